@@ -18,6 +18,8 @@ mod foreign;
 mod memory;
 mod symbols;
 
+use std::sync::Arc;
+
 use symbols::Symbols;
 
 use crate::framework::{Context, Error, Module, Pass, Pos, Supply, Symbol, Table};
@@ -34,14 +36,24 @@ impl Pass for ExplicateControl {
     type Input = low::Program;
     type Output = Module<Tac>;
 
-    fn run(&self, program: low::Program, _: &mut Context) -> Result<Module<Tac>, Error> {
-        let mut symbols = Symbols::new(program.externs, &program.globals);
+    fn run(&self, program: low::Program, cx: &mut Context) -> Result<Module<Tac>, Error> {
+        let c_functions = Arc::new(program.externs.into_iter().map(|it| (it.name, it)).collect());
         let is_library = program.functions.iter().any(|function| function.export.is_some());
-        let mut functions = Vec::new();
-        for each in &program.functions {
-            let exported = !is_library || each.export.is_some() || each.name.as_str() == MAIN;
-            functions.push(Tac(Function { exported, ..function(each, &mut symbols) }));
-            functions.extend(each.export.map(|name| Tac(foreign::entry(name, each, &mut symbols))));
+        let batches = cx.in_batches(program.functions, |batch, _| {
+            let (mut functions, mut used) = (Vec::new(), Symbols::new(&c_functions));
+            for each in batch {
+                let exported = !is_library || each.export.is_some() || each.name.as_str() == MAIN;
+                functions.push(Tac(Function { exported, ..function(&each, &mut used) }));
+                functions.extend(each.export.map(|it| Tac(foreign::entry(it, &each, &mut used))));
+            }
+            vec![(functions, used)]
+        });
+
+        let (mut functions, mut symbols) = (Vec::new(), Symbols::new(&c_functions));
+        program.globals.iter().for_each(|global| symbols.define(global));
+        for (batch, used) in batches {
+            functions.extend(batch);
+            symbols.merge(used);
         }
         for Tac(function) in &mut functions {
             function.exported &= !symbols.closure_code.contains(&function.symbol);
@@ -68,6 +80,8 @@ fn lower_result(ty: Type) -> Option<Ty> {
 
 struct Builder<'a> {
     symbols: &'a mut Symbols,
+    /// The function's name.
+    name: Symbol,
     vars: Supply<Var>,
     labels: Supply<Label>,
     /// Whether a jump to each label has been made.
@@ -91,6 +105,7 @@ impl<'a> Builder<'a> {
         let entry = labels.fresh(symbol!("entry"));
         Builder {
             symbols,
+            name: function.name,
             vars: function.locals.retyped(),
             is_reached: labels.table(false),
             labels,
@@ -222,7 +237,7 @@ impl<'a> Builder<'a> {
     fn close(&mut self, end: Terminator, end_pos: Pos) {
         let Some(label) = self.current.take() else { return };
         end.targets().for_each(|target| self.is_reached[target.label] = true);
-        let insts = std::mem::take(&mut self.insts);
+        let insts = self.insts.drain(..).collect();
         self.blocks.push(Block { label, params: Vec::new(), insts, end, end_pos });
     }
 }

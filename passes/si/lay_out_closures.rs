@@ -16,6 +16,7 @@ pub struct LayOutClosures;
 
 impl Pass for LayOutClosures {
     const NAME: &'static str = "lay-out-closures";
+    const BY_PIECES: bool = true;
     type Input = addressed::Program;
     type Output = Program;
 

@@ -3,6 +3,11 @@
 //! Each token is the longest that fits; `lang::si::lexeme` has their spellings. Text that is no
 //! token is reported and becomes `Invalid`, so that the parser can go on to find more mistakes
 //! without reporting this one again.
+//!
+//! Only a `/* */` comment can cross a line's end, so a long file is lexed in stretches of lines, in
+//! parallel. A cut inside a comment shows as a mistake, and then the file is lexed whole.
+
+use std::ops::Range;
 
 use crate::framework::{Context, Error, Pass, SourceText};
 use crate::lang::si::Files;
@@ -11,6 +16,8 @@ use crate::lang::si::tokens::{Token, TokenKind, Tokens};
 
 /// A low guess, so that the list of tokens seldom has to move as it grows.
 const BYTES_PER_TOKEN: usize = 3;
+/// Less text is lexed sooner than another thread wakes.
+const BYTES_IN_A_STRETCH: usize = 16 << 10;
 
 #[sic::pass]
 pub struct Lex;
@@ -21,22 +28,37 @@ impl Pass for Lex {
     type Output = Tokens;
 
     fn run(&self, Files { files }: Files, cx: &mut Context) -> Result<Tokens, Error> {
-        let bytes: usize = files.iter().map(|file| file.text.len()).sum();
-        let mut tokens = Vec::with_capacity(bytes / BYTES_PER_TOKEN);
+        let mut tokens = Vec::new();
         for (index, file) in files.iter().enumerate() {
             if index > 0 {
                 let kind = TokenKind::NextFile {};
                 tokens.push(Token { kind, starts_line: true, span: file.start.into() });
             }
-            lex(file, &mut tokens, cx);
+            let lists = cx.speculate(stretches(&file.text), |bytes, cx| Some(lex(file, bytes, cx)));
+            let lists = lists.unwrap_or_else(|| vec![lex(file, 0..file.text.len(), cx)]);
+            tokens.reserve(lists.iter().map(Vec::len).sum());
+            lists.into_iter().for_each(|list| tokens.extend(list));
         }
         Ok(Tokens { tokens })
     }
 }
 
-fn lex(file: &SourceText, tokens: &mut Vec<Token>, cx: &mut Context) {
+/// Divides a text into stretches of whole lines.
+fn stretches(text: &str) -> Vec<Range<usize>> {
+    let (mut stretches, mut start) = (Vec::new(), 0);
+    while start < text.len() {
+        let mut candidates = start + BYTES_IN_A_STRETCH..text.len();
+        let end = candidates.find(|&at| text.as_bytes()[at - 1] == b'\n').unwrap_or(text.len());
+        stretches.push(start..end);
+        start = end;
+    }
+    stretches
+}
+
+fn lex(file: &SourceText, bytes: Range<usize>, cx: &mut Context) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::with_capacity(bytes.len() / BYTES_PER_TOKEN);
     let mut starts_line = true;
-    for (lexeme, span) in lexemes(file) {
+    for (lexeme, span) in lexemes(file, bytes) {
         let kind = match lexeme {
             Lexeme::Token(kind) => kind,
             Lexeme::Blank { ends_line } => {
@@ -58,4 +80,5 @@ fn lex(file: &SourceText, tokens: &mut Vec<Token>, cx: &mut Context) {
         };
         tokens.push(Token { kind, starts_line: std::mem::take(&mut starts_line), span });
     }
+    tokens
 }

@@ -66,7 +66,7 @@ fn imports(file: &SourceText) -> Vec<(String, Span)> {
         return found;
     }
     let mut follows_import = false;
-    for (lexeme, span) in lexemes(file) {
+    for (lexeme, span) in lexemes(file, 0..file.text.len()) {
         let Lexeme::Token(token) = lexeme else { continue };
         if let (true, TokenKind::Str { value }) = (follows_import, token) {
             found.push((String::from_utf8_lossy(&value.to_vec()).into_owned(), span));

@@ -4,6 +4,9 @@
 //! for binary operators. After a mistake it skips to the next statement or declaration, and goes on.
 //! A minus sign before an integer is part of the literal, so that the least `int` can be written.
 //! The declarations of all files go into one program.
+//!
+//! A long file is cut between functions, and its stretches are parsed in parallel. Recovery from a
+//! mistake needs the whole, so after one the parser starts again.
 
 mod cursor;
 mod expression;
@@ -14,11 +17,14 @@ mod types;
 
 use cursor::{Parsed, Parser, Stop};
 
-use crate::framework::{Blame, Context, Diagnostic, Error, Pass, Span};
+use crate::framework::{Blame, Context, Diagnostic, Error, Pass, Span, Symbol};
 use crate::lang::si::Type;
 use crate::lang::si::surface::{Binding, Expr, ExprKind, Extern, Function, Global, Member};
 use crate::lang::si::surface::{Program, Struct};
-use crate::lang::si::tokens::{Fixed, TokenKind, Tokens};
+use crate::lang::si::tokens::{Fixed, Token, TokenKind, Tokens};
+
+/// Fewer tokens are parsed sooner than another thread wakes.
+const TOKENS_IN_A_STRETCH: usize = 4096;
 
 #[sic::pass]
 pub struct Parse;
@@ -30,18 +36,47 @@ impl Pass for Parse {
     type Output = Program;
 
     fn run(&self, Tokens { tokens }: Tokens, cx: &mut Context) -> Result<Program, Error> {
-        let mut parser = Parser::new(cx);
-        let mut program = Program::from(Vec::new());
-        let mut files = tokens.split(|token| token.kind == TokenKind::NextFile {});
-        match files.try_for_each(|file| parser.open(file).file(&mut program)) {
-            Ok(()) if !parser.has_skipped => {
-                parser.report_unknown_types(&program);
-                Ok(program)
-            }
+        let files: Vec<_> = tokens.split(|token| token.kind == TokenKind::NextFile {}).collect();
+        let stretches = files.iter().flat_map(|file| stretches(file)).collect();
+        let parts = cx.speculate(stretches, |stretch, cx| parse(&[stretch], cx));
+        let Some(parts) = parts.or_else(|| Some(vec![parse(&files, cx)?])) else {
             // Checking a tree with holes would only find what the holes explain.
-            _ => Err(Error::new(Blame::Input, Vec::new())),
+            return Err(Error::new(Blame::Input, Vec::new()));
+        };
+
+        let (mut program, mut struct_uses) = (Program::from(Vec::new()), Vec::new());
+        for (part, uses) in parts {
+            program.structs.extend(part.structs);
+            program.externs.extend(part.externs);
+            program.constants.extend(part.constants);
+            program.globals.extend(part.globals);
+            program.functions.extend(part.functions);
+            struct_uses.extend(uses);
         }
+        types::report_unknown(&struct_uses, &program, cx);
+        Ok(program)
     }
+}
+
+/// Divides a file's tokens, at places where `fn` follows `}`.
+fn stretches(mut rest: &[Token]) -> Vec<&[Token]> {
+    let boundary = [Fixed::CloseBrace, Fixed::Fn].map(|which| TokenKind::Fixed { which });
+    let mut stretches = Vec::new();
+    while let Some(cut) =
+        (TOKENS_IN_A_STRETCH..rest.len()).find(|&at| [rest[at - 1].kind, rest[at].kind] == boundary)
+    {
+        stretches.push(&rest[..cut]);
+        rest = &rest[cut..];
+    }
+    stretches.push(rest);
+    stretches
+}
+
+/// The declarations in some files, and the names that stand for structs, unless any was skipped.
+fn parse(files: &[&[Token]], cx: &mut Context) -> Option<(Program, Vec<(Symbol, Span)>)> {
+    let (mut parser, mut program) = (Parser::new(cx), Program::from(Vec::new()));
+    files.iter().try_for_each(|file| parser.open(file).file(&mut program)).ok()?;
+    (!parser.has_skipped).then_some((program, parser.struct_uses))
 }
 
 impl Parser<'_> {

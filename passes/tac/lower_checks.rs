@@ -76,6 +76,9 @@ impl Messages {
 fn lower_function(function: &mut Function, messages: &mut Messages, sources: &Sources) {
     let is_check =
         |inst: &Inst| matches!(inst.kind, InstKind::Check { .. } | InstKind::CheckDivision { .. });
+    if !function.insts().any(is_check) {
+        return;
+    }
     let blocks = take(&mut function.blocks);
     let mut lowering = Lowering { function, messages, sources, cold: Vec::new() };
     for mut block in blocks {

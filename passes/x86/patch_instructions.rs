@@ -5,7 +5,7 @@
 //! a float through xmm15, and an address through r10. All that is added is `mov` and `lea`, which
 //! leave the flags alone.
 
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use crate::framework::{Context, FunctionPass, Pos};
 use crate::lang::x86::InstKind::*;
@@ -22,9 +22,9 @@ impl FunctionPass for PatchInstructions {
     fn run(&self, Aligned(mut function): Aligned, _: &Context) -> Patched {
         let mut patcher = Patcher { insts: Vec::new(), pos: Pos::NONE };
         for block in &mut function.blocks {
-            patcher.insts.reserve(block.insts.len());
             block.insts.drain(..).for_each(|inst| patcher.inst(inst));
-            block.insts = take(&mut patcher.insts);
+            block.insts.reserve_exact(patcher.insts.len());
+            block.insts.append(&mut patcher.insts);
         }
         Patched(function)
     }

@@ -8,8 +8,6 @@
 //! A tree ends where its block does, so a variable that several blocks mention never gets a
 //! register. That makes this the quickest of the allocators, and its code the slowest.
 
-use std::mem::take;
-
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::x86::*;
 
@@ -41,11 +39,11 @@ impl FunctionPass for PinRegisters {
         let cfg = function.cfg();
         let liveness = function.liveness(&cfg, |index| index < Reg::COUNT);
         for id in cfg.blocks() {
-            let insts = take(&mut function.blocks[id].insts);
+            let insts = &mut function.blocks[id].insts;
             let live_out = liveness.live_out(id).iter().map(|&index| Reg::ALL[index as usize]);
-            let demands = demands(&insts, live_out.collect(), convention);
-            insts.into_iter().zip(demands).for_each(|(inst, demand)| pinner.inst(inst, demand));
-            function.blocks[id].insts = take(&mut pinner.insts);
+            let demands = demands(insts, live_out.collect(), convention);
+            insts.drain(..).zip(demands).for_each(|(inst, demand)| pinner.inst(inst, demand));
+            insts.append(&mut pinner.insts);
         }
         function.frame.saved |= pinner.used & convention.callee_saved;
         Lowered(function)

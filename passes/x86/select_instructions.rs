@@ -21,6 +21,7 @@ mod patterns;
 mod selector;
 
 use history::History;
+use rustc_hash::FxHashMap;
 use selector::Selector;
 
 use crate::framework::{Context, FunctionPass};
@@ -45,12 +46,12 @@ impl FunctionPass for SelectInstructions {
         function.blocks.retain(|_| ids.next().is_some_and(|id| cfg.is_reachable(id)));
 
         let mut frame = Frame::default();
-        let mut objects = function.vars.table(None);
+        let mut objects = FxHashMap::default();
         // Small objects go first, where short offsets reach them.
         function.objects.sort_by_key(|object| object.bytes);
         for object in &function.objects {
             // An object of no size still has an address of its own.
-            objects[object.name] = Some(frame.add_object(object.bytes.max(1), object.align));
+            objects.insert(object.name, frame.add_object(object.bytes.max(1), object.align));
         }
 
         let mut selector = Selector::new(&function, History::new(&function, objects, self.fold));

@@ -79,6 +79,8 @@ enum Command {
 /// sic::main(sic::registry())
 /// ```
 pub fn main(registry: Registry) -> ! {
+    // The next pass will want what this one frees, and memory that is given back must be cleared again.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let cli = Cli::parse_from(c_flags::respelt(std::env::args_os()));
     let result = on_large_stacks(cli.jobs.map(NonZeroUsize::get), || match &cli.command {
         None => {

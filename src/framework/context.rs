@@ -155,6 +155,22 @@ impl Context {
         results.into_iter().flatten().collect()
     }
 
+    /// Translates `parts` in parallel, in the hope that none depends on another.
+    ///
+    /// If any gives nothing or reports a mistake, all is forgotten. The caller then takes the
+    /// input whole, so its messages are the same wherever it was cut.
+    pub fn speculate<T: Send, U: Send>(
+        &self,
+        parts: Vec<T>,
+        translate: impl Fn(T, &mut Context) -> Option<U> + Sync,
+    ) -> Option<Vec<U>> {
+        let attempt = |part| {
+            let mut cx = self.for_thread();
+            translate(part, &mut cx).filter(|_| cx.reported.is_empty())
+        };
+        parts.into_par_iter().map(attempt).collect()
+    }
+
     /// Reports a mistake in the user's program, and lets the pass go on to find more.
     ///
     /// The build fails before the next pass that does not tolerate errors.

@@ -1,9 +1,10 @@
 //! Interned text, so that a name is four bytes and compares in one instruction.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt;
 use std::num::NonZeroU32;
-use std::sync::{LazyLock, RwLock};
+use std::sync::{LazyLock, Mutex};
 
 use rustc_hash::FxHashMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -15,7 +16,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symbol(NonZeroU32);
 
-static SYMBOLS: LazyLock<RwLock<FxHashMap<&'static str, Symbol>>> = LazyLock::new(RwLock::default);
+type Symbols = FxHashMap<&'static str, Symbol>;
+
+static SYMBOLS: LazyLock<Mutex<Symbols>> = LazyLock::new(Mutex::default);
+thread_local! {
+    /// Those that this thread has asked for, so that it takes the lock once for each.
+    static MET: RefCell<Symbols> = RefCell::default();
+}
 /// It only grows, and is read with no lock, for which threads would otherwise contend.
 static TEXTS: boxcar::Vec<&'static str> = boxcar::Vec::new();
 const UNPOISONED: &str = "nothing panics while it holds the interner";
@@ -23,13 +30,23 @@ const UNPOISONED: &str = "nothing panics while it holds the interner";
 impl Symbol {
     /// The one symbol with this text.
     pub fn new(text: &str) -> Symbol {
-        if let Some(&symbol) = SYMBOLS.read().expect(UNPOISONED).get(text) {
-            return symbol;
-        }
-        let text: &'static str = String::from(text).leak();
-        // Another thread may have added it between the two locks.
-        let add = || Symbol(NonZeroU32::MIN.saturating_add(TEXTS.push(text) as u32));
-        *SYMBOLS.write().expect(UNPOISONED).entry(text).or_insert_with(add)
+        MET.with_borrow_mut(|met| {
+            met.get(text).copied().unwrap_or_else(|| {
+                let symbol = Symbol::shared(text);
+                met.insert(symbol.as_str(), symbol);
+                symbol
+            })
+        })
+    }
+
+    fn shared(text: &str) -> Symbol {
+        let mut symbols = SYMBOLS.lock().expect(UNPOISONED);
+        symbols.get(text).copied().unwrap_or_else(|| {
+            let text: &'static str = String::from(text).leak();
+            let symbol = Symbol(NonZeroU32::MIN.saturating_add(TEXTS.push(text) as u32));
+            symbols.insert(text, symbol);
+            symbol
+        })
     }
 
     /// Its text.

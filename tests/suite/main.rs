@@ -20,6 +20,7 @@ mod fuzz;
 mod languages;
 mod layers;
 mod linking;
+mod long_files;
 mod machine;
 mod memory;
 mod opt_arithmetic;

@@ -2,8 +2,8 @@
 
 use super::{Builder, lower_type};
 use crate::framework::Pos;
-use crate::lang::si::Type;
 use crate::lang::si::low::{Atom, AtomKind, Expr, ExprKind};
+use crate::lang::si::{Type, symbol_of};
 use crate::lang::tac::{
     self, Alias, Arg, Callee, Cell, Inst, InstKind, Operand, Param, Test, Ty, Var,
 };
@@ -99,7 +99,7 @@ impl Builder<'_> {
             ExprKind::Bool { value } => Lowered::Operand(Operand::Const(i64::from(*value))),
             ExprKind::Null => Lowered::Operand(Operand::Const(0)),
             ExprKind::Var { name } => Lowered::Operand(Var(name.0).into()),
-            ExprKind::Str { value } => address(self.symbols.string(*value)),
+            ExprKind::Str { value } => address(self.symbols.string(*value, symbol_of(self.name))),
             ExprKind::Address { function } => address(self.symbols.code(*function)),
             ExprKind::StaticClosure { function } => address(self.symbols.closure(*function)),
             ExprKind::Unary { op, operand } => self.unary(*op, operand, pos),

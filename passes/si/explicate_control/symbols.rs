@@ -2,6 +2,8 @@
 //!
 //! The symbols of data hold a `.`, which no name from C does, and none starts with `si_`.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{lower_result, lower_type};
@@ -11,12 +13,15 @@ use crate::lang::si::{Bytes, Runtime, Signature, Type, symbol_of};
 use crate::lang::tac::{Cell, Datum, Extern, Globals, Item};
 use crate::symbol;
 
+type CFunctions = Arc<FxHashMap<Symbol, low::Extern>>;
+
+/// What some of the functions use.
 #[derive(Default)]
 pub(super) struct Symbols {
     pub globals: Globals,
     /// The functions that are the code of a closure.
     pub closure_code: FxHashSet<Symbol>,
-    c_functions: FxHashMap<Symbol, low::Extern>,
+    c_functions: CFunctions,
     strings: FxHashMap<Bytes, Symbol>,
     declared: FxHashSet<Symbol>,
 }
@@ -26,23 +31,30 @@ pub(super) fn global_symbol(name: Symbol) -> Symbol {
 }
 
 impl Symbols {
-    pub fn new(externs: Vec<low::Extern>, globals: &[Global]) -> Symbols {
-        let c_functions = externs.into_iter().map(|function| (function.name, function)).collect();
-        let mut symbols = Symbols { c_functions, ..Symbols::default() };
-        for Global { name, init, .. } in globals {
-            let word = |value| Item::Int { cell: Cell::I64, value };
-            let item = match init.kind {
-                ExprKind::Int { value } => word(value),
-                ExprKind::Bool { value } => word(value.into()),
-                ExprKind::Str { value } => {
-                    Item::Address { symbol: symbols.string(value), offset: 0 }
-                }
-                _ => word(0),
-            };
-            let datum = Datum::private(global_symbol(*name), true, vec![item]);
-            symbols.globals.data.push(datum);
-        }
-        symbols
+    pub fn new(c_functions: &CFunctions) -> Symbols {
+        Symbols { c_functions: c_functions.clone(), ..Symbols::default() }
+    }
+
+    pub fn define(&mut self, Global { name, init, .. }: &Global) {
+        let (symbol, word) = (global_symbol(*name), |value| Item::Int { cell: Cell::I64, value });
+        let item = match init.kind {
+            ExprKind::Int { value } => word(value),
+            ExprKind::Bool { value } => word(value.into()),
+            ExprKind::Str { value } => {
+                Item::Address { symbol: self.string(value, symbol), offset: 0 }
+            }
+            _ => word(0),
+        };
+        self.globals.data.push(Datum::private(symbol, true, vec![item]));
+    }
+
+    /// Adds what other functions use.
+    pub fn merge(&mut self, other: Symbols) {
+        let Globals { externs, data, .. } = other.globals;
+        let mut is_new = |symbol| self.declared.insert(symbol);
+        self.globals.externs.extend(externs.into_iter().filter(|it| is_new(it.symbol)));
+        self.globals.data.extend(data.into_iter().filter(|it| is_new(it.symbol)));
+        self.closure_code.extend(other.closure_code);
     }
 
     /// The symbol of the function that a call names.
@@ -67,8 +79,8 @@ impl Symbols {
         self.declare(symbol, Signature::new([Type::Long], Type::Long))
     }
 
-    /// The data of a `str`: its length, and its bytes.
-    pub fn string(&mut self, value: Bytes) -> Symbol {
+    /// The data of a `str`: its length, and its bytes. It is named after its first `user`.
+    pub fn string(&mut self, value: Bytes, user: Symbol) -> Symbol {
         let number = self.strings.len() + 1;
         *self.strings.entry(value).or_insert_with(|| {
             let bytes = value.to_vec();
@@ -78,7 +90,7 @@ impl Symbols {
                 items.extend((!text.is_empty()).then_some(Item::Text { text }));
                 items.extend(invalid.map(|&byte| Item::Int { cell: Cell::U8, value: byte.into() }));
             }
-            let symbol = Symbol::new(&format!("str.{number}"));
+            let symbol = Symbol::new(&format!("str.{user}.{number}"));
             self.globals.data.push(Datum::private(symbol, false, items));
             symbol
         })

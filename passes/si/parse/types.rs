@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::cursor::{Parsed, Parser, Stop};
-use crate::framework::{Diagnostic, Span, Symbol};
+use crate::framework::{Context, Diagnostic, Span, Symbol};
 use crate::lang::si::surface::Program;
 use crate::lang::si::tokens::{Fixed, TokenKind};
 use crate::lang::si::{MAX_TYPE_DEPTH, Speller, Type};
@@ -72,21 +72,21 @@ impl Parser<'_> {
         self.cx.report(mistake.label(span, ""));
         Type::Unknown
     }
+}
 
-    /// Reports each name that is used as a type and is none, once.
-    pub(super) fn report_unknown_types(&mut self, program: &Program) {
-        let declared = || program.structs.iter().map(|declared| declared.name);
-        let mut settled: FxHashSet<Symbol> = declared().collect();
-        let built_in = ["int", "long", "byte", "bool", "str"].map(Symbol::new);
-        let speller = Speller::default();
-        for &(name, span) in self.struct_uses.iter().filter(|(name, _)| settled.insert(*name)) {
-            let mistake = Diagnostic::error(format!("there is no type `{name}`"));
-            let mistake = mistake.label(span, "not declared");
-            self.cx.report(match in_si(name.as_str()) {
-                Some(own) => mistake.help(format!("Si calls it `{own}`")),
-                None => speller.suggest(mistake, name, declared().chain(built_in)),
-            });
-        }
+/// Reports each name that is used as a type and is none, once.
+pub(super) fn report_unknown(uses: &[(Symbol, Span)], program: &Program, cx: &mut Context) {
+    let declared = || program.structs.iter().map(|declared| declared.name);
+    let mut settled: FxHashSet<Symbol> = declared().collect();
+    let built_in = ["int", "long", "byte", "bool", "str"].map(Symbol::new);
+    let speller = Speller::default();
+    for &(name, span) in uses.iter().filter(|(name, _)| settled.insert(*name)) {
+        let mistake = Diagnostic::error(format!("there is no type `{name}`"));
+        let mistake = mistake.label(span, "not declared");
+        cx.report(match in_si(name.as_str()) {
+            Some(own) => mistake.help(format!("Si calls it `{own}`")),
+            None => speller.suggest(mistake, name, declared().chain(built_in)),
+        });
     }
 }
 

@@ -3,6 +3,8 @@
 //! Variables may be assigned again, so folding an instruction into a later one is right only while
 //! its operands, and the memory that it loads, are unchanged.
 
+use rustc_hash::FxHashMap;
+
 use crate::framework::Table;
 use crate::lang::tac::{Expr, Function, Inst, InstKind, Operand, Var};
 use crate::lang::x86::Address;
@@ -13,7 +15,7 @@ pub struct History<'a> {
     pub folds: bool,
     vars: Table<Var, Facts<'a>>,
     /// Where each stack object lies.
-    objects: Table<Var, Option<Address>>,
+    objects: FxHashMap<Var, Address>,
     now: u32,
     block_start: u32,
     last_effect: u32,
@@ -23,15 +25,15 @@ pub struct History<'a> {
 struct Facts<'a> {
     reads: u32,
     writes: u32,
-    /// The symbol or stack object whose address it is given.
-    address: Option<Address>,
+    /// What computes it, if that is the address of a symbol or a stack object.
+    address: Option<&'a Expr>,
     /// The first few variables that it is copied to.
     copies: [Option<Var>; 3],
     last_write: Option<(u32, &'a Inst)>,
 }
 
 impl<'a> History<'a> {
-    pub fn new(function: &Function, objects: Table<Var, Option<Address>>, folds: bool) -> Self {
+    pub fn new(function: &'a Function, objects: FxHashMap<Var, Address>, folds: bool) -> Self {
         let mut vars = function.vars.table(Facts::default());
         function.params.iter().for_each(|param| vars[param.var].writes += 1);
         for block in &function.blocks {
@@ -40,12 +42,11 @@ impl<'a> History<'a> {
         }
         for inst in function.insts() {
             match inst.kind {
-                InstKind::Assign { dest, value: Expr::Address { symbol }, .. } => {
-                    vars[dest].address = Some(Address::of(symbol));
-                }
-                InstKind::Assign { dest, value: Expr::Object { name }, .. } => {
-                    vars[dest].address = objects[name];
-                }
+                InstKind::Assign {
+                    dest,
+                    value: ref value @ (Expr::Address { .. } | Expr::Object { .. }),
+                    ..
+                } => vars[dest].address = Some(value),
                 InstKind::Assign {
                     dest, value: Expr::Copy { operand: Operand::Var(var) }, ..
                 } => {
@@ -60,13 +61,17 @@ impl<'a> History<'a> {
     }
 
     pub fn object(&self, name: Var) -> Address {
-        self.objects[name].expect("the function has this object")
+        self.objects[&name]
     }
 
     /// The symbol or stack object whose address `operand` holds wherever it is read.
     pub fn fixed_address(&self, operand: Operand) -> Option<Address> {
         let var = operand.var().filter(|&var| self.folds && self.is_written_once(var))?;
-        self.vars[var].address
+        match *self.vars[var].address? {
+            Expr::Address { symbol } => Some(Address::of(symbol)),
+            Expr::Object { name } => Some(self.object(name)),
+            _ => None,
+        }
     }
 
     pub fn start_block(&mut self) {

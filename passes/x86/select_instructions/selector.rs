@@ -11,7 +11,10 @@ pub struct Selector<'a> {
     pub vars: Supply<Var>,
     pub labels: Supply<Label>,
     pub function: &'a tac::Function,
-    blocks: Vec<(Label, Vec<Emitted>)>,
+    /// The code of all the blocks, end to end.
+    code: Vec<Emitted>,
+    /// Where each block starts in that.
+    starts: Vec<(Label, usize)>,
     pos: Pos,
     purpose: Option<Var>,
 }
@@ -20,6 +23,7 @@ struct Emitted {
     inst: Inst,
     /// The variable that it helps to compute, if it does nothing else and nothing else writes it.
     purpose: Option<Var>,
+    is_needed: bool,
 }
 
 impl Emitted {
@@ -35,13 +39,14 @@ impl Emitted {
 impl<'a> Selector<'a> {
     pub fn new(function: &'a tac::Function, history: History<'a>) -> Self {
         let (vars, labels) = (function.vars.clone(), function.labels.clone());
-        let blocks = Vec::with_capacity(function.blocks.len());
-        Selector { history, vars, labels, function, blocks, pos: Pos::NONE, purpose: None }
+        let starts = Vec::with_capacity(function.blocks.len());
+        let code = Vec::with_capacity(2 * function.size() + starts.capacity());
+        Selector { history, vars, labels, function, code, starts, pos: Pos::NONE, purpose: None }
     }
 
     pub fn block(&mut self, block: &'a tac::Block) {
         self.history.start_block();
-        self.blocks.push((block.label, Vec::with_capacity(2 * block.insts.len() + 3)));
+        self.open(block.label);
         for inst in &block.insts {
             let dest = inst.result().map(|(dest, _)| dest);
             self.purpose =
@@ -56,40 +61,37 @@ impl<'a> Selector<'a> {
 
     /// Goes on in a new block.
     pub fn open(&mut self, label: Label) {
-        self.blocks.push((label, Vec::new()));
+        self.starts.push((label, self.code.len()));
     }
 
     pub fn take_blocks(&mut self) -> Vec<Block> {
-        let block = |(label, code): (Label, Vec<Emitted>)| {
-            let insts = code.into_iter().map(|emitted| emitted.inst).collect();
+        let block = |(label, start)| {
+            let mut insts = Vec::with_capacity(self.code.len() - start);
+            insts.extend(self.code.drain(start..).filter(|it| it.is_needed).map(|it| it.inst));
             Block { label, align: None, insts }
         };
-        self.blocks.drain(..).map(block).collect()
+        let mut blocks: Vec<Block> = self.starts.drain(..).rev().map(block).collect();
+        blocks.reverse();
+        blocks
     }
 
     /// Drops the code of each variable that all its readers have folded in.
     pub fn drop_unread(&mut self) {
         let mut reads = self.vars.table(0u32);
-        let all = self.blocks.iter().flat_map(|(_, code)| code);
-        all.for_each(|emitted| emitted.inputs(|var| reads[var] += 1));
-        for (_, code) in self.blocks.iter_mut().rev() {
-            // Going backwards, dropping a reader can free what it read.
-            code.reverse();
-            code.retain(|emitted| {
-                let is_needed = emitted.purpose.is_none_or(|var| reads[var] > 0);
-                if !is_needed {
-                    emitted.inputs(|var| reads[var] -= 1);
-                }
-                is_needed
-            });
-            code.reverse();
+        self.code.iter().for_each(|emitted| emitted.inputs(|var| reads[var] += 1));
+        // Going backwards, dropping a reader can free what it read.
+        for emitted in self.code.iter_mut().rev() {
+            emitted.is_needed = emitted.purpose.is_none_or(|var| reads[var] > 0);
+            if !emitted.is_needed {
+                emitted.inputs(|var| reads[var] -= 1);
+            }
         }
     }
 
     pub fn emit(&mut self, kind: InstKind) {
         if !kind.is_self_move() {
-            let (_, code) = self.blocks.last_mut().expect("a block is open");
-            code.push(Emitted { inst: kind.at(self.pos), purpose: self.purpose });
+            let (inst, purpose) = (kind.at(self.pos), self.purpose);
+            self.code.push(Emitted { inst, purpose, is_needed: true });
         }
     }
 

@@ -1,5 +1,7 @@
 //! How tokens, comments and white space are spelt.
 
+use std::ops::Range;
+
 use super::bytes::ESCAPES;
 use super::tokens::{Fixed, TokenKind, integer_value};
 use super::{Bytes, MAX_NAME_LENGTH};
@@ -13,16 +15,22 @@ pub enum Lexeme {
         ends_line: bool,
     },
     /// Text that is no token. The message has no place yet.
-    Mistake(Diagnostic),
+    Mistake(Box<Diagnostic>),
 }
 
-/// Cuts a file into lexemes, each the longest that fits.
-pub fn lexemes(source: &SourceText) -> impl Iterator<Item = (Lexeme, Span)> {
-    let mut offset = 0;
+impl From<Diagnostic> for Lexeme {
+    fn from(mistake: Diagnostic) -> Lexeme {
+        Lexeme::Mistake(Box::new(mistake))
+    }
+}
+
+/// Cuts a stretch of a file into lexemes, each the longest that fits.
+pub fn lexemes(source: &SourceText, bytes: Range<usize>) -> impl Iterator<Item = (Lexeme, Span)> {
+    let mut offset = bytes.start;
     std::iter::from_fn(move || {
         let start = offset;
         let (length, lexeme) =
-            next_lexeme(source.text.get(start..).filter(|rest| !rest.is_empty())?);
+            next_lexeme(source.text.get(start..bytes.end).filter(|rest| !rest.is_empty())?);
         offset += length;
         Some((lexeme, source.span(start..offset)))
     })
@@ -39,7 +47,7 @@ fn next_lexeme(text: &str) -> (usize, Lexeme) {
         [b'/', b'/', ..] => (length_while(|&b| b != b'\n'), Lexeme::Blank { ends_line: false }),
         [b'/', b'*', ..] => match text[2..].find("*/") {
             Some(end) => (end + 4, Lexeme::Blank { ends_line: text[..end + 2].contains('\n') }),
-            None => (text.len(), Lexeme::Mistake(Diagnostic::error("this comment has no `*/`"))),
+            None => (text.len(), Lexeme::from(Diagnostic::error("this comment has no `*/`"))),
         },
         [quote @ (b'"' | b'\''), ..] => quoted(text.as_bytes(), *quote),
         [first, ..] if is_in_word(first) => {
@@ -64,10 +72,10 @@ fn word(text: &str) -> Lexeme {
         Lexeme::Token(TokenKind::Integer { digits: Symbol::new(text) })
     } else if text.starts_with(|c: char| c.is_ascii_digit()) {
         let mistake = Diagnostic::error("this is neither an integer nor a name");
-        Lexeme::Mistake(mistake.note("integers are written `255`, `0xFF` or `1_000`"))
+        Lexeme::from(mistake.note("integers are written `255`, `0xFF` or `1_000`"))
     } else if text.len() > MAX_NAME_LENGTH {
         let message = format!("this name is longer than the limit of {MAX_NAME_LENGTH} characters");
-        Lexeme::Mistake(Diagnostic::error(message))
+        Lexeme::from(Diagnostic::error(message))
     } else if let Some(which) = Fixed::from_text(text) {
         Lexeme::Token(TokenKind::Fixed { which })
     } else {
@@ -87,7 +95,7 @@ fn punctuation(text: &str) -> Option<(usize, Lexeme)> {
 
 fn foreign(operator: &str, help: &str) -> (usize, Lexeme) {
     let mistake = Diagnostic::error(format!("Si has no `{operator}` operator"));
-    (operator.len(), Lexeme::Mistake(mistake.help(help)))
+    (operator.len(), Lexeme::from(mistake.help(help)))
 }
 
 /// A string or a character, up to its closing quote or else to the end of its line.
@@ -97,7 +105,7 @@ fn quoted(text: &[u8], quote: u8) -> (usize, Lexeme) {
         match text[length..] {
             [] | [b'\n', ..] => {
                 let mistake = Diagnostic::error("this quote is not closed on its line");
-                return (length, Lexeme::Mistake(mistake));
+                return (length, Lexeme::from(mistake));
             }
             [b'\\', next, ..] if next != b'\n' => length += 2,
             [next, ..] if next == quote => break,
@@ -107,11 +115,11 @@ fn quoted(text: &[u8], quote: u8) -> (usize, Lexeme) {
     let lexeme = match (quote, unescape(&text[1..length]).as_deref()) {
         (b'"', Some(bytes)) => Lexeme::Token(TokenKind::Str { value: Bytes::new(bytes) }),
         (_, Some(&[value])) => Lexeme::Token(TokenKind::Char { value }),
-        (_, Some(bytes)) => Lexeme::Mistake(
+        (_, Some(bytes)) => Lexeme::from(
             Diagnostic::error(format!("a character is one byte, but this is {}", bytes.len()))
                 .note("a string stands between double quotes"),
         ),
-        (_, None) => Lexeme::Mistake(Diagnostic::error("a backslash here starts no escape").note(
+        (_, None) => Lexeme::from(Diagnostic::error("a backslash here starts no escape").note(
             r#"the escapes are `\n \t \r \0 \\ \" \'`, and `\x` with two hexadecimal digits"#,
         )),
     };
@@ -144,5 +152,5 @@ fn stray(text: &str) -> (usize, Lexeme) {
     } else {
         Diagnostic::error(format!("unexpected character {code}"))
     };
-    (stray.len_utf8(), Lexeme::Mistake(mistake))
+    (stray.len_utf8(), Lexeme::from(mistake))
 }

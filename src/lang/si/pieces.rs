@@ -38,10 +38,12 @@ macro_rules! pieces {
                 pieces
             },
             put: |program, pieces| {
-                program.functions.clear();
+                let declared: FxHashSet<_> = program.functions.drain(..).map(|it| it.name).collect();
                 for mut piece in pieces {
                     $(program.$list.append(&mut piece.$list);)*
                 }
+                // What passes have added goes last, as it does when they see the whole.
+                program.functions.sort_by_cached_key(|it| !declared.contains(&it.name));
             },
         })
     };

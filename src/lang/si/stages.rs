@@ -1,5 +1,7 @@
 //! Makes each tree language a [`Language`], by way of the union.
 
+use rustc_hash::FxHashSet;
+
 use super::any::{self, Code, Function, VisitMut};
 use super::pieces::{groups, pieces};
 use super::{Local, interpret, print, verify};
@@ -62,7 +64,7 @@ stages! {
     checked Checked [functions closures]
     allocated Allocated [functions closures]
     addressed Addressed [functions closures]
-    low Low
+    low Low [functions]
 }
 
 /// Changes a program as one of the union, in a way that keeps it in its language.

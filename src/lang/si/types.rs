@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::{LazyLock, Mutex};
 
@@ -125,8 +126,8 @@ impl Type {
     /// How many types enclose its innermost part.
     pub fn depth(self) -> usize {
         match self {
-            Type::Array { element: part } | Type::Box { content: part } => 1 + part.0.depth,
-            Type::Function { params, result } => 1 + params.0.depth.max(result.0.depth),
+            Type::Array { element: part } | Type::Box { content: part } => 1 + part.entry().depth,
+            Type::Function { params, result } => 1 + params.entry().depth.max(result.entry().depth),
             _ => 0,
         }
     }
@@ -164,15 +165,27 @@ impl fmt::Display for Type {
 }
 
 /// The one copy of a part of a type. In a dump it is the part itself.
-pub struct Interned<T: 'static>(&'static Entry<T>);
+///
+/// It is a number and no pointer, because every expression holds a type, and should be small.
+pub struct Interned<T>(u32, PhantomData<T>);
 
 /// An interned part, and the depth of the deepest type in it.
-pub struct Entry<T> {
+struct Entry<T> {
     part: T,
     depth: usize,
 }
 
-type Interner<T> = LazyLock<Mutex<FxHashMap<&'static T, Interned<T>>>>;
+/// All the parts of one kind.
+pub struct Interner<T: 'static> {
+    entries: boxcar::Vec<Entry<T>>,
+    numbers: LazyLock<Mutex<FxHashMap<&'static T, u32>>>,
+}
+
+impl<T> Interner<T> {
+    const fn new() -> Self {
+        Interner { entries: boxcar::Vec::new(), numbers: LazyLock::new(Mutex::default) }
+    }
+}
 
 /// What a type can be made of.
 pub trait Part: Eq + Hash + Sized + 'static {
@@ -182,7 +195,7 @@ pub trait Part: Eq + Hash + Sized + 'static {
 
 impl Part for Type {
     fn interner() -> &'static Interner<Type> {
-        static TYPES: Interner<Type> = LazyLock::new(Mutex::default);
+        static TYPES: Interner<Type> = Interner::new();
         &TYPES
     }
 
@@ -193,7 +206,7 @@ impl Part for Type {
 
 impl Part for Vec<Type> {
     fn interner() -> &'static Interner<Vec<Type>> {
-        static LISTS: Interner<Vec<Type>> = LazyLock::new(Mutex::default);
+        static LISTS: Interner<Vec<Type>> = Interner::new();
         &LISTS
     }
 
@@ -204,18 +217,23 @@ impl Part for Vec<Type> {
 
 impl<T: Part> Interned<T> {
     fn new(part: T) -> Self {
-        let mut known = T::interner().lock().expect("nothing panics while it holds the interner");
-        if let Some(&interned) = known.get(&part) {
-            return interned;
-        }
-        let entry: &'static Entry<T> = Box::leak(Box::new(Entry { depth: part.deepest(), part }));
-        known.insert(&entry.part, Interned(entry));
-        Interned(entry)
+        let Interner { entries, numbers } = T::interner();
+        let mut numbers = numbers.lock().expect("nothing panics while it holds the interner");
+        let number = numbers.get(&part).copied().unwrap_or_else(|| {
+            let index = entries.push(Entry { depth: part.deepest(), part });
+            numbers.insert(&entries[index].part, index as u32);
+            index as u32
+        });
+        Interned(number, PhantomData)
+    }
+
+    fn entry(self) -> &'static Entry<T> {
+        &T::interner().entries[self.0 as usize]
     }
 
     /// The part, which lives as long as the compiler.
     pub fn get(self) -> &'static T {
-        &self.0.part
+        &self.entry().part
     }
 }
 
@@ -225,11 +243,11 @@ impl FromIterator<Type> for Params {
     }
 }
 
-impl<T> Deref for Interned<T> {
+impl<T: Part> Deref for Interned<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0.part
+        self.get()
     }
 }
 
@@ -243,7 +261,7 @@ impl<T> Copy for Interned<T> {}
 
 impl<T> PartialEq for Interned<T> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        self.0 == other.0
     }
 }
 
@@ -251,19 +269,19 @@ impl<T> Eq for Interned<T> {}
 
 impl<T> Hash for Interned<T> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        std::ptr::hash(self.0, hasher);
+        self.0.hash(hasher);
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for Interned<T> {
+impl<T: Part + fmt::Debug> fmt::Debug for Interned<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.part.fmt(f)
+        self.get().fmt(f)
     }
 }
 
-impl<T: Serialize> Serialize for Interned<T> {
+impl<T: Part + Serialize> Serialize for Interned<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.part.serialize(serializer)
+        self.get().serialize(serializer)
     }
 }
 
