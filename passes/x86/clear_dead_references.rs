@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::analysis::{BlockId, Cfg, Liveness};
 use crate::framework::{Context, Error, Module, Pass};
+use crate::lang::runtime::allocates;
 use crate::lang::x86::{Effect, Function, Inst, InstKind, Lowered, Operand, Place, Size, Var};
 
 #[sic::pass]
@@ -20,7 +21,7 @@ impl Pass for ClearDeadReferences {
     type Output = Module<Lowered>;
 
     fn run(&self, mut module: Module<Lowered>, _: &mut Context) -> Result<Module<Lowered>, Error> {
-        if module.globals.externs.iter().any(|it| it.symbol.as_str().starts_with("sic_alloc")) {
+        if module.globals.externs.iter().any(|it| allocates(it.symbol)) {
             let callers = module.functions.par_iter_mut().filter(|function| function.makes_calls());
             callers.for_each(|function| clear(function));
         }

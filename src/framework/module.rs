@@ -97,12 +97,8 @@ impl<F: FunctionLanguage> Language for Module<F> {
     }
 
     fn keep_function(&mut self, name: &str) {
-        let is_there =
-            self.functions.iter().any(|function| function.source_name().as_str() == name);
-        self.functions.retain(|function| match function.source_name() {
-            own if is_there => own.as_str() == name,
-            own => own.answers_to(name),
-        });
+        let is_meant = Symbol::meant_by(name, &self.function_names());
+        self.functions.retain(|function| is_meant(function.source_name()));
     }
 }
 

@@ -69,6 +69,14 @@ impl Symbol {
     pub fn answers_to(self, name: &str) -> bool {
         self.as_str() == name || self.stem() == name
     }
+
+    /// The test for the functions that a user means by `name`: those of `all` that have just that
+    /// name or, if none does, those with its stem. A function goes by its stem until a pass renames it.
+    pub fn meant_by(name: &str, all: &[String]) -> impl Fn(Symbol) -> bool + use<> {
+        let wanted = Symbol::new(name);
+        let is_there = all.iter().any(|own| own == name);
+        move |own| if is_there { own == wanted } else { own.stem() == wanted.stem() }
+    }
 }
 
 /// The [`Symbol`] for a literal, interned once however often the line runs.

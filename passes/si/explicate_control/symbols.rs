@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{lower_result, lower_type};
 use crate::framework::Symbol;
+use crate::lang::runtime;
 use crate::lang::si::low::{self, ExprKind, Global};
 use crate::lang::si::{Bytes, Runtime, Signature, Type, symbol_of};
 use crate::lang::tac::{Cell, Datum, Extern, Globals, Item};
-use crate::symbol;
 
 type CFunctions = Arc<FxHashMap<Symbol, low::Extern>>;
 
@@ -75,8 +75,7 @@ impl Symbols {
 
     /// The runtime's function for memory that may hold references, or for memory that holds none.
     pub fn allocator(&mut self, scanned: bool) -> Symbol {
-        let symbol = if scanned { symbol!("sic_alloc") } else { symbol!("sic_alloc_plain") };
-        self.declare(symbol, Signature::new([Type::Long], Type::Long))
+        self.declare(runtime::allocator(scanned), Signature::new([Type::Long], Type::Long))
     }
 
     /// The data of a `str`: its length, and its bytes. It is named after its first `user`.

@@ -16,8 +16,9 @@ pub use input::read_int;
 pub use memory::{Memory, traced};
 pub use services::{SERVICES, Service};
 
-use crate::framework::Ending;
+use crate::framework::{Ending, Symbol};
 use crate::lang::tac::Globals;
+use crate::symbol;
 
 /// The function that the runtime calls to run a program.
 pub const ENTRY: &str = "si_main";
@@ -33,6 +34,16 @@ pub const HEADER_BYTES: u64 = 8;
 /// The function of the runtime with this symbol.
 pub fn service(symbol: &str) -> Option<&'static Service> {
     SERVICES.iter().find(|service| service.symbol == symbol)
+}
+
+/// The function for new memory that is `scanned` for references, or for memory that holds none.
+pub fn allocator(scanned: bool) -> Symbol {
+    if scanned { symbol!("sic_alloc") } else { symbol!("sic_alloc_plain") }
+}
+
+/// Whether `symbol` is an [`allocator`].
+pub fn allocates(symbol: Symbol) -> bool {
+    symbol == allocator(true) || symbol == allocator(false)
 }
 
 /// The ending of a program that calls `symbol`, which neither it nor the runtime defines.

@@ -90,12 +90,8 @@ impl any::Program {
     }
 
     fn keep_function(&mut self, name: &str) {
-        // Before the pass that gives a function its name, it is among those with the same stem.
-        let wanted = Symbol::new(name);
-        let is_there = self.bodies().any(|(function, _)| function.name == wanted);
-        let is_wanted = |function: &Function| {
-            function.name == wanted || (!is_there && function.name.stem() == wanted.stem())
-        };
+        let is_meant = Symbol::meant_by(name, &self.function_names());
+        let is_wanted = |function: &Function| is_meant(function.name);
         self.functions.retain(is_wanted);
         if let Some(closures) = &mut self.closures {
             closures.retain(|code| is_wanted(&code.function));

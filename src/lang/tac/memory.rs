@@ -3,7 +3,7 @@
 use super::*;
 use crate::framework::{Symbol, Table};
 use crate::lang::runtime;
-use crate::symbol;
+use crate::lang::runtime::allocates;
 
 /// What a load and a store have in common.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,8 +49,7 @@ impl Inst {
         else {
             return None;
         };
-        let allocates = symbol == symbol!("sic_alloc") || symbol == symbol!("sic_alloc_plain");
-        Some((result.var, args.first().filter(|_| allocates)?.value))
+        Some((result.var, args.first().filter(|_| allocates(symbol))?.value))
     }
 }
 

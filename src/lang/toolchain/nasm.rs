@@ -54,16 +54,16 @@ A function opens with the line `; function NAME` and ends at an empty line.
     }
 
     fn function_names(&self) -> Vec<String> {
-        self.text.lines().filter_map(|line| line.strip_prefix(HEADING)).map(String::from).collect()
+        let names = self.text.lines().filter_map(|line| line.strip_prefix(HEADING));
+        names.map(|name| name.trim_end().to_owned()).collect()
     }
 
     fn keep_function(&mut self, name: &str) {
-        let is_there = self.function_names().iter().any(|own| own.trim_end() == name);
+        let is_meant = Symbol::meant_by(name, &self.function_names());
         let mut inside = false;
         let wanted = |line: &&str| {
             if let Some(opened) = line.strip_prefix(HEADING) {
-                let opened = Symbol::new(opened.trim_end());
-                inside = if is_there { opened.as_str() == name } else { opened.answers_to(name) };
+                inside = is_meant(Symbol::new(opened.trim_end()));
             } else if line.trim().is_empty() {
                 inside = false;
             }
