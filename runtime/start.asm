@@ -12,15 +12,18 @@ section .text
 ; sic_start(): sets the runtime up, runs `main`, and exits with its result.
 static sic_start:function (sic_start.end - sic_start)
 sic_start:
-    sub rsp, 8
+    sub rsp, 8 + SHADOW_SPACE
     lea rdi, [sic_stack_overflow]
     call sic_os_catch_overflow
     call sic_out_open
 
-    call si_main wrt ..plt
+    call si_main PLT
     mov edi, eax
     call sic_exit
 .end:
+%ifdef WINDOWS
+unwind sic_start, 4, RESERVED(8 + SHADOW_SPACE)
+%endif
 
 ; sic_stack_overflow(): the system calls this, on a spare stack, when the program's runs out.
 static sic_stack_overflow:function (sic_stack_overflow.end - sic_stack_overflow)

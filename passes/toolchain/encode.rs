@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::function::{Fragment, Gap, Referent};
-use crate::framework::{Context, Error, Module, Pass, Symbol};
+use crate::framework::{Context, Diagnostic, Error, Module, Pass, Symbol, System};
 use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated};
 use crate::lang::toolchain::{
     Definition, MachineCode, Relocation, RelocationKind, Scope, Section, Target,
@@ -50,6 +50,13 @@ impl Pass for Encode {
 
     fn run(&self, module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Error> {
         let Module { globals, functions } = module;
+        let target = cx.settings.target;
+        if target != System::Linux {
+            let message = format!("the built-in encoder and linker cannot build for {target}");
+            let help = "use `default.ron` or `naive.ron`, which end with nasm and MinGW's linker";
+            return Err(Error::usage(Diagnostic::error(message).help(help)));
+        }
+        functions.iter().try_for_each(|function| function.require_target(target))?;
         let externs = globals.externs.iter().map(|function| function.symbol);
         let externs: FxHashSet<Symbol> = externs.chain(globals.outside_data).collect();
         let functions = functions.into_par_iter().with_min_len(FUNCTIONS_PER_TASK);

@@ -6,6 +6,9 @@
 //! keeps its symbols, cannot run code on its stack, and holds only the parts of the runtime that it
 //! uses.
 //!
+//! For Windows, MinGW's ld or its C compiler links, by the same rule, and kernel32 stands in for the
+//! system calls.
+//!
 //! A symbol that no file defines, or that two do, is a mistake in the program.
 
 mod built_in;
@@ -14,10 +17,12 @@ mod explain;
 use std::ffi::OsString;
 
 use self::built_in::Refusal;
-use crate::framework::{Context, Error, Pass, Settings};
+use crate::framework::{Context, Error, Pass, Settings, System};
 use crate::lang::toolchain::{
-    CC, Executable, Flavour, LD, Linkage, Object, Part, Runtime, Tool, Workshop, with_note,
+    CC, Executable, Flavour, LD, Linkage, MINGW_CC, MINGW_LD, Object, Part, Runtime, Tool,
+    Workshop, with_note,
 };
+use crate::lang::x86::Abi;
 
 #[sic::pass]
 pub struct Link {
@@ -42,13 +47,16 @@ impl Pass for Link {
         let linkage = Linkage::gather(Part { title, object: program }, &cx.settings)?;
         let reason = linkage.reason_for_libc();
         let flavour = if reason.is_some() { Flavour::Libc } else { Flavour::Bare };
-        let runtime = linkage.runtime(Runtime { flavour, collect_always: self.collect_always })?;
+        let (system, collect_always) = (cx.settings.target, self.collect_always);
+        let runtime = linkage.runtime(Runtime { system, flavour, collect_always })?;
         let parts: Vec<&Part> = linkage.parts.iter().chain(&runtime).collect();
 
         let (linker, why) = match reason {
             Some(reason) => {
-                (WITH_LIBC, format!("the program needs the C library, because {reason}"))
+                let linker = if system == System::Linux { WITH_LIBC } else { WINDOWS_WITH_LIBC };
+                (linker, format!("the program needs the C library, because {reason}"))
             }
+            None if system == System::Windows => (WINDOWS, "it links programs for Windows".into()),
             None if self.ld => (STATIC, "`--pipeline direct.ron` links without it".into()),
             None => match built_in::link(&parts) {
                 Ok(executable) => return Ok(executable),
@@ -61,22 +69,31 @@ impl Pass for Link {
 }
 
 /// An outside linker, with its options.
-struct Linker(Tool, [&'static str; 4]);
+struct Linker(Tool, &'static [&'static str]);
 
-const STATIC: Linker = Linker(LD, ["-static", "-z", "noexecstack", "--no-demangle"]);
-const WITH_LIBC: Linker = Linker(CC, ["-pie", "-z", "noexecstack", "-Wl,--no-demangle"]);
+const STATIC: Linker = Linker(LD, &["-static", "-z", "noexecstack", "--no-demangle"]);
+const WITH_LIBC: Linker = Linker(CC, &["-pie", "-z", "noexecstack", "-Wl,--no-demangle"]);
+const WINDOWS: Linker =
+    Linker(MINGW_LD, &["-e", "_start", "--no-insert-timestamp", "--no-demangle"]);
+const WINDOWS_WITH_LIBC: Linker = Linker(MINGW_CC, &["-Wl,--no-insert-timestamp,--no-demangle"]);
 
 impl Linker {
     /// `why` tells someone who lacks this linker what it was wanted for.
     fn link(self, parts: &[&Part], settings: &Settings, why: String) -> Result<Executable, Error> {
         let Linker(tool, options) = self;
         let workshop = Workshop::new()?;
-        let mut arguments = options.map(OsString::from).to_vec();
+        let mut arguments = options.iter().map(OsString::from).collect::<Vec<_>>();
         for (index, part) in parts.iter().enumerate() {
             workshop.write(&file_name(index), &part.object.bytes)?;
             arguments.push(file_name(index).into());
         }
         arguments.extend(library_options(settings));
+        if settings.target == System::Windows {
+            // There the executable says how large its stack is.
+            let stack = format!("--stack={}", Abi::Microsoft.convention().stack_bytes);
+            let prefix = if tool.name == MINGW_CC.name { "-Wl," } else { "" };
+            arguments.extend([format!("{prefix}{stack}").into(), "-lkernel32".into()]);
+        }
         match workshop.run(tool, &arguments).map_err(|error| with_note(error, why))? {
             Ok(bytes) => Ok(Executable { bytes }),
             Err(failure) => Err(explain::failure(failure, parts, &settings.libraries)),

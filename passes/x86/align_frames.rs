@@ -2,7 +2,7 @@
 //!
 //! The calling convention promises that to the callee, whose vector instructions may fault
 //! otherwise. A function that calls nothing keeps its frame as it is, unless an object in it must
-//! be aligned too.
+//! be aligned too. Windows asks that every frame be aligned.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::{Aligned, STACK_ALIGNMENT, Slotted};
@@ -16,11 +16,11 @@ impl FunctionPass for AlignFrames {
     type Output = Aligned;
 
     fn run(&self, Slotted(mut function): Slotted, _: &Context) -> Aligned {
-        if function.frame.aligns_locals {
+        if function.frame.aligns_locals || function.frame.stored().next().is_some() {
             let above = function.frame.above_locals();
             function.frame.locals += above.next_multiple_of(STACK_ALIGNMENT) - above;
         }
-        if function.makes_calls() {
+        if function.needs_alignment() {
             // The stack was aligned before the caller pushed the return address.
             let used = 8 + function.frame.depth();
             function.frame.padding += used.next_multiple_of(STACK_ALIGNMENT) - used;

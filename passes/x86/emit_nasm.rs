@@ -3,7 +3,7 @@
 //! Each symbol gets a `$` before it, without which nasm would take a function named `rax` or
 //! `section` for its own word. Each label starts with `.@`: the dot makes it local to its function,
 //! and no symbol has an `@`. The code is position-independent, so it links with plain `ld` as well
-//! as into a C program.
+//! as into a C program. For Windows, only the sections and the way to other files' symbols differ.
 
 mod code;
 mod data;
@@ -14,10 +14,11 @@ use std::fmt::{self, Write};
 use literals::Literals;
 use rustc_hash::FxHashSet;
 
-use crate::framework::{Context, Error, Module, Pass, Symbol};
+use crate::framework::{Context, Error, Module, Pass, Symbol, System};
 use crate::lang::toolchain::Nasm;
 use crate::lang::x86::allocation::SPILLS;
-use crate::lang::x86::{Final, Place, Slot};
+use crate::lang::x86::assembly::TARGET_HEADING;
+use crate::lang::x86::{Final, PROBE, Place, Slot};
 
 #[sic::pass]
 pub struct EmitNasm;
@@ -28,8 +29,10 @@ impl Pass for EmitNasm {
     type Output = Nasm;
 
     fn run(&self, module: Module<Final>, cx: &mut Context) -> Result<Nasm, Error> {
+        let system = cx.settings.target;
+        module.functions.iter().try_for_each(|function| function.require_target(system))?;
         count_lines(&module, cx);
-        Ok(Nasm { text: file(&module).expect("a string takes any text") })
+        Ok(Nasm { text: file(&module, system).expect("a string takes any text") })
     }
 }
 
@@ -51,6 +54,7 @@ fn count_lines(module: &Module<Final>, cx: &Context) {
 /// The text so far, and the symbols that it needs from other files.
 struct Writer {
     out: String,
+    system: System,
     externs: FxHashSet<Symbol>,
     mentioned: FxHashSet<Symbol>,
     literals: Literals,
@@ -63,26 +67,37 @@ impl Writer {
     }
 }
 
-fn file(Module { globals, functions }: &Module<Final>) -> Result<String, fmt::Error> {
+fn file(
+    Module { globals, functions }: &Module<Final>,
+    system: System,
+) -> Result<String, fmt::Error> {
     let externs = globals.externs.iter().map(|function| function.symbol);
     let externs = externs.chain(globals.outside_data.iter().copied());
     let mut writer = Writer {
         out: String::from("\nsection .text\n\n"),
+        system,
         externs: externs.clone().collect(),
         mentioned: FxHashSet::default(),
         literals: Literals::default(),
     };
     functions.iter().try_for_each(|function| writer.function(function))?;
     writer.data(&globals.data)?;
-    // Without this note the linker makes the stack executable.
-    writeln!(writer.out, "section .note.GNU-stack noalloc noexec nowrite progbits")?;
-
-    let mut header = String::from("default rel\n");
+    let mut header = String::new();
+    match system {
+        // Without this note the linker makes the stack executable.
+        System::Linux => writer.out += "section .note.GNU-stack noalloc noexec nowrite progbits\n",
+        System::Windows => writeln!(header, "{TARGET_HEADING}{system}")?,
+    }
+    header += "default rel\n";
     if functions.iter().flat_map(|function| &function.blocks).any(|block| block.align.is_some()) {
         // Pad with a few long no-ops, not with many of one byte.
         header += "%use smartalign\nalignmode p6, nojmp\n";
     }
-    for symbol in externs.filter(|symbol| writer.mentioned.contains(symbol)) {
+    let probe = Symbol::new(PROBE);
+    let is_own = |function: &Final| function.symbol == probe;
+    let probe = (system == System::Windows && !functions.iter().any(is_own)).then_some(probe);
+    let probe = probe.filter(|probe| !writer.externs.contains(probe));
+    for symbol in externs.chain(probe).filter(|symbol| writer.mentioned.contains(symbol)) {
         writeln!(header, "extern ${symbol}")?;
     }
     writer.out.insert_str(0, &header);

@@ -2,10 +2,11 @@
 //!
 //! The prologue pushes the frame pointer and the saved registers, then lowers `rsp` past the slots.
 //! It goes down a large frame a page at a time and touches each, so that an overflow hits the guard
-//! page below the stack, where the runtime reports it, and never whatever lies beyond.
+//! page below the stack, where the runtime reports it, and never whatever lies beyond. On Windows a
+//! probe touches them first, and `rsp` falls in one step, which is all that its unwinder can undo.
 //!
 //! It can also wait, and build the frame on the way into the first blocks that need it. A way out
-//! that passes none of those then costs nothing.
+//! that passes none of those then costs nothing. Windows does not allow that either.
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass};
@@ -30,8 +31,9 @@ impl FunctionPass for InsertPrologues {
     type Output = Framed;
 
     fn run(&self, Patched(mut function): Patched, _: &Context) -> Framed {
-        let (prologue, epilogue) = (prologue(&function.frame), epilogue(&function.frame));
-        let plan = if self.late { late_plan(&function, prologue.len()) } else { None };
+        let is_rigid = function.convention().has_rigid_frames;
+        let (prologue, epilogue) = (prologue(&function.frame, is_rigid), epilogue(&function.frame));
+        let plan = if self.late && !is_rigid { late_plan(&function, prologue.len()) } else { None };
         for (id, block) in function.blocks.iter_mut().enumerate() {
             let has_frame = plan.as_ref().is_none_or(|plan| plan.has_frame[id]);
             if has_frame && block.last().is_some_and(InstKind::leaves) {
@@ -116,16 +118,21 @@ impl Plan {
     }
 }
 
-fn prologue(frame: &Frame) -> Vec<InstKind> {
+fn prologue(frame: &Frame, is_rigid: bool) -> Vec<InstKind> {
     let mut code: Vec<_> = frame.pushed().map(|reg| InstKind::Push { src: reg.into() }).collect();
     if frame.frame_pointer {
         code.insert(1, InstKind::mov(Qword, Rbp, Rsp));
     }
-    for _ in 0..frame.reserved() / PAGE_BYTES {
+    let mut bytes = frame.reserved();
+    while bytes >= PAGE_BYTES && !is_rigid {
         code.extend(move_rsp(BinaryOp::Sub, PAGE_BYTES));
         code.push(InstKind::mov(Qword, Address::at(Rsp, 0), Operand::Imm(0)));
+        bytes -= PAGE_BYTES;
     }
-    code.extend(move_rsp(BinaryOp::Sub, frame.reserved() % PAGE_BYTES));
+    if bytes >= PAGE_BYTES {
+        code.push(InstKind::Probe { bytes });
+    }
+    code.extend(move_rsp(BinaryOp::Sub, bytes));
     code
 }
 

@@ -6,9 +6,10 @@
 //! so every move here reads something that no other overwrites, and their order does not matter.
 //!
 //! The convention says which route each value takes. This file moves plain values along it; the
-//! two beside it see to aggregates and to variadic functions.
+//! others beside it see to aggregates, and to variadic functions in the two ways that exist.
 
 mod aggregates;
+mod homes;
 mod variadics;
 
 use std::mem::take;
@@ -45,7 +46,12 @@ impl FunctionPass for LowerCalls {
             block.insts.drain(..).for_each(|inst| lowering.inst(inst));
             block.insts = take(&mut lowering.insts);
         }
-        Lowered(Function { frame: lowering.frame, vars: lowering.vars, ..function })
+        (function.frame, function.vars) = (lowering.frame, lowering.vars);
+        // Long copies use rsi and rdi, which not every convention leaves free.
+        if lowering.convention.callee_saved.contains(Reg::Rdi) {
+            function.frame.saved = function.written_callee_saved();
+        }
+        Lowered(function)
     }
 }
 
@@ -84,12 +90,14 @@ impl Lowering {
         self.result_address = placer.result_address.map(|reg| self.temporary(Size::Qword, reg));
         for Param { var, size, shape } in &function.params {
             let route = placer.place(*size, shape.as_ref());
-            match shape {
+            match shape.as_ref().filter(|shape| !self.convention.passes_copy(shape)) {
                 None => self.mov(*size, *var, route.place(Area::Incoming)),
                 Some(shape) => self.receive_aggregate(*var, shape, route),
             }
         }
-        if function.variadic {
+        if function.variadic && self.convention.has_homes() {
+            self.send_registers_home();
+        } else if function.variadic {
             self.save_registers();
         }
     }
@@ -129,6 +137,10 @@ impl Lowering {
                 self.emit(InstKind::Ret { reads });
             }
             InstKind::Return { result: None } => self.emit(InstKind::Ret { reads: RegSet::EMPTY }),
+            InstKind::VaStart { list } if self.convention.has_homes() => self.point_at_homes(list),
+            InstKind::VaArg { list, result } if self.convention.has_homes() => {
+                self.next_home(list, *result);
+            }
             InstKind::VaStart { list } => self.start_list(list),
             InstKind::VaArg { list, result } => self.next_argument(list, *result),
             other => self.emit(other),
@@ -143,12 +155,23 @@ impl Lowering {
         if let Some((reg, result)) = placer.result_address.zip(invocation.result.as_ref()) {
             later.push(InstKind::mov(Size::Qword, reg, result.value.clone()));
         }
+        let mut copies = invocation.copies(self.convention).into_iter();
         for Arg { size, value, shape } in &invocation.args {
-            let (route, value) = (placer.place(*size, shape.as_ref()), value.clone());
+            let (route, mut value) = (placer.place(*size, shape.as_ref()), value.clone());
+            let mut shape = shape.as_ref();
+            if shape.take_if(|shape| self.convention.passes_copy(shape)).is_some() {
+                value = self.copy_argument(value, copies.next().expect("each has a place")).into();
+            }
             match (shape, route) {
                 (Some(shape), _) => later.extend(self.pass_aggregate(value, shape, route)),
                 (None, Route::Stack(_)) => self.mov(*size, route.place(area), value),
                 (None, _) => later.push(InstKind::mov(*size, route.place(area), value)),
+            }
+            if invocation.variadic
+                && let Some((twin, kind)) = route.twin(*size, self.convention)
+            {
+                later.push(kind);
+                placer.registers |= twin;
             }
         }
         later.into_iter().for_each(|kind| self.emit(kind));

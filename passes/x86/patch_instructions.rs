@@ -2,8 +2,8 @@
 //!
 //! Earlier passes put any operand anywhere, but x86 takes at most one in memory, builds addresses
 //! from registers alone, and has few places for an immediate. What does not fit goes through r11,
-//! a float through xmm15, and an address through r10. All that is added is `mov` and `lea`, which
-//! leave the flags alone.
+//! a float through xmm15 (on Windows xmm5), and an address through r10. All that is added is `mov`
+//! and `lea`, which leave the flags alone.
 
 use std::mem::replace;
 
@@ -20,7 +20,8 @@ impl FunctionPass for PatchInstructions {
     type Output = Patched;
 
     fn run(&self, Aligned(mut function): Aligned, _: &Context) -> Patched {
-        let mut patcher = Patcher { insts: Vec::new(), pos: Pos::NONE };
+        let mut patcher =
+            Patcher { convention: function.convention(), insts: Vec::new(), pos: Pos::NONE };
         for block in &mut function.blocks {
             block.insts.drain(..).for_each(|inst| patcher.inst(inst));
             block.insts.reserve_exact(patcher.insts.len());
@@ -31,6 +32,7 @@ impl FunctionPass for PatchInstructions {
 }
 
 struct Patcher {
+    convention: &'static Convention,
     insts: Vec<Inst>,
     pos: Pos,
 }
@@ -89,7 +91,7 @@ impl Patcher {
                 (size, dest)
             }
             Float { size, dest, .. } if dest.is_in_memory() => {
-                self.emit(InstKind::mov(*size, size.class().scratch(), dest.clone()));
+                self.emit(InstKind::mov(*size, self.convention.float_scratch, dest.clone()));
                 (size, dest)
             }
             // The scratch register starts as the source, so the operands change places.
@@ -109,7 +111,7 @@ impl Patcher {
             }
             _ => return None,
         };
-        let scratch = size.class().scratch();
+        let scratch = self.convention.scratch(size.class());
         Some(InstKind::mov(*size, replace(dest, scratch.into()), scratch))
     }
 
@@ -148,7 +150,7 @@ impl Patcher {
             }
             _ => return,
         };
-        let scratch = size.class().scratch();
+        let scratch = self.convention.scratch(size.class());
         self.emit(InstKind::mov(size, scratch, replace(operand, scratch.into())));
     }
 }

@@ -40,7 +40,7 @@ impl FunctionPass for SelectInstructions {
     type Input = Bare;
     type Output = Selected;
 
-    fn run(&self, Bare(mut function): Bare, _: &Context) -> Selected {
+    fn run(&self, Bare(mut function): Bare, cx: &Context) -> Selected {
         let cfg = function.cfg();
         let mut ids = cfg.blocks();
         function.blocks.retain(|_| ids.next().is_some_and(|id| cfg.is_reachable(id)));
@@ -70,7 +70,7 @@ impl FunctionPass for SelectInstructions {
             symbol: function.symbol,
             name: function.name,
             exported: function.exported,
-            abi: Abi::default(),
+            abi: Abi::from(cx.settings.target),
             params: params.collect(),
             result: function.result.map(Into::into),
             result_shape: passing.result.clone(),

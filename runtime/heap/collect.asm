@@ -28,6 +28,14 @@ sic_collect:
     push r13
     push r14
     push r15
+%ifdef WINDOWS
+    %assign SAVED 6                 ; A C compiler may keep an address in one of these.
+    %rep 10
+        sub rsp, 16
+        movups [rsp], xmm%[SAVED]
+        %assign SAVED SAVED + 1
+    %endrep
+%endif
     xor eax, eax
     mov [sic_alloc_next], rax       ; The sweep will find the rest of the run free.
     mov [sic_alloc_limit], rax
@@ -60,6 +68,9 @@ sic_collect:
     cmp rax, rcx
     cmovl rax, rcx
     mov [sic_alloc_fresh], rax
+%ifdef WINDOWS
+    add rsp, 10 * 16
+%endif
     pop r15
     pop r14
     pop r13

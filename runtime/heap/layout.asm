@@ -4,8 +4,8 @@
 ; every other tag is 0. So a small object needs no header, objects of all sizes lie side by side,
 ; and the room that one leaves can serve any other.
 ;
-; The heap and its tables are areas: each has a fixed address, far from all that Linux chooses, and
-; is mapped only as far as it is used. Nothing is reserved, so a limit on addresses does no harm.
+; The heap and its tables are areas: each has a fixed address, far from all that the system chooses,
+; and is mapped only as far as it is used. Nothing is reserved, so a limit on addresses does no harm.
 
 %define HEAP       0x45b3_0000_0000
 %define TAGS       0x46b3_0000_0000

@@ -7,7 +7,7 @@ use super::Behaviour;
 use crate::framework::process::{Bounds, Stopped};
 use crate::framework::{
     Context, Ending, Error, Host, Language, Limits, Module, Program, Registry, Replay, Resource,
-    Trace, Violation,
+    System, Trace, Violation,
 };
 use crate::lang::tac::Tac;
 use crate::lang::toolchain::Executable;
@@ -34,7 +34,8 @@ pub struct Runner<'a> {
     pub registry: &'a Registry,
     /// The programs' standard input.
     pub input: Replay,
-    /// Whether a program that no interpreter can run is built and run on this machine.
+    /// Whether a program that no interpreter can run is built and run on this machine, if it is
+    /// for this system.
     pub native: bool,
 }
 
@@ -103,10 +104,12 @@ impl Runner<'_> {
         output: &mut dyn Write,
         prepare: fn(&mut Host),
     ) -> Result<(Behaviour, Option<Trace>), Error> {
-        if self.native && program.language() == Executable::NAME {
+        let native = self.native && cx.settings.target == System::Linux;
+        if native && program.language() == Executable::NAME {
             return Ok((self.run_natively(program, limits, output)?, None));
         }
         let mut host = Host::new(limits, &cx.sources, &mut self.input, output);
+        host.system = cx.settings.target;
         prepare(&mut host);
         let no_interpreter = || Ending::Unsupported(format!("the language {}", program.language()));
         let ending = program.interpret(&mut host).unwrap_or_else(no_interpreter);
@@ -114,7 +117,7 @@ impl Runner<'_> {
 
         if matches!(ending, Ending::Unsupported(_)) && steps == 0 {
             let runnable = self.registry.languages().iter().filter(|language| {
-                language.has_interpreter || (self.native && language.name == Executable::NAME)
+                language.has_interpreter || (native && language.name == Executable::NAME)
             });
             let plans = runnable
                 .filter_map(|goal| self.registry.reference_plan(program.language(), goal.name));

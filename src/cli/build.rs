@@ -18,7 +18,7 @@ pub struct Args {
     /// Stop at NASM text (.asm)
     #[arg(short = 'S', conflicts_with = "object")]
     assembly: bool,
-    /// Stop at an object file (.o)
+    /// Stop at an object file (.o, or .obj for Windows)
     #[arg(short = 'c')]
     object: bool,
     /// Stop after that pass, and write nothing but dumps
@@ -69,6 +69,7 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     }
     build.plan.end_at(registry, goal)?;
     let extension = registry.language(goal).map_err(Error::usage)?.extension.unwrap_or_default();
+    let extension = build.cx.settings.target.extension(extension);
     let path = args.output.clone().unwrap_or_else(|| files[0].with_extension(extension));
     inputs.protect(&path)?;
     if args.output.is_none() && extension.is_empty() {

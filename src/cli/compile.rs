@@ -12,7 +12,7 @@ use super::{c_flags, verdict};
 use crate::check;
 use crate::framework::{
     Build, Compiled, Context, Error, Language, Plan, Program, Registry, Replay, Runs, StopAfter,
-    Tally, Verify, Watcher,
+    System, Tally, Verify, Watcher,
 };
 use crate::lang::toolchain::{Object, is_archive};
 
@@ -20,9 +20,6 @@ use crate::lang::toolchain::{Object, is_archive};
 #[derive(clap::Args)]
 #[group(id = "compile")]
 pub struct Args {
-    /// The system to build for
-    #[arg(long, value_name = "T", value_parser = ["x86_64-linux"], default_value = "x86_64-linux")]
-    target: String,
     /// Link with this library, and so with the C library
     #[arg(short = 'l', value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     libraries: Vec<String>,
@@ -53,14 +50,20 @@ pub struct Args {
 }
 
 impl Args {
+    /// The system that the command line names.
+    pub fn target(&self) -> Option<System> {
+        self.pipeline.target
+    }
+
     /// Plans the build of the first program in `files`, and compiles any others to objects.
     pub fn prepare(
         &self,
         registry: &Registry,
         files: &[PathBuf],
     ) -> Result<(Build, Inputs), Error> {
-        let is_object =
-            |file: &&PathBuf| is_archive(file) || file.extension().is_some_and(|end| end == "o");
+        let is_object = |file: &&PathBuf| {
+            is_archive(file) || file.extension().is_some_and(|end| end == "o" || end == "obj")
+        };
         let (mut objects, mut programs): (Vec<_>, Vec<_>) = files.iter().partition(is_object);
         let first = if programs.is_empty() {
             objects.remove(objects.iter().position(|file| !is_archive(file)).unwrap_or(0))
@@ -69,7 +72,6 @@ impl Args {
         };
         let (mut build, mut inputs) = self.pipeline.prepare(registry, first)?;
         let settings = &mut build.cx.settings;
-        settings.target.clone_from(&self.target);
         self.c_flags.apply(settings);
         settings.libraries.extend_from_slice(&self.libraries);
         settings.library_folders.extend_from_slice(&self.library_folders);
@@ -84,7 +86,8 @@ impl Args {
             && settings.libraries.is_empty();
         inputs.extend(settings.objects.iter().map(PathBuf::as_path));
         for file in programs {
-            settings.compiled.push(self.compile_beside(registry, file, &mut inputs)?);
+            let compiled = self.compile_beside(registry, file, settings.target, &mut inputs)?;
+            settings.compiled.push(compiled);
         }
         Ok((build, inputs))
     }
@@ -94,10 +97,11 @@ impl Args {
         &self,
         registry: &Registry,
         file: &Path,
+        target: System,
         inputs: &mut Inputs,
     ) -> Result<Compiled, Error> {
-        let (Build { program, mut plan, mut cx }, _) = self.pipeline.prepare(registry, file)?;
-        cx.settings.target.clone_from(&self.target);
+        let (Build { program, mut plan, mut cx }, _) =
+            self.pipeline.prepare_for(Some(target), registry, file)?;
         self.c_flags.apply(&mut cx.settings);
         cx.settings.needs_main = false;
         plan.end_at(registry, Object::NAME)?;

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::output::Inputs;
-use crate::framework::{Build, Error, Input, Outside, Pipeline, Registry};
+use crate::framework::{Build, Diagnostic, Error, Input, Outside, Pipeline, Registry, System};
 
 /// Which passes run.
 #[derive(clap::Args)]
@@ -13,6 +15,9 @@ pub struct PipelineArgs {
     /// A pipeline file, or the name of a built-in one [default: a dump's own, direct.ron for `run`, else default.ron]
     #[arg(long, value_name = "P")]
     pub pipeline: Option<PathBuf>,
+    /// The system to build for [default: a dump's own, else x86_64-linux]
+    #[arg(long, value_name = "T", value_parser = target_parser())]
+    pub target: Option<System>,
     /// Leave a pass out, if the pipeline still type-checks
     #[arg(long, value_name = "PASS")]
     pub skip: Vec<String>,
@@ -25,6 +30,10 @@ pub struct PipelineArgs {
     /// How long each of those may take [default: 10, and 2 more for each megabyte of input]
     #[arg(long, value_name = "SECONDS")]
     pass_timeout: Option<u32>,
+}
+
+pub fn target_parser() -> impl TypedValueParser<Value = System> {
+    PossibleValuesParser::new(System::ALL.map(System::name)).try_map(System::try_from)
 }
 
 fn pass_and_command(text: &str) -> Result<(String, Outside), String> {
@@ -69,6 +78,7 @@ impl PipelineArgs {
         if self.pipeline.is_none() && !self.skip.is_empty() {
             words.push(format!("--pipeline={}", registry.default_pipeline()));
         }
+        words.extend(self.target.map(|target| format!("--target={target}")));
         words.extend(self.skip.iter().map(|pass| format!("--skip={pass}")));
         for (option, edits) in [("replace", &self.replace), ("insert-after", &self.insert_after)] {
             words.extend(
@@ -81,7 +91,25 @@ impl PipelineArgs {
 
     /// Reads `file`, and plans its build. It also returns the files that were read.
     pub fn prepare(&self, registry: &Registry, file: &Path) -> Result<(Build, Inputs), Error> {
-        let input = Input::open(registry, file)?;
+        self.prepare_for(self.target, registry, file)
+    }
+
+    /// The same, for this target if one is given.
+    pub fn prepare_for(
+        &self,
+        target: Option<System>,
+        registry: &Registry,
+        file: &Path,
+    ) -> Result<(Build, Inputs), Error> {
+        let mut input = Input::open(registry, file)?;
+        let own = input.cx.settings.target;
+        input.cx.settings.target = target.unwrap_or(own);
+        // The passes so far may have relied on it.
+        if let Some(target) = target.filter(|&target| target != own && input.is_resumed()) {
+            let message = format!("`{}` is of a build for {own}, not {target}", file.display());
+            let help = "a dump keeps its target; dump the source again for the other";
+            return Err(Error::usage(Diagnostic::error(message).help(help)));
+        }
         let pipeline = self.pipeline(registry, Some(&input))?;
         let build = input.into_build(registry, &pipeline).map_err(|mut error| {
             if let Some(first) = error.diagnostics.first_mut().filter(|_| !self.skip.is_empty()) {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::compile;
-use crate::framework::{Error, Language, Registry};
+use crate::framework::{Diagnostic, Error, Language, Registry, System};
 use crate::lang::toolchain::Executable;
 use crate::native;
 
@@ -25,10 +25,22 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     let has_assembly = args.files.iter().any(|file| file.extension() == Some("asm".as_ref()));
     let pipeline = if has_assembly { registry.default_pipeline() } else { "direct.ron" };
     let registry = &registry.clone().or_default_pipeline(pipeline);
+    args.compile.target().map_or(Ok(()), require_runnable)?;
     let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;
+    require_runnable(build.cx.settings.target)?;
     build.plan.end_at(registry, Executable::NAME)?;
     let program = args.compile.run(registry, build, &mut inputs, None)?;
     let mut child = native::spawn(&*program, |command| _ = command.args(&args.arguments))?;
     let status = child.wait().map_err(native::cannot_run)?;
     Ok(native::shell_status(status))
+}
+
+fn require_runnable(target: System) -> Result<(), Error> {
+    if target == System::Linux {
+        return Ok(());
+    }
+    let diagnostic = Diagnostic::error(format!("`sic run` cannot run a program for {target}"))
+        .help("build it, and run the `.exe` on Windows or with `wine`")
+        .help("`sic interp --after emit-nasm` runs its assembly on sic's own x86 machine");
+    Err(Error::usage(diagnostic))
 }

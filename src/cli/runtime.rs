@@ -3,22 +3,29 @@
 use std::path::{Path, PathBuf};
 
 use super::output::{self, Inputs};
-use crate::framework::Error;
+use super::pipeline::target_parser;
+use crate::framework::{Error, System};
 use crate::lang::toolchain::{Flavour, Runtime};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to write; `-` is standard output
-    #[arg(short, long, value_name = "OUT", default_value = "runtime.o")]
-    output: PathBuf,
+    /// Where to write; `-` is standard output [default: runtime.o, or runtime.obj for Windows]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The system that it is for
+    #[arg(long, value_name = "T", value_parser = target_parser(), default_value_t)]
+    target: System,
 }
 
 pub fn main(args: &Args) -> Result<u8, Error> {
-    let object = Runtime { flavour: Flavour::Libc, collect_always: false }.whole();
-    if args.output == Path::new("-") {
+    let object =
+        Runtime { system: args.target, flavour: Flavour::Libc, collect_always: false }.whole();
+    let usual = Path::new("runtime").with_extension(args.target.extension("o"));
+    let path = args.output.as_ref().unwrap_or(&usual);
+    if path == Path::new("-") {
         output::to_stdout(&object.bytes)?;
     } else {
-        output::write_file(&args.output, &object.bytes, false, &Inputs::default())?;
+        output::write_file(path, &object.bytes, false, &Inputs::default())?;
     }
     Ok(0)
 }

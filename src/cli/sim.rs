@@ -6,8 +6,11 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
+use super::pipeline::target_parser;
 use super::{interp, output};
-use crate::framework::{Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources};
+use crate::framework::{
+    Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, System,
+};
 use crate::lang::x86::machine::{Fault, Machine, Pc, Program, Recorder, Rules, Stop};
 use crate::lang::x86::{Reg, assembly};
 
@@ -21,6 +24,9 @@ pub struct Args {
     /// Start at this label [default: main, program, si_main, _start, or else the first]
     #[arg(long, value_name = "LABEL")]
     entry: Option<String>,
+    /// The system whose convention the code follows [default: what its first line says, else x86_64-linux]
+    #[arg(long, value_name = "T", value_parser = target_parser())]
+    target: Option<System>,
     /// Show each step with the registers that it changes, and draw the stack
     #[arg(long)]
     trace: bool,
@@ -43,7 +49,8 @@ pub fn main(args: &Args) -> Result<u8, Error> {
     let mut sources = Sources::default();
     let source = sources.add(&name, &bytes)?;
     let rules = if args.check_convention { Rules::Convention } else { Rules::Processor };
-    let (program, memory) = assembly::read(&source, args.entry.as_deref(), rules)
+    let system = args.target.or(assembly::stated_target(&source.text)).unwrap_or_default();
+    let (program, memory) = assembly::read(&source, args.entry.as_deref(), rules, system)
         .map_err(|error| error.within(&sources))?;
 
     let steps = args.max_steps.unwrap_or(if args.trace { TRACED_STEPS } else { STEPS });
@@ -51,6 +58,7 @@ pub fn main(args: &Args) -> Result<u8, Error> {
     let mut program_output = &screen;
     let mut host =
         Host::new(Limits { steps, ..Limits::default() }, &sources, &mut input, &mut program_output);
+    host.system = system;
     let (stop, position, rax) = match Machine::new(&program, memory, &mut host) {
         Ok(machine) => {
             let mut recorder = Recorder::new(machine);

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::{
-    Context, Diagnostic, Dump, DumpFormat, Error, Pipeline, Place, Plan, Program, Registry, Watcher,
+    Context, Diagnostic, Dump, DumpFormat, Error, Pipeline, Place, Plan, Program, Registry, System,
+    Watcher,
 };
 
 /// A program that is ready to be compiled, from a source file or from a dump.
@@ -52,7 +53,9 @@ impl Input {
                 .iter()
                 .filter(|language| language.extension.is_some_and(|e| !e.is_empty()))
         };
-        let Some(language) = readable().find(|language| language.extension == extension) else {
+        let is_named = |own| System::ALL.iter().any(|it| Some(it.extension(own)) == extension);
+        let Some(language) = readable().find(|language| language.extension.is_some_and(is_named))
+        else {
             let known = readable().filter_map(|language| language.extension).chain(["ron", "json"]);
             let known = super::commas(known.map(|extension| format!(".{extension}")));
             let diagnostic =
@@ -65,6 +68,11 @@ impl Input {
         let program = (language.read)(name, bytes, &mut cx.sources)
             .map_err(|error| error.within(&cx.sources))?;
         Ok(Input { program, cx, resumed: None })
+    }
+
+    /// Whether it comes from the dump of a build.
+    pub fn is_resumed(&self) -> bool {
+        self.resumed.is_some()
     }
 
     /// The pipeline that was running, if this comes from a dump.

@@ -10,7 +10,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Diagnostic, Sources};
+use super::{Diagnostic, Sources, System};
 
 /// Enough to keep the threads busy, and few enough that each may do some work that is not its own.
 const MOST_BATCHES: usize = 16;
@@ -22,7 +22,7 @@ const LEAST_BATCH: usize = 8;
 #[serde(default)]
 pub struct Settings {
     /// The system to build for.
-    pub target: String,
+    pub target: System,
     /// Further object files to link, and archives of them.
     pub objects: Vec<PathBuf>,
     /// The objects that the build's other source files were compiled to.
@@ -53,7 +53,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Settings {
         Settings {
-            target: String::new(),
+            target: System::default(),
             objects: Vec::new(),
             compiled: Vec::new(),
             libraries: Vec::new(),

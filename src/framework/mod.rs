@@ -25,6 +25,7 @@ mod registry;
 mod render;
 mod source;
 mod symbol;
+mod system;
 mod watcher;
 
 pub use build::{Build, Input};
@@ -49,4 +50,5 @@ pub use printer::{Printer, commas};
 pub use registry::{LanguageInfo, PassInfo, Registry};
 pub use source::{Location, MAX_SOURCE_BYTES, Pos, SourceFile, SourceText, Sources, Span, decode};
 pub use symbol::Symbol;
+pub use system::System;
 pub use watcher::{Event, Flow, Runs, StopAfter, Verify, Watcher};

@@ -229,7 +229,8 @@ fn machine_code_reads_as_its_bytes_and_gaps() {
 
 #[test]
 fn the_embedded_runtime_was_assembled_from_these_sources() {
-    let sums = "find . -name '*.asm' -o -name '*.o' | LC_ALL=C sort | xargs sha256sum";
+    let sums =
+        "find . -name '*.asm' -o -name '*.o' -o -name '*.obj' | LC_ALL=C sort | xargs sha256sum";
     let mut command = std::process::Command::new("sh");
     let actual = Ran::of(command.args(["-c", sums]).current_dir(repository("runtime"))).ok();
     let recorded = fs::read_to_string(repository("runtime/objects/sums.txt")).unwrap();

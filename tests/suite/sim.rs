@@ -170,7 +170,7 @@ proptest! {
         let source = sources.add("a.s", damaged.concat().as_bytes()).unwrap();
         let (mut input, mut output) = (Replay::new(std::io::empty()), std::io::sink());
         let mut host = Host::new(Limits { steps: 100, ..Limits::default() }, &sources, &mut input, &mut output);
-        match assembly::read(&source, None, rules) {
+        match assembly::read(&source, None, rules, Default::default()) {
             Ok((program, memory)) => {
                 let mut recorder = Recorder::new(Machine::new(&program, memory, &mut host).unwrap());
                 prop_assert!((0..=100).any(|_| recorder.step().1.is_some()));

@@ -109,6 +109,7 @@ pub fn opcode(kind: &InstKind) -> Code {
         Call { .. } => Call_rm64,
         Ret { .. } => Retnq,
         Trap {} => Ud2,
+        Probe { .. } => unreachable!("only code for Windows has one"),
         Invoke(_) | TailInvoke(_) | Return { .. } | VaStart { .. } | VaArg { .. } => {
             unreachable!("`x86-final` has its calls lowered")
         }

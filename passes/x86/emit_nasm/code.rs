@@ -3,6 +3,7 @@
 use std::fmt::{Result, Write};
 
 use super::Writer;
+use crate::framework::{Symbol, System};
 use crate::lang::x86::*;
 
 /// Where comments start, counted from the mnemonic.
@@ -17,7 +18,11 @@ impl Writer {
 
         let symbol = function.symbol;
         let scope = if function.exported { "global" } else { "static" };
-        writeln!(self.out, "\n{scope} ${symbol}:function (${symbol}.@ - ${symbol})")?;
+        write!(self.out, "\n{scope} ${symbol}")?;
+        if self.system == System::Linux {
+            write!(self.out, ":function (${symbol}.@ - ${symbol})")?;
+        }
+        self.out += "\n";
         for (position, block) in function.blocks.iter().enumerate() {
             if let Some(align) = block.align {
                 writeln!(self.out, "align {align}")?;
@@ -46,22 +51,33 @@ impl Writer {
             | InstKind::TailJump { callee: Callee::Direct { symbol }, .. } => {
                 self.out += if kind.ends_block() { "jmp near " } else { "call " };
                 self.symbol(*symbol)?;
-                if self.externs.contains(symbol) {
+                if self.system == System::Linux && self.externs.contains(symbol) {
                     self.out += " wrt ..plt";
                 }
             }
             InstKind::JumpTable { index, targets } => {
                 let table = self.literals.table(function.symbol, targets);
                 writeln!(self.out, "lea {SCRATCH}, [{table}]")?;
-                write!(self.out, "    jmp qword [{SCRATCH}+{index}*8]")?;
+                let entry = format!("qword [{SCRATCH}+{index}*8]");
+                match self.system {
+                    System::Linux => write!(self.out, "    jmp {entry}")?,
+                    // The unwinder may take a jump through memory for the end of an epilogue.
+                    System::Windows => {
+                        write!(self.out, "    mov {SCRATCH}, {entry}\n    jmp {SCRATCH}")?;
+                    }
+                }
+            }
+            InstKind::Probe { bytes } => {
+                write!(self.out, "mov eax, {bytes}\n    call ")?;
+                self.symbol(Symbol::new(PROBE))?;
             }
             // What is in a shared library has no fixed distance. Its address is in a table.
             InstKind::Lea { size, dest: Operand::Reg(dest), src: Operand::Mem(address) }
                 if address.offset == 0 && self.is_extern(address) =>
             {
                 write!(self.out, "mov {}, [", dest.name(*size))?;
-                address.symbol.into_iter().try_for_each(|symbol| self.symbol(symbol))?;
-                self.out += " wrt ..got]";
+                address.symbol.into_iter().try_for_each(|symbol| self.table_entry(symbol))?;
+                self.out += "]";
             }
             // There is no such `movzx`: any write of 4 bytes to a register clears the rest.
             InstKind::Extend { signed: false, from: Size::Dword, dest, src, .. } => {
@@ -136,6 +152,16 @@ impl Writer {
             write!(self.out, "{:+}", address.offset)?;
         }
         self.out.write_char(']')
+    }
+
+    /// Where the loader puts the address of another file's symbol. Only ELF has a table for that.
+    fn table_entry(&mut self, symbol: Symbol) -> Result {
+        if self.system == System::Windows {
+            self.mentioned.insert(symbol);
+            return self.out.write_str(&self.literals.address(symbol));
+        }
+        self.symbol(symbol)?;
+        self.out.write_str(" wrt ..got")
     }
 
     fn is_extern(&self, address: &Address) -> bool {

@@ -3,54 +3,53 @@
 use std::fmt::{Result, Write};
 
 use super::Writer;
+use crate::framework::System;
 use crate::lang::tac::{Datum, Item};
-use crate::lang::toolchain::SectionKind;
+use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Writable, Zeroed};
 use crate::lang::x86::{FLOAT_BYTES, Size};
 
 const TEXT_BYTES_PER_LINE: usize = 64;
 
-const CONSTANT: &str = ".rodata progbits alloc noexec nowrite";
-/// The loader fills in addresses, and only then makes these pages read-only.
-const RELOCATED: &str = ".data.rel.ro progbits alloc noexec write";
-const WRITABLE: &str = ".data progbits alloc noexec write";
-/// Zeros take no room in the file.
-const ZEROED: &str = ".bss nobits alloc noexec write";
-
-fn section(datum: &Datum) -> &'static str {
-    match SectionKind::of(datum) {
-        SectionKind::Zeroed => ZEROED,
-        SectionKind::Writable => WRITABLE,
-        SectionKind::Relocated => RELOCATED,
-        SectionKind::Constant | SectionKind::Code => CONSTANT,
-    }
+/// A section's name and attributes.
+fn heading(kind: SectionKind, system: System) -> &'static str {
+    let [linux, windows] = match kind {
+        Constant | Code => [".rodata progbits alloc noexec nowrite", ".rdata rdata"],
+        // The loader fills in addresses, and only then makes these pages read-only.
+        Relocated => [".data.rel.ro progbits alloc noexec write", ".rdata$r rdata"],
+        Writable => [".data progbits alloc noexec write", ".data data"],
+        // Zeros take no room in the file.
+        Zeroed => [".bss nobits alloc noexec write", ".bss bss"],
+    };
+    if system == System::Linux { linux } else { windows }
 }
 
 impl Writer {
     pub(super) fn data(&mut self, data: &[Datum]) -> Result {
-        for name in [CONSTANT, RELOCATED, WRITABLE, ZEROED] {
-            let data: Vec<&Datum> = data.iter().filter(|datum| section(datum) == name).collect();
-            let (mut end, least_align) = match name {
-                CONSTANT if self.literals.float_bytes() > 0 => {
+        for kind in [Constant, Relocated, Writable, Zeroed] {
+            let data: Vec<&Datum> =
+                data.iter().filter(|datum| SectionKind::of(datum) == kind).collect();
+            let (mut end, least_align) = match kind {
+                Constant if self.literals.float_bytes() > 0 => {
                     (self.literals.float_bytes(), FLOAT_BYTES as u32)
                 }
-                RELOCATED => (self.literals.table_bytes(), 8),
+                Relocated => (self.literals.table_bytes(), 8),
                 _ => (0, 8),
             };
             if data.is_empty() && end == 0 {
                 continue;
             }
             let align = data.iter().map(|datum| datum.align).fold(least_align, u32::max);
-            writeln!(self.out, "section {name} align={align}")?;
-            match name {
-                CONSTANT => self.literals.write_floats(&mut self.out)?,
-                RELOCATED => self.literals.write_tables(&mut self.out)?,
+            writeln!(self.out, "section {} align={align}", heading(kind, self.system))?;
+            match kind {
+                Constant => self.literals.write_floats(&mut self.out)?,
+                Relocated => self.literals.write_tables(&mut self.out)?,
                 _ => {}
             }
             for datum in data {
                 // The `align` macro would do, but it is slow.
                 let start = end.next_multiple_of(datum.align as usize);
-                self.zeros(start - end, name)?;
-                self.datum(datum, name)?;
+                self.zeros(start - end, kind)?;
+                self.datum(datum, kind)?;
                 end = start + datum.bytes();
             }
             self.out += "\n";
@@ -58,18 +57,22 @@ impl Writer {
         Ok(())
     }
 
-    fn datum(&mut self, datum: &Datum, section: &str) -> Result {
+    fn datum(&mut self, datum: &Datum, section: SectionKind) -> Result {
         if datum.exported {
-            writeln!(self.out, "global ${}:data {}", datum.symbol, datum.bytes())?;
+            write!(self.out, "global ${}", datum.symbol)?;
+            if self.system == System::Linux {
+                write!(self.out, ":data {}", datum.bytes())?;
+            }
+            self.out += "\n";
         }
         writeln!(self.out, "${}:", datum.symbol)?;
-        if section == ZEROED {
+        if section == Zeroed {
             return self.zeros(datum.bytes(), section);
         }
         datum.items.iter().try_for_each(|item| self.item(item, section))
     }
 
-    fn item(&mut self, item: &Item, section: &str) -> Result {
+    fn item(&mut self, item: &Item, section: SectionKind) -> Result {
         match *item {
             Item::Text { ref text } => self.bytes(text.as_bytes()),
             Item::Bytes { ref bytes } => self.bytes(bytes),
@@ -94,10 +97,10 @@ impl Writer {
         bytes.chunks(TEXT_BYTES_PER_LINE).try_for_each(|line| self.text(line))
     }
 
-    fn zeros(&mut self, count: usize, section: &str) -> Result {
+    fn zeros(&mut self, count: usize, section: SectionKind) -> Result {
         match count {
             0 => Ok(()),
-            _ if section == ZEROED => writeln!(self.out, "    resb {count}"),
+            _ if section == Zeroed => writeln!(self.out, "    resb {count}"),
             _ => writeln!(self.out, "    times {count} db 0"),
         }
     }

@@ -1,4 +1,4 @@
-//! Gathers the data that instructions bring with them: floats, and tables of jumps.
+//! Gathers the data that instructions bring with them: floats, tables of jumps, and addresses.
 //!
 //! Their labels start with `..@`, which nasm lets stand anywhere without opening a new scope.
 
@@ -18,6 +18,7 @@ pub struct Literals {
     floats: BTreeSet<u64>,
     tables: Vec<Table>,
     numbers: FxHashMap<Table, usize>,
+    addresses: BTreeSet<&'static str>,
 }
 
 impl Literals {
@@ -38,18 +39,24 @@ impl Literals {
         format!("..@table.{number}")
     }
 
+    /// The label of the word that holds this symbol's address.
+    pub fn address(&mut self, symbol: Symbol) -> String {
+        self.addresses.insert(symbol.as_str());
+        format!("..@address.{symbol}")
+    }
+
     /// Writes the floats, at the start of a section.
     pub fn write_floats(&self, out: &mut String) -> Result {
         self.floats.iter().try_for_each(|bits| writeln!(out, "..@float.{bits:x}: dq {bits:#x}, 0"))
     }
 
-    /// Writes the tables, at the start of a section.
+    /// Writes the tables and addresses, at the start of a section.
     pub fn write_tables(&self, out: &mut String) -> Result {
         for (number, (function, targets)) in (1..).zip(&self.tables) {
             writeln!(out, "..@table.{number}:")?;
             targets.iter().try_for_each(|target| writeln!(out, "    dq ${function}.@{target}"))?;
         }
-        Ok(())
+        self.addresses.iter().try_for_each(|name| writeln!(out, "..@address.{name}: dq ${name}"))
     }
 
     /// The size of the floats.
@@ -57,8 +64,8 @@ impl Literals {
         FLOAT_BYTES * self.floats.len()
     }
 
-    /// The size of the tables.
+    /// The size of the tables and addresses.
     pub fn table_bytes(&self) -> usize {
-        self.tables.iter().map(|(_, targets)| 8 * targets.len()).sum()
+        8 * self.tables.iter().fold(self.addresses.len(), |sum, (_, targets)| sum + targets.len())
     }
 }

@@ -4,6 +4,8 @@
 //! before it travels, and put together again just after. Its last piece may have any size, and what
 //! lies beyond belongs to someone else, so that piece moves in several parts.
 
+use std::ops::Range;
+
 use super::Lowering;
 use crate::lang::x86::Size::Qword;
 use crate::lang::x86::*;
@@ -35,6 +37,16 @@ impl Lowering {
         }
         let load = |piece: Piece| InstKind::mov(piece.size(), piece.reg, self.load(piece, src));
         route.pieces().map(load).collect()
+    }
+
+    /// Copies an argument to these bytes of the `Outgoing` area, where the callee may change it.
+    /// Returns the copy's address.
+    pub(super) fn copy_argument(&mut self, pointer: Operand, bytes: Range<u32>) -> Var {
+        self.frame.outgoing = self.frame.outgoing.max(bytes.end.next_multiple_of(8));
+        let (copy, src) =
+            (Address::in_frame(Area::Outgoing, bytes.start), self.pointed_at(pointer));
+        self.copy(copy, src, bytes.len() as u32);
+        self.lea(copy)
     }
 
     pub(super) fn return_aggregate(&mut self, pointer: Operand, shape: &Shape) {

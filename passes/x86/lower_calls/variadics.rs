@@ -1,4 +1,4 @@
-//! Lets a function walk through arguments that it does not declare.
+//! Lets a function walk through arguments that it does not declare, as System V has it.
 //!
 //! They travel like any others, so the function cannot tell which registers hold one. It saves all
 //! that its parameters leave, and a `va_list` then repeats the caller's choices at run time: the
@@ -116,7 +116,7 @@ impl Lowering {
         aligned
     }
 
-    fn lea(&mut self, address: Address) -> Var {
+    pub(super) fn lea(&mut self, address: Address) -> Var {
         let pointer = self.vars.temporary();
         self.emit(InstKind::lea(pointer, address));
         pointer

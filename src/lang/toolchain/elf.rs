@@ -1,18 +1,20 @@
-//! Machine code in ELF files: objects and executables.
+//! Objects and executables. sic reads and writes ELF itself; in Windows's files it only looks up symbols.
 
 mod layout;
 mod read;
 mod write;
 
 pub use layout::Layout;
-use object::elf;
-use object::read::elf::{ElfFile64, ElfSymbol64};
+use object::read::elf::ElfFile64;
 use object::{Architecture, Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol};
+use object::{BinaryFormat, File, FileKind, elf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RelocationKind;
-use crate::framework::{Diagnostic, Error, FileFormat, Language, Printer, Verdict, Violation};
+use crate::framework::{
+    Diagnostic, Error, FileFormat, Language, Printer, System, Verdict, Violation,
+};
 use crate::require;
 
 type Elf<'a> = ElfFile64<'a, Endianness>;
@@ -49,6 +51,12 @@ impl Object {
         accept(Object { bytes }, name)
     }
 
+    /// The system whose format it has.
+    pub fn system(&self) -> Option<System> {
+        let is_elf = open(&self.bytes).ok()?.format() == BinaryFormat::Elf;
+        Some(if is_elf { System::Linux } else { System::Windows })
+    }
+
     /// The symbols that it needs another file to define.
     pub fn imports(&self) -> Vec<String> {
         self.symbols(|symbol| symbol.is_undefined() && !symbol.is_weak())
@@ -66,16 +74,25 @@ impl Object {
 
     /// Whether it has constructors, destructors or thread-local data, which the C library sees to.
     pub fn needs_c_start_up(&self) -> bool {
-        const SECTIONS: [&str; 7] =
-            [".preinit_array", ".init_array", ".fini_array", ".ctors", ".dtors", ".tdata", ".tbss"];
-        let Ok(elf) = parse(&self.bytes) else { return false };
-        let mut names = elf.sections().filter_map(|section| section.name().ok());
+        const SECTIONS: [&str; 9] = [
+            ".CRT$",
+            ".tls$",
+            ".preinit_array",
+            ".init_array",
+            ".fini_array",
+            ".ctors",
+            ".dtors",
+            ".tdata",
+            ".tbss",
+        ];
+        let Ok(file) = open(&self.bytes) else { return false };
+        let mut names = file.sections().filter_map(|section| section.name().ok());
         names.any(|name| SECTIONS.iter().any(|start| name.starts_with(start)))
     }
 
-    fn symbols(&self, wanted: fn(&ElfSymbol64<Endianness>) -> bool) -> Vec<String> {
-        let Ok(elf) = parse(&self.bytes) else { return Vec::new() };
-        let symbols = elf.symbols().filter(ObjectSymbol::is_global).filter(wanted);
+    fn symbols(&self, wanted: fn(&object::Symbol) -> bool) -> Vec<String> {
+        let Ok(file) = open(&self.bytes) else { return Vec::new() };
+        let symbols = file.symbols().filter(ObjectSymbol::is_global).filter(wanted);
         symbols.filter_map(|symbol| symbol.name().ok().map(String::from)).collect()
     }
 }
@@ -85,7 +102,7 @@ impl Language for Object {
     const ABOUT: &'static str = "\
 Machine code that is not yet linked.
 
-- It is a relocatable ELF file for x86-64.";
+- It is a relocatable file for x86-64: ELF, or for Windows COFF.";
 
     const FILE: Option<FileFormat<Self>> = Some(FileFormat {
         extension: "o",
@@ -102,8 +119,8 @@ Machine code that is not yet linked.
     }
 
     fn verify(&self) -> Verdict {
-        let kind = parse(&self.bytes)?.kind();
-        require!(kind == ObjectKind::Relocatable, "the ELF file is not a relocatable object");
+        let kind = open(&self.bytes)?.kind();
+        require!(kind == ObjectKind::Relocatable, "the file is not a relocatable object");
         Ok(())
     }
 }
@@ -113,7 +130,7 @@ impl Language for Executable {
     const ABOUT: &'static str = "\
 A program that the system can run.
 
-- It is an ELF executable for x86-64, with an entry point.";
+- It is an ELF or PE executable for x86-64, with an entry point.";
 
     const FILE: Option<FileFormat<Self>> = Some(FileFormat {
         extension: "",
@@ -126,11 +143,11 @@ A program that the system can run.
     }
 
     fn verify(&self) -> Verdict {
-        let elf = parse(&self.bytes)?;
+        let file = open(&self.bytes)?;
         // ELF gives a position-independent executable the kind of a shared library.
-        let linked = matches!(elf.kind(), ObjectKind::Executable | ObjectKind::Dynamic);
-        require!(linked, "the ELF file is not an executable");
-        require!(elf.entry() != 0, "the ELF file has no entry point");
+        let linked = matches!(file.kind(), ObjectKind::Executable | ObjectKind::Dynamic);
+        require!(linked, "the file is not an executable");
+        require!(file.entry() != 0, "the file has no entry point");
         Ok(())
     }
 }
@@ -143,6 +160,19 @@ fn accept<L: Language>(file: L, name: &str) -> Result<L, Error> {
     Ok(file)
 }
 
+/// Reads a file of either system.
+fn open(bytes: &[u8]) -> Result<File<'_>, Violation> {
+    let is_for_windows =
+        matches!(FileKind::parse(bytes), Ok(FileKind::Coff | FileKind::CoffBig | FileKind::Pe64));
+    if !is_for_windows {
+        return parse(bytes).map(File::Elf64);
+    }
+    let file = File::parse(bytes)
+        .map_err(|error| Violation::new(format!("it is not a COFF file ({error})")))?;
+    require!(file.architecture() == Architecture::X86_64, "the COFF file is not for x86-64");
+    Ok(file)
+}
+
 fn parse(bytes: &[u8]) -> Result<Elf<'_>, Violation> {
     let elf = Elf::parse(bytes)
         .map_err(|error| Violation::new(format!("it is not a 64-bit ELF file ({error})")))?;
@@ -152,20 +182,20 @@ fn parse(bytes: &[u8]) -> Result<Elf<'_>, Violation> {
 
 /// Lists the sections that are loaded and the symbols that other files can see.
 fn print_contents(bytes: &[u8], out: &mut Printer) {
-    let elf = match parse(bytes) {
-        Ok(elf) => elf,
+    let file = match open(bytes) {
+        Ok(file) => file,
         Err(violation) => return out.line(format_args!("{} bytes: {violation}", bytes.len())),
     };
     out.line("sections");
     out.indented(|out| {
-        for section in elf.sections().filter(is_loaded) {
+        for section in file.sections().filter(is_loaded) {
             let name = section.name().unwrap_or("?");
             out.line(format_args!("{:08x} {:7} bytes  {name}", section.address(), section.size()));
         }
     });
     out.line("symbols");
     out.indented(|out| {
-        for symbol in elf.symbols().filter(ObjectSymbol::is_global) {
+        for symbol in file.symbols().filter(ObjectSymbol::is_global) {
             let name = symbol.name().unwrap_or("?");
             if symbol.is_undefined() {
                 out.line(format_args!("{:>22}  {name}", "undefined"));

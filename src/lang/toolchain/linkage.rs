@@ -6,17 +6,18 @@ use std::path::Path;
 use object::read::archive::ArchiveFile;
 
 use super::{Object, Runtime};
-use crate::framework::{Diagnostic, Error, Settings};
+use crate::framework::{Diagnostic, Error, Settings, System};
 use crate::lang::runtime::ENTRY;
+use crate::lang::x86::PROBE;
 
 /// The function that the C library calls to run a program.
 const C_ENTRY: &str = "main";
 
-/// Symbols that no file need define, because the linker does.
-const LINKER_SYMBOLS: [&str; 2] = ["_GLOBAL_OFFSET_TABLE_", "__ehdr_start"];
+/// Symbols that no file need define, because the linker or any runtime does.
+const LINKER_SYMBOLS: [&str; 3] = ["_GLOBAL_OFFSET_TABLE_", "__ehdr_start", PROBE];
 
 /// Parts of the C library that `-l` may name. They need nothing of the runtime.
-const SYSTEM_LIBRARIES: [&str; 5] = ["c", "m", "dl", "pthread", "rt"];
+const SYSTEM_LIBRARIES: [&str; 7] = ["c", "m", "dl", "pthread", "rt", "kernel32", "user32"];
 
 /// An object to link, and what messages call it.
 #[derive(Debug)]
@@ -30,6 +31,13 @@ pub struct Part {
 impl Part {
     fn named(name: &str, bytes: Vec<u8>) -> Result<Part, Error> {
         Ok(Part { title: format!("`{name}`"), object: Object::from_file(name, bytes)? })
+    }
+
+    fn require(&self, target: System) -> Result<(), Error> {
+        let Some(own) = self.object.system().filter(|&own| own != target) else { return Ok(()) };
+        let message = format!("{} is for {own}, but this build is for {target}", self.title);
+        let help = format!("compile it again, or give `--target {own}`");
+        Err(Error::input(Diagnostic::error(message).help(help)))
     }
 }
 
@@ -70,6 +78,7 @@ impl Linkage {
             }
         }
         linkage.add_used(members);
+        linkage.parts.iter().try_for_each(|part| part.require(settings.target))?;
 
         if !linkage.has_main() && !linkage.has_unknown_libraries {
             return Err(Error::input(Linkage::no_main()));

@@ -14,4 +14,7 @@ pub use machine_code::{
 };
 pub use nasm::Nasm;
 pub use runtime::{Flavour, Runtime};
-pub use tool::{CC, CPP, Failure, LD, NASM, Tool, Workshop, cannot_start, with_note};
+pub use tool::{
+    CC, CPP, Failure, LD, MINGW_CC, MINGW_CPP, MINGW_LD, NASM, Tool, Workshop, cannot_start,
+    with_note,
+};

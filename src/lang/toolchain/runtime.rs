@@ -1,15 +1,17 @@
 //! The runtime, embedded as the objects that `.ci/runtime` has assembled.
 //!
 //! Each of its parts has sections of its own. A program gets those that define the symbols it
-//! wants, then those that their relocations refer to, and so on.
+//! wants, then those that their relocations refer to, and so on. A program for Windows
+//! gets all of it.
 
 use super::{MachineCode, Object, Scope, Section, Target};
+use crate::framework::System;
 use crate::lang::runtime::SERVICES;
 
 /// What the runtime stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flavour {
-    /// System calls alone.
+    /// System calls alone, or on Windows kernel32.
     Bare,
     /// The C library, whose streams it shares with the C code of the program.
     Libc,
@@ -28,6 +30,8 @@ impl Flavour {
 /// One way to build the runtime.
 #[derive(Clone, Copy, Debug)]
 pub struct Runtime {
+    /// The system that it runs on.
+    pub system: System,
     /// What it stands on.
     pub flavour: Flavour,
     /// Whether it collects at every allocation, and spoils what it frees.
@@ -47,6 +51,9 @@ impl Runtime {
 
     /// The parts that `symbols` need.
     pub fn with<'a>(self, symbols: impl IntoIterator<Item = &'a str>) -> Object {
+        if self.system == System::Windows {
+            return Object { bytes: self.assembled().to_vec() };
+        }
         let code = MachineCode::from_elf(self.assembled()).expect("the runtime is plain code");
         let is_needed = needed(&code.sections, symbols);
         let positions: Vec<usize> = (0..is_needed.len()).filter(|&it| is_needed[it]).collect();
@@ -68,14 +75,20 @@ impl Runtime {
     fn assembled(self) -> &'static [u8] {
         macro_rules! embed {
             ($name:literal) => {
-                include_bytes!(concat!("../../../runtime/objects/", $name))
+                match self.system {
+                    System::Linux => embed!("", $name, ".o"),
+                    System::Windows => embed!("windows-", $name, ".obj"),
+                }
+            };
+            ($($part:literal),+) => {
+                include_bytes!(concat!("../../../runtime/objects/", $($part),+))
             };
         }
         match (self.flavour, self.collect_always) {
-            (Flavour::Bare, false) => embed!("bare.o"),
-            (Flavour::Bare, true) => embed!("bare-collect-always.o"),
-            (Flavour::Libc, false) => embed!("libc.o"),
-            (Flavour::Libc, true) => embed!("libc-collect-always.o"),
+            (Flavour::Bare, false) => embed!("bare"),
+            (Flavour::Bare, true) => embed!("bare-collect-always"),
+            (Flavour::Libc, false) => embed!("libc"),
+            (Flavour::Libc, true) => embed!("libc-collect-always"),
         }
     }
 }

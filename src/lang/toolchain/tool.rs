@@ -12,8 +12,8 @@ use tempfile::TempDir;
 
 use crate::framework::{Diagnostic, Error};
 
-/// The file that a tool is told to write.
-const OUTPUT: &str = "output";
+/// The file that a tool is told to write. To a name with no dot, MinGW would add `.exe`.
+const OUTPUT: &str = "output.bin";
 
 /// A program that sic looks for on `PATH`.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,17 @@ pub const CC: Tool = Tool { name: "cc", package: "gcc" };
 
 /// The system's C preprocessor.
 pub const CPP: Tool = Tool { name: "cpp", package: "cpp" };
+
+const MINGW_GCC: &str = "gcc-mingw-w64-x86-64-win32";
+
+/// MinGW's linker, for Windows. Its package lacks the libraries, which come with the compiler's.
+pub const MINGW_LD: Tool = Tool { name: "x86_64-w64-mingw32-ld", package: MINGW_GCC };
+
+/// MinGW's C compiler.
+pub const MINGW_CC: Tool = Tool { name: "x86_64-w64-mingw32-gcc", package: MINGW_GCC };
+
+/// MinGW's C preprocessor, which knows its headers.
+pub const MINGW_CPP: Tool = Tool { name: "x86_64-w64-mingw32-cpp", package: MINGW_GCC };
 
 /// A run of a tool that ended badly.
 #[derive(Debug)]

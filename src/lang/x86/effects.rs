@@ -1,6 +1,6 @@
 //! What each instruction reads, writes and destroys.
 
-use super::Reg::{Rax, Rcx, Rdi, Rdx, Rsi};
+use super::Reg::{R10, R11, Rax, Rcx, Rdi, Rdx, Rsi};
 use super::{
     Arg, BinaryOp, Callee, Class, Convention, InstKind, Invocation, Operand, Place, Reg, RegSet,
     Size, UnaryOp,
@@ -100,7 +100,7 @@ macro_rules! each_operand {
                 }
             }
             SpreadSign { .. } | Jmp { .. } | Jcc { .. } | Trap {} | Ret { .. } => {}
-            Return { result: None } | CopyBytes {} | FillBytes {} => {}
+            Return { result: None } | Probe { .. } | CopyBytes {} | FillBytes {} => {}
         }
     }};
 }
@@ -206,6 +206,7 @@ impl InstKind {
             InstKind::MulWide { size, .. } | InstKind::UmulWide { size, .. } => {
                 (Some((Rax.into(), size)), Some((both, size)))
             }
+            InstKind::Probe { .. } => (None, Some((RegSet::of(&[Rax, R10, R11]), Size::Qword))),
             InstKind::SpreadSign { size } => (Some((Rax.into(), size)), Some((Rdx.into(), size))),
             InstKind::Idiv { size, .. } | InstKind::Udiv { size, .. } => {
                 (Some((both, size)), Some((both, size)))
@@ -230,7 +231,7 @@ impl InstKind {
                 Some(Effect::ClobberFlags)
             }
             UmulWide { .. } | Udiv { .. } | VaArg { .. } => Some(Effect::ClobberFlags),
-            Shift { .. } | Invoke(_) | Call { .. } => Some(Effect::ClobberFlags),
+            Shift { .. } | Invoke(_) | Call { .. } | Probe { .. } => Some(Effect::ClobberFlags),
             Unary { .. } | Binary { .. } | Cmp { .. } | Test { .. } => Some(Effect::WriteFlags),
             Mov { .. } | Extend { .. } | Lea { .. } | SpreadSign { .. } => None,
             Float { .. } | Sqrt { .. } | Convert { .. } | Bitcast { .. } => None,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Address, InstKind, Operand, Reg, RegSet, Var};
+use super::{Address, Class, InstKind, Operand, Reg, RegSet, Var};
 
 /// What `rsp` must be a multiple of at a call.
 pub const STACK_ALIGNMENT: u32 = 16;
@@ -13,7 +13,8 @@ pub const PAGE_BYTES: u32 = 4096;
 
 /// A function's part of the stack. From high addresses to low, the stack holds: the `Incoming`
 /// area; the return address; the caller's rbp, if there is a frame pointer, which points here; the
-/// saved registers; the `Local` area; the padding; and the `Outgoing` area, where rsp points.
+/// saved general registers; the saved vector registers, at a multiple of 16; the `Local` area; the
+/// padding; and the `Outgoing` area, where rsp points.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Frame {
@@ -71,17 +72,32 @@ impl Frame {
 
     /// The registers that the prologue pushes, in order.
     pub fn pushed(&self) -> impl DoubleEndedIterator<Item = Reg> + use<> {
-        self.frame_pointer.then_some(Reg::Rbp).into_iter().chain(self.saved.iter())
+        let general = self.saved & Class::General.registers();
+        self.frame_pointer.then_some(Reg::Rbp).into_iter().chain(general.iter())
+    }
+
+    /// The saved registers that cannot be pushed, each with its place while the frame stands.
+    pub fn stored(&self) -> impl Iterator<Item = (Reg, Address)> + use<> {
+        let offsets = (self.locals + self.padding + self.outgoing..).step_by(16);
+        let places = offsets.map(|offset| Address::at(Reg::Rsp, offset as i32));
+        (self.saved & Class::Vector.registers()).iter().zip(places)
     }
 
     /// The bytes below the pushed registers.
     pub fn reserved(&self) -> u32 {
-        self.locals + self.padding + self.outgoing
+        let stored = 16 * (self.saved & Class::Vector.registers()).len() as u32;
+        let gap = if stored > 0 { (8 + self.pushed_bytes()) % STACK_ALIGNMENT } else { 0 };
+        gap + stored + self.locals + self.padding + self.outgoing
     }
 
     /// The bytes between `rsp` and the return address.
     pub fn depth(&self) -> u32 {
-        8 * (u32::from(self.frame_pointer) + self.saved.len() as u32) + self.reserved()
+        self.pushed_bytes() + self.reserved()
+    }
+
+    fn pushed_bytes(&self) -> u32 {
+        let general = self.saved & Class::General.registers();
+        8 * (u32::from(self.frame_pointer) + general.len() as u32)
     }
 
     /// Whether it must stand while an instruction runs.

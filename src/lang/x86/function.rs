@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::*;
 use crate::analysis::{BlockId, Cfg, Liveness};
-use crate::framework::{Adoption, Pos, Supply, Symbol, Table};
+use crate::framework::{Adoption, Diagnostic, Error, Pos, Supply, Symbol, System, Table};
 
 /// A function. It starts at its first block.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
@@ -118,6 +118,16 @@ impl Function {
         self.abi.convention()
     }
 
+    /// Fails unless its convention is that of `target`. An outside pass or a dump may have lost it.
+    pub fn require_target(&self, target: System) -> Result<(), Error> {
+        let (name, own, wanted) = (self.name, self.abi, Abi::from(target));
+        if own == wanted {
+            return Ok(());
+        }
+        let message = format!("`{name}` has the `abi` {own:?}, but {target} needs {wanted:?}");
+        Err(Error::usage(Diagnostic::error(message).help("name the other target with `--target`")))
+    }
+
     /// Every instruction, block by block.
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.iter().flat_map(|block| &block.insts)
@@ -133,6 +143,18 @@ impl Function {
         self.blocks.iter().any(Block::makes_calls)
     }
 
+    /// Whether `rsp` must be a multiple of 16 while its frame stands.
+    pub fn needs_alignment(&self) -> bool {
+        self.makes_calls() || (self.convention().has_rigid_frames && self.frame.depth() > 0)
+    }
+
+    /// The callee-saved registers that its instructions write.
+    pub fn written_callee_saved(&self) -> RegSet {
+        let convention = self.convention();
+        let written = self.insts().map(|inst| inst.kind.real_registers(convention).1);
+        written.fold(RegSet::EMPTY, |all, regs| all | regs) & convention.callee_saved
+    }
+
     /// The registers and the stack that its parameters take.
     pub fn incoming(&self) -> Placer {
         let params = self.params.iter().map(|param| (param.size, param.shape.as_ref()));
@@ -146,10 +168,11 @@ impl Function {
         let args = call.args.iter().chain(&call.result).map(|arg| &arg.shape);
         let has_shapes = params.chain(args).chain([&self.result_shape]).any(Option::is_some);
         // The address of the callee and the count of floats would both need rax.
-        let is_crowded = call.variadic && matches!(call.callee, Callee::Indirect { .. });
+        let cannot_jump = (call.variadic || self.convention().has_rigid_frames)
+            && matches!(call.callee, Callee::Indirect { .. });
         let has_objects = self.frame.locals > 0 || self.variadic || has_shapes;
         let fits = || call.placed(self.convention()).stack_bytes <= self.incoming().stack_bytes;
-        !has_objects && !is_crowded && fits()
+        !has_objects && !cannot_jump && fits()
     }
 
     /// The kind of register that each of its variables needs.

@@ -70,6 +70,9 @@ pub enum InstKind {
     Push { src: Operand },
     /// Pops 8 bytes. From `x86-framed` on.
     Pop { dest: Operand },
+    /// Touches each page of the `bytes` below `rsp`, from the top, by a call to [`PROBE`](super::PROBE).
+    /// It destroys rax, r10 and r11. From `x86-framed` on, in a function for Windows.
+    Probe { bytes: u32 },
     /// Goes to a block.
     Jmp {
         target: Label,

@@ -3,7 +3,7 @@
 //! The encodings are those of the Intel Software Developer's Manual, volume 2, chapter 2.
 
 use super::{
-    Address, BinaryOp, Callee, Frame, Function, InstKind, Label, Operand, Place, Reach, Reg, Size,
+    Address, BinaryOp, Callee, Function, InstKind, Label, Operand, Place, Reach, Reg, Size,
 };
 use crate::framework::Table;
 
@@ -24,7 +24,7 @@ impl Distances {
             offset += block.align.map_or(0, |align| i64::from(align) - 1);
             distances.starts[block.label] = offset;
             for inst in &block.insts {
-                offset += i64::from(longest(&inst.kind, &function.frame));
+                offset += i64::from(longest(&inst.kind, function));
                 distances.jumps.extend(inst.kind.target().map(|target| (offset, target)));
             }
         }
@@ -37,8 +37,9 @@ impl Distances {
     }
 }
 
-fn longest(kind: &InstKind, frame: &Frame) -> u32 {
+fn longest(kind: &InstKind, function: &Function) -> u32 {
     use InstKind::*;
+    let frame = &function.frame;
     let opcode = match kind {
         Jmp { reach: Some(Reach::Short), .. } | Jcc { reach: Some(Reach::Short), .. } => return 2,
         Jcc { .. } => return 6,
@@ -47,7 +48,10 @@ fn longest(kind: &InstKind, frame: &Frame) -> u32 {
         TailJump { callee: Callee::Direct { .. }, .. } => return 5,
         Ret { .. } => return 1,
         CopyBytes {} | FillBytes {} => return 2,
-        // A `lea` of the table's address, and a jump through it.
+        // A `mov` of the size, and a call.
+        Probe { .. } => return 5 + 5,
+        // A `lea` of the table's address, and a jump through it, or a load and a jump.
+        JumpTable { .. } if function.convention().has_rigid_frames => return 7 + 4 + 3,
         JumpTable { .. } => return 7 + 4,
         // These have a prefix that chooses between singles and doubles.
         Float { .. } | Sqrt { .. } | Convert { .. } | Bitcast { .. } => 1 + 2,

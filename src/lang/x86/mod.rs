@@ -55,9 +55,10 @@ crate::function_language! {
     /// - A `TailInvoke` stands only in a function that is not variadic and has no objects. Neither
     ///   side has aggregates, and its arguments on the stack fit where the function's own are.
     /// - The frame holds only objects, in its `Local` area. There are no slots, and no callee-saved
-    ///   register is written.
-    /// - Nothing names `rsp`, `r11` or `xmm15`, nor `r10` in a function with an address whose base
-    ///   or index is not a real register. Later passes need them.
+    ///   register is written but rsi and rdi.
+    /// - Nothing names `rsp`, `r11` or `xmm15` (on Windows `xmm5`), nor `r10` in a function with an
+    ///   address whose base or index is not a real register. Later passes need them.
+    /// - All functions have one `abi`. With `Microsoft`, no `TailInvoke` is indirect.
     pub struct Selected(Function);
     name: "x86-selected", verify: verify::at(Stage::Selected),
 }
@@ -77,6 +78,9 @@ crate::function_language! {
     ///   of those that the function writes. Nothing names rbp if it is the frame pointer.
     /// - Each slot lies inside its area, and the frame's `outgoing` has room for every call.
     /// - An indirect `TailJump` finds its target in a caller-saved register.
+    /// - With the `abi` `Microsoft`, argument N of the first four is in the Nth of rcx, rdx, r8 and
+    ///   r9, or of xmm0 to xmm3. The others start at offset 32, above the shadow space, which
+    ///   `outgoing` includes at every `Call`. Calls also keep rsi, rdi and xmm6 to xmm15.
     pub struct Lowered(Function);
     name: "x86-lowered", verify: verify::at(Stage::Lowered),
 }
@@ -95,7 +99,8 @@ crate::function_language! {
     /// The rules of `x86-slotted` hold. In a function with a `Call`, these add up to a multiple of
     /// 16: 8 for the return address, 8 for the frame pointer if there is one, 8 for each saved
     /// register, and the frame's `locals`, `padding` and `outgoing`. If the frame `aligns_locals`,
-    /// so do all of them but the last two.
+    /// so do all of them but the last two. On Windows every frame that is not empty is aligned so,
+    /// and saved vector registers take 16 bytes each, at a multiple of 16.
     pub struct Aligned(Function);
     name: "x86-aligned", verify: verify::at(Stage::Aligned),
 }
@@ -103,7 +108,7 @@ crate::function_language! {
 crate::function_language! {
     /// x86 whose every instruction the processor can encode.
     ///
-    /// The rules of `x86-aligned` hold, except that r10, r11 and xmm15 are free to use, and:
+    /// The rules of `x86-aligned` hold, except that the scratch registers are free to use, and:
     ///
     /// - An instruction has at most one operand in memory, a `Slot` or a `Mem`.
     /// - The base and index of an address are registers.
@@ -124,6 +129,8 @@ crate::function_language! {
     ///
     /// - `rsp` changes only by `Push`, `Pop`, adding an `Imm`, and subtracting one of at most 4096.
     ///   All paths to a block move it equally far.
+    /// - On Windows it falls only in the first block: by pushes, and then in one step of any size.
+    ///   A step of 4096 or more follows a `Probe`.
     /// - The whole frame stands wherever a slot is used, a saved register is changed or a call is
     ///   made, and none of it at a `Ret` or `TailJump`.
     pub struct Framed(Function);

@@ -26,13 +26,14 @@ pub fn check_count(registers: usize) -> Result<(), String> {
 pub fn usable(function: &Function, count: usize) -> RegSet {
     let convention = function.convention();
     let caller_saved = convention.caller_saved() & Class::General.registers();
-    let mut callee_saved = convention.callee_saved;
+    let mut callee_saved = convention.callee_saved & Class::General.registers();
     if function.frame.frame_pointer {
         callee_saved = callee_saved - Reg::Rbp;
     }
     let cheap = (caller_saved - SCRATCH - SECOND_SCRATCH).iter();
     let general = cheap.chain(callee_saved.iter()).chain([SECOND_SCRATCH]).take(count);
-    general.chain(Class::Vector.registers().iter().take(count)).collect()
+    let vector = Class::Vector.registers() - convention.float_scratch - convention.callee_saved;
+    general.chain(vector.iter().take(count)).collect()
 }
 
 /// Counts a value that goes to the stack, and the register that it has lost, if it has lost one.

@@ -7,7 +7,7 @@ use super::length::Lengths;
 use super::symbols::{C_ENTRY, PROCESS_ENTRY, Symbols};
 use super::token::{Cursor, Kind, Token, tokens};
 use super::{HEADING, Problem, Purpose, Reading, Syntax, mnemonic};
-use crate::framework::{Span, Symbol};
+use crate::framework::{Span, Symbol, System};
 use crate::lang::runtime::{Memory, library};
 use crate::lang::x86::machine::{
     Action, DATA_START, Location, Op, Pc, Program, Rules, Text, address_of,
@@ -37,6 +37,7 @@ pub(super) struct Assembler<'a> {
     text: &'a str,
     pub syntax: Syntax,
     pub purpose: Purpose<'a>,
+    pub system: System,
     pub is_first_pass: bool,
     pub symbols: Symbols<'a>,
     /// The symbols of the functions that are defined elsewhere.
@@ -57,17 +58,24 @@ pub(super) struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(text: &'a str, syntax: Syntax, purpose: Purpose<'a>, rules: Rules) -> Self {
+    pub fn new(
+        text: &'a str,
+        syntax: Syntax,
+        purpose: Purpose<'a>,
+        rules: Rules,
+        system: System,
+    ) -> Self {
         Assembler {
             text,
             syntax,
             purpose,
+            system,
             is_first_pass: true,
             symbols: Symbols::default(),
             imports: Vec::new(),
             nasm: Default::default(),
             lengths: Lengths::default(),
-            program: Program::new(rules, Abi::default().convention()),
+            program: Program::new(rules, Abi::from(system).convention()),
             declared: Some(Section::Text),
             section: Section::Text,
             fresh_labels: Vec::new(),

@@ -267,6 +267,9 @@ impl Assembler<'_> {
     fn transfer(&self, action: Action, target: &Argument) -> Reading<Op> {
         let convention = self.program.convention;
         let action = match action {
+            Action::Call(_) if self.imported(target).is_some_and(|name| self.is_probe(name)) => {
+                Action::Probe
+            }
             Action::Call(_) if self.program.is_c || self.is_library(target) => {
                 Action::Call(convention.variadic_registers())
             }
@@ -292,12 +295,16 @@ impl Assembler<'_> {
 
     /// Whether the target of a call lies outside the program, and is not of the runtime.
     fn is_library(&self, target: &Argument) -> bool {
+        self.imported(target).is_some_and(|name| runtime::service(name).is_none())
+    }
+
+    /// The name of the target of a call, if it lies outside the program.
+    fn imported(&self, target: &Argument) -> Option<&str> {
         let Form::Constant(Sum { section: Some(Section::Imports), number, .. }) = target.form
         else {
-            return false;
+            return None;
         };
-        let import = self.imports.get(number as usize / 8);
-        import.is_some_and(|&id| runtime::service(&self.symbols.entries[id].name).is_none())
+        Some(&self.symbols.entries[*self.imports.get(number as usize / 8)?].name)
     }
 
     /// The size that a mnemonic and its operands agree on.

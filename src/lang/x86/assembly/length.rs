@@ -91,6 +91,7 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
                 _ => near..=near,
             };
         }
+        Probe => return 5..=5,
         Ret(_) | Leave | Nop => return 1..=1,
         _ if arguments.is_empty() => return 1..=2,
         Extend { from: Size::Dword, .. } => 1,

@@ -16,14 +16,14 @@ mod vector;
 mod words;
 mod x86lite;
 
-pub use nasm::HEADING;
+pub use nasm::{HEADING, TARGET_HEADING, stated_target};
 
 use std::ops::Range;
 
 use self::assembler::Assembler;
 use super::machine::{Program, Rules};
 use crate::framework::{
-    Blame, Diagnostic, Ending, Error, Host, Limits, Pos, SourceText, Violation, nearest,
+    Blame, Diagnostic, Ending, Error, Host, Limits, Pos, SourceText, System, Violation, nearest,
 };
 use crate::lang::runtime::Memory;
 
@@ -42,9 +42,10 @@ pub fn read<'a>(
     source: &'a SourceText,
     entry: Option<&'a str>,
     rules: Rules,
+    system: System,
 ) -> Result<(Program<'a>, Memory), Error> {
     let purpose = Purpose::Simulate { source, entry };
-    let assembler = Assembler::new(&source.text, Syntax::of(&source.text), purpose, rules);
+    let assembler = Assembler::new(&source.text, Syntax::of(&source.text), purpose, rules, system);
     assembler.run(Limits::default().memory).map_err(|problems| {
         let diagnostics = problems.into_iter().map(|problem| problem.diagnostic(source));
         Error::new(Blame::Input, diagnostics.collect())
@@ -53,7 +54,7 @@ pub fn read<'a>(
 
 /// Runs NASM as if it had been assembled, and linked with the runtime.
 pub fn interpret(text: &str, host: &mut Host) -> Ending {
-    match Assembler::new(text, Syntax::Nasm, Purpose::Link, Rules::Convention)
+    match Assembler::new(text, Syntax::Nasm, Purpose::Link, Rules::Convention, host.system)
         .run(host.limits.memory)
     {
         Ok((program, memory)) => program.run(memory, host),

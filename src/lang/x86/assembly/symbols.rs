@@ -8,7 +8,9 @@ use super::assembler::{Assembler, Section};
 use super::expression::Sum;
 use super::token::{Cursor, Kind, Token};
 use super::{Problem, Purpose, Reading, Syntax, words};
+use crate::framework::System;
 use crate::lang::runtime;
+use crate::lang::x86::PROBE;
 
 /// Where a file starts if it is not told, the likeliest first.
 const ENTRIES: [&str; 5] = [C_ENTRY, "program", runtime::ENTRY, PROCESS_ENTRY, "_main"];
@@ -158,6 +160,11 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// Whether a name is MinGW's or Microsoft's for the function that probes the stack.
+    pub(super) fn is_probe(&self, name: &str) -> bool {
+        self.system == System::Windows && [PROBE, "__chkstk"].contains(&name)
+    }
+
     fn next_import(&self) -> Sum {
         Sum::in_section(Section::Imports, 8 * self.imports.len() as u64)
     }
@@ -166,6 +173,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn look_up(&mut self, word: Token<'a>) -> Reading<Sum> {
         let id = self.symbol(word)?;
         let import = self.next_import();
+        let is_probe = self.is_probe(&self.symbols.entries[id].name);
         let entry = &mut self.symbols.entries[id];
         let is_service = || runtime::service(&entry.name).is_some();
         let problem = match &entry.value {
@@ -177,6 +185,7 @@ impl<'a> Assembler<'a> {
                     && entry.is_in(Section::Imports)
                     && !self.is_first_pass
                     && !self.program.is_c
+                    && !is_probe
                     && !is_service() =>
             {
                 Problem::doubtful(format!("`{}` is defined outside the program", entry.name))

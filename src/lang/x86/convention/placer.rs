@@ -1,7 +1,11 @@
 //! Hands out a convention's registers and stack to arguments, one after another.
 
+use std::ops::Range;
+
 use super::Convention;
-use crate::lang::x86::{Area, Arg, Class, Invocation, Place, Reg, RegSet, Shape, Size, Slot};
+use crate::lang::x86::{
+    Area, Arg, Class, InstKind, Invocation, Place, Reg, RegSet, STACK_ALIGNMENT, Shape, Size, Slot,
+};
 
 /// How one argument or result travels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +44,14 @@ impl Route {
             Route::Registers([first, _]) => first.expect("a plain value is one piece").reg.into(),
             Route::Stack(offset) => Place::Slot(Slot { area, offset, var: None }),
         }
+    }
+
+    /// The [twin](Convention::twin) of a float that takes this route, and the move that fills it.
+    pub fn twin(self, from: Size, convention: &Convention) -> Option<(Reg, InstKind)> {
+        let float = self.pieces().next()?.reg;
+        let twin = convention.twin(float)?;
+        let (dest, src) = (twin.into(), float.into());
+        Some((twin, InstKind::Bitcast { from, size: from.integer(), dest, src }))
     }
 
     /// Its pieces. On the stack there are none.
@@ -90,7 +102,10 @@ impl Convention {
     /// How a result travels. If that is `Stack`, it goes to the address that the caller passes, and
     /// that address is returned.
     pub fn result_route(&'static self, size: Size, shape: Option<&Shape>) -> Route {
-        self.with_registers([self.results, self.float_results]).place(size, shape)
+        match shape {
+            Some(shape) if (self.classify)(shape).is_none() => Route::Stack(0),
+            _ => self.with_registers([self.results, self.float_results]).place(size, shape),
+        }
     }
 
     /// The registers that a result fills.
@@ -119,12 +134,29 @@ impl Invocation {
         let args = self.args.iter().map(|Arg { size, shape, .. }| (*size, shape.as_ref()));
         convention.place_all(self.result_shape(), args)
     }
+
+    /// The bytes of the `Outgoing` area for each argument that the convention
+    /// [passes a copy](Convention::passes_copy) of. They lie above the arguments, and are aligned.
+    pub fn copies(&self, convention: &'static Convention) -> Vec<Range<u32>> {
+        let shapes = self.args.iter().filter_map(|arg| arg.shape.as_ref());
+        let mut end = None;
+        let place = |shape: &Shape| {
+            let free = end.unwrap_or_else(|| self.placed(convention).stack_bytes);
+            let start = free.next_multiple_of(STACK_ALIGNMENT);
+            start..*end.insert(start + shape.bytes)
+        };
+        shapes.filter(|shape| convention.passes_copy(shape)).map(place).collect()
+    }
 }
 
 impl Placer {
     /// Places the next argument. An aggregate goes wholly in registers, or wholly on the stack.
+    /// If the convention [passes a copy](Convention::passes_copy) of it, this is its address's route.
     pub fn place(&mut self, size: Size, shape: Option<&Shape>) -> Route {
         let (classes, bytes, align) = match shape {
+            Some(shape) if self.convention.passes_copy(shape) => {
+                return self.place(Size::Qword, None);
+            }
             Some(shape) => ((self.convention.classify)(shape), shape.bytes, shape.align),
             None => (Some([Some(size.class()), None]), size.bytes(), 8),
         };
@@ -153,9 +185,18 @@ impl Placer {
         self.free[class as usize]
     }
 
+    /// Where the next argument lies in the area for arguments, once all have gone to their
+    /// [homes](Convention::has_homes).
+    pub fn next_home(&self) -> u32 {
+        self.stack_bytes - 8 * self.free(Class::General).len() as u32
+    }
+
     fn take(&mut self, class: Class) -> Option<Reg> {
         let (&reg, rest) = self.free(class).split_first()?;
-        self.free[class as usize] = rest;
+        match self.convention.is_positional {
+            true => self.free = self.free.map(|free| &free[1..]),
+            false => self.free[class as usize] = rest,
+        }
         self.registers |= reg;
         Some(reg)
     }

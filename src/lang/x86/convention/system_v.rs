@@ -10,12 +10,18 @@ use crate::lang::x86::{Class, RegSet, Shape, Size};
 pub(super) const CONVENTION: Convention = Convention {
     arguments: &[Rdi, Rsi, Rdx, Rcx, R8, R9],
     float_arguments: &[Xmm0, Xmm1, Xmm2, Xmm3, Xmm4, Xmm5, Xmm6, Xmm7],
+    is_positional: false,
     results: &[Rax, Rdx],
     float_results: &[Xmm0, Xmm1],
     float_count: Some(Rax),
     classify,
+    passes_copies: false,
     callee_saved: RegSet::of(&[Rbx, Rbp, R12, R13, R14, R15]),
     shadow_space: 0,
+    has_rigid_frames: false,
+    // What Linux gives by default.
+    stack_bytes: 8 << 20,
+    float_scratch: Xmm15,
 };
 
 /// Up to 16 bytes travel in registers: each 8 in a vector register if they hold floats alone.

@@ -4,7 +4,7 @@ use super::stack::Stack;
 use super::value::{NOWHERE, Value, Why};
 use super::{Location, Machine, Outcome, Pointer, Register, Rules};
 use crate::framework::{Ending, Resource};
-use crate::lang::x86::Reg::{Rbp, Rsp};
+use crate::lang::x86::Reg::{R10, R11, Rax, Rbp, Rsp};
 use crate::lang::x86::Size;
 
 impl Machine<'_, '_> {
@@ -206,7 +206,29 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     pub(super) fn stack_word(&mut self, address: u64) -> Outcome<&mut Value> {
+        if self.needs_probes && self.stack.is_past_guard(address) {
+            return Err(self.fault(
+                "this reaches more than a page below what has been touched, and may miss the guard \
+                 page: a frame of 4096 bytes or more needs a stack probe",
+            ));
+        }
         self.stack.word(address).ok_or_else(|| Ending::Exhausted(Resource::Stack).into())
+    }
+
+    /// Does what the system's probe does. Microsoft's may destroy r10, r11 and the flags.
+    pub(super) fn probe(&mut self) -> Outcome {
+        let bytes = self.need(&Rax.into(), Size::Dword, "as the size to probe")?;
+        let lowest = self.register(Rsp).wrapping_sub(bytes);
+        if !Stack::spans(lowest) || self.stack.word(lowest).is_none() {
+            return Err(Ending::Exhausted(Resource::Stack).into());
+        }
+        if self.rules.are_strict() {
+            for reg in [R10, R11] {
+                self.registers[reg as usize].spoil(Why::Clobbered(reg), self.pc);
+            }
+            self.spoil_flags(self.pc);
+        }
+        Ok(())
     }
 }
 

@@ -66,10 +66,16 @@ impl Machine<'_, '_> {
         &mut self,
         dest: &Location,
         list: &Location,
-        &NextArgument { route, bytes, align }: &NextArgument,
+        &NextArgument { route, bytes, align, is_copy }: &NextArgument,
     ) -> Outcome {
         const PURPOSE: &str = "to find an argument";
         let list = at(self.need(list, Qword, "as an address")?);
+        if self.program.convention.has_homes() {
+            let home = self.need(&list, Qword, PURPOSE)?;
+            self.write(&list, Qword, Value::known(home.wrapping_add(8)))?;
+            let start = if is_copy { self.need(&at(home), Qword, PURPOSE)? } else { home };
+            return self.move_bytes(dest, &at(start), bytes);
+        }
         let mut has_room = matches!(route, Route::Registers(_));
         let mut offsets = [0; 2];
         for (position, piece) in route.pieces().enumerate() {

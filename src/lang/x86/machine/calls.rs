@@ -37,7 +37,8 @@ pub(super) struct Activation {
 impl<'a> Machine<'a, '_> {
     /// Calls the entry.
     pub(super) fn start(&mut self) -> Outcome {
-        let rsp = STACK_TOP - if self.program.starts_process { 16 } else { 8 };
+        let rsp =
+            STACK_TOP - self.shadow_space() - if self.program.starts_process { 16 } else { 8 };
         self.registers[Rsp as usize] = Value::known(rsp);
         self.store(rsp, Qword, Value::known(HALT))?;
         let mut arguments = RegSet::EMPTY;
@@ -98,13 +99,17 @@ impl<'a> Machine<'a, '_> {
 
     pub(super) fn check_alignment(&self, rsp: u64) -> Outcome {
         let excess = rsp % u64::from(STACK_ALIGNMENT);
-        if excess != 0 && matches!(self.rules, Rules::Convention | Rules::Language) {
+        if excess != 0 && self.rules.have_real_frames() {
             return Err(self.fault(format!(
                 "rsp is misaligned at this call: it must be a multiple of {STACK_ALIGNMENT}, but is \
                  {excess} more than one"
             )));
         }
         Ok(())
+    }
+
+    fn shadow_space(&self) -> u64 {
+        self.program.convention.shadow_space.into()
     }
 
     /// Starts the function at `self.next`, whose return address has just been pushed.
@@ -115,7 +120,14 @@ impl<'a> Machine<'a, '_> {
             return Err(self.fault("rsp does not point into the stack"));
         }
         self.stack_word(return_slot)?.origin.why = Why::ReturnAddress;
-        let argument_bytes = callee.stack_bytes().unwrap_or(0);
+        let shadow = self.shadow_space();
+        if shadow > 0 && return_slot + 8 + shadow > self.call.return_slot {
+            return Err(self.fault(format!(
+                "this call has no shadow space: the {shadow} bytes above rsp are the callee's to \
+                 overwrite, but they hold this function's return address"
+            )));
+        }
+        let argument_bytes = callee.stack_bytes().unwrap_or(shadow);
         let frame_end = match callee.stack_bytes() {
             Some(bytes) => return_slot + 8 + bytes,
             // Any part of the caller's frame could be an argument.
@@ -246,6 +258,9 @@ impl<'a> Machine<'a, '_> {
             let now = &self.registers[reg as usize];
             // Only a copy of the caller's value is still wholly undefined.
             if now.bits != before.bits || now.undefined != u64::MAX {
+                if now.origin.why == Why::ArgumentsSpent {
+                    return Err(self.undefined(now.origin, &format!("to restore {reg}")));
+                }
                 return Err(self.fault(format!(
                     "{reg} is callee-saved, but has changed as the function leaves: it must be \
                      saved before it is written, and restored"

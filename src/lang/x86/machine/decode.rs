@@ -194,6 +194,10 @@ impl<'d, 'a> Decoder<'d, 'a> {
             Cmov { cond, size, ref dest, ref src } => (Action::Cmov(cond.into()), size, dest, src),
             Push { ref src } => (Action::Push, Qword, src, none),
             Pop { ref dest } => (Action::Pop, Qword, dest, none),
+            Probe { bytes } => {
+                self.inst(&InstKind::mov(Qword, Reg::Rax, Operand::Imm(bytes.into())))?;
+                (Action::Probe, Qword, none, none)
+            }
             Jmp { .. } => (Action::Jump, Qword, none, none),
             Jcc { cond, .. } => (Action::JumpIf(cond.into()), Qword, none, none),
             Trap {} => (Action::Trap, Qword, none, none),

@@ -71,6 +71,7 @@ impl Machine<'_, '_> {
             Action::Push => return self.read(first, Qword).and_then(|value| self.push(value)),
             Action::Pop => self.pop()?,
             Action::Leave => return self.leave(),
+            Action::Probe => return self.probe(),
             Action::Nop => return Ok(()),
             Action::JumpIf(condition) if !self.holds(condition)? => return Ok(()),
             Action::Jump | Action::JumpIf(_) => return self.jump(first),

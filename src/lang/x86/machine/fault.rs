@@ -94,6 +94,10 @@ impl Machine<'_, '_> {
             Why::Clobbered(reg) => {
                 format!("{reg} is caller-saved, and is read after {cause} has destroyed it")
             }
+            Why::ArgumentsSpent if self.program.convention.has_homes() => format!(
+                "a slot is read after {cause}, which is free to overwrite its shadow space and \
+                 its arguments"
+            ),
             Why::ArgumentsSpent => format!(
                 "an outgoing slot is read after {cause}, which is free to overwrite its arguments"
             ),

@@ -11,6 +11,8 @@ struct Caller<'m, 'a, 'h> {
     machine: &'m mut Machine<'a, 'h>,
     placer: Placer,
     taken: usize,
+    /// Whether floats are taken from the integer registers, as a variadic function on Windows does.
+    reads_twins: bool,
     /// Why the machine has stopped, if it has. The library sees only that it has.
     stop: Option<Box<Stop>>,
 }
@@ -20,14 +22,16 @@ impl Machine<'_, '_> {
     pub(super) fn call_library(&mut self, name: Symbol) -> Outcome {
         let convention = self.program.convention;
         let placer = convention.placer(None);
-        let mut caller = Caller { machine: self, placer, taken: 0, stop: None };
+        let is_variadic = name.as_str().ends_with("printf");
+        let reads_twins = is_variadic && convention.has_homes();
+        let mut caller = Caller { machine: self, placer, taken: 0, reads_twins, stop: None };
         let result = library::call(name.as_str(), &mut caller);
         let Caller { placer, stop, .. } = caller;
         let result = result.map_err(|ending| stop.unwrap_or_else(|| self.stop_for(ending)))?;
 
         // The real one saves no vector register unless it is told to.
         let floats = placer.taken(Class::Vector);
-        if let Some(reg) = convention.float_count.filter(|_| name.as_str().ends_with("printf"))
+        if let Some(reg) = convention.float_count.filter(|_| is_variadic)
             && floats > 0
             && self.need(&reg.into(), Size::Byte, "as the count of floats")? < floats.into()
         {
@@ -58,9 +62,10 @@ fn memory(address: u64, size: usize) -> (Location, Size) {
 
 impl<'h> library::Caller<'h> for Caller<'_, '_, 'h> {
     fn argument(&mut self, ty: Ty) -> Result<i64, Ending> {
-        let route: Route = self.placer.place(ty.into(), None);
+        let size = if self.reads_twins { Size::from(ty).integer() } else { ty.into() };
+        let route: Route = self.placer.place(size, None);
         self.taken += 1;
-        let value = self.machine.argument(self.taken - 1, ty.into(), route);
+        let value = self.machine.argument(self.taken - 1, size, route);
         Ok(ty.wrap(self.unless_stopped(value)?.bits as i64))
     }
 

@@ -36,9 +36,6 @@ use crate::framework::{Ending, Host};
 use crate::lang::runtime::Memory;
 use crate::lang::tac::Globals;
 
-/// The size of a real stack: what Linux gives a program by default.
-const STACK_BYTES: usize = 8 << 20;
-
 /// Runs a verified program of any x86 language.
 pub(super) fn interpret(globals: &Globals, functions: &[&Function], host: &mut Host) -> Ending {
     match decode::decode(globals, functions, host.limits.memory) {
@@ -55,6 +52,8 @@ pub struct Machine<'a, 'h> {
     program: &'a Program<'a>,
     host: &'a mut Host<'h>,
     rules: Rules,
+    /// Whether the stack grows only a page at a time.
+    needs_probes: bool,
     /// The instruction that is running, the one to run next, and the last that jumped or called.
     pc: Pc,
     next: Pc,
@@ -88,7 +87,7 @@ impl<'a, 'h> Machine<'a, 'h> {
         let Program { rules, convention, entry, .. } = *program;
         let stack_words = match rules {
             Rules::ImpliedFrames => host.limits.memory / size_of::<Value>(),
-            _ => STACK_BYTES / 8,
+            _ => convention.stack_bytes / 8,
         };
         let blank = if rules.are_strict() { Value::UNWRITTEN } else { Value::known(0) };
         // Calls are quicker if they need not spoil the vector registers.
@@ -97,6 +96,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             program,
             host,
             rules,
+            needs_probes: convention.has_rigid_frames && rules.have_real_frames(),
             pc: entry,
             next: entry,
             came_from: entry,

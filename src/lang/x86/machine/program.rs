@@ -110,6 +110,8 @@ pub enum Action {
     Push,
     Pop,
     Leave,
+    /// Touches each page of the bytes below `rsp` that `rax` counts.
+    Probe,
     Nop,
     Jump,
     JumpIf(Condition),
@@ -193,6 +195,8 @@ pub struct NextArgument {
     pub route: Route,
     pub bytes: u32,
     pub align: u32,
+    /// Whether what was passed is the address of a copy.
+    pub is_copy: bool,
 }
 
 impl From<&Function> for Signature {
@@ -290,6 +294,11 @@ impl Rules {
     /// Whether the convention and undefined values are checked.
     pub fn are_strict(self) -> bool {
         self != Rules::Processor
+    }
+
+    /// Whether frames are checked as they will stand on a real stack.
+    pub fn have_real_frames(self) -> bool {
+        matches!(self, Rules::Convention | Rules::Language)
     }
 }
 

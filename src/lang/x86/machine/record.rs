@@ -197,7 +197,9 @@ impl<'a, 'h> Recorder<'a, 'h> {
         // Some courses pass every argument on the stack, and leave these registers alone.
         let registers = self.machine.program.convention.arguments;
         let are_filled = registers.iter().all(|&reg| self.ever_written.contains(reg));
-        let number = offset as usize / 8 + 1 + if are_filled { registers.len() } else { 0 };
+        let has_homes = self.machine.program.convention.has_homes();
+        let number =
+            offset as usize / 8 + 1 + if are_filled && !has_homes { registers.len() } else { 0 };
         if let Some(cell) = self
             .cells
             .get_mut(&address)

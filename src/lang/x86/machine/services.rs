@@ -34,6 +34,9 @@ impl Machine<'_, '_> {
 
     pub(super) fn syscall(&mut self) -> Outcome {
         const PURPOSE: &str = "in a system call";
+        if self.program.convention.has_rigid_frames {
+            return Err(self.fault("a program for Windows makes no system calls of its own"));
+        }
         let number = self.need(&Rax.into(), Dword, PURPOSE)?;
         let count = match (number, self.need(&Rdi.into(), Dword, PURPOSE)?) {
             (EXIT | EXIT_GROUP, status) => return Err(Ending::Exit(status as u8).into()),

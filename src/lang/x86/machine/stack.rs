@@ -1,6 +1,7 @@
 //! The stack. It holds only as many words as are in use, so a short run starts at once.
 
 use super::value::Value;
+use crate::lang::x86::PAGE_BYTES;
 
 /// The address just above the stack. It is above 4 GiB, so that `esp` leads nowhere.
 pub const STACK_TOP: u64 = 0x8_0000_0000;
@@ -34,6 +35,12 @@ impl Stack {
             self.words.resize(index + 1, self.blank);
         }
         self.words.get_mut(index)
+    }
+
+    /// Whether an address lies more than a page below all that is in use.
+    #[inline(always)]
+    pub fn is_past_guard(&self, address: u64) -> bool {
+        (STACK_TOP - 1 - address) / 8 >= self.words.len() as u64 + u64::from(PAGE_BYTES / 8)
     }
 
     /// Forgets the words below `rsp`, so that no later frame finds their values.

@@ -82,6 +82,13 @@ pub(super) fn forms(function: &Function, stage: Stage) -> Verdict {
             Push { .. } | Pop { .. } => {
                 require!(stage >= Stage::Framed, "nothing may move rsp before the prologues exist");
             }
+            Probe { .. } => {
+                require!(stage >= Stage::Framed, "only a prologue probes the stack");
+                require!(
+                    function.convention().has_rigid_frames,
+                    "this system has no probe to call"
+                );
+            }
             _ => {}
         }
         Ok(())
@@ -122,10 +129,16 @@ pub(super) fn verify(function: &Function, signatures: &Signatures) -> Verdict {
         }
         InstKind::Call { callee, reads } => {
             let needed = arguments(*reads, signatures.of(callee)?, convention)?;
-            has_room(needed, function.frame.outgoing, Area::Outgoing)
+            let (shadow, room) = (convention.shadow_space, function.frame.outgoing);
+            require!(
+                shadow <= room,
+                "a call needs {shadow} bytes of shadow space, but the Outgoing area has {room}"
+            );
+            has_room(needed, room, Area::Outgoing)
         }
         InstKind::TailJump { callee, reads } => {
             if let Callee::Indirect { address } = callee {
+                require!(!convention.has_rigid_frames, "the unwinder knows no such epilogue");
                 require!(
                     matches!(*address, Operand::Reg(reg) if convention.caller_saved().contains(reg)),
                     "only a caller-saved register keeps the target through the epilogue"

@@ -10,6 +10,7 @@ mod values;
 use super::{Function, Inst, InstKind, Operand, Role, Size};
 use crate::framework::Verdict;
 use crate::lang::tac::Globals;
+use crate::require;
 
 /// One of the languages. Most rules hold from some stage on, or up to one.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -30,6 +31,10 @@ pub(super) fn at(stage: Stage) -> impl Fn(&Globals, &[&Function]) -> Verdict {
         functions.iter().try_for_each(|function| {
             calls::heading(function).map_err(|violation| violation.in_function(function.name))
         })?;
+        require!(
+            functions.windows(2).all(|pair| pair[0].abi == pair[1].abi),
+            "the functions follow different conventions"
+        );
         let signatures = calls::Signatures::new(globals, functions);
         // Each check relies on those before it.
         let verify = |function: &Function| {

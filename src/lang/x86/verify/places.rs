@@ -73,13 +73,16 @@ impl Checker<'_> {
             require!(!is_frame_pointer, "rbp is reserved as the frame pointer");
         }
         if self.stage < Stage::Patched {
-            require!(reg != reg.class().scratch(), "{reg} is reserved for patching instructions");
+            let scratch = self.function.convention().scratch(reg.class());
+            require!(reg != scratch, "{reg} is reserved for patching instructions");
             require!(
                 reg != SECOND_SCRATCH || !self.needs_second_scratch,
                 "{reg} is reserved, since an address has a base or index that is no real register"
             );
         }
-        if role.writes() && self.function.convention().callee_saved.contains(reg) {
+        // `rep movsb` needs these two, and `lower-calls` sees to saving them.
+        let is_excused = self.stage == Stage::Selected && matches!(reg, Reg::Rsi | Reg::Rdi);
+        if role.writes() && !is_excused && self.function.convention().callee_saved.contains(reg) {
             require!(
                 is_frame_pointer || frame.saved.contains(reg),
                 "{reg} is callee-saved, but the frame does not save it"

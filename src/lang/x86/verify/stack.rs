@@ -2,7 +2,7 @@
 
 use super::{Stage, each_inst, each_operand};
 use crate::analysis::BlockId;
-use crate::framework::{Verdict, Violation};
+use crate::framework::Verdict;
 use crate::lang::x86::*;
 use crate::require;
 
@@ -46,7 +46,18 @@ pub(super) fn frame(function: &Function, stage: Stage) -> Verdict {
             );
         }
         Ok(())
-    })
+    })?;
+    if stage >= Stage::Aligned && function.convention().has_rigid_frames {
+        require!(
+            frame.depth() == 0 || used.is_multiple_of(STACK_ALIGNMENT),
+            "this system aligns every frame, but with the return address it takes {used} bytes"
+        );
+        require!(
+            frame.stored().all(|(_, place)| place.offset % 16 == 0),
+            "the saved vector registers lie at no multiple of 16"
+        );
+    }
+    Ok(())
 }
 
 /// Follows how far `rsp` is below the return address, along every path.
@@ -56,10 +67,33 @@ pub(super) fn depths(function: &Function) -> Verdict {
     at_start[BlockId::ENTRY] = Some(0);
     for &id in cfg.reverse_postorder() {
         let mut depth = at_start[id].expect("a predecessor comes first in this order");
+        let mut probed = 0;
         each_inst(&function.blocks[id].insts, |kind| {
-            match growth(kind)? {
-                Some(bytes) => depth += bytes,
+            match growth(kind) {
+                Some(bytes) if bytes > 0 && function.convention().has_rigid_frames => {
+                    require!(id == BlockId::ENTRY, "the frame must be built at the entry");
+                    require!(
+                        bytes < PAGE_BYTES.into() || bytes <= std::mem::take(&mut probed),
+                        "rsp falls by a page or more with no probe, so it may miss the guard page"
+                    );
+                    let is_whole = depth + bytes == i64::from(function.frame.depth());
+                    require!(
+                        is_whole || matches!(kind, InstKind::Push { .. }),
+                        "after the pushes, rsp must fall in one step"
+                    );
+                    depth += bytes;
+                }
+                Some(bytes) => {
+                    require!(
+                        bytes <= PAGE_BYTES.into(),
+                        "rsp falls so far that it may miss the guard page"
+                    );
+                    depth += bytes;
+                }
                 None => has_right_depth(kind, depth, &function.frame)?,
+            }
+            if let InstKind::Probe { bytes } = *kind {
+                probed = bytes.into();
             }
             require!(depth >= 0, "rsp rises above the return address");
             Ok(())
@@ -76,9 +110,9 @@ pub(super) fn depths(function: &Function) -> Verdict {
 }
 
 /// How many bytes an instruction adds to the stack, if it builds a frame or takes one down.
-fn growth(kind: &InstKind) -> Result<Option<i64>, Violation> {
+fn growth(kind: &InstKind) -> Option<i64> {
     const RSP: Operand = Operand::Reg(Reg::Rsp);
-    Ok(match *kind {
+    match *kind {
         InstKind::Push { .. } => Some(8),
         InstKind::Pop { ref dest } if *dest != RSP => Some(-8),
         InstKind::Binary {
@@ -86,16 +120,9 @@ fn growth(kind: &InstKind) -> Result<Option<i64>, Violation> {
             size: Size::Qword,
             dest: Operand::Reg(Reg::Rsp),
             src: Operand::Imm(amount),
-        } => {
-            let bytes = if op == BinaryOp::Sub { amount } else { -amount };
-            require!(
-                bytes <= PAGE_BYTES.into(),
-                "rsp falls so far that it may miss the guard page"
-            );
-            Some(bytes)
-        }
+        } => Some(if op == BinaryOp::Sub { amount } else { amount.saturating_neg() }),
         _ => None,
-    })
+    }
 }
 
 fn has_right_depth(kind: &InstKind, depth: i64, frame: &Frame) -> Verdict {

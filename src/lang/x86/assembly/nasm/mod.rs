@@ -6,23 +6,37 @@ use super::assembler::{Assembler, SECTIONS, Section};
 use super::symbols::Linkage;
 use super::token::{Cursor, Kind, Token};
 use super::{Problem, Purpose, Reading, Syntax, mnemonic, words};
+use crate::framework::System;
 use crate::lang::x86::Size;
 use crate::lang::x86::machine::Action;
 
 /// What opens a function, before its name in the source.
 pub const HEADING: &str = "; function ";
 
+/// What a file for Windows opens with, before the name of the target.
+pub const TARGET_HEADING: &str = "; target ";
+
 /// The sections that the machine has, each with the attributes that it may be given.
-const KNOWN_SECTIONS: [(&str, Section, [&str; 4]); 5] = [
-    (".text", Section::Text, ["progbits", "alloc", "exec", "nowrite"]),
-    (".rodata", Section::Constants, ["progbits", "alloc", "noexec", "nowrite"]),
-    (".data.rel.ro", Section::Relocated, ["progbits", "alloc", "noexec", "write"]),
-    (".data", Section::Data, ["progbits", "alloc", "noexec", "write"]),
-    (".bss", Section::Zeros, ["nobits", "alloc", "noexec", "write"]),
+type Sections = [(&'static str, Section, &'static [&'static str]); 5];
+
+const ELF_SECTIONS: Sections = [
+    (".text", Section::Text, &["progbits", "alloc", "exec", "nowrite"]),
+    (".rodata", Section::Constants, &["progbits", "alloc", "noexec", "nowrite"]),
+    (".data.rel.ro", Section::Relocated, &["progbits", "alloc", "noexec", "write"]),
+    (".data", Section::Data, &["progbits", "alloc", "noexec", "write"]),
+    (".bss", Section::Zeros, &["nobits", "alloc", "noexec", "write"]),
+];
+
+const COFF_SECTIONS: Sections = [
+    (".text", Section::Text, &["code", "text"]),
+    (".rdata", Section::Constants, &["rdata"]),
+    (".rdata$r", Section::Relocated, &["rdata"]),
+    (".data", Section::Data, &["data"]),
+    (".bss", Section::Zeros, &["bss"]),
 ];
 
 /// The attributes of the empty section that marks the stack as not executable.
-const NOTE: [&str; 4] = ["progbits", "noalloc", "noexec", "nowrite"];
+const NOTE: &[&str] = &["progbits", "noalloc", "noexec", "nowrite"];
 
 /// What earlier lines have settled.
 #[derive(Default)]
@@ -37,6 +51,12 @@ pub(super) struct State<'a> {
 /// The name of the function that a line opens.
 pub(super) fn heading(line: &str) -> Option<&str> {
     line.strip_prefix(HEADING).map(str::trim).filter(|name| !name.contains(' '))
+}
+
+/// The target that the first line of a file names.
+pub fn stated_target(text: &str) -> Option<System> {
+    let name = text.lines().next()?.strip_prefix(TARGET_HEADING)?;
+    System::try_from(name.trim().to_owned()).ok()
 }
 
 /// The size that a word such as `dq` or `resq` ends with.
@@ -162,6 +182,7 @@ impl<'a> Assembler<'a> {
     fn linkage(&mut self, linkage: Linkage, cursor: &mut Cursor<'_, 'a>) -> Reading {
         self.declare(cursor.word("a name")?, linkage)?;
         if cursor.eat(":") {
+            self.require_elf("a symbol's type")?;
             if !["function", "data", "object"].iter().any(|kind| cursor.eat(kind)) {
                 return Err(cursor.expected("`function` or `data`"));
             }
@@ -182,6 +203,13 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    fn require_elf(&self, what: &str) -> Reading {
+        if self.system == System::Linux {
+            return Ok(());
+        }
+        Err(Problem::wrong(format!("{what} is for ELF files, and Windows has none")))
+    }
+
     fn section(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
         let name = cursor.word("the name of a section")?;
         // The name runs to the next blank.
@@ -189,7 +217,8 @@ impl<'a> Assembler<'a> {
         while cursor.start() == cursor.end && cursor.take_if(|token| token.text != "]").is_some() {
             is_known = false;
         }
-        let known = KNOWN_SECTIONS.iter().find(|known| is_known && known.0 == name.text);
+        let sections = if self.system == System::Linux { &ELF_SECTIONS } else { &COFF_SECTIONS };
+        let known = sections.iter().find(|known| is_known && known.0 == name.text);
         let (section, attributes) = known.map_or((None, NOTE), |known| (Some(known.1), known.2));
         self.switch_to(section);
         // Any section that the machine lacks counts as that of the imports, which has no name.

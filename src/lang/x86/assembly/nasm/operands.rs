@@ -43,6 +43,7 @@ impl<'a> Assembler<'a> {
         let section = target.and_then(|target| target.section);
         if section.is_some() && cursor.eat("wrt") {
             cursor.expect("..plt")?;
+            self.require_elf("`wrt ..plt`")?;
             if section == Some(Section::Text) {
                 return Err(Problem::wrong("`wrt ..plt` is only for a function of another file"));
             }
@@ -104,6 +105,7 @@ impl<'a> Assembler<'a> {
         };
         if let Some(number) = entry.filter(|_| is_relative && cursor.eat("wrt")) {
             cursor.expect("..got")?;
+            self.require_elf("`wrt ..got`")?;
             offset = Sum { section: Some(Section::ImportTable), number, ..offset };
         }
         let all_have = |size| registers.iter().all(|register| register.1 == size);

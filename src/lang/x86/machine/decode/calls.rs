@@ -15,13 +15,16 @@ impl Decoder<'_, '_> {
         for inst in function.insts() {
             if let InstKind::Invoke(invocation) = &inst.kind {
                 let needed = invocation.placed(convention).stack_bytes;
-                self.frame.outgoing = self.frame.outgoing.max(needed);
+                let needed = invocation.copies(convention).last().map_or(needed, |copy| copy.end);
+                self.frame.outgoing = self.frame.outgoing.max(needed.next_multiple_of(8));
             }
         }
-        // Each aggregate is copied to an object, wherever it comes from.
-        let shapes = function.params.iter().filter_map(|param| param.shape.as_ref());
+        self.frame.saved = function.written_callee_saved();
+        // Each aggregate is copied to an object, unless the caller has done that.
+        let is_own = |shape: &&Shape| !convention.passes_copy(shape);
+        let shapes = function.params.iter().filter_map(|param| param.shape.as_ref()).filter(is_own);
         let copies: Vec<_> = shapes.map(|it| self.frame.add_object(it.bytes, it.align)).collect();
-        if function.variadic {
+        if function.variadic && !convention.has_homes() {
             self.saved_registers = self.frame.add_object(va_list::SAVED_BYTES, 8);
         }
         self.implied_prologue();
@@ -35,13 +38,22 @@ impl Decoder<'_, '_> {
         let mut copies = copies.into_iter();
         for Param { var, size, shape } in &function.params {
             let route = placer.place(*size, shape.as_ref());
-            let Some((shape, copy)) = shape.as_ref().and_then(|it| Some((it, copies.next()?)))
+            let Some((shape, copy)) =
+                shape.as_ref().filter(is_own).and_then(|it| Some((it, copies.next()?)))
             else {
                 self.inst(&InstKind::mov(*size, *var, route.place(Area::Incoming)))?;
                 continue;
             };
             self.inst(&InstKind::lea(*var, copy))?;
             self.aggregate(&(*var).into(), shape, route, Area::Incoming, Way::In)?;
+        }
+        if function.variadic && convention.has_homes() {
+            let offsets = (placer.next_home()..).step_by(8);
+            return placer.free(Class::General).iter().zip(offsets).try_for_each(
+                |(&reg, offset)| {
+                    self.inst(&InstKind::mov(Qword, Address::in_frame(Area::Incoming, offset), reg))
+                },
+            );
         }
         for (class, size) in [(Class::General, Qword), (Class::Vector, Double)] {
             let free = placer.free(class).iter().filter(|_| function.variadic);
@@ -73,11 +85,24 @@ impl Decoder<'_, '_> {
         if let Some((reg, result)) = placer.result_address.zip(invocation.result.as_ref()) {
             self.two(Action::Mov, Qword, &reg.into(), &result.value)?;
         }
+        let mut copies = invocation.copies(convention).into_iter();
         for Arg { size, value, shape } in &invocation.args {
             let route = placer.place(*size, shape.as_ref());
             match shape {
+                Some(shape) if convention.passes_copy(shape) => {
+                    let start = copies.next().expect("each has a place").start;
+                    self.aggregate(value, shape, Route::Stack(start), Area::Outgoing, Way::Out)?;
+                    let copy = Address::in_frame(Area::Outgoing, start);
+                    self.inst(&InstKind::lea(route.place(area), copy))?;
+                }
                 Some(shape) => self.aggregate(value, shape, route, area, Way::Out)?,
                 None => self.two(Action::Mov, *size, &route.place(area).into(), value)?,
+            }
+            if let Some((twin, kind)) =
+                route.twin(*size, convention).filter(|_| invocation.variadic)
+            {
+                self.inst(&kind)?;
+                placer.registers |= twin;
             }
         }
         let Some(reg) = convention.float_count.filter(|_| invocation.variadic) else {
@@ -108,6 +133,12 @@ impl Decoder<'_, '_> {
     pub(super) fn start_list(&mut self, list: &Operand) -> Decoding {
         let (list, incoming) = (self.pointed_at(list)?, self.function.incoming());
         let field = |offset: u32| Location::Memory(Pointer { offset: offset.into(), ..list });
+        if self.program.convention.has_homes() {
+            let first = Address::in_frame(Area::Incoming, incoming.next_home());
+            let first = self.operand(&first.into(), Qword)?;
+            self.emit(Op::new(Action::Lea, Qword, field(0), first));
+            return Ok(());
+        }
         for class in Class::ALL {
             let offset = Location::Constant(saved_offset(class, incoming.taken(class)).into());
             self.emit(Op::new(Action::Mov, Dword, field(va_list::row(class).field), offset));
@@ -128,7 +159,8 @@ impl Decoder<'_, '_> {
             None => (self.operand(value, Qword)?, size.bytes(), 8),
         };
         let action = Action::VaArg(self.program.next_arguments.len() as u32);
-        self.program.next_arguments.push(NextArgument { route, bytes, align });
+        let is_copy = shape.as_ref().is_some_and(|it| self.program.convention.passes_copy(it));
+        self.program.next_arguments.push(NextArgument { route, bytes, align, is_copy });
         let list = self.operand(list, Qword)?;
         self.emit(Op::new(action, Qword, dest, list));
         Ok(())

@@ -1,0 +1,35 @@
+; Lets the files that were written for ELF assemble to COFF.
+;
+; COFF gives a symbol no type or size, so `global` and `static` are passed over. What this folder
+; exports, it exports with the directive in brackets, which is no macro.
+
+%unimacro global 1-*
+%unimacro static 1-*
+%imacro global 1+
+%endmacro
+%imacro static 1+
+%endmacro
+
+%define .rodata .rdata
+section .text code align=16
+section .rdata rdata align=8
+section .bss bss align=16
+section .pdata rdata align=4
+section .xdata rdata align=4
+
+; The second byte of an unwind code ("x64 exception handling", under UNWIND_CODE).
+%define PUSHED_RSI 0x60
+%define PUSHED_RDI 0x70
+%define RESERVED(bytes) (((bytes) / 8 - 1) << 4 | 2)
+
+; unwind FUNCTION, CODE... describes the prologue of a function. Each code is two bytes: where an
+; instruction ends, and what it did. The last instruction comes first.
+%macro unwind 3-*
+    [section .pdata]
+    dd %1 wrt ..imagebase, %1.end wrt ..imagebase, ..@unwind.%1 wrt ..imagebase
+    [section .xdata]
+    align 4, db 0
+    ..@unwind.%1: db 1, %2, (%0 - 1) / 2, 0, %{2:-1}
+    align 4, db 0
+    __SECT__
+%endmacro

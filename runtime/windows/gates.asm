@@ -1,0 +1,36 @@
+; The way in from compiled code, which follows Microsoft's convention.
+;
+; The rest of the runtime follows System V's on both systems. That has other registers for
+; arguments, and may destroy rsi and rdi. It may destroy xmm6 to xmm15 too, but never uses them.
+
+; gate NAME... exports each function. From here on, its name stands for the body behind the gate.
+%macro gate 1-*
+    %rep %0
+        [global %1]
+        %1:
+            push rsi
+            push rdi
+            sub rsp, 8
+            mov rdi, rcx
+            mov rsi, rdx
+            call %1_body
+            add rsp, 8
+            pop rdi
+            pop rsi
+            ret
+        .end:
+        unwind %1, 6, RESERVED(8), 2, PUSHED_RDI, 1, PUSHED_RSI
+        %xdefine %1 %1_body
+        %rotate 1
+    %endrep
+%endmacro
+
+section .text
+
+gate sic_alloc, sic_alloc_plain
+gate sic_out_int, sic_out_long, sic_out_str, sic_print_long, sic_print_str
+gate sic_long_to_str, sic_bytes_to_str, sic_str_concat, sic_str_equal
+gate sic_read_int, sic_read_byte
+gate sic_exit, sic_fail
+
+%define sic_alloc.of_kind sic_alloc_body.of_kind

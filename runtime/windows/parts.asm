@@ -1,0 +1,24 @@
+; The parts for Windows, where a program gets all of the runtime or none of it.
+
+%define SHADOW_SPACE 32
+%define PLT
+
+%macro part 1
+    %include %1
+%endmacro
+
+part "windows/format.asm"
+
+; The collector passes over the runtime's own variables, from here to `sic_variables_end`.
+section .bss
+sic_variables: resq 1
+
+part "windows/gates.asm"
+part "windows/system.asm"
+part "windows/overflow.asm"
+part "windows/memory.asm"
+%ifdef LIBC
+    part "windows/libc.asm"
+%else
+    part "windows/process.asm"
+%endif
