@@ -129,6 +129,10 @@ impl Writer<'_> {
                 let load = opcode(&InstKind::mov(size, dest, **address));
                 self.emit(load, &[Field::Reg(register(dest, size)), entry]);
             }
+            InstKind::Probe { bytes } => {
+                self.inst(&InstKind::mov(Size::Dword, Reg::Rax, Operand::Imm(bytes.into())));
+                self.branch(opcode(kind), Referent::Symbol(PROBE.into(), RelocationKind::Call), 4);
+            }
             InstKind::CopyBytes {} => self.encode(Instruction::with_rep_movsb(64)),
             InstKind::FillBytes {} => self.encode(Instruction::with_rep_stosb(64)),
             _ => self.plain(respelt(kind).as_ref().unwrap_or(kind)),

@@ -105,11 +105,10 @@ pub fn opcode(kind: &InstKind) -> Code {
         Jmp { reach: Some(Reach::Short), .. } => Jmp_rel8_64,
         Jmp { .. } | TailJump { callee: Callee::Direct { .. }, .. } => Jmp_rel32_64,
         TailJump { .. } | JumpTable { .. } => Jmp_rm64,
-        Call { callee: Callee::Direct { .. }, .. } => Call_rel32_64,
+        Call { callee: Callee::Direct { .. }, .. } | Probe { .. } => Call_rel32_64,
         Call { .. } => Call_rm64,
         Ret { .. } => Retnq,
         Trap {} => Ud2,
-        Probe { .. } => unreachable!("only code for Windows has one"),
         Invoke(_) | TailInvoke(_) | Return { .. } | VaStart { .. } | VaArg { .. } => {
             unreachable!("`x86-final` has its calls lowered")
         }
