@@ -80,7 +80,7 @@ impl<'a> Arm<'a> {
     }
 }
 
-/// Whether no float is selected, except as the lesser or the greater of the two that are compared.
+/// Whether only integers are selected, or the lesser or the greater of two floats that are compared.
 /// Processors have instructions for only those.
 fn can_select(test: Test, [then, otherwise]: [&Target; 2], params: &[Param]) -> bool {
     let is_strict = matches!(test.cond, Cond::FLt | Cond::FGt | Cond::FNotLt | Cond::FNotGt);
@@ -88,7 +88,7 @@ fn can_select(test: Test, [then, otherwise]: [&Target; 2], params: &[Param]) -> 
     let mut pairs = then.args.iter().zip(&otherwise.args).zip(params);
     pairs.all(|((&a, &b), param)| {
         a == b
-            || !param.ty.is_float()
+            || matches!(param.ty, Ty::I32 | Ty::I64)
             || (is_strict && param.ty == test.ty && compared.contains(&(a, b)))
     })
 }

@@ -62,7 +62,8 @@ impl<'a> Data<'a> {
         if alias == (Alias::Volatile {}) || (datum.writable && alias != Alias::Fixed {}) {
             return None;
         }
-        let offset = usize::try_from(offset).ok()?;
+        // A constant has no room for a vector whose halves differ.
+        let offset = usize::try_from(offset).ok().filter(|_| cell != Cell::V128)?;
         let position = ends.partition_point(|&end| end <= offset);
         let (item, end) = (datum.items.get(position)?, ends[position]);
         let start = (offset + cell.bytes() <= end).then_some(offset + item.bytes() - end)?;

@@ -115,6 +115,7 @@ impl Simplifier<'_> {
                 self.select(ty, condition, then, otherwise)
             }
             Expr::Copy { .. }
+            | Expr::Packed { .. }
             | Expr::Address { .. }
             | Expr::Outside { .. }
             | Expr::Object { .. } => None,

@@ -29,6 +29,9 @@ impl Pass for TabulateSwitches {
                 let Some(choice) = Choice::of(&function.blocks[position].end) else { continue };
                 let cell =
                     function.blocks[ids[choice.target.label]].params[choice.position].ty.cell();
+                if cell == Cell::V128 {
+                    continue;
+                }
                 let symbol = names.next().expect("there is no end of numbers");
                 let items = choice.constants.iter().map(|&value| Item::Int { cell, value });
                 module.globals.data.push(Datum::private(symbol, false, items.collect()));

@@ -10,6 +10,7 @@
 mod data;
 mod function;
 mod opcodes;
+mod packed;
 
 use std::collections::BTreeSet;
 
@@ -85,7 +86,7 @@ impl Pass for Encode {
 struct Joiner {
     code: MachineCode,
     places: FxHashMap<Symbol, (SectionKind, u64)>,
-    floats: FxHashMap<u64, u64>,
+    floats: FxHashMap<u128, u64>,
 }
 
 /// The offsets of a function's blocks, and of its jump tables.
@@ -112,13 +113,13 @@ impl Joiner {
     fn add_floats(&mut self, fragments: &[Fragment]) {
         let gaps = fragments.iter().flat_map(|fragment| &fragment.gaps);
         let floats = gaps.filter_map(|gap| match gap.referent {
-            Referent::Float(bits) => Some(bits),
+            Referent::Float(bits, size) => Some(size.literal(bits)),
             _ => None,
         });
-        for bits in floats.collect::<BTreeSet<u64>>() {
+        for bits in floats.collect::<BTreeSet<u128>>() {
             let constants = self.section(Constant);
             let offset = constants.align_to(FLOAT_BYTES as u64);
-            constants.bytes.extend(&u128::from(bits).to_le_bytes()[..FLOAT_BYTES]);
+            constants.bytes.extend(&bits.to_le_bytes()[..FLOAT_BYTES]);
             self.floats.insert(bits, offset);
         }
     }
@@ -153,7 +154,7 @@ impl Joiner {
         let (kind, target, addend) = match gap.referent {
             Referent::Block(block) => within(Code, starts.blocks[block]),
             Referent::Table(table) => within(Relocated, starts.tables[table]),
-            Referent::Float(bits) => within(Constant, self.floats[&bits]),
+            Referent::Float(bits, size) => within(Constant, self.floats[&size.literal(bits)]),
             Referent::Symbol(symbol, kind) => match self.places.get(&symbol) {
                 Some(&(section, offset)) => within(section, offset),
                 None => (kind, Target::Symbol(symbol), 0),

@@ -29,7 +29,7 @@ impl FunctionPass for AssignSlots {
         }
 
         let mut offsets = function.vars.table(None);
-        let (mut used, mut count) = (function.frame.locals, 0);
+        let (mut used, mut count, mut has_vectors) = (function.frame.locals, 0, false);
         for inst in function.insts_mut() {
             inst.kind.map_places(|place| {
                 let Place::Var(var) = place else { return place };
@@ -37,6 +37,7 @@ impl FunctionPass for AssignSlots {
                     let offset = used.next_multiple_of(sizes[var].bytes());
                     used = offset + sizes[var].bytes();
                     count += 1;
+                    has_vectors |= sizes[var] == Size::Oword;
                     offset
                 });
                 Place::Slot(Slot { area: Area::Local, offset, var: Some(var) })
@@ -44,6 +45,7 @@ impl FunctionPass for AssignSlots {
         }
         // A whole number of words keeps the slots aligned, wherever the area comes to lie.
         function.frame.locals = used.next_multiple_of(8);
+        function.frame.aligns_locals |= has_vectors;
         cx.count("slots", count);
         Slotted(function)
     }

@@ -90,6 +90,11 @@ impl Patcher {
             {
                 (size, dest)
             }
+            Bitcast { size: size @ Size::Oword, dest, .. } if dest.is_in_memory() => (size, dest),
+            Packed { dest, .. } if dest.is_in_memory() => {
+                self.emit(InstKind::mov(Size::Oword, Class::Vector.scratch(), dest.clone()));
+                (&mut Size::Oword, dest)
+            }
             Float { size, dest, .. } if dest.is_in_memory() => {
                 self.emit(InstKind::mov(*size, self.convention.float_scratch, dest.clone()));
                 (size, dest)
@@ -122,6 +127,8 @@ impl Patcher {
         };
         let (size, operand) = match kind {
             Mov { dest: Operand::Reg(_), .. } => return,
+            Mov { size: Size::Oword, src, .. } if src.is_imm() => (Size::Oword, src),
+            Bitcast { from, src, .. } if !matches!(src, Operand::Reg(_)) => (*from, src),
             Cmp { size, left: Operand::Reg(_), .. } if size.is_float() => return,
             Cmp { size, left, .. } if size.is_float() => (*size, left),
             Cmp { size, left, .. } | Test { size, left, .. } if left.is_imm() => (*size, left),
@@ -159,6 +166,13 @@ impl Patcher {
 fn as_plain_move(kind: InstKind) -> InstKind {
     let is_register = |operand: &Operand| matches!(operand, Operand::Reg(_));
     match kind {
+        // No move clears the high half of a vector.
+        Bitcast { size: Size::Oword, .. } => kind,
+        Bitcast { from: Size::Oword, dest, src, .. }
+            if is_register(&src) && !is_register(&dest) =>
+        {
+            Mov { size: Size::Double, dest, src }
+        }
         Mov { size, dest, src } | Bitcast { size, dest, src, .. }
             if !is_register(&dest) && !is_register(&src) =>
         {

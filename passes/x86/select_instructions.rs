@@ -19,6 +19,7 @@ mod idioms;
 mod memory;
 mod patterns;
 mod selector;
+mod vectors;
 
 use history::History;
 use rustc_hash::FxHashMap;

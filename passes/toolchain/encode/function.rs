@@ -44,7 +44,7 @@ pub enum Referent {
     Block(usize),
     Table(usize),
     /// The constant with these bits.
-    Float(u64),
+    Float(i64, Size),
     /// A symbol, and how it is reached if another file defines it.
     Symbol(Symbol, RelocationKind),
 }
@@ -149,15 +149,18 @@ impl Writer<'_> {
         if let InstKind::MulImm { factor, .. } = *kind {
             (fields[2], count) = (Field::Imm(factor.into()), 3);
         }
+        if let InstKind::Packed { op, .. } = *kind
+            && let Some(predicate) = predicate(op)
+        {
+            (fields[2], count) = (Field::Imm(predicate.into()), 3);
+        }
         self.emit(opcode(kind), &fields[..count]);
     }
 
     fn field(&mut self, operand: &Operand, size: Size) -> Field {
         match *operand {
             Operand::Reg(reg) => Field::Reg(register(reg, size)),
-            Operand::Imm(bits) if size.is_float() => {
-                self.relative(Referent::Float(bits as u64 & (u64::MAX >> (64 - size.bits()))), 0)
-            }
+            Operand::Imm(bits) if size.is_float() => self.relative(Referent::Float(bits, size), 0),
             Operand::Imm(value) => Field::Imm(value),
             Operand::Mem(ref address) => self.address(self.frame.resolve(**address)),
             Operand::Slot(slot) => {
@@ -263,6 +266,6 @@ fn register(reg: Reg, size: Size) -> Register {
         (_, Size::Byte) => Register::SPL + (number - 4),
         (_, Size::Word) => Register::AX + number,
         (_, Size::Dword | Size::Single) => Register::EAX + number,
-        (_, Size::Qword | Size::Double) => Register::RAX + number,
+        (_, Size::Qword | Size::Double | Size::Oword) => Register::RAX + number,
     }
 }

@@ -5,7 +5,7 @@
 use iced_x86::Code::{self, *};
 
 use crate::lang::x86::Operand::{Imm, Reg};
-use crate::lang::x86::Size::{Byte, Double, Dword, Qword, Single, Word};
+use crate::lang::x86::Size::{Byte, Double, Dword, Oword, Qword, Single, Word};
 use crate::lang::x86::{
     self, BinaryOp, Callee, Cond, FloatOp, InstKind, Operand, Reach, ShiftOp, Size, UnaryOp,
 };
@@ -72,6 +72,7 @@ pub fn opcode(kind: &InstKind) -> Code {
             FloatOp::And => Andps_xmm_xmmm128,
             FloatOp::Xor => Xorps_xmm_xmmm128,
         },
+        Packed { op, .. } => super::packed::opcode(op),
         Sqrt { size, .. } => by_width(size, Sqrtss_xmm_xmmm32, Sqrtsd_xmm_xmmm64),
         Convert { from, size, .. } => match (from, size) {
             (Single, Double) => Cvtss2sd_xmm_xmmm32,
@@ -132,6 +133,8 @@ fn mov(size: Size, dest: &Operand, src: &Operand) -> Code {
         return match (dest, src) {
             // A move of the whole register need not wait for what it held.
             (Reg(_), Reg(_)) => Movaps_xmm_xmmm128,
+            (Reg(_), _) if size == Oword => Movups_xmm_xmmm128,
+            _ if size == Oword => Movups_xmmm128_xmm,
             (Reg(_), _) => by_width(size, Movss_xmm_xmmm32, Movsd_xmm_xmmm64),
             _ => by_width(size, Movss_xmmm32_xmm, Movsd_xmmm64_xmm),
         };

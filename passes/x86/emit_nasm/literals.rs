@@ -15,16 +15,16 @@ type Table = (Symbol, Vec<Label>);
 
 #[derive(Default)]
 pub struct Literals {
-    floats: BTreeSet<u64>,
+    floats: BTreeSet<u128>,
     tables: Vec<Table>,
     numbers: FxHashMap<Table, usize>,
     addresses: BTreeSet<&'static str>,
 }
 
 impl Literals {
-    /// The label of the float with these bits.
+    /// The label of the float or vector with these bits.
     pub fn float(&mut self, bits: i64, size: Size) -> String {
-        let bits = bits as u64 & (u64::MAX >> (64 - size.bits()));
+        let bits = size.literal(bits);
         self.floats.insert(bits);
         format!("..@float.{bits:x}")
     }
@@ -47,7 +47,10 @@ impl Literals {
 
     /// Writes the floats, at the start of a section.
     pub fn write_floats(&self, out: &mut String) -> Result {
-        self.floats.iter().try_for_each(|bits| writeln!(out, "..@float.{bits:x}: dq {bits:#x}, 0"))
+        self.floats.iter().try_for_each(|&bits| match (bits as u64, bits >> 64) {
+            (low, 0) => writeln!(out, "..@float.{bits:x}: dq {low:#x}, 0"),
+            (low, high) => writeln!(out, "..@float.{bits:x}: dq {low:#x}, {high:#x}"),
+        })
     }
 
     /// Writes the tables and addresses, at the start of a section.

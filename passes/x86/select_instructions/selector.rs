@@ -131,6 +131,9 @@ impl<'a> Selector<'a> {
         let size = Size::from(ty);
         match value {
             Expr::Copy { operand } => self.mov(size, dest, self.history.source(operand)),
+            Expr::Unary { op: tac::UnaryOp::Splat, operand } => self.splat(dest, operand),
+            Expr::Unary { op: tac::UnaryOp::LowHalf, operand } => self.low_half(dest, operand),
+            Expr::Packed { op, left, right } => self.packed(op, dest, left, right),
             Expr::Unary { op, operand } => self.unary(op, ty, dest, operand),
             Expr::Binary { op, left, right } => self.binary(op, size, dest, left, right),
             Expr::Compare { test } => self.truth(size, dest.into(), test),

@@ -171,6 +171,10 @@ impl Globals {
             require!(Name::is_well_formed(symbol.as_str()), "{symbol:?} cannot be a symbol");
             require!(symbols.insert(symbol), "the symbol `{symbol}` is declared twice");
         }
+        for Extern { symbol, params, result, .. } in &self.externs {
+            let has_vector = params.iter().chain(result).any(|&ty| ty == Ty::V128);
+            require!(!has_vector, "`{symbol}` cannot take or give a vector");
+        }
         for Datum { symbol, align, .. } in &self.data {
             require!(
                 align.is_power_of_two() && *align <= MAX_DATA_ALIGN,
@@ -186,6 +190,7 @@ impl Globals {
 }
 
 fn verify_item(item: &Item, symbols: &FxHashSet<Symbol>) -> Verdict {
+    require!(!matches!(item, Item::Int { cell: Cell::V128, .. }), "an item cannot be a vector");
     if let Item::Address { symbol, .. } = item {
         require!(
             symbols.contains(symbol),

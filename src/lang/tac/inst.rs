@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BinaryOp, Cell, Cond, Param, Passing, Shape, Ty, UnaryOp, Var};
+use super::{BinaryOp, Cell, Cond, PackedOp, Param, Passing, Shape, Ty, UnaryOp, Var};
 use crate::framework::{Pos, Symbol};
 
 /// What an instruction reads.
@@ -78,6 +78,12 @@ pub enum Expr {
     },
     Binary {
         op: BinaryOp,
+        left: Operand,
+        right: Operand,
+    },
+    /// An operator on two vectors.
+    Packed {
+        op: PackedOp,
         left: Operand,
         right: Operand,
     },
@@ -227,7 +233,9 @@ macro_rules! each_expr_operand {
     ($expr:expr, $visit:ident) => {
         match $expr {
             Expr::Copy { operand } | Expr::Unary { operand, .. } => $visit(operand),
-            Expr::Binary { left, right, .. } | Expr::Compare { test: Test { left, right, .. } } => {
+            Expr::Binary { left, right, .. }
+            | Expr::Packed { left, right, .. }
+            | Expr::Compare { test: Test { left, right, .. } } => {
                 $visit(left);
                 $visit(right);
             }

@@ -6,6 +6,7 @@
 mod calls;
 mod library;
 mod values;
+mod vectors;
 
 use std::convert::Infallible;
 
@@ -36,6 +37,8 @@ struct Machine<'a, 'h> {
     host: &'a mut Host<'h>,
     /// The variables of every call that is under way, end to end. An object's name has its address.
     values: Vec<Bits>,
+    /// At the same positions, the high halves of those that are vectors.
+    high_halves: Vec<Bits>,
     /// The addresses of those calls' objects.
     stacked: Vec<u64>,
     frame: Frame<'a>,
@@ -82,6 +85,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             memory: Memory::laid_out(symbols, globals, host.limits.memory, host.scatters)?,
             host,
             values: Vec::new(),
+            high_halves: Vec::new(),
             stacked: Vec::new(),
             frame: Frame { function: entry, block, next: 0, base: 0, first_object: 0, rest: 0 },
             callers: Vec::new(),
@@ -114,6 +118,13 @@ impl<'a, 'h> Machine<'a, 'h> {
 
     fn execute(&mut self, inst: &'a Inst) -> Outcome {
         match inst.kind {
+            InstKind::Assign { dest, ty: Ty::V128, ref value } => self.assign_vector(dest, value),
+            InstKind::Load { dest, cell: Cell::V128, address, alias } => {
+                self.load_vector(dest, address, alias)?;
+            }
+            InstKind::Store { cell: Cell::V128, address, value, alias } => {
+                self.store_vector(address, value, alias)?;
+            }
             InstKind::Assign { dest, ty, ref value } => {
                 self.write(dest, ty, self.evaluate(value, ty)?)
             }
@@ -199,6 +210,9 @@ impl<'a, 'h> Machine<'a, 'h> {
         let function = self.frame.function;
         let block = &self.functions[function].blocks[self.block_ids[function][target.label]];
         self.send(target.args.iter().copied());
+        if block.params.iter().any(|param| param.ty == Ty::V128) {
+            self.pass_vectors(&block.params, &target.args);
+        }
         self.bind(&block.params);
         self.frame = Frame { block, next: 0, ..self.frame };
         Ok(())

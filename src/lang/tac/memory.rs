@@ -59,7 +59,9 @@ impl Cell {
         let low_bits =
             |mask| Expr::Binary { op: BinaryOp::And, left: value, right: Operand::Const(mask) };
         match self {
-            Cell::I32 | Cell::I64 | Cell::F32 | Cell::F64 => Expr::Copy { operand: value },
+            Cell::I32 | Cell::I64 | Cell::F32 | Cell::F64 | Cell::V128 => {
+                Expr::Copy { operand: value }
+            }
             Cell::U8 => low_bits(0xFF),
             Cell::U16 => low_bits(0xFFFF),
             Cell::I8 => Expr::Unary { op: UnaryOp::SignExtend8, operand: value },

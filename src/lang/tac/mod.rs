@@ -17,6 +17,7 @@ mod needed;
 mod nest;
 mod operators;
 mod origins;
+mod packed;
 mod passing;
 mod print;
 mod query;
@@ -39,6 +40,7 @@ pub use memory::{Access, Definitions};
 pub use nest::{Counter, Nest};
 pub use operators::{BinaryOp, UnaryOp};
 pub use origins::{Origins, Pointer, Root, Usage};
+pub use packed::{LaneOp, PackedOp};
 pub use passing::{Passing, Shape};
 pub use range::Range;
 pub use ranges::Ranges;
@@ -64,6 +66,7 @@ crate::function_language! {
     /// - A variable has one type, and is assigned on every path to each read of it.
     /// - Operands, arguments and results have the types that their places ask for.
     /// - The cases of a switch ascend.
+    /// - A vector is not compared or selected, and does not travel between functions.
     ///
     /// Adding to the address of an object or a datum never leads into another one.
     pub struct Tac(Function);

@@ -38,6 +38,10 @@ pub enum UnaryOp {
     FloatToFloat,
     /// Reads a float's bits as the integer of its width, or the other way round.
     Bitcast,
+    /// From an `I64` to the vector that has it in both halves.
+    Splat,
+    /// From a vector to an `I64`.
+    LowHalf,
 }
 
 impl UnaryOp {
@@ -52,6 +56,8 @@ impl UnaryOp {
             (Truncate, I32) | (I64ToFloat, F32 | F64) | (Bitcast, F64) => I64,
             (F32ToInt, I32 | I64) | (FloatToFloat, F64) | (Bitcast, I32) => F32,
             (F64ToInt, I32 | I64) | (FloatToFloat, F32) | (Bitcast, I64) => F64,
+            (Splat, V128) => I64,
+            (LowHalf, I64) => V128,
             _ => return None,
         })
     }
@@ -67,7 +73,7 @@ impl UnaryOp {
         Some(ty.wrap(match self {
             Neg => value.wrapping_neg(),
             Not => !value,
-            SignExtend | Truncate | Bitcast => value,
+            SignExtend | Truncate | Bitcast | Splat | LowHalf => value,
             ZeroExtend => Ty::I32.unsigned(value) as i64,
             SignExtend8 => (value as i8).into(),
             SignExtend16 => (value as i16).into(),

@@ -82,6 +82,7 @@ fn typed(operand: Operand, ty: Ty) -> String {
     match (operand, ty) {
         (Operand::Const(bits), Ty::F32) => format!("{:?}", ty.float(bits) as f32),
         (Operand::Const(bits), Ty::F64) => format!("{:?}", ty.float(bits)),
+        (Operand::Const(half), Ty::V128) if half != 0 => format!("twice {half:#x}"),
         _ => operand.to_string(),
     }
 }
@@ -153,6 +154,9 @@ fn write_expr(f: &mut Formatter, expr: &Expr, ty: Ty) -> Result {
         }
         Expr::Binary { op, left, right } => {
             write!(f, "{} {op} {}", typed(left, ty), typed(right, ty))
+        }
+        Expr::Packed { op, left, right } => {
+            write!(f, "{op} {}, {}", typed(left, ty), typed(right, ty))
         }
         Expr::Compare { test } => write!(f, "{test}"),
         Expr::Select { condition, then, otherwise } => {
@@ -272,6 +276,8 @@ impl Display for UnaryOp {
             UnaryOp::F64ToInt => "f64-to-int",
             UnaryOp::FloatToFloat => "float-to-float",
             UnaryOp::Bitcast => "bitcast",
+            UnaryOp::Splat => "splat",
+            UnaryOp::LowHalf => "low-half",
         })
     }
 }
@@ -302,6 +308,12 @@ impl Display for BinaryOp {
             BinaryOp::FMul => "*f",
             BinaryOp::FDiv => "/f",
         })
+    }
+}
+
+impl Display for PackedOp {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(f, "{}.{}", format!("{:?}", self.op).to_lowercase(), self.lane)
     }
 }
 

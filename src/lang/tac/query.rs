@@ -44,6 +44,11 @@ impl Expr {
             Expr::Copy { operand } => read(operand),
             Expr::Unary { op, operand } => op.apply(ty, read(operand)?),
             Expr::Binary { op, left, right } => op.apply(ty, read(left)?, read(right)?),
+            Expr::Packed { op, left, right } => {
+                let result =
+                    op.apply(PackedOp::constant(read(left)?), PackedOp::constant(read(right)?));
+                (result == PackedOp::constant(result as i64)).then_some(result as i64)
+            }
             Expr::Compare { test } => {
                 Some(test.cond.holds(test.ty, read(test.left)?, read(test.right)?).into())
             }
@@ -108,7 +113,9 @@ impl Inst {
         match self.kind {
             InstKind::Assign {
                 value:
-                    Expr::Binary { op: BinaryOp::FDiv, .. } | Expr::Unary { op: UnaryOp::Sqrt, .. },
+                    Expr::Binary { op: BinaryOp::FDiv, .. }
+                    | Expr::Packed { op: PackedOp { op: LaneOp::Div, .. }, .. }
+                    | Expr::Unary { op: UnaryOp::Sqrt, .. },
                 ..
             } => false,
             _ => self.can_run_early(),

@@ -191,7 +191,10 @@ impl Walk<'_> {
             Expr::Select { then, otherwise, .. } => {
                 self.range(ty, then).union(self.range(ty, otherwise))
             }
-            Expr::Address { .. } | Expr::Outside { .. } | Expr::Object { .. } => Range::full(ty),
+            Expr::Packed { .. }
+            | Expr::Address { .. }
+            | Expr::Outside { .. }
+            | Expr::Object { .. } => Range::full(ty),
         }
     }
 

@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 /// The type of a value. An address is an `I64`; a truth value is an `I32` that is 0 or 1.
 ///
 /// A float is of IEEE 754, and is held as its bits: an `F32` constant is wrapped like an `I32`.
+/// A `V128` is a [vector](super::PackedOp), and a constant of that type fills both its halves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum Ty {
     I32,
     I64,
     F32,
     F64,
+    V128,
 }
 
 impl Ty {
@@ -20,19 +22,20 @@ impl Ty {
         match self {
             Ty::I32 | Ty::F32 => 32,
             Ty::I64 | Ty::F64 => 64,
+            Ty::V128 => 128,
         }
     }
 
     /// Its least signed value.
     pub fn min(self) -> i64 {
-        -1 << (self.bits() - 1)
+        -1 << (self.bits().min(64) - 1)
     }
 
     /// The low bits of `value`, read as signed. Constants are always held so.
     pub fn wrap(self, value: i64) -> i64 {
         match self {
             Ty::I32 | Ty::F32 => i64::from(value as i32),
-            Ty::I64 | Ty::F64 => value,
+            Ty::I64 | Ty::F64 | Ty::V128 => value,
         }
     }
 
@@ -40,7 +43,7 @@ impl Ty {
     pub fn unsigned(self, value: i64) -> u64 {
         match self {
             Ty::I32 | Ty::F32 => u64::from(value as u32),
-            Ty::I64 | Ty::F64 => value as u64,
+            Ty::I64 | Ty::F64 | Ty::V128 => value as u64,
         }
     }
 
@@ -72,6 +75,7 @@ impl Ty {
             Ty::I64 => Cell::I64,
             Ty::F32 => Cell::F32,
             Ty::F64 => Cell::F64,
+            Ty::V128 => Cell::V128,
         }
     }
 }
@@ -88,6 +92,7 @@ pub enum Cell {
     I64,
     F32,
     F64,
+    V128,
 }
 
 impl Cell {
@@ -97,6 +102,7 @@ impl Cell {
             Cell::I64 => Ty::I64,
             Cell::F32 => Ty::F32,
             Cell::F64 => Ty::F64,
+            Cell::V128 => Ty::V128,
             Cell::I8 | Cell::U8 | Cell::I16 | Cell::U16 | Cell::I32 => Ty::I32,
         }
     }
@@ -109,7 +115,7 @@ impl Cell {
             Cell::I16 => (bits as i16).into(),
             Cell::U16 => (bits as u16).into(),
             Cell::I32 | Cell::F32 => (bits as i32).into(),
-            Cell::I64 | Cell::F64 => bits as i64,
+            Cell::I64 | Cell::F64 | Cell::V128 => bits as i64,
         }
     }
 
@@ -120,6 +126,7 @@ impl Cell {
             Cell::I16 | Cell::U16 => 2,
             Cell::I32 | Cell::F32 => 4,
             Cell::I64 | Cell::F64 => 8,
+            Cell::V128 => 16,
         }
     }
 }

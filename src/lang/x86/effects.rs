@@ -58,6 +58,10 @@ macro_rules! each_operand {
                 $visit(dest, Update, *size);
                 $visit(src, Read, *size);
             }
+            Packed { dest, src, .. } => {
+                $visit(dest, Update, Size::Oword);
+                $visit(src, Read, Size::Oword);
+            }
             Shift { size, dest, count, .. } => {
                 $visit(dest, Update, *size);
                 $visit(count, Read, Size::Byte);
@@ -234,7 +238,7 @@ impl InstKind {
             Shift { .. } | Invoke(_) | Call { .. } | Probe { .. } => Some(Effect::ClobberFlags),
             Unary { .. } | Binary { .. } | Cmp { .. } | Test { .. } => Some(Effect::WriteFlags),
             Mov { .. } | Extend { .. } | Lea { .. } | SpreadSign { .. } => None,
-            Float { .. } | Sqrt { .. } | Convert { .. } | Bitcast { .. } => None,
+            Float { .. } | Packed { .. } | Sqrt { .. } | Convert { .. } | Bitcast { .. } => None,
             CopyBytes {} | FillBytes {} | VaStart { .. } => None,
             Push { .. } | Pop { .. } | Jmp { .. } | JumpTable { .. } | Trap {} => None,
             TailInvoke(_) | Return { .. } | TailJump { .. } | Ret { .. } => None,

@@ -5,7 +5,7 @@ use std::slice;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Cond, Label, Operand, RegSet, Shape, Size};
+use super::{Address, Cond, Label, LaneOp, Operand, PackedOp, RegSet, Shape, Size};
 use crate::framework::{Pos, Symbol};
 
 /// An instruction, and the place in the source that it comes from.
@@ -47,11 +47,14 @@ pub enum InstKind {
     Udiv { size: Size, src: Operand },
     /// `dest = dest op src`, on floats.
     Float { op: FloatOp, size: Size, dest: Operand, src: Operand },
+    /// `dest = dest op src`, on vectors. It keeps the flags.
+    Packed { op: PackedOp, dest: Operand, src: Operand },
     /// `dest` = the square root of `src`, a float.
     Sqrt { size: Size, dest: Operand, src: Operand },
     /// Converts a number between a float and the other float, or a signed integer of size 4 or 8.
     Convert { from: Size, size: Size, dest: Operand, src: Operand },
-    /// `movd` or `movq`: moves the bits between a float and the integer of its width.
+    /// `movd` or `movq`: moves the bits between a float and the integer of its width, or between
+    /// a qword and the low half of a vector, whose high half it clears.
     Bitcast { from: Size, size: Size, dest: Operand, src: Operand },
     /// `rep movsb`: copies rcx bytes from the address in rsi to that in rdi, and changes all three.
     CopyBytes {},
@@ -290,6 +293,9 @@ impl InstKind {
         match self {
             InstKind::Binary { op: BinaryOp::Xor, dest, src, .. }
             | InstKind::Float { op: FloatOp::Xor, dest, src, .. } => dest == src,
+            InstKind::Packed { op, dest: dest @ Operand::Reg(_), src } => {
+                op.op == LaneOp::Xor && dest == src
+            }
             _ => false,
         }
     }

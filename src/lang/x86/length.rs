@@ -55,6 +55,7 @@ fn longest(kind: &InstKind, function: &Function) -> u32 {
         JumpTable { .. } => return 7 + 4,
         // These have a prefix that chooses between singles and doubles.
         Float { .. } | Sqrt { .. } | Convert { .. } | Bitcast { .. } => 1 + 2,
+        Packed { op, .. } => 1 + 2 + u32::from(super::predicate(*op).is_some()),
         Mov { size, .. } | Cmp { size, .. } if size.is_float() => 1 + 2,
         Mov { src, .. } if src.is_wide_imm() => return 10,
         MulImm { factor, .. } if Size::Byte.holds(i64::from(*factor)) => 1 + 1,

@@ -15,6 +15,7 @@ mod inst;
 mod length;
 pub mod machine;
 mod operand;
+mod packed;
 mod print;
 mod register;
 mod size;
@@ -31,12 +32,13 @@ pub use inst::{
 };
 pub use length::Distances;
 pub use operand::{Address, FLOAT_BYTES, MAX_SYMBOL_OFFSET, Operand, Place};
+pub use packed::predicate;
 pub use print::float_text;
 pub use register::{Class, Reg, RegSet};
 pub use size::Size;
 use verify::Stage;
 
-pub use super::tac::{Label, Shape, Var};
+pub use super::tac::{Label, LaneOp, PackedOp, Shape, Var};
 
 crate::function_language! {
     /// x86 instructions over virtual registers, with calls, returns and parameters still abstract.
@@ -50,6 +52,8 @@ crate::function_language! {
     ///   destroys it on the way. Writing 4 bytes or fewer leaves the rest undefined, even in a real
     ///   register: only `Extend` widens a value.
     /// - A register holds either floats or integers. The real ones for floats are xmm0 to xmm15.
+    /// - A vector has the size `oword`, and lives where floats do. Only `Mov`, `Packed` and `Bitcast`
+    ///   work on one. The source of a `Packed` is no `Mem`, and if it is a slot it is aligned to 16.
     /// - Flags are read in the block that sets them.
     /// - An `Invoke` passes virtual registers and immediates, of the sizes that its callee takes.
     /// - A `TailInvoke` stands only in a function that is not variadic and has no objects. Neither
@@ -113,7 +117,7 @@ crate::function_language! {
     /// - An instruction has at most one operand in memory, a `Slot` or a `Mem`.
     /// - The base and index of an address are registers.
     /// - `Extend`, `Lea`, `Cmov` and the multiplications write to a register. So do the
-    ///   instructions for floats, except for a `Mov` from one. `Bitcast` reads one too, as does the
+    ///   instructions for floats and vectors, except for a `Mov` from one. `Bitcast` reads one too, as does the
     ///   left of a `Cmp` of floats.
     /// - An `Imm` is the last operand of `Mov`, `Binary`, `Shift`, `Cmp`, `Test` or `Push`, and fits
     ///   in 32 bits unless it is moved to a register. That of a float may stand wherever a `Mem`

@@ -40,7 +40,8 @@ pub enum Operand {
     Var(Var),
     Slot(Slot),
     /// A constant, written as signed. That of a float is its bits: no instruction can hold one, so
-    /// it lies among the read-only data, and counts as an operand in memory.
+    /// it lies among the read-only data, and counts as an operand in memory. So does that of a
+    /// vector, which is the bits of each half.
     Imm(i64),
     /// The memory at an address.
     Mem(Box<Address>),

@@ -55,6 +55,8 @@ impl InstKind {
             Mov { size, dest: Operand::Reg(_), src: Operand::Reg(_) } if size.is_float() => {
                 "movaps"
             }
+            Mov { size: Size::Oword, .. } => "movups",
+            Packed { op, .. } => return packed::mnemonic(*op),
             Mov { size, .. } => return ["mov", scalar(*size)],
             Float { op: FloatOp::And, .. } => "andps",
             Float { op: FloatOp::Xor, .. } => "xorps",
@@ -200,10 +202,11 @@ fn operands(kind: &InstKind) -> String {
     text
 }
 
-/// The float with these bits, as a number.
+/// The float with these bits as a number, or the vector that has them in each half.
 pub fn float_text(bits: i64, size: Size) -> String {
     match size {
         Size::Single => format!("{:?}", f32::from_bits(bits as u32)),
+        Size::Oword => format!("twice {bits:#x}"),
         _ => format!("{:?}", f64::from_bits(bits as u64)),
     }
 }

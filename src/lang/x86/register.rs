@@ -51,7 +51,7 @@ pub enum Class {
     /// For integers and addresses.
     #[default]
     General,
-    /// For floating-point numbers.
+    /// For floating-point numbers and vectors.
     Vector,
 }
 
@@ -116,7 +116,7 @@ impl Reg {
     /// The name of its low `size` bytes.
     pub fn name(self, size: Size) -> &'static str {
         match self.class() {
-            Class::General => NAMES[self as usize][size.integer() as usize],
+            Class::General => NAMES[self as usize][size.integer().min(Size::Qword) as usize],
             Class::Vector => VECTOR_NAMES[usize::from(self.number())],
         }
     }

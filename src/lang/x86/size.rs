@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Class;
-use crate::lang::tac::{Cell, Ty};
+use crate::lang::tac::{Cell, PackedOp, Ty};
 
-/// An integer of 1, 2, 4 or 8 bytes, or a floating-point number: `"single"` or `"double"`.
+/// An integer of 1, 2, 4 or 8 bytes, a float, `"single"` or `"double"`, or a vector, `"oword"`.
 #[derive(
     Clone,
     Copy,
@@ -30,6 +30,7 @@ pub enum Size {
     Qword,
     Single,
     Double,
+    Oword,
 }
 
 impl Size {
@@ -42,7 +43,7 @@ impl Size {
     /// How many bytes it has.
     #[inline(always)]
     pub fn bytes(self) -> u32 {
-        [1, 2, 4, 8, 4, 8][self as usize]
+        [1, 2, 4, 8, 4, 8, 16][self as usize]
     }
 
     /// Its width in bits.
@@ -51,7 +52,7 @@ impl Size {
         8 * self.bytes()
     }
 
-    /// Whether it is that of a floating-point number.
+    /// Whether it is that of a float, or of a vector, which lives in the same registers.
     pub fn is_float(self) -> bool {
         self >= Size::Single
     }
@@ -61,7 +62,7 @@ impl Size {
         if self.is_float() { Class::Vector } else { Class::General }
     }
 
-    /// The integer of its width.
+    /// The integer of its width. A vector has none, and stays as it is.
     pub fn integer(self) -> Size {
         match self {
             Size::Single => Size::Dword,
@@ -70,10 +71,15 @@ impl Size {
         }
     }
 
-    /// The low bytes of `value`, read as signed.
+    /// The low bytes of `value`, read as signed. A vector has it whole, in both halves.
     pub fn wrap(self, value: i64) -> i64 {
-        let unused = 64 - self.bits();
+        let unused = [56, 48, 32, 0, 32, 0, 0][self as usize];
         value << unused >> unused
+    }
+
+    /// The 16 bytes that lie in memory for an immediate of a float or a vector.
+    pub fn literal(self, bits: i64) -> u128 {
+        PackedOp::constant(bits) & (u128::MAX >> (128 - self.bits()))
     }
 
     /// Whether `value` fits, as a signed number.
@@ -81,15 +87,15 @@ impl Size {
         self.wrap(value) == value
     }
 
-    /// What a dump calls it. Assembly has only the words for integers.
+    /// What a dump calls it. Assembly has no words for floats.
     pub fn keyword(self) -> &'static str {
-        ["byte", "word", "dword", "qword", "single", "double"][self as usize]
+        ["byte", "word", "dword", "qword", "single", "double", "oword"][self as usize]
     }
 }
 
 /// A size as it is written.
 #[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected 1, 2, 4 or 8, or \"single\" or \"double\"")]
+#[serde(untagged, expecting = "expected 1, 2, 4 or 8, or \"single\", \"double\" or \"oword\"")]
 #[schemars(inline)]
 enum Spelling {
     Bytes(u8),
@@ -104,10 +110,12 @@ impl TryFrom<Spelling> for Size {
             Spelling::Bytes(bytes) => {
                 Size::new(bytes.into()).ok_or_else(|| format!("expected 1, 2, 4 or 8, not {bytes}"))
             }
-            Spelling::Float(name) => [Size::Single, Size::Double]
+            Spelling::Float(name) => [Size::Single, Size::Double, Size::Oword]
                 .into_iter()
                 .find(|size| size.keyword() == name)
-                .ok_or_else(|| format!("expected \"single\" or \"double\", not {name:?}")),
+                .ok_or_else(|| {
+                    format!("expected \"single\", \"double\" or \"oword\", not {name:?}")
+                }),
         }
     }
 }
@@ -134,6 +142,7 @@ impl From<Ty> for Size {
             Ty::I64 => Size::Qword,
             Ty::F32 => Size::Single,
             Ty::F64 => Size::Double,
+            Ty::V128 => Size::Oword,
         }
     }
 }

@@ -134,6 +134,21 @@ fn on_floats(size: Size, kinds: &mut Vec<InstKind>) {
     kinds.extend(Class::Vector.registers().iter().map(|reg| InstKind::mov(size, reg, Xmm2)));
 }
 
+fn on_vectors(kinds: &mut Vec<InstKind>) {
+    for (dest, src) in pairs(registers(Oword), sources(Oword)) {
+        let ops = sic::lang::tac::PackedOp::all()
+            .filter(|_| !matches!(src, Operand::Mem(_) | Operand::Imm(2..)));
+        kinds.extend(ops.map(|op| Packed { op, dest: dest.clone(), src: src.clone() }));
+        kinds.push(Mov { size: Oword, dest, src });
+    }
+    let stores = pairs(memory(), registers(Oword));
+    kinds.extend(stores.into_iter().map(|(dest, src)| Mov { size: Oword, dest, src }));
+    for (from, size) in [(Qword, Oword), (Oword, Qword)] {
+        let moves = pairs(registers(size), registers(from));
+        kinds.extend(moves.into_iter().map(|(dest, src)| Bitcast { from, size, dest, src }));
+    }
+}
+
 fn on_control(kinds: &mut Vec<InstKind>) {
     let (target, reads) = (labels().0[1], RegSet::EMPTY);
     for reach in [Some(Reach::Short), Some(Reach::Near)] {
@@ -156,6 +171,7 @@ pub fn all() -> Vec<InstKind> {
     INTEGERS.into_iter().for_each(|size| on_integers(size, &mut kinds));
     WIDE.into_iter().for_each(|size| on_wide_integers(size, &mut kinds));
     FLOATS.into_iter().for_each(|size| on_floats(size, &mut kinds));
+    on_vectors(&mut kinds);
     on_control(&mut kinds);
 
     let wide = [0x8000_0000, 0xffff_ffff, 1 << 32, -0x8000_0001, i64::MIN].map(Operand::Imm);

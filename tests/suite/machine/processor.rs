@@ -6,7 +6,7 @@ use proptest::prelude::{Rng, RngExt};
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use sic::framework::Ending;
 use sic::lang::toolchain::Nasm;
-use sic::lang::x86::{Reg, Size};
+use sic::lang::x86::{InstKind, LaneOp, PackedOp, Reg, Size};
 use sic::testing::Tester;
 
 const SIZES: [Size; 4] = [Size::Byte, Size::Word, Size::Dword, Size::Qword];
@@ -173,6 +173,42 @@ impl Cases {
         self.on_floats(size, &format!("mov{own} [rsp], xmm9\nmovd eax, xmm9\nmovd xmm0, ecx"));
     }
 
+    /// Runs `code` with vectors in xmm0 and xmm9, and reports xmm0 as `[rsp]` and `[rsp+8]`.
+    fn on_vectors(&mut self, lane: Size, code: &str) {
+        let mut setup = String::new();
+        for register in ["xmm0", "xmm9"] {
+            for offset in (0..16).step_by(lane.bytes() as usize) {
+                let bits = if lane.is_float() { self.float(lane) } else { self.value(lane) };
+                let r8 = Reg::R8.name(lane);
+                writeln!(setup, "mov r8, {bits}\nmov [rsp+{offset}], {r8}").unwrap();
+            }
+            writeln!(setup, "movups {register}, [rsp]").unwrap();
+        }
+        self.add(Size::Qword, "czsop", &format!("{setup}{code}\nmovaps [rsp], xmm0"));
+    }
+
+    fn vectors(&mut self) {
+        for op in PackedOp::all() {
+            let kind = InstKind::Packed { op, dest: Reg::Xmm0.into(), src: Reg::Xmm9.into() };
+            let (name, count) = (kind.mnemonic().concat(), self.rng.random_range(0..70));
+            let code = match (op.op, count % 2) {
+                (LaneOp::Shl | LaneOp::Shr | LaneOp::Sar, _) if count > 10 => {
+                    format!(
+                        "mov ecx, {}\nmovq xmm9, rcx\n{name} xmm0, xmm9",
+                        count % (2 + 8 * op.lane.bytes())
+                    )
+                }
+                (_, 0) => format!("{name} xmm0, xmm9"),
+                _ => format!("{name} xmm0, oword [rsp]"),
+            };
+            self.on_vectors(op.lane.into(), &code);
+        }
+        let moves = "movaps xmm0, xmm9;movdqu xmm0, xmm9;movsd xmm0, xmm9;movsd xmm0, [rsp];\
+            movss xmm0, [rsp];movq xmm0, rax;movd xmm0, eax;addsd xmm0, xmm9;xorps xmm0, xmm0;\
+            andpd xmm0, [rsp];movups [rsp+3], xmm0\nmovdqa xmm0, [rsp]";
+        moves.split(';').for_each(|code| self.on_vectors(Size::Qword, code));
+    }
+
     fn repeats(&mut self) {
         for name in ["movsb", "stosb"] {
             let count = self.rng.random_range(0..8);
@@ -185,6 +221,7 @@ impl Cases {
     fn round(&mut self) {
         self.floats(Size::Single);
         self.floats(Size::Double);
+        self.vectors();
         self.repeats();
         for size in SIZES {
             // `[rsp+5]` straddles two words.

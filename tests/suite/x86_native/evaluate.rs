@@ -50,6 +50,7 @@ impl Machine<'_> {
             Cell::I16 => (value as i16).into(),
             Cell::U16 => (value as u16).into(),
             Cell::I32 | Cell::I64 | Cell::F32 | Cell::F64 => cell.ty().wrap(value),
+            Cell::V128 => unreachable!("no vectors are generated"),
         }
     }
 
@@ -91,6 +92,7 @@ impl Machine<'_> {
                 Expr::Copy { operand } => get(operand),
                 Expr::Unary { op, operand } => op.apply(ty, get(operand)).unwrap(),
                 Expr::Binary { op, left, right } => op.apply(ty, get(left), get(right)).unwrap(),
+                Expr::Packed { .. } => unreachable!("no vectors are generated"),
                 Expr::Compare { test } => holds(test, get).into(),
                 Expr::Select { condition, then, otherwise } => {
                     get(if get(condition) != 0 { then } else { otherwise })

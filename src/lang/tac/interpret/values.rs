@@ -54,6 +54,7 @@ impl Machine<'_, '_> {
             Expr::Copy { operand } => self.read(operand),
             Expr::Unary { op, operand } => unary(op, ty, self.read(operand))?,
             Expr::Binary { op, left, right } => binary(op, ty, self.read(left), self.read(right))?,
+            Expr::Packed { .. } => unreachable!("vectors are computed elsewhere"),
             Expr::Compare { ref test } => self.compare(test),
             Expr::Select { condition, then, otherwise } => match self.read(condition) {
                 Bits { value: 0, undefined: 0 } => self.read(otherwise),
@@ -89,9 +90,10 @@ fn unary(op: UnaryOp, ty: Ty, operand: Bits) -> Outcome<Bits> {
                 .into())
         }
         (Not, _) => Ok(Bits { value: !operand.value, ..operand }),
-        (SignExtend | ZeroExtend | Truncate | SignExtend8 | SignExtend16 | Bitcast, _) => {
-            Ok(operand.map(|bits| op.apply(ty, bits).unwrap_or(bits)))
-        }
+        (
+            SignExtend | ZeroExtend | Truncate | SignExtend8 | SignExtend16 | Bitcast | LowHalf,
+            _,
+        ) => Ok(operand.map(|bits| op.apply(ty, bits).unwrap_or(bits))),
         _ => Ok(UNKNOWN),
     }
 }

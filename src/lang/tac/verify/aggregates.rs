@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::framework::{Verdict, Violation};
-use crate::lang::tac::{Function, Object, Passing, Shape, Ty, Var};
+use crate::lang::tac::{Cell, Function, Object, Passing, Shape, Ty, Var};
 use crate::require;
 
 /// The most bytes in a function's objects, or in a shape. Code reaches them by 32-bit offsets.
@@ -58,6 +58,7 @@ impl Shape {
 pub(super) fn shape(Shape { bytes, align, cells }: &Shape) -> Verdict {
     require!(u64::from(*bytes) <= MAX_BYTES, "a shape takes more than {MAX_BYTES} bytes");
     for &(offset, cell) in cells {
+        require!(cell != Cell::V128, "a shape cannot hold a vector");
         require!(
             offset as usize + cell.bytes() <= *bytes as usize,
             "the {cell} at {offset} lies outside its shape"

@@ -38,6 +38,7 @@ pub(super) fn verify(function: &Function, symbols: &Symbols) -> Verdict {
     let (block_ids, vars) = (function.block_ids(), function.vars.table(None));
     let objects = aggregates::frame(function)?;
     let mut checker = Checker { function, symbols, block_ids, vars, objects };
+    function.params.iter().map(|param| param.ty).chain(function.result).try_for_each(scalar)?;
     for &param in &function.params {
         require!(
             checker.vars.get(param.var) != Some(&Some(param)),
@@ -62,6 +63,11 @@ pub(super) fn verify(function: &Function, symbols: &Symbols) -> Verdict {
             .terminator(&block.end)
             .map_err(|violation| violation.at(&block.end, block.end_pos))?;
     }
+    Ok(())
+}
+
+fn scalar(ty: Ty) -> Verdict {
+    require!(ty != Ty::V128, "a vector cannot be used here");
     Ok(())
 }
 
@@ -96,6 +102,7 @@ impl Checker<'_> {
 
     fn test(&self, test: &Test) -> Verdict {
         let Test { cond, ty, .. } = test;
+        scalar(*ty)?;
         require!(cond.is_float() == ty.is_float(), "`{cond}` cannot compare an {ty}");
         self.operand(test.left, test.ty)?;
         self.operand(test.right, test.ty)
@@ -104,9 +111,10 @@ impl Checker<'_> {
     fn inst(&self, inst: &InstKind) -> Verdict {
         match inst {
             InstKind::Assign { ty, value, .. } => self.expr(*value, *ty),
-            InstKind::Load { address, .. }
-            | InstKind::ZeroBytes { dest: address, .. }
-            | InstKind::VaArg { list: address, .. } => self.operand(*address, Ty::I64),
+            InstKind::Load { address, .. } | InstKind::ZeroBytes { dest: address, .. } => {
+                self.operand(*address, Ty::I64)
+            }
+            InstKind::VaArg { ty, list, .. } => scalar(*ty).and(self.operand(*list, Ty::I64)),
             InstKind::Store { cell, address, value, .. } => {
                 self.operand(*address, Ty::I64)?;
                 self.operand(*value, cell.ty())
@@ -129,6 +137,7 @@ impl Checker<'_> {
             }
             InstKind::Check { test, .. } => self.test(test),
             InstKind::CheckDivision { ty, dividend, divisor } => {
+                scalar(*ty)?;
                 require!(!ty.is_float(), "a division of floats needs no check");
                 self.operand(*dividend, *ty)?;
                 self.operand(*divisor, *ty)
@@ -144,15 +153,23 @@ impl Checker<'_> {
                 None => Err(Violation::new(format!("`{op}` cannot give an {ty}"))),
             },
             Expr::Binary { op, left, right } => {
+                scalar(ty)?;
                 require!(op.is_float() == ty.is_float(), "`{op}` cannot give an {ty}");
                 self.operand(left, ty)?;
                 self.operand(right, op.right_ty(ty))
+            }
+            Expr::Packed { op, left, right } => {
+                require!(op.exists(), "there is no operator `{op}`");
+                require!(ty == Ty::V128, "`{op}` cannot give an {ty}");
+                self.operand(left, ty)?;
+                self.operand(right, ty)
             }
             Expr::Compare { test } => {
                 require!(ty == Ty::I32, "a comparison gives an i32, not an {ty}");
                 self.test(&test)
             }
             Expr::Select { condition, then, otherwise } => {
+                scalar(ty)?;
                 self.operand(condition, Ty::I32)?;
                 self.operand(then, ty)?;
                 self.operand(otherwise, ty)
@@ -181,6 +198,7 @@ impl Checker<'_> {
         args: &[Arg],
         passing: &Passing,
     ) -> Verdict {
+        args.iter().map(|arg| arg.ty).chain(result.map(|it| it.ty)).try_for_each(scalar)?;
         args.iter().try_for_each(|arg| self.operand(arg.value, arg.ty))?;
         let (passed, into) = passing.split(args);
         aggregates::passing(passing, &passed.iter().map(|arg| arg.ty).collect::<Vec<_>>())?;
@@ -205,6 +223,7 @@ impl Checker<'_> {
         match (end, self.function.result) {
             (Terminator::Branch { test, .. }, _) => self.test(test)?,
             (Terminator::Switch { value, ty, cases, .. }, _) => {
+                scalar(*ty)?;
                 require!(!ty.is_float(), "a switch cannot compare an {ty}");
                 require!(cases.is_sorted_by(|a, b| a.0 < b.0), "the cases do not ascend");
                 cases.iter().try_for_each(|case| self.operand(Operand::Const(case.0), *ty))?;

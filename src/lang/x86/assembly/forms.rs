@@ -78,6 +78,7 @@ impl Assembler<'_> {
             !arguments.iter().any(Argument::is_vector),
             "the machine has no such instruction on vector registers",
         )?;
+        limit(arguments.iter().all(|it| it.size != Some(Oword)), "this cannot work on 16 bytes")?;
         match (action, arguments) {
             (Extend { .. }, []) if mnemonic.implies_rax => Ok(Op::new(
                 Extend { signed: true, from: Dword },

@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 use super::forms::{Address, Argument, Form};
 use super::{Problem, Reading};
 use crate::lang::x86::machine::{Action, Op};
-use crate::lang::x86::{BinaryOp, Reach, Reg, Size};
+use crate::lang::x86::{BinaryOp, Reach, Reg, Size, predicate};
 
 /// The least and the most that an offset in the code can be.
 type Offset = [i64; 2];
@@ -81,6 +81,7 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
     let is_direct = matches!(arguments, [Argument { form: Form::Constant(_), .. }]);
     let is_vector = arguments.iter().any(Argument::is_vector);
     let opcode = match op.action {
+        Packed(op) if predicate(op).is_some() => 4,
         // Most of these have a prefix, which is counted here.
         _ if is_vector || matches!(op.action, Convert { .. }) => 3,
         Jump | JumpIf(_) | Call(_) if is_direct => {

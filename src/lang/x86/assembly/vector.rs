@@ -1,15 +1,13 @@
-//! The scalar instructions of SSE2, in NASM's syntax.
-//!
-//! The machine has only the low 8 bytes of each vector register, and so no form that would show
-//! the others.
+//! The instructions of SSE2, in NASM's syntax: the scalar ones, and those that sic uses on vectors.
 
 use super::assembler::Assembler;
 use super::forms::{Argument, Form, limit, require};
 use super::mnemonic::Mnemonic;
 use super::{Problem, Reading};
+use crate::lang::tac::Cell;
 use crate::lang::x86::Size::{self, *};
 use crate::lang::x86::machine::{Action, Op};
-use crate::lang::x86::{Class, FloatOp};
+use crate::lang::x86::{Class, FloatOp, LaneOp, PackedOp, packed};
 
 /// Each name, with what it does and the size of its result, where the name tells that.
 pub(super) fn mnemonics() -> Vec<(String, Action, Option<Size>)> {
@@ -32,12 +30,15 @@ pub(super) fn mnemonics() -> Vec<(String, Action, Option<Size>)> {
         all.extend(stems.map(|(stem, action)| (format!("{stem}{suffix}"), action, Some(size))));
         all.push((format!("cvtt{suffix}2si"), Action::Convert { from: size }, None));
     }
+    all.extend(PackedOp::all().map(|op| (packed::mnemonic(op).concat(), Action::Packed(op), None)));
+    let on_bits = |op: LaneOp| Action::Packed(op.on(Cell::I64));
     let others = [
         ("movd", Action::Mov, Some(Dword)),
         ("movq", Action::Mov, Some(Qword)),
-        ("movaps movapd", Action::Mov, None),
-        ("andps andpd", Action::Float(FloatOp::And), None),
-        ("xorps xorpd pxor", Action::Float(FloatOp::Xor), None),
+        ("movaps movapd movdqa", Action::MoveVector { aligned: true }, None),
+        ("movups movupd movdqu", Action::MoveVector { aligned: false }, None),
+        ("andps andpd", on_bits(LaneOp::And), None),
+        ("xorps xorpd", on_bits(LaneOp::Xor), None),
     ];
     for (names, action, size) in others {
         all.extend(names.split(' ').map(|name| (name.to_owned(), action, size)));
@@ -70,7 +71,8 @@ impl Assembler<'_> {
         let [dest, source] = arguments else {
             return Err(Problem::doubtful("the machine has this only with two operands"));
         };
-        let is_store = mnemonic.action == Action::Mov && dest.is_memory() && source.is_vector();
+        let moves = matches!(mnemonic.action, Action::Mov | Action::MoveVector { .. });
+        let is_store = moves && dest.is_memory() && source.is_vector();
         require(dest.is_register() || is_store, "this can only write to a register")?;
         let integer = |argument: &Argument| {
             let size = argument.size.filter(|size| matches!(size, Dword | Qword));
@@ -91,19 +93,15 @@ impl Assembler<'_> {
                 (Action::Mov, size, from)
             }
             (action, Some(size)) => (action, size, size),
-            (action, None) => {
-                let is_whole = dest.is_memory() || source.is_memory();
-                limit(action != Action::Mov || !is_whole, "the machine cannot move 16 bytes")?;
-                limit(!is_whole || source.size.is_none(), "write this address with no size")?;
-                (action, Double, Double)
-            }
+            (action, None) => (action, Oword, Oword),
         };
         dest.holds(size)?;
         source.holds(from)?;
-        // Only a move from another vector register keeps what lies above a single.
-        if action == Action::Mov && size == Single && dest.is_vector() && !source.is_vector() {
-            (action, size) = (Action::Extend { signed: false, from: Dword }, Double);
+        // Only a move from another vector register keeps what lies above the float.
+        if action == Action::Mov && dest.is_vector() && !source.is_vector() {
+            (action, size) = (Action::MoveClearing { from }, Double);
         }
+        let size = size.min(Double);
         Ok(Op::new(action, size, self.location(dest, size)?, self.location(source, from)?))
     }
 }

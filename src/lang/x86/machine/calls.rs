@@ -53,8 +53,8 @@ impl<'a> Machine<'a, '_> {
             return Ok(());
         }
         // If they all held the same, restoring one from the place of another would go unnoticed.
-        for &reg in &self.callee_saved {
-            self.registers[reg as usize].bits = reg as u64;
+        for &(_, word) in &self.callee_saved {
+            self.registers[word].bits = word as u64;
         }
         self.call.return_slot = STACK_TOP;
         self.activate(NOWHERE, arguments)
@@ -138,8 +138,8 @@ impl<'a> Machine<'a, '_> {
         self.callers.push(self.call);
         self.call =
             Activation { site, is_reported, return_slot, frame_end, argument_bytes, first_virtual };
-        for &reg in &self.callee_saved {
-            let register = &mut self.registers[reg as usize];
+        for &(reg, word) in &self.callee_saved {
+            let register = &mut self.registers[word];
             self.preserved.push(*register);
             register.spoil(Why::Inherited(reg), site);
         }
@@ -254,8 +254,8 @@ impl<'a> Machine<'a, '_> {
             )));
         }
         let preserved = &self.preserved[self.preserved.len() - self.callee_saved.len()..];
-        for (&reg, before) in self.callee_saved.iter().zip(preserved) {
-            let now = &self.registers[reg as usize];
+        for (&(reg, word), before) in self.callee_saved.iter().zip(preserved) {
+            let now = &self.registers[word];
             // Only a copy of the caller's value is still wholly undefined.
             if now.bits != before.bits || now.undefined != u64::MAX {
                 if now.origin.why == Why::ArgumentsSpent {
@@ -294,9 +294,10 @@ impl<'a> Machine<'a, '_> {
 
         self.spoil_caller_saved(results, site, Why::Clobbered);
         let first_preserved = self.preserved.len() - self.callee_saved.len();
-        for (&reg, before) in self.callee_saved.iter().zip(self.preserved.drain(first_preserved..))
+        for (&(_, word), before) in
+            self.callee_saved.iter().zip(self.preserved.drain(first_preserved..))
         {
-            self.registers[reg as usize] = before;
+            self.registers[word] = before;
         }
         let spent = Value { origin: Origin::new(Why::ArgumentsSpent, site), ..Value::UNWRITTEN };
         for offset in (0..argument_bytes).step_by(8) {

@@ -11,7 +11,7 @@ use crate::framework::{Ending, Span, Table, Violation};
 use crate::lang::runtime::{self, Memory};
 use crate::lang::tac::Globals;
 use crate::lang::x86::Reg::{Rbp, Rsp};
-use crate::lang::x86::Size::{Byte, Qword};
+use crate::lang::x86::Size::{Byte, Double, Oword, Qword};
 use crate::lang::x86::*;
 
 pub(super) fn decode<'a>(
@@ -35,8 +35,9 @@ pub(super) fn decode<'a>(
     });
     let mut program = Program::new(rules, functions[entry].convention());
     program.is_c = globals.on_c_library;
+    let aligns = program.is_c || functions.iter().any(|function| function.frame.aligns_locals);
     for function in functions {
-        Decoder::new(&mut program, &memory, function).function(is_abstract)?;
+        Decoder::new(&mut program, &memory, function, aligns).function(is_abstract)?;
     }
     imported.for_each(|symbol| program.import(symbol));
     program.entry = program.procedures[entry].entry;
@@ -60,6 +61,8 @@ struct Decoder<'d, 'a> {
     memory: &'d Memory,
     function: &'a Function,
     frame: Frame,
+    /// Whether an implied frame is aligned. A C program can see that, and a vector's slot needs it.
+    aligns: bool,
     /// Numbers for the virtual registers that are still in use.
     virtuals: Table<Var, Option<u32>>,
     virtual_count: u32,
@@ -75,12 +78,18 @@ struct Decoder<'d, 'a> {
 }
 
 impl<'d, 'a> Decoder<'d, 'a> {
-    fn new(program: &'d mut Program<'a>, memory: &'d Memory, function: &'a Function) -> Self {
+    fn new(
+        program: &'d mut Program<'a>,
+        memory: &'d Memory,
+        function: &'a Function,
+        aligns: bool,
+    ) -> Self {
         Decoder {
             program,
             memory,
             function,
             frame: function.frame.clone(),
+            aligns,
             virtuals: function.vars.table(None),
             virtual_count: 0,
             jumps: Vec::new(),
@@ -95,6 +104,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
     fn function(mut self, is_abstract: bool) -> Result<(), Violation> {
         let (function, index) = (self.function, self.program.procedures.len());
         self.program.open(function.name, Some(function.into()));
+        self.number_vectors();
         match is_abstract {
             true => self.abstract_entry()?,
             false => self.implied_prologue(),
@@ -118,12 +128,26 @@ impl<'d, 'a> Decoder<'d, 'a> {
         Ok(())
     }
 
+    /// Gives two numbers in a row to each virtual register that holds a vector.
+    fn number_vectors(&mut self) {
+        let function = self.function;
+        for inst in function.insts() {
+            inst.kind.operands(|operand, _, size| {
+                if let (&Operand::Var(var), Oword) = (operand, size)
+                    && self.virtuals[var].is_none()
+                {
+                    self.virtuals[var] = Some(self.virtual_count);
+                    self.virtual_count += 2;
+                }
+            });
+        }
+    }
+
     fn implied_prologue(&mut self) {
         if self.program.rules != Rules::ImpliedFrames {
             return;
         }
-        // A C program can see whether its objects are aligned.
-        let (above, align) = (self.frame.above_locals(), if self.program.is_c { 16 } else { 1 });
+        let (above, align) = (self.frame.above_locals(), if self.aligns { 16 } else { 1 });
         self.frame.locals += above.next_multiple_of(align) - above;
         let used = 8 + self.frame.depth();
         self.frame.padding += used.next_multiple_of(align.max(8)) - used;
@@ -157,6 +181,13 @@ impl<'d, 'a> Decoder<'d, 'a> {
         use InstKind::*;
         let none = &Operand::Imm(0);
         let (action, size, first, second) = match *kind {
+            Mov { size: Oword, ref dest, ref src } => {
+                (Action::MoveVector { aligned: false }, Double, dest, src)
+            }
+            Bitcast { from, size: Oword, ref dest, ref src } => {
+                (Action::MoveClearing { from }, Double, dest, src)
+            }
+            Packed { op, ref dest, ref src } => (Action::Packed(op), Double, dest, src),
             Mov { size, ref dest, ref src } => (Action::Mov, size, dest, src),
             Extend { signed, from, size, ref dest, ref src } => {
                 (Action::Extend { signed, from }, size, dest, src)

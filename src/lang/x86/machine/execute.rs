@@ -51,6 +51,9 @@ impl Machine<'_, '_> {
                 self.flags = floats::compare(size, left, self.need(second, size, COMPUTING)?);
                 return Ok(());
             }
+            Action::Packed(packed) => return self.packed(op, packed),
+            Action::MoveVector { aligned } => return self.move_vector(op, aligned),
+            Action::MoveClearing { from } => return self.move_clearing(op, from),
             Action::CopyBytes => return self.repeat(true),
             Action::FillBytes => return self.repeat(false),
             Action::MoveBytes(bytes) => return self.move_bytes(first, second, bytes),
@@ -152,9 +155,6 @@ impl Machine<'_, '_> {
             let left = self.need(&first, size, COMPUTING)?;
             let right = self.need(&second, size, COMPUTING)?;
             return Ok(Value::known(floats::binary(float, size, left, right)));
-        }
-        if matches!(&second, Location::Memory(at) if !self.address(at).is_multiple_of(16)) {
-            return Err(self.fault("this reads 16 bytes, whose address must be a multiple of 16"));
         }
         if float == FloatOp::Xor && first == second {
             return Ok(Value::known(0));

@@ -19,6 +19,7 @@ mod record;
 mod services;
 mod stack;
 mod value;
+mod vectors;
 
 pub use fault::{Fault, Stop};
 pub use flags::{Condition, Flags};
@@ -71,7 +72,8 @@ pub struct Machine<'a, 'h> {
     callers: Vec<Activation>,
     /// What the callee-saved registers held as each call started, end to end.
     preserved: Vec<Value>,
-    callee_saved: Vec<Reg>,
+    /// Each of those with the position of a word of it in `registers`. A vector register has two.
+    callee_saved: Vec<(Reg, usize)>,
     caller_saved: Vec<Reg>,
     reads: u64,
     writes: u64,
@@ -92,6 +94,10 @@ impl<'a, 'h> Machine<'a, 'h> {
         let blank = if rules.are_strict() { Value::UNWRITTEN } else { Value::known(0) };
         // Calls are quicker if they need not spoil the vector registers.
         let in_use = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
+        let words = |reg: Reg| {
+            let upper = (reg.class() == Class::Vector).then(|| Register::from(reg).upper());
+            [reg.into()].into_iter().chain(upper).map(move |word: Register| (reg, word.index()))
+        };
         let mut machine = Machine {
             program,
             host,
@@ -110,7 +116,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             call: Activation::default(),
             callers: Vec::new(),
             preserved: Vec::new(),
-            callee_saved: convention.callee_saved.iter().collect(),
+            callee_saved: convention.callee_saved.iter().flat_map(words).collect(),
             caller_saved: (convention.caller_saved() & in_use).iter().collect(),
             reads: 0,
             writes: 0,

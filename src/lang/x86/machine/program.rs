@@ -6,8 +6,8 @@ use super::Condition;
 use crate::framework::{Span, Symbol};
 use crate::lang::runtime::{self, Service};
 use crate::lang::x86::{
-    BinaryOp, Class, Convention, FloatOp, Function, Inst, Reg, RegSet, Route, ShiftOp, Size,
-    UnaryOp,
+    BinaryOp, Class, Convention, FloatOp, Function, Inst, PackedOp, Reg, RegSet, Route, ShiftOp,
+    Size, UnaryOp,
 };
 
 /// The position of an instruction in [`Program::ops`].
@@ -98,6 +98,15 @@ pub enum Action {
         from: Size,
     },
     CompareFloats,
+    /// These three write all 16 bytes of a vector register, whatever their size says.
+    Packed(PackedOp),
+    MoveVector {
+        aligned: bool,
+    },
+    /// Moves to the low bytes, and clears the rest.
+    MoveClearing {
+        from: Size,
+    },
     CopyBytes,
     FillBytes,
     /// Moves this many bytes of an aggregate, of which a register holds up to 8.
@@ -131,7 +140,7 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Location {
     Register(Register),
-    /// A virtual register, by its position among those of its function.
+    /// A virtual register, by its position among those of its function. A vector takes two.
     Virtual(u32),
     Constant(i64),
     Memory(Pointer),
@@ -326,6 +335,11 @@ impl Register {
     pub const ZERO: Register = Register(32);
     /// Where a base and an index go that are not in real registers.
     pub(super) const SPARE: [Register; 2] = [Register(33), Register(34)];
+
+    /// The upper 8 bytes of a vector register.
+    pub(super) fn upper(self) -> Register {
+        Register(self.0 + 32)
+    }
 
     pub(super) fn index(self) -> usize {
         usize::from(self.0) % Register::COUNT

@@ -125,6 +125,10 @@ impl<'a, 'h> Recorder<'a, 'h> {
             (Action::Mov, Location::Memory(_), Some((_, address))) => {
                 store = self.note_store(address, op.size, self.content_of(op.second));
             }
+            (Action::MoveVector { .. }, Location::Memory(_), Some((_, address))) => {
+                self.note_store(address + 8, op.size, Content::Other);
+                store = self.note_store(address, op.size, Content::Other);
+            }
             (_, _, Some((_, address))) if has_stored => {
                 store = self.note_store(address, op.size, Content::Other)
             }

@@ -55,7 +55,10 @@ pub(super) fn heading(function: &Function) -> Verdict {
 fn carried<'a>(values: impl Iterator<Item = (Size, &'a Option<Shape>)>) -> Verdict {
     let mut bytes = 0;
     for (size, shape) in values {
-        require!(size >= Size::Dword, "parameters, arguments and results have size 4 or 8");
+        require!(
+            (Size::Dword..Size::Oword).contains(&size),
+            "parameters, arguments and results have size 4 or 8"
+        );
         let Some(shape) = shape else { continue };
         require!(size == Size::Qword, "an aggregate is given by its address, a qword");
         shape.verify()?;

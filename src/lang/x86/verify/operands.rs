@@ -65,9 +65,24 @@ fn verify_address(address: &Address, symbols: &FxHashSet<Symbol>) -> Verdict {
     Ok(())
 }
 
-/// Which instructions work on floats.
+/// Which instructions work on floats, and which on vectors.
 fn sizes(kind: &InstKind) -> Verdict {
+    if !matches!(kind, Mov { .. } | Packed { .. } | Bitcast { .. }) {
+        each_operand(kind, |_, _, size| {
+            require!(size != Size::Oword, "this instruction does not work on vectors");
+            Ok(())
+        })?;
+    }
     match *kind {
+        Packed { op, ref src, .. } => {
+            require!(op.exists(), "there is no instruction for `{op}`");
+            require!(
+                !matches!(src, Operand::Mem(_)),
+                "the source may be misaligned: move it first"
+            );
+        }
+        Bitcast { from: Size::Qword, size: Size::Oword, .. }
+        | Bitcast { from: Size::Oword, size: Size::Qword, .. } => {}
         Mov { .. } | Cmp { .. } | Invoke(_) | TailInvoke(_) | Return { .. } | VaArg { .. } => {}
         Float { size, .. } | Sqrt { size, .. } => {
             require!(size.is_float(), "this instruction works on floats");
@@ -170,6 +185,7 @@ fn encodable(kind: &InstKind) -> Verdict {
     | Binary { op: BinaryOp::Imul, dest, .. }
     | MulImm { dest, .. }
     | Float { dest, .. }
+    | Packed { dest, .. }
     | Sqrt { dest, .. }
     | Convert { dest, .. }
     | Cmov { dest, .. } = kind

@@ -29,6 +29,13 @@ pub(super) fn verify(function: &Function, stage: Stage) -> Verdict {
         checker.var(var, size)?;
     }
     each_inst(function.insts(), |kind| {
+        if let InstKind::Packed { src: Operand::Slot(slot), .. } = kind {
+            let is_aligned = slot.area == Area::Local && function.frame.aligns_locals;
+            require!(
+                is_aligned && slot.offset.is_multiple_of(16),
+                "`{slot}` is not sure to be aligned to 16 bytes"
+            );
+        }
         each_operand(kind, |operand, role, size| match operand.place() {
             Some(place) => checker.place(place, role, size),
             None => {

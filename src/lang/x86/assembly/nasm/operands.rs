@@ -69,7 +69,8 @@ impl<'a> Assembler<'a> {
     }
 
     fn nasm_operand(&mut self, cursor: &mut Cursor<'_, 'a>, is_cut: bool) -> Reading<Argument> {
-        let size = words::SIZES.into_iter().find(|size| cursor.eat(size.keyword()));
+        let size =
+            words::SIZES.into_iter().chain([Size::Oword]).find(|size| cursor.eat(size.keyword()));
         if cursor.eat("[") {
             let address = self.nasm_address(cursor, is_cut)?;
             return cursor.expect("]").map(|()| Argument { form: Form::Memory(address), size });

@@ -1,0 +1,53 @@
+//! Selects for vectors, from the packed instructions of SSE2.
+
+use super::Selector;
+use super::patterns::plain;
+use crate::lang::tac::{self, Cell};
+use crate::lang::x86::Size::{Oword, Qword};
+use crate::lang::x86::*;
+
+impl Selector<'_> {
+    /// The second operand is never loaded in passing, since it would have to be aligned.
+    pub fn packed(
+        &mut self,
+        op: PackedOp,
+        dest: Var,
+        mut left: tac::Operand,
+        mut right: tac::Operand,
+    ) {
+        let carries =
+            |it: tac::Operand| it.var().is_some_and(|var| self.history.flows_to(dest, var));
+        // The one that is overwritten should be the one that nothing else needs.
+        let is_spent = |it: tac::Operand| {
+            self.history.is_single_use(it) && self.history.definition(it).is_some()
+        };
+        if op.commutes()
+            && !carries(left)
+            && (carries(right) || (is_spent(right) && !is_spent(left)))
+        {
+            (left, right) = (right, left);
+        }
+        let work = if right == dest.into() { self.vars.temporary() } else { dest };
+        self.mov(Oword, work, self.history.source(left));
+        self.emit(InstKind::Packed { op, dest: work.into(), src: plain(right) });
+        self.mov(Oword, dest, work);
+    }
+
+    pub fn splat(&mut self, dest: Var, half: tac::Operand) {
+        let (dest, src) = (Operand::from(dest), plain(half));
+        if src.is_imm() {
+            return self.mov(Oword, dest, src);
+        }
+        self.emit(InstKind::Bitcast { from: Qword, size: Oword, dest: dest.clone(), src });
+        self.emit(InstKind::Packed { op: LaneOp::Lows.on(Cell::I64), src: dest.clone(), dest });
+    }
+
+    pub fn low_half(&mut self, dest: Var, vector: tac::Operand) {
+        self.emit(InstKind::Bitcast {
+            from: Oword,
+            size: Qword,
+            dest: dest.into(),
+            src: plain(vector),
+        });
+    }
+}
