@@ -39,6 +39,7 @@ mod thread_jumps;
 mod unroll_loops;
 mod unroll_short_loops;
 mod use_ranges;
+mod vectorise_loops;
 mod widen_counters;
 
 pub use allow_wrapping::AllowWrapping;
@@ -80,6 +81,7 @@ pub use thread_jumps::ThreadJumps;
 pub use unroll_loops::UnrollLoops;
 pub use unroll_short_loops::UnrollShortLoops;
 pub use use_ranges::UseRanges;
+pub use vectorise_loops::VectoriseLoops;
 pub use widen_counters::WidenCounters;
 
 use crate::framework::Registry;
@@ -123,6 +125,7 @@ pub(super) fn register(registry: Registry) -> Registry {
         .with::<TabulateSwitches>()
         .with::<UnrollShortLoops>()
         .with::<UnrollLoops>()
+        .with::<VectoriseLoops>()
         .with::<CarryStores>()
         .with::<DelayIncrements>()
         .with::<ReduceStrength>()

@@ -29,6 +29,7 @@ mod opt_memory;
 mod opt_passes;
 mod opt_random;
 mod opt_support;
+mod opt_vectors;
 mod outside;
 mod pipelines;
 mod programs;

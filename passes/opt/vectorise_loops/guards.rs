@@ -1,0 +1,178 @@
+//! The tests before the new loop. If one fails, the old loop does everything.
+
+use std::mem::{replace, take};
+
+use super::motion::Motion::Known;
+use super::writer::Writer;
+use crate::lang::tac::BinaryOp::{Add, And, Mul, Shr, Sub};
+use crate::lang::tac::Cond::*;
+use crate::lang::tac::Operand::Const;
+use crate::lang::tac::Ty::{I32, I64};
+use crate::lang::tac::*;
+
+/// How far a counter may have to go. Within that, no sum of a guard overflows.
+const MAX_DISTANCE: i64 = 1 << 31;
+const MAX_STEP: u64 = 1 << 16;
+
+/// The most pairs of arrays whose distance is tested.
+const MAX_PAIRS: usize = 10;
+
+const VECTOR_BYTES: i64 = 16;
+
+/// A load that straddles two stores must wait until they reach the cache. By the time that the loop
+/// has gone this many bytes further, they have.
+const SETTLED_BYTES: i64 = 128;
+
+impl Writer<'_> {
+    /// Writes the guards, unless one is sure to fail. Gives the number of rounds for the new loop.
+    pub fn guards(&mut self, writes: &Writes) -> Option<Operand> {
+        let rounds = self.count_rounds()?;
+        self.keep_in_bounds(rounds)?;
+        self.keep_apart(writes)?;
+        Some(rounds)
+    }
+
+    fn require(&mut self, test: Test) -> Option<()> {
+        if let Some(holds) = test.outcome() {
+            return holds.then_some(());
+        }
+        let next = self.labels.fresh_like(self.next_label);
+        let end = Terminator::Branch { test, then: next.into(), otherwise: self.old.entry.clone() };
+        let empty = Block::empty(replace(&mut self.next_label, next), end, self.pos);
+        self.blocks.push(Block { insts: take(&mut self.early), ..empty });
+        Some(())
+    }
+
+    fn require_below(&mut self, left: Operand, right: Operand) -> Option<()> {
+        self.require(Test { cond: Below, ty: I64, left, right })
+    }
+
+    /// The rounds that are sure to come, less those that would not fill a vector.
+    fn count_rounds(&mut self) -> Option<Operand> {
+        let old = self.old;
+        let test = [old.test, old.test.swapped()]
+            .into_iter()
+            .find(|it| old.motion(it.right) == Known(0))?;
+        let Known(stride) = old.motion(test.left) else { return None };
+        let beyond = match (test.cond, stride.signum()) {
+            (Lt | Below | Ne, 1) | (Gt | Above | Ne, -1) => 0,
+            (Le | BelowEq, 1) | (Ge | AboveEq, -1) => 1,
+            _ => return None,
+        };
+        let step = Some(stride.unsigned_abs())
+            .filter(|it| it.is_power_of_two() && *it <= MAX_STEP)? as i64;
+        let (first, limit) = (self.start(test.left), self.start(test.right));
+        self.require(Test { left: first, right: limit, ..test })?;
+
+        let (low, high) = if stride > 0 { (first, limit) } else { (limit, first) };
+        let distance = self.binary(Sub, test.ty, high, low);
+        let distance = self.widened(distance, test.ty);
+        // A shorter loop would not earn what the guards cost.
+        let fewest_rounds = (2 * old.width()).min(VECTOR_BYTES);
+        let spare = self.binary(Add, I64, distance, Const(beyond - (fewest_rounds - 1) * step));
+        self.require_below(spare, Const(MAX_DISTANCE))?;
+
+        // The division rounds up, and the round in which the test fails counts too.
+        let mut rounds = self.binary(Add, I64, distance, Const(beyond + 2 * step - 1));
+        if step > 1 {
+            rounds = self.binary(Shr, I64, rounds, Const(step.trailing_zeros().into()));
+        }
+        Some(self.binary(And, I64, rounds, Const(-old.width())))
+    }
+
+    /// Whether a guard stands in for the check of this test.
+    pub fn is_guarded(&self, Test { cond, ty, left, right }: Test) -> bool {
+        let motions = [left, right].map(|it| self.old.motion(it));
+        matches!((cond, ty, motions), (Below, I32, [Known(..0 | 1..), Known(0)]))
+    }
+
+    /// An index moves steadily, so it passes its check and does not wrap if that holds at both ends.
+    fn keep_in_bounds(&mut self, rounds: Operand) -> Option<()> {
+        let old = self.old;
+        for inst in old.insts() {
+            let (index, bias, length) = match inst.kind {
+                InstKind::Check { test, .. } if self.is_guarded(test) => {
+                    (test.left, 0, Some(test.right))
+                }
+                InstKind::Assign { value: Expr::Unary { op, operand }, .. } => match op {
+                    UnaryOp::ZeroExtend => (operand, 0, None),
+                    UnaryOp::SignExtend => (operand, I32.min(), None),
+                    _ => continue,
+                },
+                _ => continue,
+            };
+            let Known(stride @ (..0 | 1..)) = old.motion(index) else { continue };
+            let first = self.start(index);
+            let first = self.binary(Add, I32, first, Const(bias));
+            let first = self.widened(first, I32);
+            let mut end = Const(1 << 32);
+            if let Some(length) = length {
+                let length = self.start(length);
+                end = self.widened(length, I32);
+                self.require_below(first, end)?;
+            }
+            let steps = self.binary(Add, I64, rounds, Const(-1));
+            let way = self.binary(Mul, I64, steps, Const(stride));
+            let last = self.binary(Add, I64, first, way);
+            self.require_below(last, end)?;
+        }
+        Some(())
+    }
+
+    /// Each access now runs for several rounds before the next runs for any. That is wrong if the
+    /// later one is ahead by less than a vector.
+    fn keep_apart(&mut self, writes: &Writes) -> Option<()> {
+        let old = self.old;
+        let accesses: Vec<_> =
+            old.insts().filter_map(|it| Some((it.access()?, it.has_effect()))).collect();
+        let mut tested = 0;
+        for (position, &(later, later_stores)) in accesses.iter().enumerate() {
+            let is_steady =
+                |it: Access| matches!(old.motion(it.address), Known(stride) if stride != 0);
+            (is_steady(later) || !later_stores).then_some(())?;
+            for &(earlier, earlier_stores) in &accesses[..position] {
+                // The leads that will not do lie strictly between these.
+                let (behind, ahead) = match (earlier_stores, later_stores) {
+                    (false, false) => continue,
+                    // An inner loop runs each of the two after the other.
+                    _ if old.blocks.len() > 1 => (-SETTLED_BYTES, SETTLED_BYTES),
+                    (false, true) => (0, SETTLED_BYTES),
+                    (true, false) => (-SETTLED_BYTES, VECTOR_BYTES),
+                    (true, true) => (0, VECTOR_BYTES),
+                };
+                let [(base, from), (other_base, to)] =
+                    [earlier, later].map(|it| old.definitions.base_and_offset(it.address));
+                if base != other_base
+                    && !writes.footprint(earlier).overlaps(&writes.footprint(later))
+                {
+                    continue;
+                }
+                (is_steady(earlier) && is_steady(later)).then_some(())?;
+                let lead = match base == other_base {
+                    true if from == to => continue,
+                    true => Const(to.wrapping_sub(from).wrapping_mul(old.direction)),
+                    false => {
+                        tested += 1;
+                        self.lead(earlier.address, later.address)
+                    }
+                };
+                let lead = self.binary(Add, I64, lead, Const(-behind - 1));
+                self.require(Test {
+                    cond: AboveEq,
+                    ty: I64,
+                    left: lead,
+                    right: Const(ahead - behind - 1),
+                })?;
+                (tested <= MAX_PAIRS).then_some(())?;
+            }
+        }
+        Some(())
+    }
+
+    /// How far the second address is ahead of the first, in the loop's direction.
+    fn lead(&mut self, first: Operand, second: Operand) -> Operand {
+        let (first, second) = (self.start(first), self.start(second));
+        let (low, high) = if self.old.direction > 0 { (first, second) } else { (second, first) };
+        self.binary(Sub, I64, high, low)
+    }
+}

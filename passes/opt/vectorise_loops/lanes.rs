@@ -1,0 +1,222 @@
+//! Computes the values of several rounds in one vector.
+//!
+//! An integer may be wider than its lane, which then holds its low bits. That does for a sum that
+//! ends up in a byte, but not for a comparison or a shift to the right.
+
+use super::motion::Motion;
+use super::writer::{Carried, Next, Writer};
+use crate::lang::tac::Cond::*;
+use crate::lang::tac::LaneOp::*;
+use crate::lang::tac::Operand::Const;
+use crate::lang::tac::*;
+
+/// All ones in the lanes where a test holds, or if it `is_inverted`, where it does not.
+struct Mask {
+    bits: Operand,
+    is_inverted: bool,
+}
+
+impl Writer<'_> {
+    fn is_exact(&self, ty: Ty) -> bool {
+        ty.cell().bytes() == self.old.lane_bytes
+    }
+
+    /// The lane that holds a value of type `ty`.
+    fn lane(&self, ty: Ty) -> Option<Cell> {
+        match self.old.lane_bytes {
+            _ if self.is_exact(ty) => Some(ty.cell()),
+            _ if ty.is_float() => None,
+            1 => Some(Cell::I8),
+            2 => Some(Cell::I16),
+            4 => Some(Cell::I32),
+            _ => None,
+        }
+    }
+
+    pub fn packed(&mut self, op: LaneOp, ty: Ty, left: Operand, right: Operand) -> Option<Operand> {
+        let op = Some(op.on(self.lane(ty)?)).filter(|op| op.exists())?;
+        Some(self.value(Ty::V128, Expr::Packed { op, left, right }))
+    }
+
+    /// An operator that takes no notice of lanes, or that works on whole halves.
+    pub fn on_halves(&mut self, op: LaneOp, left: Operand, right: Operand) -> Operand {
+        self.value(Ty::V128, Expr::Packed { op: op.on(Cell::I64), left, right })
+    }
+
+    fn lane_mask(&self) -> u64 {
+        u64::MAX >> (64 - 8 * self.old.lane_bytes)
+    }
+
+    /// The vector with `value` in every lane.
+    pub fn splat(&mut self, mut value: Operand, ty: Ty) -> Operand {
+        let integer = if ty.bits() == 32 { Ty::I32 } else { Ty::I64 };
+        if ty.is_float() {
+            value = self.unary(UnaryOp::Bitcast, integer, value);
+        }
+        value = self.widened(value, integer);
+        if !self.is_exact(ty) {
+            value = self.binary(BinaryOp::And, Ty::I64, value, Const(self.lane_mask() as i64));
+        }
+        let ones = Const((u64::MAX / self.lane_mask()) as i64);
+        let half = self.binary(BinaryOp::Mul, Ty::I64, value, ones);
+        self.unary(UnaryOp::Splat, Ty::V128, half)
+    }
+
+    /// The values that `operand` has in the rounds that are under way.
+    pub fn vector(&mut self, operand: Operand, ty: Ty) -> Option<Operand> {
+        self.lane(ty)?;
+        match (self.old.motion(operand), self.old.definitions.of(operand)) {
+            (Motion::Known(0), _) => Some(self.before_loop(|this| {
+                let start = this.start(operand);
+                this.splat(start, ty)
+            })),
+            (Motion::Known(stride), _) => self.before_loop(|this| this.ramp(operand, ty, stride)),
+            (Motion::Relative(0), _) => Some(self.splat(self.names[&operand.var()?], ty)),
+            (Motion::Relative(_), _) => None,
+            (Motion::Irregular, Some(Expr::Compare { test })) => {
+                let (mask, one) = (self.mask(test)?, self.splat(Const(1), ty));
+                Some(self.on_halves(if mask.is_inverted { AndNot } else { And }, mask.bits, one))
+            }
+            (Motion::Irregular, _) => Some(self.names[&operand.var()?]),
+        }
+    }
+
+    /// A counter that is used as data gets a vector of its own, which counts too.
+    fn ramp(&mut self, operand: Operand, ty: Ty, stride: i64) -> Option<Operand> {
+        let (width, bits) = (self.old.width(), 8 * self.old.lane_bytes as i64);
+        let offsets = (0..width).fold(0, |offsets, lane| {
+            let round = if self.old.direction > 0 { lane } else { width - 1 - lane };
+            offsets
+                | u128::from(stride.wrapping_mul(round) as u64 & self.lane_mask()) << (lane * bits)
+        });
+        let offsets = self.on_halves(Lows, Const(offsets as i64), Const((offsets >> 64) as i64));
+        let start = self.start(operand);
+        let start = self.splat(start, ty);
+        let first = self.packed(Add, ty, start, offsets)?;
+        let step = self.splat(Const(ty.wrap(stride.wrapping_mul(width))), ty);
+        let var = self.vars.fresh_like(operand.var()?);
+        self.carried.push(Carried { var, first, next: Next::Step(step) });
+        Some(var.into())
+    }
+
+    /// The vector of an irregular computation, if there are instructions for it.
+    pub fn compute(&mut self, value: Expr, ty: Ty) -> Option<Operand> {
+        self.lane(ty)?;
+        match value {
+            Expr::Copy { operand } => self.vector(operand, ty),
+            Expr::Unary { op, operand } => self.compute_unary(op, ty, operand),
+            Expr::Binary { op, left, right } => self.compute_binary(op.wrapping(), ty, left, right),
+            Expr::Select { condition, then, otherwise } => {
+                self.select(ty, condition, [then, otherwise])
+            }
+            _ => None,
+        }
+    }
+
+    fn compute_unary(&mut self, op: UnaryOp, ty: Ty, operand: Operand) -> Option<Operand> {
+        use UnaryOp::*;
+        let vector = self.vector(operand, op.operand_ty(ty)?)?;
+        let (op, bits) = match (op, self.old.lane_bytes) {
+            (SignExtend | ZeroExtend | Truncate | Bitcast, _)
+            | (SignExtend8, 1)
+            | (SignExtend16, 1 | 2) => {
+                return Some(vector);
+            }
+            (Neg, _) => return self.packed(Sub, ty, Const(0), vector),
+            (Not, _) => (Xor, -1),
+            (FNeg, _) => (Xor, ty.min()),
+            (FAbs, _) => (And, !ty.min()),
+            _ => return None,
+        };
+        let bits = self.splat(Const(bits), ty);
+        Some(self.on_halves(op, vector, bits))
+    }
+
+    fn compute_binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Ty,
+        left: Operand,
+        right: Operand,
+    ) -> Option<Operand> {
+        let left = self.vector(left, ty)?;
+        let op = match (op, right) {
+            (BinaryOp::Mul, Const(factor)) if factor.count_ones() == 1 => {
+                return self.shift(Shl, ty, left, Const(factor.trailing_zeros().into()));
+            }
+            (BinaryOp::Shl, _) => return self.shift(Shl, ty, left, right),
+            (BinaryOp::Shr, _) if self.is_exact(ty) => return self.shift(Shr, ty, left, right),
+            (BinaryOp::Sar, _) if self.is_exact(ty) => return self.shift(Sar, ty, left, right),
+            (BinaryOp::Add | BinaryOp::FAdd, _) => Add,
+            (BinaryOp::Sub | BinaryOp::FSub, _) => Sub,
+            (BinaryOp::Mul | BinaryOp::FMul, _) => Mul,
+            (BinaryOp::FDiv, _) => Div,
+            (BinaryOp::And, _) => And,
+            (BinaryOp::Or, _) => Or,
+            (BinaryOp::Xor, _) => Xor,
+            _ => return None,
+        };
+        let right = self.vector(right, ty)?;
+        match op {
+            And | Or | Xor => Some(self.on_halves(op, left, right)),
+            Mul if self.lane(ty)? == Cell::I32 => Some(self.multiply(left, right)),
+            _ => self.packed(op, ty, left, right),
+        }
+    }
+
+    fn shift(&mut self, op: LaneOp, ty: Ty, vector: Operand, count: Operand) -> Option<Operand> {
+        (self.old.motion(count) == Motion::Known(0)).then_some(())?;
+        let count = self.before_loop(|this| {
+            let count = this.start(count);
+            let count = this.binary(BinaryOp::And, Ty::I32, count, Const((ty.bits() - 1).into()));
+            let count = this.widened(count, Ty::I32);
+            this.unary(UnaryOp::Splat, Ty::V128, count)
+        });
+        self.packed(op, ty, vector, count)
+    }
+
+    /// Only every other lane of 32 bits can be multiplied, so the even and the odd take turns.
+    fn multiply(&mut self, left: Operand, right: Operand) -> Operand {
+        let even = self.on_halves(MulLow, left, right);
+        let even = self.on_halves(And, even, Const(u32::MAX.into()));
+        let [left, right] = [left, right].map(|it| self.on_halves(Shr, it, Const(32)));
+        let odd = self.on_halves(MulLow, left, right);
+        let odd = self.on_halves(Shl, odd, Const(32));
+        self.on_halves(Or, even, odd)
+    }
+
+    fn mask(&mut self, test: Test) -> Option<Mask> {
+        let Test { cond, ty, left, right } = test;
+        let op = match cond {
+            _ if !self.is_exact(ty) => return None,
+            Eq | FEq => Equal,
+            Gt | Above => Greater,
+            FLt => Less,
+            FLe => LessOrEqual,
+            Lt | Below | FGt | FGe => return self.mask(test.swapped()),
+            _ => return Some(Mask { is_inverted: true, ..self.mask(test.negated())? }),
+        };
+        let mut sides = [self.vector(left, ty)?, self.vector(right, ty)?];
+        // With their top bits flipped, unsigned numbers compare as signed ones do.
+        if cond == Above {
+            let top = self.splat(Const(ty.min()), ty);
+            sides = sides.map(|side| self.on_halves(Xor, side, top));
+        }
+        Some(Mask { bits: self.packed(op, ty, sides[0], sides[1])?, is_inverted: false })
+    }
+
+    fn select(&mut self, ty: Ty, condition: Operand, arms: [Operand; 2]) -> Option<Operand> {
+        let (then, otherwise) = (self.vector(arms[0], ty)?, self.vector(arms[1], ty)?);
+        match self.old.extremum(condition, arms) {
+            Some(FLt) => return self.packed(Min, ty, then, otherwise),
+            Some(FGt) => return self.packed(Max, ty, then, otherwise),
+            Some(FNotLt) => return self.packed(Max, ty, otherwise, then),
+            Some(FNotGt) => return self.packed(Min, ty, otherwise, then),
+            _ => {}
+        }
+        let Mask { bits, is_inverted } = self.mask(self.old.test_of(condition))?;
+        let (set, clear) = if is_inverted { (otherwise, then) } else { (then, otherwise) };
+        let (set, clear) = (self.on_halves(And, set, bits), self.on_halves(AndNot, bits, clear));
+        Some(self.on_halves(Or, set, clear))
+    }
+}

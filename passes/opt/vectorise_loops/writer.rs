@@ -1,0 +1,154 @@
+//! Gathers the new code, and gives the scalar values of the old loop in the new one.
+
+use rustc_hash::FxHashMap;
+
+use super::motion::{Loop, Motion};
+use crate::framework::{Pos, Supply};
+use crate::lang::tac::Operand::Const;
+use crate::lang::tac::*;
+use crate::symbol;
+
+pub struct Writer<'a> {
+    pub old: &'a Loop<'a>,
+    pub vars: Supply<Var>,
+    pub labels: Supply<Label>,
+    pub pos: Pos,
+    /// The blocks that are finished, and the label of the next.
+    pub blocks: Vec<Block>,
+    pub next_label: Label,
+    /// The code that runs after the last guard so far, and that of the current block after it.
+    pub early: Vec<Inst>,
+    pub code: Vec<Inst>,
+    is_early: bool,
+    /// The new loop's counter: the rounds that are done, times the direction.
+    pub round: Var,
+    /// What stands for each variable whose motion is not known.
+    pub names: FxHashMap<Var, Operand>,
+    /// The vectors that go round the new loop.
+    pub carried: Vec<Carried>,
+    starts: FxHashMap<Operand, Operand>,
+}
+
+/// A parameter of the new loop, and its arguments.
+pub struct Carried {
+    pub var: Var,
+    pub first: Operand,
+    pub next: Next,
+}
+
+pub enum Next {
+    /// It adds this to each lane.
+    Step(Operand),
+    /// It becomes the vector of this value of the old loop.
+    Total(Var),
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(old: &'a Loop<'a>, mut vars: Supply<Var>, mut labels: Supply<Label>) -> Self {
+        let params = old.blocks[0].params.iter().map(|param| param.var.into());
+        Writer {
+            old,
+            pos: old.latch.end_pos,
+            blocks: Vec::new(),
+            next_label: labels.fresh(symbol!("guard")),
+            early: Vec::new(),
+            code: Vec::new(),
+            is_early: false,
+            round: vars.fresh(symbol!("round")),
+            names: FxHashMap::default(),
+            carried: Vec::new(),
+            starts: params.zip(old.entry.args.iter().copied()).collect(),
+            vars,
+            labels,
+        }
+    }
+
+    /// Lets `write` put its code before the loop.
+    pub fn before_loop<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let was_early = std::mem::replace(&mut self.is_early, true);
+        let result = write(self);
+        self.is_early = was_early;
+        result
+    }
+
+    pub fn push(&mut self, kind: InstKind) {
+        let insts = if self.is_early { &mut self.early } else { &mut self.code };
+        insts.push(Inst { kind, pos: self.pos });
+    }
+
+    pub fn value(&mut self, ty: Ty, value: Expr) -> Operand {
+        if let Some(result) = value.evaluate(ty, Operand::constant) {
+            return Const(result);
+        }
+        let dest = self.vars.temporary();
+        self.push(InstKind::Assign { dest, ty, value });
+        dest.into()
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, ty: Ty, operand: Operand) -> Operand {
+        self.value(ty, Expr::Unary { op, operand })
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, ty: Ty, left: Operand, right: Operand) -> Operand {
+        match op.identity().map(Const) {
+            Some(identity) if right == identity => left,
+            Some(identity) if left == identity => right,
+            _ => self.value(ty, Expr::Binary { op, left, right }),
+        }
+    }
+
+    /// An integer of type `ty` as an `I64`, read as unsigned.
+    pub fn widened(&mut self, operand: Operand, ty: Ty) -> Operand {
+        if ty == Ty::I64 { operand } else { self.unary(UnaryOp::ZeroExtend, Ty::I64, operand) }
+    }
+
+    /// What an operand whose motion is known is in the first round.
+    pub fn start(&mut self, operand: Operand) -> Operand {
+        if self.old.own_motion(operand).is_none() {
+            return operand;
+        } else if let Some(&start) = self.starts.get(&operand) {
+            return start;
+        }
+        let defines = |inst: &&Inst| inst.result().is_some_and(|(dest, _)| operand == dest.into());
+        let mut copy = self.old.insts().find(defines).expect("the loop defines it").clone();
+        copy.allow_wrapping();
+        copy.operands_mut(|operand| *operand = self.start(*operand));
+        let InstKind::Assign { ty, value, .. } = copy.kind else {
+            unreachable!("it can run early")
+        };
+        let start = self.before_loop(|this| this.value(ty, value));
+        self.starts.insert(operand, start);
+        start
+    }
+
+    /// The same after `rounds`, an `I64`, times `sign`.
+    pub fn after(&mut self, rounds: Operand, sign: i64, operand: Operand, ty: Ty) -> Operand {
+        let start = self.start(operand);
+        let Some(stride) = self.old.motion(operand).stride().filter(|&it| it != 0) else {
+            return start;
+        };
+        let mut way = self.binary(BinaryOp::Mul, Ty::I64, rounds, Const(stride.wrapping_mul(sign)));
+        if ty == Ty::I32 {
+            way = self.unary(UnaryOp::Truncate, ty, way);
+        }
+        self.binary(BinaryOp::Add, ty, start, way)
+    }
+
+    /// What a regular operand is in the first of the rounds that are under way.
+    pub fn scalar(&mut self, operand: Operand, ty: Ty) -> Operand {
+        match (self.old.motion(operand), operand) {
+            (Motion::Known(_), _) | (_, Const(_)) => {
+                self.after(self.round.into(), self.old.direction, operand, ty)
+            }
+            (_, Operand::Var(var)) => self.names[&var],
+        }
+    }
+
+    /// A test that comes out the same in all the rounds that are under way, if this one does.
+    pub fn shared_test(&mut self, test: Test) -> Option<Test> {
+        let is_still = |operand| self.old.motion(operand).stride() == Some(0);
+        (is_still(test.left) && is_still(test.right)).then_some(())?;
+        let [left, right] = [test.left, test.right].map(|it| self.scalar(it, test.ty));
+        Some(Test { left, right, ..test })
+    }
+}
