@@ -92,7 +92,8 @@ impl Patcher {
             }
             Bitcast { size: size @ Size::Oword, dest, .. } if dest.is_in_memory() => (size, dest),
             Packed { dest, .. } if dest.is_in_memory() => {
-                self.emit(InstKind::mov(Size::Oword, Class::Vector.scratch(), dest.clone()));
+                let scratch = self.convention.scratch(Class::Vector);
+                self.emit(InstKind::mov(Size::Oword, scratch, dest.clone()));
                 (&mut Size::Oword, dest)
             }
             Float { size, dest, .. } if dest.is_in_memory() => {

@@ -83,7 +83,7 @@ impl Writer<'_> {
     /// Whether a guard stands in for the check of this test.
     pub fn is_guarded(&self, Test { cond, ty, left, right }: Test) -> bool {
         let motions = [left, right].map(|it| self.old.motion(it));
-        matches!((cond, ty, motions), (Below, I32, [Known(..0 | 1..), Known(0)]))
+        matches!((cond, ty, motions), (Below, I32, [Known(..=-1 | 1..), Known(0)]))
     }
 
     /// An index moves steadily, so it passes its check and does not wrap if that holds at both ends.
@@ -101,7 +101,7 @@ impl Writer<'_> {
                 },
                 _ => continue,
             };
-            let Known(stride @ (..0 | 1..)) = old.motion(index) else { continue };
+            let Known(stride @ (..=-1 | 1..)) = old.motion(index) else { continue };
             let first = self.start(index);
             let first = self.binary(Add, I32, first, Const(bias));
             let first = self.widened(first, I32);
