@@ -1,9 +1,11 @@
 //! Measures sic against gcc and tcc: `cargo bench`, or `cargo bench -- NAME...` for a part.
 //!
-//! A name picks each row whose full name holds it, such as `si/digits`, `si/` or `scaling`. To add
+//! A name picks each row whose full name holds it, such as `si/digits`, `si/` or `scaling`. The
+//! sections `allocators` and `without` run only when named, as in `without/unroll`. To add
 //! a program, put its files in a suite's folder. To add a suite, list it in `programs.rs`. To add
 //! a section, list it in [`SECTIONS`].
 
+mod allocators;
 mod class;
 mod compile_time;
 mod compiler;
@@ -15,6 +17,7 @@ mod scaling;
 mod table;
 mod timing;
 mod usage;
+mod without;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -22,8 +25,15 @@ use std::process::ExitCode;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Each prints its own tables, and nothing if none of its rows is wanted.
-const SECTIONS: &[fn(&Bench) -> Result<()>] =
-    &[programs::measure, compile_time::measure, scaling::measure, growth::measure, class::measure];
+const SECTIONS: &[fn(&Bench) -> Result<()>] = &[
+    programs::measure,
+    compile_time::measure,
+    scaling::measure,
+    growth::measure,
+    class::measure,
+    allocators::measure,
+    without::measure,
+];
 
 /// What the sections share.
 struct Bench {
@@ -35,6 +45,12 @@ impl Bench {
     /// Whether the command line asks for the row with this full name.
     fn wants(&self, row: &str) -> bool {
         self.names.is_empty() || self.names.iter().any(|name| row.contains(name))
+    }
+
+    /// The same for a row of a slow section, which only a name that starts with the section's picks.
+    fn wants_of(&self, section: &str, row: &str) -> bool {
+        let mut rests = self.names.iter().filter_map(|name| name.strip_prefix(section));
+        rests.any(|rest| row.contains(rest.trim_start_matches('/')))
     }
 
     /// The path of a temporary file.

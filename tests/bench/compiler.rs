@@ -42,6 +42,11 @@ pub const C: &[Compiler] = &[
     c(TCC.name, "tcc", &["-lm"]),
 ];
 
+/// sic, with no arguments yet.
+pub fn sic_command() -> Command {
+    Command::new(SIC)
+}
+
 const fn sic(options: &'static [&'static str; 2]) -> Compiler {
     Compiler { name: options[1], program: SIC, options, extension: "si" }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::compiler::{C, Compiler, GCC_O2, SI_AND_SCALAR_TWINS};
+use crate::compiler::{C, Compiler, GCC_O2, SI_AND_SCALAR_TWINS, sic_command};
 use crate::table::{Table, time_and_ratio};
 use crate::timing::race;
 use crate::{Bench, Result};
@@ -30,14 +30,51 @@ pub fn measure(bench: &Bench) -> Result<()> {
     SUITES.iter().try_for_each(|suite| suite.measure(bench))
 }
 
+/// A program of any suite, as sic builds it.
+pub struct Program {
+    pub name: String,
+    pub source: PathBuf,
+}
+
+pub fn all_programs() -> Result<Vec<Program>> {
+    let mut all = Vec::new();
+    for suite in SUITES {
+        for path in suite.programs()? {
+            let source = path.with_extension(suite.compilers[0].language().to_lowercase());
+            all.push(Program { name: suite.name(&path), source });
+        }
+    }
+    Ok(all)
+}
+
+impl Program {
+    /// The command that builds it with a pipeline.
+    pub fn build(&self, pipeline: &Path, output: &Path) -> Command {
+        let mut command = sic_command();
+        command.arg(&self.source).arg("--pipeline").arg(pipeline).arg("-o").arg(output);
+        if self.source.extension().is_some_and(|extension| extension == "c") {
+            command.arg("-lm");
+        }
+        command
+    }
+
+    /// What it must print.
+    pub fn expected(&self) -> Result<Vec<u8>> {
+        Ok(std::fs::read(self.source.with_extension("out"))?)
+    }
+}
+
 impl Suite {
+    fn name(&self, program: &Path) -> String {
+        format!("{}/{}", self.folder, program.file_name().unwrap_or_default().display())
+    }
+
     fn measure(&self, bench: &Bench) -> Result<()> {
         let executables: Vec<PathBuf> =
             self.compilers.iter().map(|compiler| bench.file(compiler.name)).collect();
         let (mut run_times, mut compile_times) = (Vec::new(), Vec::new());
         for program in self.programs()? {
-            let stem = program.file_name().unwrap_or_default().display();
-            let name = format!("{}/{stem}", self.folder);
+            let name = self.name(&program);
             if !bench.wants(&name) {
                 continue;
             }
@@ -75,7 +112,8 @@ impl Suite {
     fn print(&self, what: &str, mut rows: Vec<Row>) {
         let baseline = self.compilers.iter().position(|compiler| compiler.name == BASELINE.name);
         let baseline = baseline.expect("every suite is also built by the baseline");
-        let means = (0..self.compilers.len()).map(|column| geometric_mean(&rows, column)).collect();
+        let column = |at: usize| rows.iter().map(|(_, times)| times[at]).collect::<Vec<_>>();
+        let means = (0..self.compilers.len()).map(|at| geometric_mean(&column(at))).collect();
         rows.push(("geometric mean".into(), means));
 
         let names = self.compilers.iter().map(|compiler| compiler.name);
@@ -88,7 +126,7 @@ impl Suite {
     }
 }
 
-fn geometric_mean(rows: &[Row], column: usize) -> f64 {
-    let sum: f64 = rows.iter().map(|(_, times)| times[column].ln()).sum();
-    (sum / rows.len() as f64).exp()
+pub fn geometric_mean(values: &[f64]) -> f64 {
+    let sum: f64 = values.iter().map(|value| value.ln()).sum();
+    (sum / values.len() as f64).exp()
 }

@@ -1,7 +1,7 @@
 //! Times commands against each other.
 
 use std::io::ErrorKind;
-use std::process::Command;
+use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use crate::Result;
@@ -36,6 +36,11 @@ pub fn race(commands: &mut [Command], expected: &[u8]) -> Result<Vec<f64>> {
 
 /// What a command prints. It must succeed.
 pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
+    Ok(finish(command)?.stdout)
+}
+
+/// Runs a command, which must succeed.
+pub fn finish(command: &mut Command) -> Result<Output> {
     let output = command.output().map_err(|error| {
         let program = command.get_program().display();
         match error.kind() {
@@ -47,5 +52,5 @@ pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
         let message = String::from_utf8_lossy(&output.stderr);
         return Err(format!("{command:?} failed ({})\n{message}", output.status).into());
     }
-    Ok(output.stdout)
+    Ok(output)
 }
