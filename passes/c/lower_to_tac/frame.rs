@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
 use super::types::{alignment, bytes, lower_type, passing};
-use crate::analysis::BlockId;
-use crate::framework::{Numbered, Symbol};
+use crate::analysis::{BlockId, Dominators};
+use crate::framework::{Symbol, Table};
 use crate::lang::c::low::{self, Binding, ExprKind, Linkage, Visit};
 use crate::lang::c::{Ident, Type};
 use crate::lang::tac::*;
@@ -134,22 +134,41 @@ impl Builder<'_, '_> {
     }
 }
 
-/// C lets a path read a variable that has no value yet, but `tac` does not. Those start as 0.
+/// C lets a path read a variable that has no value yet, but `tac` does not. So a variable starts
+/// as 0, unless an assignment dominates each read. Liveness would be more exact, but quadratic.
 fn assign_unassigned(function: &mut Function, homes: &FxHashMap<Ident, Home>) {
-    let liveness = function.liveness(&function.cfg());
-    let unassigned = liveness.live_in(BlockId::ENTRY);
-    if unassigned.is_empty() {
-        return;
+    let mut types = function.vars.table(None);
+    for home in homes.values() {
+        if let Home::Variable(var, ty) = *home {
+            types[var] = Some(ty);
+        }
     }
-    let variable = |home: &Home| {
-        if let Home::Variable(var, ty) = *home { Some((var.index(), (var, ty))) } else { None }
-    };
-    let variables: FxHashMap<usize, (Var, Ty)> = homes.values().filter_map(variable).collect();
-    let zero = |index: &u32| {
-        let (var, ty) = variables[&(*index as usize)];
-        Inst::assign(var, ty, Expr::Copy { operand: Operand::Const(0) }, function.pos)
-    };
-    let zeros: Vec<Inst> = unassigned.iter().map(zero).collect();
+    function.params.iter().for_each(|param| types[param.var] = None);
+
+    let dominators = Dominators::new(&function.cfg());
+    // The walk never returns below a block that it has left, so one block for each is enough.
+    let mut assigned_in: Table<Var, Option<BlockId>> = function.vars.table(None);
+    let mut zeros = Vec::new();
+    for &id in dominators.preorder() {
+        let is_above =
+            |block: Option<BlockId>| block.is_some_and(|it| dominators.dominates(it, id));
+        let mut read = |operand: &Operand, assigned_in: &Table<Var, _>| {
+            if let Some(var) = operand.var().filter(|&var| !is_above(assigned_in[var]))
+                && let Some(ty) = types[var].take()
+            {
+                let zero = Expr::Copy { operand: Operand::Const(0) };
+                zeros.push(Inst::assign(var, ty, zero, function.pos));
+            }
+        };
+        for inst in &function.blocks[id].insts {
+            inst.operands(|operand| read(operand, &assigned_in));
+            if let Some((dest, _)) = inst.result().filter(|&(dest, _)| !is_above(assigned_in[dest]))
+            {
+                assigned_in[dest] = Some(id);
+            }
+        }
+        function.blocks[id].end.operands(|operand| read(operand, &assigned_in));
+    }
     function.blocks[0].insts.splice(..0, zeros);
 }
 
