@@ -82,10 +82,10 @@ impl Loop<'_> {
         insts.find_map(|(id, (position, inst))| {
             let InstKind::Store { cell, address, value, alias } = inst.kind else { return None };
             (cell == load.cell
-                && alias != Alias::Fixed {}
+                && !matches!(alias, Alias::Fixed {} | Alias::Volatile {})
                 && self.definitions.base_and_offset(address) == wanted
                 && writes.spare(
-                    Access { cell, address, alias },
+                    Access { address, ..load },
                     (id, position),
                     (self.latch, usize::MAX),
                 ))

@@ -1,12 +1,14 @@
 //! Replaces calls of small functions by their bodies.
 //!
 //! Callees are finished before their callers, so a body is judged with its own calls inlined. A
-//! larger body is worth it in a loop, and where arguments are constants that will fold. A caller
+//! larger body is worth it in a loop, and where arguments are constants that will fold; a much
+//! larger one if that is the only call of a private function, which can then be removed. A caller
 //! grows by a bounded amount, so the program stays within a constant factor of its size.
 //!
 //! A function is not inlined if it can reach itself, is variadic, or has large stack objects, which
 //! would stay on the stack for as long as the caller does. Every function stays, for other callers.
 
+use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
@@ -26,6 +28,9 @@ pub struct InlineCalls {
     /// The same for a call in a loop, or in a recursive function.
     #[default(100)]
     hot_size: usize,
+    /// The same for a private function whose only call is in a loop.
+    #[default(400)]
+    sole_size: usize,
     /// How much a caller may grow, beyond twice its own size.
     #[default(300)]
     growth: usize,
@@ -41,8 +46,7 @@ impl Pass for InlineCalls {
 
     fn run(&self, mut module: Module<Ssa>, cx: &mut Context) -> Result<Module<Ssa>, Error> {
         let graph = call_graph(&module.functions);
-        // The position and size of each function that is finished and may be inlined.
-        let mut ready = Ready::default();
+        let mut ready = FxHashMap::default();
         // Unlike Tarjan's algorithm, petgraph's Kosaraju needs no deep stack for a deep graph.
         for component in kosaraju_scc(&graph) {
             let is_recursive =
@@ -58,7 +62,10 @@ impl Pass for InlineCalls {
                 let caller = &module.functions[node.index()];
                 if !(is_recursive || self.only_local && caller.exported) && caller.can_be_inlined()
                 {
-                    ready.insert(caller.symbol, (node.index(), caller.size()));
+                    let is_sole =
+                        !caller.exported && graph.neighbors_directed(node, Incoming).count() == 1;
+                    let callee = Ready { position: node.index(), size: caller.size(), is_sole };
+                    ready.insert(caller.symbol, callee);
                 }
             }
         }
@@ -66,11 +73,22 @@ impl Pass for InlineCalls {
     }
 }
 
-type Ready = FxHashMap<Symbol, (usize, usize)>;
+/// A function that is finished, and may be inlined.
+struct Ready {
+    position: usize,
+    size: usize,
+    /// Whether it is private, and called in just one place.
+    is_sole: bool,
+}
 
 impl InlineCalls {
     /// For each direct call in `caller`, the position of its callee if that is to be inlined.
-    fn choose(&self, caller: &Function, is_recursive: bool, ready: &Ready) -> Vec<Option<usize>> {
+    fn choose(
+        &self,
+        caller: &Function,
+        is_recursive: bool,
+        ready: &FxHashMap<Symbol, Ready>,
+    ) -> Vec<Option<usize>> {
         if !caller.callees().any(|callee| ready.contains_key(&callee)) {
             return Vec::new();
         }
@@ -82,7 +100,9 @@ impl InlineCalls {
             let limit = if depth > 0 { self.hot_size } else { self.size };
             for (call, symbol) in block.insts.iter().filter_map(|inst| Some((inst, inst.callee()?)))
             {
-                if let Some(&(callee, size)) = ready.get(&symbol)
+                if let Some(&Ready { position: callee, size, is_sole }) = ready.get(&symbol)
+                    && let limit =
+                        if is_sole && loops.depth(id) > 0 { self.sole_size } else { limit }
                     && size <= limit.saturating_add(CONSTANT_BONUS * constant_args(call))
                 {
                     candidates.push((std::cmp::Reverse(depth), size, chosen.len(), callee));

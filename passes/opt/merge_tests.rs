@@ -1,8 +1,8 @@
 //! Makes one branch of the two in `a || b` or `a && b`.
 //!
 //! Two constant bounds on one value, as in `c >= '0' && c <= '9'`, become one unsigned comparison.
-//! Other tests are both computed only where they guard so little that `convert-ifs` can then do
-//! without any branch.
+//! Two tests for a sign, or for any bit, become one test of both values' bits. Other tests are both
+//! computed only where they guard so little that `convert-ifs` can then do without any branch.
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass, Table};
@@ -14,6 +14,9 @@ pub struct MergeTests {
     /// The most instructions between the two branches, and again behind them.
     #[default(3)]
     size: usize,
+    /// Whether to merge those other tests, which pays only if `convert-ifs` follows.
+    #[default(true)]
+    guards: bool,
 }
 
 impl FunctionPass for MergeTests {
@@ -28,7 +31,8 @@ impl FunctionPass for MergeTests {
             let Some(pair) = self.pair_at(id, &function, &cfg, &ids) else { continue };
             let mut insts = function.blocks[pair.second].insts.clone();
             let range = outside_range(pair.tests).filter(|_| insts.is_empty());
-            if range.is_none() && !self.guards_little(&pair, &function, &ids) {
+            let is_free = range.is_some() || shared_bits(pair.tests).is_some();
+            if !(is_free || (self.guards && self.guards_little(&pair, &function, &ids))) {
                 continue;
             }
             insts.iter_mut().for_each(Inst::allow_wrapping);
@@ -128,12 +132,29 @@ fn outside_range([first, second]: [Test; 2]) -> Option<(i64, i64)> {
     bounds(first, second).or(bounds(second, first))
 }
 
+/// The operator that makes one value of two, on which the same test holds if it does on either.
+fn shared_bits([first, second]: [Test; 2]) -> Option<BinaryOp> {
+    let is_alike = Test { left: first.left, ..second } == first;
+    match (first.cond, first.right) {
+        (Cond::Lt | Cond::Ne, Const(0)) if is_alike => Some(BinaryOp::Or),
+        (Cond::Ge, Const(0)) if is_alike => Some(BinaryOp::And),
+        _ => None,
+    }
+}
+
 fn either(tests: [Test; 2], range: Option<(i64, i64)>, out: &mut Builder) -> Test {
-    let Some((least, greatest)) = range else {
-        let [first, second] = tests.map(|test| out.value(Ty::I32, Expr::Compare { test }));
-        return Test::is_true(out.binary(BinaryOp::Or, Ty::I32, first, second));
-    };
     let Test { ty, left, .. } = tests[0];
-    let left = out.binary(BinaryOp::Sub, ty, left, Const(least));
-    Test { cond: Cond::Above, ty, left, right: Const(ty.wrap(greatest.wrapping_sub(least))) }
+    if let Some((least, greatest)) = range {
+        let left = out.binary(BinaryOp::Sub, ty, left, Const(least));
+        let right = Const(ty.wrap(greatest.wrapping_sub(least)));
+        Test { cond: Cond::Above, ty, left, right }
+    } else if let Some(op) = shared_bits(tests) {
+        Test { left: out.binary(op, ty, left, tests[1].left), ..tests[0] }
+    } else {
+        let [first, second] = tests.map(|test| match test == Test::is_true(test.left) {
+            true => test.left,
+            false => out.value(Ty::I32, Expr::Compare { test }),
+        });
+        Test::is_true(out.binary(BinaryOp::Or, Ty::I32, first, second))
+    }
 }

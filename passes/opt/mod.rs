@@ -33,8 +33,10 @@ mod rotate_loops;
 mod share_divisions;
 mod simplify_algebra;
 mod sink_addresses;
+mod specialise_calls;
 mod split_copies;
 mod tabulate_switches;
+mod test_divisibility;
 mod thread_jumps;
 mod unroll_loops;
 mod unroll_short_loops;
@@ -75,8 +77,10 @@ pub use rotate_loops::RotateLoops;
 pub use share_divisions::ShareDivisions;
 pub use simplify_algebra::SimplifyAlgebra;
 pub use sink_addresses::SinkAddresses;
+pub use specialise_calls::SpecialiseCalls;
 pub use split_copies::SplitCopies;
 pub use tabulate_switches::TabulateSwitches;
+pub use test_divisibility::TestDivisibility;
 pub use thread_jumps::ThreadJumps;
 pub use unroll_loops::UnrollLoops;
 pub use unroll_short_loops::UnrollShortLoops;
@@ -102,6 +106,7 @@ pub(super) fn register(registry: Registry) -> Registry {
         .with::<InlineCalls>()
         .with::<InlineRecursion>()
         .with::<ReduceDivisions>()
+        .with::<TestDivisibility>()
         .with::<ShareDivisions>()
         .with::<ConvertIfs>()
         .with::<HoistInvariants>()
@@ -115,6 +120,7 @@ pub(super) fn register(registry: Registry) -> Registry {
         .with::<SplitCopies>()
         .with::<FindConstantData>()
         .with::<PropagateArguments>()
+        .with::<SpecialiseCalls>()
         .with::<LowerSwitches>()
         .with::<RotateLoops>()
         .with::<CarryLoads>()

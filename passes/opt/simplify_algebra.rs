@@ -174,7 +174,7 @@ impl Simplifier<'_> {
     }
 
     fn select(
-        &self,
+        &mut self,
         ty: Ty,
         condition: Operand,
         then: Operand,
@@ -190,8 +190,25 @@ impl Simplifier<'_> {
             (_, Ty::I32, Const(0), Const(1)) => {
                 Some(Expr::Compare { test: Test::is_true(condition).negated() })
             }
-            _ => None,
+            _ => self.magnitude(condition, then, otherwise),
         }
+    }
+
+    /// Makes `x < 0 ? -x : x` ask for the sign of `-x`, which the negation gives for free.
+    fn magnitude(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Option<Expr> {
+        let Expr::Compare { test } = self.definition(condition)? else { return None };
+        let (then, otherwise) = match test.cond {
+            Cond::Lt | Cond::Le => (then, otherwise),
+            Cond::Gt | Cond::Ge => (otherwise, then),
+            _ => return None,
+        };
+        let negation = Expr::Unary { op: UnaryOp::Neg, operand: otherwise };
+        if (test.left, test.right, self.definition(then)) != (otherwise, Const(0), Some(negation)) {
+            return None;
+        }
+        let test = Test { cond: Cond::Ge, left: then, ..test };
+        let condition = self.out.value(Ty::I32, Expr::Compare { test });
+        Some(Expr::Select { condition, then, otherwise })
     }
 }
 

@@ -3,13 +3,15 @@
 //! An access can add up `base + index * scale + offset` for free, but `select-instructions` finds
 //! that sum only within a block. Other passes share its parts or move them out of loops, and each
 //! check will end a block. So this pass goes last, and writes the sum out again; the parts that
-//! nothing reads any more are left for `remove-dead-code`.
+//! nothing reads any more are left for `remove-dead-code`. A sum of two variables that has left a loop
+//! stays whole, since it then takes one register and not two.
 
 use std::mem::take;
 
 use rustc_hash::FxHashMap;
 
-use crate::framework::{Context, FunctionPass};
+use crate::analysis::{Dominators, Loops};
+use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::*;
 
@@ -25,16 +27,26 @@ impl FunctionPass for SinkAddresses {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, _: &Context) -> Ssa {
-        let definitions = Definitions::new(&function);
+        if !function.insts().any(|inst| inst.access().is_some()) {
+            return Ssa(function);
+        }
+        let (definitions, cfg) = (Definitions::new(&function), function.cfg());
+        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let mut depths = function.vars.table(0);
+        for (id, block) in cfg.blocks().zip(&function.blocks) {
+            let results = block.insts.iter().filter_map(Inst::result);
+            results.for_each(|(dest, _)| depths[dest] = loops.depth(id));
+        }
         let mut out = Builder::new(&mut function.vars);
-        for block in &mut function.blocks {
+        for (id, block) in cfg.blocks().zip(&mut function.blocks) {
+            let site = Site { definitions: &definitions, depths: &depths, depth: loops.depth(id) };
             // The load and the store of `*p += 1` keep one address, and so can be one instruction.
             let mut nearby: FxHashMap<Operand, Operand> = FxHashMap::default();
             for mut inst in take(&mut block.insts) {
                 out.pos = inst.pos;
                 if let InstKind::Load { address, .. } | InstKind::Store { address, .. } =
                     &mut inst.kind
-                    && let Some(sum) = Sum::of(*address, &definitions)
+                    && let Some(sum) = Sum::of(*address, &site)
                 {
                     *address = *nearby
                         .entry(*address)
@@ -51,6 +63,30 @@ impl FunctionPass for SinkAddresses {
     }
 }
 
+/// Where an access is.
+struct Site<'a> {
+    definitions: &'a Definitions,
+    /// How many loops deep each variable is computed, and the access.
+    depths: &'a Table<Var, u32>,
+    depth: u32,
+}
+
+impl Site<'_> {
+    /// The computation behind `term`, unless that is better left where it is.
+    fn open(&self, term: Operand) -> Option<Expr> {
+        let is_on_stack = |part| matches!(self.definitions.of(part), Some(Expr::Object { .. }));
+        match self.definitions.of(term)? {
+            Expr::Binary { left, right: right @ Operand::Var(_), .. }
+                if self.depths[term.var()?] < self.depth
+                    && !(is_on_stack(left) || is_on_stack(right)) =>
+            {
+                None
+            }
+            value => Some(value),
+        }
+    }
+}
+
 /// The parts of an address.
 #[derive(Clone, Copy, Default)]
 struct Sum {
@@ -62,20 +98,19 @@ struct Sum {
 
 impl Sum {
     /// The deepest way to take `address` apart that an access can add up.
-    fn of(address: Operand, definitions: &Definitions) -> Option<Sum> {
-        let mut sums = (0..=MAX_DEPTH)
-            .rev()
-            .filter_map(|depth| Sum::default().with(address, depth, definitions));
+    fn of(address: Operand, site: &Site) -> Option<Sum> {
+        let mut sums =
+            (0..=MAX_DEPTH).rev().filter_map(|depth| Sum::default().with(address, depth, site));
         sums.find(|sum| sum.base.is_some())
     }
 
-    fn with(self, term: Operand, depth: u32, definitions: &Definitions) -> Option<Sum> {
+    fn with(self, term: Operand, depth: u32, site: &Site) -> Option<Sum> {
         if let Const(value) = term {
             return Some(Sum { offset: self.offset.wrapping_add(value), ..self });
         }
-        match (definitions.of(term), self.base, self.index) {
+        match (site.open(term), self.base, self.index) {
             (Some(Expr::Binary { op: BinaryOp::Add, left, right }), ..) if depth > 0 => {
-                self.with(left, depth - 1, definitions)?.with(right, depth - 1, definitions)
+                self.with(left, depth - 1, site)?.with(right, depth - 1, site)
             }
             (Some(value), _, None) if scaled(value).is_some() => {
                 Some(Sum { index: scaled(value), ..self })

@@ -1,7 +1,8 @@
 //! Removes the checks and branches that the ranges of their operands decide.
 //!
 //! Inside `while (i > 0)`, a division by `i` cannot fail; after `n % 10`, the result is below 10.
-//! A mask or a sign extension that cannot change its operand goes too.
+//! A mask or a sign extension that cannot change its operand goes too. A division that cannot
+//! overflow keeps only a plain check for zero, which other divisions by that value can share.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::*;
@@ -22,7 +23,12 @@ impl FunctionPass for UseRanges {
             block.insts.retain_mut(|inst| {
                 let [left, right] = ranges.next().expect("each instruction has ranges");
                 let stays = match inst.kind {
-                    InstKind::CheckDivision { ty, .. } => {
+                    InstKind::CheckDivision { ty, divisor, .. } => {
+                        if !Range::may_overflow(ty, left, right) {
+                            let test = Test { ty, ..Test::is_true(divisor) };
+                            let error = crate::symbol!("division by zero");
+                            inst.kind = InstKind::Check { test, error };
+                        }
                         !Range::can_always_divide(ty, left, right)
                     }
                     InstKind::Assign { ref mut value, .. }

@@ -16,6 +16,7 @@ mod mark_tail_calls;
 mod patch_instructions;
 mod pin_registers;
 mod remove_jumps;
+mod reuse_flags;
 mod scan_registers;
 mod select_instructions;
 mod share_slots;
@@ -39,6 +40,7 @@ pub use mark_tail_calls::MarkTailCalls;
 pub use patch_instructions::PatchInstructions;
 pub use pin_registers::PinRegisters;
 pub use remove_jumps::RemoveJumps;
+pub use reuse_flags::ReuseFlags;
 pub use scan_registers::ScanRegisters;
 pub use select_instructions::SelectInstructions;
 pub use share_slots::ShareSlots;
@@ -62,6 +64,7 @@ pub(super) fn register(registry: Registry) -> Registry {
         .with::<AlignFrames>()
         .with::<PatchInstructions>()
         .with::<ApplyPeepholes>()
+        .with::<ReuseFlags>()
         .with::<SkipEmptyBlocks>()
         .with::<HoistMoves>()
         .with::<LayOutBlocks>()

@@ -45,6 +45,11 @@ shows! {
         "static int a = 1, b = 2, c = 3; int *f(void) { b = a; return &c; }";
     an_argument_that_is_always_the_same_is_constant: "propagate-arguments",
         "static int g(int a, int m) { return a % m; } int f(void) { return g(1, 7) + g(2, 7); }";
+    a_constant_divisor_gets_a_copy_of_its_function: "specialise-calls",
+        "int g(int a, int m) { return a < 9 ? a % m : g(a - 9, m) + 1; } int f(int n) { return g(n, 7); }";
+    a_test_for_a_multiple_needs_no_remainder: "test-divisibility", "int f(int n) { return n % 12 == 0; }";
+    two_signs_become_one_test: "merge-tests(guards: false)",
+        "void g(void); void f(int a, int b) { if (a >= 0 && b >= 0) g(); }";
     a_sparse_switch_becomes_a_search: "lower-switches",
         "int f(int n) { switch (n) { case 1: return 5; case 2: return 7; case 3: return 1; case 5: return 0;
          case 900: case 901: return 4; } return n; }";
@@ -82,6 +87,19 @@ fn a_load_passes_stores_to_other_objects_and_fields() {
         p->x = 1; p->y = 2; int x = p->x; n = x; a[i] = 3; return n; }";
     let text = after("", source);
     assert!(!text.contains("load") && text.contains("return 1"), "{text}");
+}
+
+#[test]
+fn a_large_function_is_inlined_only_if_it_is_private_and_has_one_call() {
+    let calls = |linkage: &str, others: &str| {
+        let body = "x = x * x + 1;".repeat(80);
+        let source = format!(
+            "{linkage} int big(int x) {{ {body} return x; }}
+             int f(int x) {{ while (x) x = big(x); {others} return x; }}"
+        );
+        after("inline-calls", &source).matches("big(").count() - 1
+    };
+    assert_eq!([calls("static", ""), calls("", ""), calls("static", "big(x);")], [0, 1, 2]);
 }
 
 #[test]

@@ -32,6 +32,13 @@ fn a_nan_is_neither_less_nor_equal() {
 }
 
 #[test]
+fn a_subtraction_stands_for_a_test_of_the_sign_but_not_of_more() {
+    let source =
+        "int f(int a, int b) { return a - b < 0; } int g(int a, int b) { return a - b <= 0; }";
+    assert_snapshot!(changes(&format!("{ALLOCATE}; apply-peepholes; reuse-flags"), source));
+}
+
+#[test]
 fn an_object_is_addressed_from_the_frame_and_two_shifts_make_a_rotation() {
     let source = "void fill(unsigned *);
     unsigned f(long i) { unsigned a[4]; fill(a); unsigned x = a[i]; return x << 5 | x >> 27; }";

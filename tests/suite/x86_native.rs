@@ -59,6 +59,7 @@ fn the_optional_passes_are_right_in_any_order_and_number() {
             .collect();
         let clean_ups = [
             "apply-peepholes",
+            "reuse-flags",
             "skip-empty-blocks",
             "lay-out-blocks",
             "align-loops",

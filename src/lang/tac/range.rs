@@ -133,6 +133,13 @@ impl Range {
         }
     }
 
+    /// The range of a value's product with itself, which is negative only if it wraps.
+    pub fn squared(self, op: BinaryOp, ty: Ty) -> Range {
+        let product = Range::binary(op, ty, self, self);
+        let may_wrap = op == op.wrapping() && product == Range::full(ty);
+        if may_wrap { product } else { Range { min: product.min.max(0), ..product } }
+    }
+
     /// The part of it for which the comparison with some value of `other` can hold, if any.
     pub fn narrowed(self, cond: Cond, other: Range) -> Option<Range> {
         let is_single = other.min == other.max;
@@ -167,7 +174,11 @@ impl Range {
 
     /// Whether no division of these values can fail.
     pub fn can_always_divide(ty: Ty, dividend: Range, divisor: Range) -> bool {
-        let may_overflow = dividend.holds(ty.min()) && divisor.holds(-1);
-        !divisor.holds(0) && !may_overflow
+        !divisor.holds(0) && !Range::may_overflow(ty, dividend, divisor)
+    }
+
+    /// Whether a quotient of these values can be too large for its type.
+    pub fn may_overflow(ty: Ty, dividend: Range, divisor: Range) -> bool {
+        dividend.holds(ty.min()) && divisor.holds(-1)
     }
 }

@@ -186,6 +186,9 @@ impl Walk<'_> {
         match value {
             Expr::Copy { operand } => self.range(ty, operand),
             Expr::Unary { op, .. } => Range::unary(op, ty, left),
+            Expr::Binary { op, left: a, right: b } if a == b && op.wrapping() == BinaryOp::Mul => {
+                left.squared(op, ty)
+            }
             Expr::Binary { op, .. } => Range::binary(op, ty, left, right),
             Expr::Compare { .. } => Range::new(0, 1),
             Expr::Select { then, otherwise, .. } => {

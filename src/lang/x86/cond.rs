@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::lang::tac;
 
 /// What the flags say of the two operands of a `Cmp`. Those with `Below` and `Above` read them as
-/// unsigned. `Parity` holds if one of two floats is NaN.
+/// unsigned. `Parity` holds if one of two floats is NaN, and `Sign` if the top bit of a result is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "FlagCond")]
 pub enum Cond {
@@ -22,13 +22,15 @@ pub enum Cond {
     Above,
     Parity,
     NoParity,
+    Sign,
+    NoSign,
 }
 
 impl Cond {
     /// All of them, each beside its opposite.
-    pub const ALL: [Cond; 12] = {
+    pub const ALL: [Cond; 14] = {
         use Cond::*;
-        [Eq, Ne, Lt, Ge, Le, Gt, Below, AboveEq, BelowEq, Above, Parity, NoParity]
+        [Eq, Ne, Lt, Ge, Le, Gt, Below, AboveEq, BelowEq, Above, Parity, NoParity, Sign, NoSign]
     };
 
     /// The condition that holds just when this one does not.
@@ -38,7 +40,7 @@ impl Cond {
 
     /// What follows the `j` of a jump on it.
     pub fn suffix(self) -> &'static str {
-        ["e", "ne", "l", "ge", "le", "g", "b", "ae", "be", "a", "p", "np"][self as usize]
+        ["e", "ne", "l", "ge", "le", "g", "b", "ae", "be", "a", "p", "np", "s", "ns"][self as usize]
     }
 }
 

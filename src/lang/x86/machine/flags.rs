@@ -54,7 +54,7 @@ impl Condition {
             "be" => Cond::BelowEq.into(),
             "a" => Cond::Above.into(),
             "ae" => Cond::AboveEq.into(),
-            "s" => Condition::flag(Flags::SIGN),
+            "s" => Cond::Sign.into(),
             "o" => Condition::flag(Flags::OVERFLOW),
             "p" => Cond::Parity.into(),
             _ => return None,
@@ -95,9 +95,14 @@ impl From<Cond> for Condition {
             Cond::Below => carry,
             Cond::BelowEq => carry.or(zero),
             Cond::Parity => parity,
-            Cond::Ne | Cond::Ge | Cond::Gt | Cond::AboveEq | Cond::Above | Cond::NoParity => {
-                Condition::from(cond.negated()).negated()
-            }
+            Cond::Sign => sign,
+            Cond::Ne
+            | Cond::Ge
+            | Cond::Gt
+            | Cond::AboveEq
+            | Cond::Above
+            | Cond::NoParity
+            | Cond::NoSign => Condition::from(cond.negated()).negated(),
         }
     }
 }
