@@ -45,18 +45,36 @@ impl Pass for ApplyPragmas {
 struct Packing {
     /// The most alignment that a member may have, as it was written.
     current: Option<&'static str>,
-    pushed: Vec<Option<&'static str>>,
+    /// What each `push` has kept, with its label if it has one.
+    pushed: Vec<(Option<&'static str>, Option<&'static str>)>,
 }
 
 impl Packing {
     fn apply(&mut self, pragma: &'static str) -> Result<(), String> {
         let words = pragma.split(['(', ')', ',', ' ', '\t']).filter(|word| !word.is_empty());
         let is_size = |word: &str| ["1", "2", "4", "8", "16"].contains(&word);
+        // No macro is expanded here, so MinGW's `_CRT_PACKING` is a label too.
+        let is_label = |word: &str| !word.starts_with(|c: char| c.is_ascii_digit());
         match words.collect::<Vec<_>>()[..] {
             ["pack"] | ["pack", "0"] => self.current = None,
-            ["pack", "pop"] => self.current = self.pushed.pop().unwrap_or(self.current),
-            ["pack", "push"] => self.pushed.push(self.current),
-            ["pack", "push", size] if is_size(size) => self.pushed.push(self.current.replace(size)),
+            ["pack", "pop"] => self.current = self.pushed.pop().map_or(self.current, |it| it.0),
+            ["pack", "pop", label] if is_label(label) => {
+                let position = self.pushed.iter().rposition(|it| it.1 == Some(label));
+                let position =
+                    position.ok_or_else(|| format!("no `push` is labelled `{label}`"))?;
+                self.current = self.pushed[position].0;
+                self.pushed.truncate(position);
+            }
+            ["pack", "push"] => self.pushed.push((self.current, None)),
+            ["pack", "push", size] if is_size(size) => {
+                self.pushed.push((self.current.replace(size), None))
+            }
+            ["pack", "push", label] if is_label(label) => {
+                self.pushed.push((self.current, Some(label)))
+            }
+            ["pack", "push", label, size] if is_label(label) && is_size(size) => {
+                self.pushed.push((self.current.replace(size), Some(label)));
+            }
             ["pack", size] if is_size(size) => self.current = Some(size),
             ["pack", ..] => return Err("this form of `#pragma pack` is not supported".to_owned()),
             [name, ..] if REFUSED.contains(&name) => {

@@ -66,9 +66,15 @@ fn token(class: Class, text: &str) -> Result<TokenKind, String> {
         Class::Mark => {
             fixed().ok_or_else(|| format!("`{}` has no meaning here", text.escape_debug()))
         }
-        Class::Number => literal::number(text).map(|_| TokenKind::Number { text: symbol() }),
-        Class::Char => literal::character(text).map(|_| TokenKind::Char { text: symbol() }),
-        Class::Str => literal::string(&[text]).map(|_| TokenKind::Str { text: symbol() }),
+        Class::Number => {
+            literal::number(text, literal::WIDEST).map(|_| TokenKind::Number { text: symbol() })
+        }
+        Class::Char => {
+            literal::character(text, literal::WIDEST).map(|_| TokenKind::Char { text: symbol() })
+        }
+        Class::Str => {
+            literal::string(&[text], literal::WIDEST).map(|_| TokenKind::Str { text: symbol() })
+        }
     }
 }
 

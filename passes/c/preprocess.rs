@@ -1,4 +1,4 @@
-//! Runs the system's `cpp`, which includes headers and expands macros.
+//! Runs the system's `cpp`, or for Windows MinGW's, which includes headers and expands macros.
 //!
 //! Its line markers are taken out, and each line that remains is tied to the line of the file that
 //! it comes from, so that every later message points there. `-I`, `-D` and `-U` are passed on.
@@ -15,9 +15,11 @@ use std::time::Duration;
 use markers::Files;
 
 use crate::framework::process::{self, Bounds, Stopped};
-use crate::framework::{Blame, Context, Diagnostic, Error, MAX_SOURCE_BYTES, Pass, Settings};
+use crate::framework::{
+    Blame, Context, Diagnostic, Error, MAX_SOURCE_BYTES, Pass, Settings, System,
+};
 use crate::lang::c::{Expanded, Source, decode_leniently};
-use crate::lang::toolchain::{CPP, cannot_start};
+use crate::lang::toolchain::{CPP, MINGW_CPP, Tool, cannot_start};
 
 const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
 
@@ -47,7 +49,7 @@ impl Pass for Preprocess {
         // The text is piped in, since it may not be on disk, or not as it is here.
         let input = format!("#line 1 \"{}\"\n{}", markers::escaped(&name), source.text);
         let finished = process::run(&mut command(folder, &cx.settings), input.as_bytes(), BOUNDS)
-            .map_err(|error| cannot_start(CPP, &error))?;
+            .map_err(|error| cannot_start(tool(&cx.settings), &error))?;
         if let Some(bound) = finished.stopped {
             return Err(Error::input(Diagnostic::error(match bound {
                 Stopped::Time => format!("`cpp` took over {:?} on `{name}`", BOUNDS.time),
@@ -58,7 +60,7 @@ impl Pass for Preprocess {
         let mut files = Files::new(&name, &source, folder, &mut cx.sources);
         if finished.status.success() {
             let mut expanded = files.expanded(&decode_leniently(&finished.stdout));
-            builtins::declare(&mut expanded);
+            builtins::declare(&mut expanded, cx.settings.target);
             return Ok(expanded);
         }
         let message = String::from_utf8_lossy(&finished.stderr);
@@ -71,12 +73,16 @@ impl Pass for Preprocess {
     }
 }
 
+fn tool(settings: &Settings) -> Tool {
+    if settings.target == System::Windows { MINGW_CPP } else { CPP }
+}
+
 fn command(folder: &Path, settings: &Settings) -> Command {
-    let mut command = Command::new(CPP.name);
+    let mut command = Command::new(tool(settings).name);
     command.arg(if settings.strict { "-std=c17" } else { "-std=gnu17" });
     // With tracking, a line is cut in pieces around each of the system's macros.
     command.args(["-w", "-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"]);
-    command.args(PREDEFINED).args(builtins::macro_options());
+    command.args(PREDEFINED).args(builtins::macro_options(settings.target));
     command.args(&settings.macros);
     for included in &settings.include_folders {
         command.arg("-I").arg(absolute(included).unwrap_or_else(|_| included.clone()));

@@ -4,7 +4,7 @@ use super::culprit::concerned_function;
 use super::{Behaviour, Cause, Finding, Runner, validate};
 use crate::framework::{
     Blame, Build, Context, Diagnostic, Dump, DumpFormat, Ending, Error, Event, Flow, Limits, Place,
-    Plan, Program, Registry, Replay, Step, Watcher,
+    Plan, Program, Registry, Replay, Step, System, Watcher,
 };
 
 /// How a build is checked.
@@ -151,7 +151,10 @@ impl Checker<'_> {
         let before = &self.good.0;
         let is_unchanged = before.language() == event.after.language()
             && before.fingerprint() == event.after.fingerprint();
-        if self.doubt.is_some() || is_unchanged {
+        // What is built for another system is run as far down as an interpreter goes.
+        let is_foreign = event.cx.settings.target != System::Linux
+            && !self.runner.can_interpret(event.after.language());
+        if self.doubt.is_some() || is_unchanged || is_foreign {
             return Ok(None);
         }
         let run = validate(self.runner.registry, event.after, event.cx);

@@ -44,7 +44,9 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
         Error::usage(Diagnostic::error(format!("every seed must be less than {}", u64::MAX)))
     })?;
     let pipeline = args.pipeline.pipeline(registry, None)?;
-    let fuzzer = Fuzzer { generate, shuffle: args.shuffle, ..Fuzzer::new(registry, pipeline) };
+    let target = args.pipeline.target.unwrap_or_default();
+    let fuzzer =
+        Fuzzer { target, generate, shuffle: args.shuffle, ..Fuzzer::new(registry, pipeline) };
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} programs, {eta} left");
     let bar = ProgressBar::new(args.count).with_style(style.expect("the template is well formed"));
@@ -102,6 +104,7 @@ fn save(args: &Args, registry: &Registry, failure: &Counterexample) -> Result<St
         let pipeline = program.with_extension("ron");
         write(&pipeline, &failure.pipeline.to_ron())?;
         options = vec!["--pipeline".to_owned(), pipeline.to_string_lossy().into_owned()];
+        options.extend(args.pipeline.target.map(|target| format!("--target={target}")));
     }
     Ok(reduce::command(&program, failure, &options))
 }

@@ -37,7 +37,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     destination.map_or(Ok(()), |path| inputs.protect(path))?;
 
     let pipeline = args.pipeline.pipeline(registry, None)?;
-    let fuzzer = Fuzzer { steps: args.max_steps, ..Fuzzer::new(registry, pipeline) };
+    let target = build.cx.settings.target;
+    let fuzzer = Fuzzer { target, steps: args.max_steps, ..Fuzzer::new(registry, pipeline) };
     let failure = match fuzzer.check_reading(&name, &source.text, Replay::new(std::io::stdin()))? {
         Outcome::Failed(failure) => {
             // Only now is it known what the program imports.

@@ -18,7 +18,7 @@ use super::{Assignment, Marks, Site};
 use crate::check::{Options, Runner, validate};
 use crate::framework::{
     Context, Diagnostic, Dump, DumpFormat, Error, Event, Flow, Input, Pipeline, Program, Registry,
-    Replay, Watcher,
+    Replay, System, Watcher,
 };
 use crate::fuzz;
 
@@ -245,6 +245,8 @@ impl Setter<'_> {
             format!("case.{}", name.rsplit('.').next().unwrap_or_default())
         };
         let Input { program, mut cx, .. } = Input::from_bytes(registry, &file, text.to_vec())?;
+        let target = self.assignment.spec.target;
+        cx.settings.target = target;
 
         validate(registry, &*program, &cx)?;
         let mut runner = Runner { registry, input: Replay::new(io::empty()), native: true };
@@ -265,10 +267,11 @@ impl Setter<'_> {
         let input = capture.input.expect("the plan runs the pass");
         let mut case = Case {
             name: name.to_owned(),
-            dump: bare_dump(&*input)?,
+            dump: bare_dump(&*input, target)?,
             listing: is_shown.then(|| input.text()),
             trial: Trial {
                 pipeline: self.assignment.pipeline.clone(),
+                target,
                 origin: origin.to_owned(),
                 pass: task.pass.clone(),
                 steps: 40 * Options::STEPS,
@@ -285,7 +288,8 @@ impl Setter<'_> {
 
     /// Tries the reference pass's output on `case`, then the passes that do no work.
     fn calibrate(&self, case: &mut Case, reference: &dyn Program, steps: u64) -> Result<(), Error> {
-        let evidence = case.trial.hold(self.registry, bare_dump(reference)?.as_bytes())?;
+        let evidence =
+            case.trial.hold(self.registry, bare_dump(reference, case.trial.target)?.as_bytes())?;
         case.reference_cost = case.weigh(&evidence).map_err(|fault| {
             let message = format!("the reference pass fails on it: {}", fault.kind);
             Error::pass(Diagnostic::error(message))
@@ -317,8 +321,10 @@ impl Setter<'_> {
 }
 
 /// A dump with no source text in it.
-fn bare_dump(program: &dyn Program) -> Result<String, Error> {
-    Dump::alone(program, &Context::default()).write(DumpFormat::Json)
+fn bare_dump(program: &dyn Program, target: System) -> Result<String, Error> {
+    let mut cx = Context::default();
+    cx.settings.target = target;
+    Dump::alone(program, &cx).write(DumpFormat::Json)
 }
 
 /// Keeps the input of one pass, and ends the build after it.

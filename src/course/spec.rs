@@ -12,6 +12,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::framework::System;
+
 /// What is to be written, and how it is marked.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename = "Assignment", deny_unknown_fields)]
@@ -25,6 +27,9 @@ pub struct Spec {
     /// The reference pipeline: a file in the folder, or else a built-in one. It runs each pass to be
     /// written exactly once, outside any `Repeat`, and runs no outside program.
     pub pipeline: String,
+    /// The system that the pipeline builds for.
+    #[serde(default)]
+    pub target: System,
     /// The passes to write. Each is marked alone, on every case.
     pub passes: Vec<Task>,
     /// The cases that students get.

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::warden;
 use crate::check::{Behaviour, Runner, without_place};
 use crate::framework::{
-    Context, Diagnostic, Ending, Error, Limits, Pipeline, Plan, Program, Registry, Replay,
-    Resource, Sources, Violation, catch_panic, load_output,
+    Context, Diagnostic, Ending, Error, LanguageInfo, Limits, Pipeline, Plan, Program, Registry,
+    Replay, Resource, Sources, System, Violation, catch_panic, load_output,
 };
 
 /// What a trial needs to know beside the output.
@@ -21,6 +21,8 @@ use crate::framework::{
 pub struct Trial {
     /// The text of the pipeline.
     pub pipeline: String,
+    /// The system that it builds for.
+    pub target: System,
     /// The language of the case.
     pub origin: String,
     /// The pass that wrote the output.
@@ -99,6 +101,7 @@ impl Trial {
             Pipeline::parse(registry, "the pipeline", &self.pipeline)?.plan(registry, origin)?;
         let rest = rest_of(&plan, &self.pass)?;
         let mut cx = Context::default();
+        cx.settings.target = self.target;
         cx.sources = self.sources.clone().unwrap_or_default();
 
         let mut evidence = Evidence::default();
@@ -131,15 +134,16 @@ impl Trial {
         let broken = |violation: Violation| Error::pass(violation.blame(&self.pass, language.name));
         program.check_rules().map_err(broken)?;
 
-        // Only the real tools can say whether a file is good. Other output ends in an interpreter.
+        // Only the real tools can say whether a file is good, if it runs on this system. Other
+        // output ends in an interpreter.
         let stages =
             std::iter::once(language.name).chain(rest.steps().into_iter().map(|step| step.output));
+        let wants_tools =
+            |stage: &LanguageInfo| stage.extension.is_some() && self.target == System::Linux;
         let is_interpreted = |name: &&str| {
-            registry
-                .language(name)
-                .is_ok_and(|stage| stage.has_interpreter && stage.extension.is_none())
+            registry.language(name).is_ok_and(|stage| stage.has_interpreter && !wants_tools(stage))
         };
-        let last = stages.rev().find(is_interpreted).filter(|_| language.extension.is_none());
+        let last = stages.rev().find(is_interpreted).filter(|_| !wants_tools(language));
         if let Some(last) = last {
             rest.end_at(registry, last)?;
         }

@@ -12,8 +12,10 @@ use super::random::Random;
 use super::shrink::shrink_file;
 use crate::check::{Failure, Finding, Options, check};
 use crate::framework::{
-    Error, Event, Flow, Input, Pipeline, Registry, Replay, Runs, Step, StopAfter, Watcher,
+    Error, Event, Flow, Input, Language, Pipeline, Registry, Replay, Runs, Step, StopAfter, System,
+    Watcher,
 };
+use crate::lang::toolchain::Nasm;
 
 /// Checks a pipeline on Si programs. The [module](super) has an example.
 pub struct Fuzzer<'a> {
@@ -21,6 +23,8 @@ pub struct Fuzzer<'a> {
     pub registry: &'a Registry,
     /// The passes to check. They must start from `si-source`, and may end anywhere.
     pub pipeline: Pipeline,
+    /// The system that they build for.
+    pub target: System,
     /// Makes the program of a seed: [`generate_full`], [`generate`](super::generate()), or your own.
     pub generate: fn(u64) -> String,
     /// Whether each seed also picks an order and a subset of the passes that stay in one language.
@@ -70,7 +74,15 @@ impl<'a> Fuzzer<'a> {
     /// A fuzzer that checks `pipeline` as it is, on all of Si, and as `--check` would.
     pub fn new(registry: &'a Registry, pipeline: Pipeline) -> Fuzzer<'a> {
         let generate = generate_full;
-        Fuzzer { registry, pipeline, generate, shuffle: false, native: true, steps: Options::STEPS }
+        Fuzzer {
+            registry,
+            pipeline,
+            target: System::default(),
+            generate,
+            shuffle: false,
+            native: true,
+            steps: Options::STEPS,
+        }
     }
 
     /// Checks the program of each seed, on rayon's threads, and calls `tick` after each. The report
@@ -163,6 +175,11 @@ impl<'a> Fuzzer<'a> {
     ) -> Result<Outcome, Error> {
         let input = Input::from_bytes(self.registry, name, source.into())?;
         let mut build = input.into_build(self.registry, pipeline)?;
+        build.cx.settings.target = self.target;
+        if self.target != System::Linux {
+            // Nothing here could run what comes after the assembly, if the pipeline goes that far.
+            build.plan.end_at(self.registry, Nasm::NAME).ok();
+        }
         let mut started = Started::default();
         let mut stopper = earlier.map(|earlier| StopAfter::new(earlier.run.clone()));
         let mut watchers: Vec<&mut dyn Watcher> = vec![&mut started];

@@ -27,11 +27,12 @@ void check(int holds, int line) { checks++; if (!holds) printf("wrong at line %d
 
 /// One program, in the parts that go to its two files.
 #[derive(Default)]
-struct Program {
-    shared: String,
-    callers: String,
-    callees: String,
-    checks: usize,
+pub struct Program {
+    pub shared: String,
+    pub callers: String,
+    pub callees: String,
+    /// How many checks it makes, which is all that it prints.
+    pub checks: usize,
 }
 
 /// A variable, and what its scalars must hold.
@@ -61,7 +62,7 @@ impl Value {
 }
 
 impl Program {
-    fn new(seed: u64) -> Program {
+    pub fn new(seed: u64) -> Program {
         let (mut random, mut types, mut program) =
             (Random(seed), Types::default(), Program::default());
         (0..FUNCTIONS).for_each(|number| program.add(number, &mut types, &mut random));
@@ -127,7 +128,7 @@ impl Program {
     }
 }
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("SIC_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 

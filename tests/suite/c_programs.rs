@@ -33,7 +33,7 @@ fn random_record(number: usize, random: &mut Random, types: &mut String, stateme
         ("unsigned short", 16),
         ("int", 32),
         ("unsigned", 32),
-        ("long", 64),
+        ("long long", 64),
     ];
     let (mut members, mut values, mut reads) = (String::new(), String::new(), String::new());
     let is_union = random.below(5) == 0;
@@ -51,7 +51,8 @@ fn random_record(number: usize, random: &mut Random, types: &mut String, stateme
                 if !is_union || index == 0 {
                     write!(values, ".m{index} = 0x9E3779B97F4A7C15 * {},", 1 + random.below(99))
                         .unwrap();
-                    write!(reads, "printf(\"%ld \", (long)a.m{index}); a.m{index} ^= 5;").unwrap();
+                    write!(reads, "printf(\"%lld \", (long long)a.m{index}); a.m{index} ^= 5;")
+                        .unwrap();
                 }
                 write!(members, "{ty} m{index} {width} __attribute__(({attribute}));")
             }
@@ -66,9 +67,9 @@ fn random_record(number: usize, random: &mut Random, types: &mut String, stateme
         .unwrap();
 }
 
-#[test]
-fn generated_records_are_laid_out_as_gcc_lays_them_out() {
-    let (mut random, mut types, mut statements) = (Random(1), String::new(), String::new());
+/// The definitions of 120 random records, and a program that prints two lines about each.
+pub fn records(seed: u64) -> (String, String) {
+    let (mut random, mut types, mut statements) = (Random(seed), String::new(), String::new());
     (0..120).for_each(|number| random_record(number, &mut random, &mut types, &mut statements));
     let source = format!(
         r#"int printf(const char *, ...);
@@ -80,6 +81,12 @@ fn generated_records_are_laid_out_as_gcc_lays_them_out() {
         {types}
         int main(void) {{ {statements} }}"#
     );
+    (types, source)
+}
+
+#[test]
+fn generated_records_are_laid_out_as_gcc_lays_them_out() {
+    let (types, source) = records(1);
     let folder = Folder::with("a.c", source);
     folder.gcc("-w a.c -o theirs");
     folder.sic_line("a.c --pipeline naive.ron -o ours").ok();

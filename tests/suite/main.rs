@@ -45,6 +45,8 @@ mod streams;
 #[allow(dead_code)]
 mod support;
 mod toolchain;
+mod windows;
+mod wine;
 mod wrong_passes;
 mod x86_allocators;
 mod x86_c;

@@ -15,6 +15,8 @@ pub struct Attributes {
     pub packed: bool,
     pub pack: Option<u32>,
     pub mode: Option<u32>,
+    pub gnu_inline: bool,
+    pub imported: bool,
     pub symbol: Option<Symbol>,
     pub unsupported: Option<Symbol>,
 }
@@ -47,6 +49,8 @@ impl Checker<'_> {
                 Attribute::Packed => all.packed = true,
                 Attribute::Pack { bytes } => all.pack = Some(bytes),
                 Attribute::Mode { bytes } => all.mode = Some(bytes),
+                Attribute::GnuInline => all.gnu_inline = true,
+                Attribute::Imported => all.imported = true,
                 Attribute::LinkedAs { symbol } => all.symbol = Some(symbol),
                 Attribute::Unsupported { name } => all.unsupported = Some(name),
             }
@@ -66,7 +70,9 @@ impl Checker<'_> {
     ) -> Checked<Type> {
         let Some(bytes) = attributes.mode else { return Ok(ty) };
         let is_signed = ty.as_integer().map(Integer::is_signed);
-        let mut sized = Integer::ALL[Integer::SChar as usize..].iter().copied();
+        let word = Integer::distance(self.cx.settings.target);
+        let signed = [Integer::SChar, Integer::Short, Integer::Int, word];
+        let mut sized = signed.into_iter().flat_map(|it| [it, it.unsigned()]);
         let found = sized.find(|it| it.bytes() == bytes && Some(it.is_signed()) == is_signed);
         let found = found.ok_or_else(|| {
             self.fail(span, "`__attribute__((mode))` is supported only on integers")

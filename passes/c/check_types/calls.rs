@@ -1,11 +1,11 @@
 //! Calls, and the reading of a variadic function's arguments.
 
 use super::{Checked, Checker, written};
-use crate::framework::Span;
+use crate::framework::{Span, System};
 use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{Arity, Type};
 
-/// The size of what a `va_list` points to.
+/// The size of what a `va_list` points to on Linux.
 const LIST_BYTES: u64 = 24;
 
 impl Checker<'_> {
@@ -46,7 +46,17 @@ impl Checker<'_> {
         if arg.ty.is_void() { Err(self.wanted("a value", &arg)) } else { Ok(arg) }
     }
 
+    /// The address of a `va_list`. On Linux that is an array, and on Windows a `char *`.
     fn list(&mut self, list: written::Expr) -> Checked<Box<Expr>> {
+        if self.cx.settings.target == System::Windows {
+            let span = list.span;
+            let list = self.address_of(list, span)?;
+            let ty = list.ty.target().expect("it is an address");
+            return match ty == Type::CHAR.pointer() {
+                true => Ok(list.into()),
+                false => Err(self.wanted("a `va_list`", &Expr { ty, ..list })),
+            };
+        }
         let list = self.value(list)?;
         let layout = list.ty.value().target().and_then(|target| self.layouts.get(target));
         match layout.is_some_and(|layout| layout.bytes == LIST_BYTES) {

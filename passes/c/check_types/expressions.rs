@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::Span;
 use crate::lang::c::typed::{Expr, ExprKind};
-use crate::lang::c::{Constant, Evaluator, Ident, Kind, Type, rules};
+use crate::lang::c::{Constant, Evaluator, Ident, Integer, Kind, Type, rules};
 
 impl Checker<'_> {
     /// Checks an expression that may be only a place, whose value is not read.
@@ -57,7 +57,7 @@ impl Checker<'_> {
             Written::AlignOf { of } => {
                 let ty = self.type_name(*of)?;
                 self.size(ty, span)
-                    .map(|_| Expr::int(self.layouts.align(ty).into(), Type::SIZE, span))
+                    .map(|_| Expr::int(self.layouts.align(ty).into(), self.size_type(), span))
             }
             Written::CompoundLiteral { of, init } => {
                 let mut ty = self.type_name(*of)?;
@@ -148,7 +148,12 @@ impl Checker<'_> {
     }
 
     fn size_of(&mut self, ty: Type, span: Span) -> Checked<Expr> {
-        Ok(Expr::int(self.size(ty, span)? as i64, Type::SIZE, span))
+        Ok(Expr::int(self.size(ty, span)? as i64, self.size_type(), span))
+    }
+
+    /// `size_t`.
+    fn size_type(&self) -> Type {
+        Type::integer(Integer::distance(self.cx.settings.target).unsigned())
     }
 
     fn generic(

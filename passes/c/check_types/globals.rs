@@ -20,6 +20,8 @@ pub struct Declared {
     is_tentative: bool,
     /// Whether every declaration says just `inline`. Its definition then serves this file alone.
     is_only_inline: bool,
+    /// Whether the same holds by gcc's older rule, for `extern inline`.
+    is_gnu_inline: bool,
     unsupported: Option<Symbol>,
     is_mentioned: bool,
     /// Where it is first used, other than in a `sizeof`.
@@ -82,6 +84,7 @@ impl Checker<'_> {
                     definition: None,
                     is_tentative: false,
                     is_only_inline: true,
+                    is_gnu_inline: false,
                     unsupported: None,
                     is_mentioned: false,
                     used: None,
@@ -104,8 +107,11 @@ impl Checker<'_> {
         declared.global.ty = merged;
         declared.global.align = declared.global.align.max(align);
         declared.global.symbol = attributes.symbol.unwrap_or(declared.global.symbol);
-        declared.is_tentative |= !inherits_linkage && !is_function;
-        declared.is_only_inline &= self.frame.is_some() || (inline && storage.is_none());
+        declared.is_tentative |= !inherits_linkage && !is_function && !attributes.imported;
+        declared.is_only_inline &=
+            self.frame.is_some() || (inline && storage.is_none() && !attributes.gnu_inline);
+        declared.is_gnu_inline |=
+            attributes.gnu_inline && inline && storage == Some(Storage::Extern);
         let aligned_code =
             align.filter(|_| is_function).map(|_| symbol!("__attribute__((aligned))"));
         declared.unsupported =
@@ -166,7 +172,8 @@ impl Checker<'_> {
             return Ok(declared.is_mentioned.then_some(global));
         }
         self.refuse_attribute(unsupported, global.span)?;
-        let is_private = is_internal || (is_function && declared.is_only_inline);
+        let is_private =
+            is_internal || (is_function && (declared.is_only_inline || declared.is_gnu_inline));
         global.linkage = if is_private { Linkage::Private } else { Linkage::Exported };
         if let (Kind::Array(element, None), false) = (global.ty.kind(), is_internal) {
             global.ty = element.array(Some(1));

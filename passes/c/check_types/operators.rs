@@ -4,7 +4,7 @@ use super::places::is_place;
 use super::{Checked, Checker, Failed, written};
 use crate::framework::{Diagnostic, Span};
 use crate::lang::c::typed::{Expr, ExprKind};
-use crate::lang::c::{BinaryOp, Kind, Type, UnaryOp, rules};
+use crate::lang::c::{BinaryOp, Integer, Kind, Type, UnaryOp, rules};
 
 pub const MIXED_POINTERS: &str = "if that is meant, add a cast, or compile with `-fpermissive`";
 
@@ -41,7 +41,14 @@ impl Checker<'_> {
             _ => {}
         }
         let ty = self.operation(op, left.ty, right.ty, span)?;
-        Ok(Expr { kind: ExprKind::Binary { op, left: left.into(), right: right.into() }, ty, span })
+        let is_distance = op == BinaryOp::Sub && second.is_pointer();
+        let result = Expr {
+            kind: ExprKind::Binary { op, left: left.into(), right: right.into() },
+            ty,
+            span,
+        };
+        let distance = Type::integer(Integer::distance(self.cx.settings.target));
+        Ok(if is_distance { result.converted(distance) } else { result })
     }
 
     /// The type of `left op right`.

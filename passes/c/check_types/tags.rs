@@ -3,7 +3,7 @@
 use super::attributes::Attributes;
 use super::types::{Described, Role};
 use super::{Checked, Checker, Entity, Failed};
-use crate::framework::Span;
+use crate::framework::{Span, System};
 use crate::lang::c::jumping::{Attribute, Base, Block, Declarator, Enumerator, Stmt, StmtKind};
 use crate::lang::c::typed::{Member, Record};
 use crate::lang::c::{Ident, Integer, Kind, Tag, Type, UNTAGGED};
@@ -40,7 +40,8 @@ impl Checker<'_> {
             self.attributes(Attributes::default(), attributes)?;
         self.refuse_attribute(unsupported, span)?;
         members.iter_mut().for_each(|member| member.packed |= packed);
-        let record = Record { ty, members, align, pack };
+        let microsoft = self.cx.settings.target == System::Windows;
+        let record = Record { ty, members, align, pack, microsoft };
         self.layouts.add(&record).map_err(|message| self.fail(span, message))?;
         self.records.push(record);
         Ok(ty)

@@ -1,7 +1,7 @@
 //! GNU attributes, `__asm__` labels and `_Alignas`.
 
 use super::cursor::{Parsed, Parser};
-use crate::framework::{Name, Symbol};
+use crate::framework::{Name, Symbol, System};
 use crate::lang::c::Type;
 use crate::lang::c::surface::{Attribute, Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, TokenKind};
@@ -14,9 +14,17 @@ const ADVISORY: &[&str] = &[
     "format_arg", "alloc_align", "alloc_size", "always_inline", "artificial", "assume_aligned",
     "cold", "deprecated", "error", "externally_visible", "fallthrough", "flatten", "hot",
     "no_instrument_function", "no_sanitize", "no_sanitize_address", "noclone", "noinline", "noipa",
-    "nonstring", "returns_nonnull", "sentinel", "sysv_abi", "unavailable", "unused", "used",
+    "nonstring", "returns_nonnull", "sentinel", "unavailable", "unused", "used",
     "visibility", "warn_unused_result", "warning",
 ];
+
+/// Attributes that ask for what a system does anyway. x86-64 has no `stdcall`, so gcc ignores it.
+fn is_usual(name: &str, system: System) -> bool {
+    match system {
+        System::Linux => name == "sysv_abi",
+        System::Windows => ["ms_abi", "ms_struct", "cdecl", "stdcall", "fastcall"].contains(&name),
+    }
+}
 
 impl Parser<'_> {
     /// Reads any number of `__attribute__((...))`.
@@ -33,7 +41,8 @@ impl Parser<'_> {
     pub fn advisory_attributes(&mut self) -> Parsed<()> {
         let (start, mut found) = (self.span(), Vec::new());
         self.attributes(&mut found)?;
-        if found.is_empty() {
+        // gcc lets this one stand among a function's stars, and it changes nothing there.
+        if found.iter().all(|attribute| matches!(attribute, Attribute::Imported)) {
             return Ok(());
         }
         Err(self.refuse(self.since(start), "this attribute is not supported here"))
@@ -51,6 +60,8 @@ impl Parser<'_> {
             || Attribute::Unsupported { name: Symbol::new(&format!("__attribute__(({name}))")) };
         Ok(Some(match name {
             "packed" => Attribute::Packed,
+            "gnu_inline" => Attribute::GnuInline,
+            "dllimport" if self.system == System::Windows => Attribute::Imported,
             "aligned" if has_arguments => Attribute::Aligned {
                 bytes: self.parenthesised(Parser::conditional)?,
                 standard: false,
@@ -74,7 +85,8 @@ impl Parser<'_> {
                 if has_arguments {
                     self.skip_parentheses()?;
                 }
-                return Ok((!ADVISORY.contains(&name)).then(unsupported));
+                let is_idle = ADVISORY.contains(&name) || is_usual(name, self.system);
+                return Ok((!is_idle).then(unsupported));
             }
         }))
     }

@@ -1,6 +1,6 @@
 //! The parser's place in the tokens, and what it does about one that does not fit.
 
-use crate::framework::{Context, Diagnostic, Span, Symbol};
+use crate::framework::{Context, Diagnostic, Span, Symbol, System};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
 use crate::lang::c::{MAX_DEPTH, Scopes};
 
@@ -18,6 +18,8 @@ pub struct Parser<'a> {
     pub is_type: Scopes<bool>,
     /// The function that is being defined.
     pub function: Option<Symbol>,
+    /// The target, on which the types of `long` and of literals depend.
+    pub system: System,
     cx: &'a mut Context,
 }
 
@@ -39,6 +41,7 @@ impl<'a> Parser<'a> {
             deepest: 0,
             is_type: Scopes::default(),
             function: None,
+            system: cx.settings.target,
             cx,
         }
     }

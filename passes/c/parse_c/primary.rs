@@ -67,12 +67,12 @@ impl Parser<'_> {
                 self.single(Ok(ExprKind::Var { name: text }))?
             }
             Some(TokenKind::Number { text }) => {
-                self.single(literal::number(text.as_str()).map(number))?
+                self.single(literal::number(text.as_str(), self.system).map(number))?
             }
             Some(TokenKind::Char { text }) => {
                 let constant =
                     |(value, which)| ExprKind::Integer { value, of: Type::integer(which) };
-                self.single(literal::character(text.as_str()).map(constant))?
+                self.single(literal::character(text.as_str(), self.system).map(constant))?
             }
             Some(TokenKind::Str { .. }) => {
                 let (bytes, unit) = self.strings()?;
@@ -127,7 +127,8 @@ impl Parser<'_> {
         if pieces.is_empty() {
             return Err(self.expected("a string"));
         }
-        literal::string(&pieces).map_err(|message| self.refuse(self.since(start), message))
+        literal::string(&pieces, self.system)
+            .map_err(|message| self.refuse(self.since(start), message))
     }
 
     /// The same, without the terminator.

@@ -74,7 +74,9 @@ impl Parser<'_> {
         let span = self.since(start);
         let base = match (bases.pop(), keywords.is_empty()) {
             (None, true) => return Err(self.missing_type()),
-            (None, false) => keyword_type(&keywords).map(|ty| Base::Keywords { ty }),
+            (None, false) => {
+                keyword_type(&keywords, Integer::long(self.system)).map(|ty| Base::Keywords { ty })
+            }
             // With `_GNU_SOURCE`, <complex.h> has `_Complex _Float32` and the like.
             (Some(_), _) if keywords == [Fixed::Complex] => {
                 Some(Base::Keywords { ty: unsupported("_Complex") })
@@ -209,7 +211,7 @@ fn extended_type(name: Symbol) -> Option<Type> {
 }
 
 /// The type that these keywords name, in whatever order.
-fn keyword_type(keywords: &[Fixed]) -> Option<Type> {
+fn keyword_type(keywords: &[Fixed], long: Integer) -> Option<Type> {
     use Fixed::*;
     let count = |keyword| keywords.iter().filter(|&&each| each == keyword).count();
     let (signs, longs, ints) = (count(Signed) + count(Unsigned), count(Long), count(Int));
@@ -230,7 +232,7 @@ fn keyword_type(keywords: &[Fixed]) -> Option<Type> {
         (Some(Int128), ..=1, 0, 0) => unsupported("__int128"),
         (Some(Short), ..=1, 0, ..=1) => pick(Integer::Short, Integer::UShort),
         (None, ..=1, 0, ..=1) => pick(Integer::Int, Integer::UInt),
-        (None, ..=1, 1, ..=1) => pick(Integer::Long, Integer::ULong),
+        (None, ..=1, 1, ..=1) => pick(long, long.unsigned()),
         (None, ..=1, 2, ..=1) => pick(Integer::LongLong, Integer::ULongLong),
         _ => return None,
     })

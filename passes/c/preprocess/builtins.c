@@ -3,6 +3,8 @@
 
 typedef struct { unsigned gp_offset, fp_offset; void *overflow_arg_area, *reg_save_area; } __builtin_va_list[1];
 
+typedef __typeof__(sizeof 0) __builtin_word;
+
 static inline int __builtin_isnan(double __x) { return __x != __x; }
 
 static inline int __builtin_isinf_sign(double __x) { return (__x == 1e999) - (__x == -1e999); }
@@ -12,7 +14,7 @@ static inline int __builtin_isinf(double __x) { return __builtin_isinf_sign(__x)
 static inline int __builtin_isfinite(double __x) { return __x > -1e999 && __x < 1e999; }
 
 static inline int __builtin_signbit(double __x) {
-    return (union { double __value; long __bits; }){__x}.__bits < 0;
+    return (union { double __value; long long __bits; }){__x}.__bits < 0;
 }
 
 static inline int __builtin_classify(int __nan, int __infinite, int __normal, int __subnormal,
@@ -31,8 +33,8 @@ static inline unsigned __builtin_bswap32(unsigned __x) {
     return (unsigned)__builtin_bswap16(__x) << 16 | __builtin_bswap16(__x >> 16);
 }
 
-static inline unsigned long __builtin_bswap64(unsigned long __x) {
-    return (unsigned long)__builtin_bswap32(__x) << 32 | __builtin_bswap32(__x >> 32);
+static inline __typeof__(sizeof 0) __builtin_bswap64(__builtin_word __x) {
+    return (__builtin_word)__builtin_bswap32(__x) << 32 | __builtin_bswap32(__x >> 32);
 }
 
 static inline int __builtin_popcountll(unsigned long long __x) {
@@ -60,7 +62,7 @@ static inline int __builtin_clzll(unsigned long long __x) {
     return __builtin_popcountll(~__x);
 }
 
-static inline int __builtin_clzl(unsigned long __x) { return __builtin_clzll(__x); }
+static inline int __builtin_clzl(unsigned long __x) { return __builtin_clzll(__x) - (64 - 8 * (int)sizeof __x); }
 
 static inline int __builtin_clz(unsigned __x) { return __builtin_clzll(__x) - 32; }
 
@@ -74,20 +76,22 @@ void __builtin_abort(void) __asm__("abort");
 
 int __builtin_abs(int) __asm__("abs");
 
+long long __builtin_llabs(long long) __asm__("llabs");
+
 double __builtin_fabs(double) __asm__("fabs");
 
 double __builtin_sqrt(double) __asm__("sqrt");
 
 int __builtin_printf(const char *, ...) __asm__("printf");
 
-unsigned long __builtin_strlen(const char *) __asm__("strlen");
+__typeof__(sizeof 0) __builtin_strlen(const char *) __asm__("strlen");
 
 int __builtin_strcmp(const char *, const char *) __asm__("strcmp");
 
-int __builtin_memcmp(const void *, const void *, unsigned long) __asm__("memcmp");
+int __builtin_memcmp(const void *, const void *, __builtin_word) __asm__("memcmp");
 
-void *__builtin_memcpy(void *, const void *, unsigned long) __asm__("memcpy");
+void *__builtin_memcpy(void *, const void *, __builtin_word) __asm__("memcpy");
 
-void *__builtin_memmove(void *, const void *, unsigned long) __asm__("memmove");
+void *__builtin_memmove(void *, const void *, __builtin_word) __asm__("memmove");
 
-void *__builtin_memset(void *, int, unsigned long) __asm__("memset");
+void *__builtin_memset(void *, int, __builtin_word) __asm__("memset");

@@ -2,8 +2,9 @@
    builtins.c. */
 #define __builtin_expect(value, likely) ((long)(value))
 #define __builtin_constant_p(value) 0
-#define __builtin_offsetof(type, member) ((unsigned long)&((__typeof__(type) *)0)->member)
+#define __builtin_offsetof(type, member) ((__SIZE_TYPE__)&((__typeof__(type) *)0)->member)
 #define __builtin_types_compatible_p(a, b) _Generic((const volatile __typeof__(a) *)0, const volatile __typeof__(b) *: 1, default: 0)
+#define __builtin_choose_expr(which, a, b) _Generic((char (*)[1 + !!(which)])0, char (*)[2]: a, default: b)
 #define __builtin_va_end(list) ((void)(list))
 #define __builtin_va_copy(to, from) ((void)(*(to) = *(from)))
 #define __builtin_huge_val() 1e999

@@ -4,25 +4,42 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::framework::System;
 use crate::lang::c::{Expanded, Origin};
 
 const PREFIX: &str = "__builtin_";
 const MACROS: &str = include_str!("builtins.h");
 const DECLARATIONS: &str = include_str!("builtins.c");
 
+/// What takes the place of the macros and the declarations that have the same names.
+fn overrides(system: System) -> (&'static str, &'static str) {
+    match system {
+        System::Linux => ("", ""),
+        System::Windows => (
+            "#define __builtin_va_copy(to, from) ((void)((to) = (from)))",
+            "typedef char *__builtin_va_list;",
+        ),
+    }
+}
+
 /// The options that make `cpp` define those that are macros.
-pub fn macro_options() -> impl Iterator<Item = String> {
-    let definitions = MACROS.lines().filter_map(|line| line.strip_prefix("#define "));
+pub fn macro_options(system: System) -> impl Iterator<Item = String> {
+    let definitions = MACROS
+        .lines()
+        .chain([overrides(system).0])
+        .filter_map(|line| line.strip_prefix("#define "));
     definitions.map(|definition| format!("-D{}", definition.replacen(") ", ")=", 1)))
 }
 
 /// Declares those of the others that `program` mentions, at its start.
-pub fn declare(program: &mut Expanded) {
+pub fn declare(program: &mut Expanded, system: System) {
     let mut wanted: FxHashSet<&str> = builtins_in(&program.text).collect();
     let mut declarations = Vec::new();
     // From the end, because a paragraph may need earlier ones.
     for paragraph in DECLARATIONS.trim_end().rsplit("\n\n") {
-        if builtins_in(paragraph).next().is_some_and(|declared| wanted.contains(declared)) {
+        let (declared, own) = (builtins_in(paragraph).next(), overrides(system).1);
+        let paragraph = if builtins_in(own).next() == declared { own } else { paragraph };
+        if declared.is_some_and(|declared| wanted.contains(declared)) {
             wanted.extend(builtins_in(paragraph));
             declarations.push(paragraph);
         }

@@ -63,6 +63,10 @@ crate::languages! {
             Pack { bytes: u32 },
             /// `mode`, which chooses the size of an integer.
             Mode { bytes: u32 },
+            /// `gnu_inline`, with which an `extern inline` definition serves its own file alone.
+            GnuInline,
+            /// `dllimport`, which implies `extern`. The linker finds the way into the DLL.
+            Imported,
             /// `__asm__("name")`.
             LinkedAs { symbol: Symbol },
             /// As it is spelt. Whatever it is on may be declared, but neither defined nor used.
@@ -244,6 +248,8 @@ crate::languages! {
             #[serde(default, skip_serializing_if = "is_default")] align: Option<u32>,
             /// The most alignment that a member may have.
             #[serde(default, skip_serializing_if = "is_default")] pack: Option<u32>,
+            /// Whether its bit-fields are laid out by Microsoft's rules.
+            #[serde(default, skip_serializing_if = "is_default")] microsoft: bool,
         }
         /// One with no name is padding if it has a `width`, and otherwise an anonymous record.
         struct Member {

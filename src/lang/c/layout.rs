@@ -1,6 +1,8 @@
-//! Sizes, alignments and the places of members, as gcc has them for System V.
+//! Sizes, alignments and the places of members, as gcc has them.
 //!
 //! `sizeof` may decide a type, so `check-types` needs these long before `lay-out-aggregates` does.
+
+mod microsoft;
 
 use rustc_hash::FxHashMap;
 
@@ -122,13 +124,14 @@ impl Layouts {
             is_flexible: false,
             depth: 0,
         };
-        let mut end_in_bits = 0;
+        let (mut end_in_bits, mut unit) = (0, None);
         for member in &record.members {
             if layout.is_flexible {
                 return Err("only the last member may be an array with no length".to_owned());
             }
             let free = if tag.is_union { 0 } else { end_in_bits };
-            end_in_bits = end_in_bits.max(self.place(member, free, record, &mut layout)?);
+            end_in_bits =
+                end_in_bits.max(self.place(member, free, &mut unit, record, &mut layout)?);
             self.describe(member, &mut layout)?;
             if end_in_bits > 8 * MAX_RECORD_BYTES {
                 return Err(format!("`{ty}` is too large"));
@@ -145,11 +148,13 @@ impl Layouts {
         self.0.insert(tag, layout).map_or(Ok(()), |_| Err(format!("`{ty}` is defined twice")))
     }
 
-    /// Puts `member` at or after the bit `free`, and returns the bit after it.
+    /// Puts `member` at or after the bit `free`, and returns the bit after it. Only Microsoft's
+    /// rules have a `unit`, and a bit-field may go into that.
     fn place(
         &self,
         member: &Member,
         free: u64,
+        unit: &mut Option<microsoft::Unit>,
         record: &Record,
         layout: &mut Layout,
     ) -> Result<u64, String> {
@@ -159,12 +164,21 @@ impl Layouts {
         let bytes = self.size(sized).filter(|&bytes| bytes <= MAX_RECORD_BYTES);
         let bits =
             8 * bytes.ok_or_else(|| format!("`{ty}` is incomplete, or too large for a member"))?;
-        let is_loose = packed && (width.is_none() || record.pack.is_none());
+        let is_loose = packed && (width.is_none() || record.pack.is_none() || record.microsoft);
         let natural = if is_loose { 1 } else { self.align(ty) };
         let capped = |align: u32| align.min(record.pack.unwrap_or(MAX_ALIGN));
         let align = capped(natural.max(member.align.unwrap_or(1)));
         let aligned = |align: u32| free.next_multiple_of(8 * u64::from(align));
-        if name.is_some() || width.is_none() {
+        let open = unit.take();
+        let counts = match width {
+            None => true,
+            Some(_) if !record.microsoft => name.is_some(),
+            Some(0) => open.is_some(),
+            Some(_) => !packed,
+        };
+        if counts {
+            // Even in a packed record, the end of a run of bit-fields brings its type's alignment.
+            let align = if width == Some(0) { align.max(capped(self.align(ty))) } else { align };
             layout.align = layout.align.max(align);
         }
 
@@ -177,11 +191,19 @@ impl Layouts {
         let which = ty.as_integer().filter(|which| u32::from(width) <= which.width());
         let which = which.filter(|_| width > 0 || name.is_none());
         let which = which.ok_or_else(|| format!("a bit-field of `{ty}` cannot be {width} wide"))?;
-        let mut start = member.align.map_or(free, |align| aligned(capped(align)));
-        let straddles = start % bits + u64::from(width) > bits;
-        if width == 0 || (straddles && !packed && record.pack.is_none()) {
-            start = start.next_multiple_of(bits);
-        }
+        let (start, end) = if record.microsoft {
+            let (start, end, next) = microsoft::place(open, free, aligned(align), bits, width);
+            // In a union each member starts afresh, and takes only the bytes that it touches.
+            *unit = next.filter(|_| !in_union);
+            (start, if in_union { start + u64::from(width) } else { end })
+        } else {
+            let mut start = member.align.map_or(free, |align| aligned(capped(align)));
+            let straddles = start % bits + u64::from(width) > bits;
+            if width == 0 || (straddles && !packed && record.pack.is_none()) {
+                start = start.next_multiple_of(bits);
+            }
+            (start, start + u64::from(width))
+        };
         let signed = which.is_signed();
         let promoted = match width {
             _ if which == Integer::Bool || width > 32 => ty,
@@ -191,7 +213,7 @@ impl Layouts {
         let bits = Some(Bits { shift: (start % 8) as u8, width, signed });
         let spot = Spot { offset: start / 8, bits, in_union };
         layout.fields.push(Field { name, ty: promoted, spot });
-        Ok(start + u64::from(width))
+        Ok(end)
     }
 
     /// Notes what the member that was just placed brings to its record.

@@ -5,3 +5,8 @@ mod quoted;
 
 pub use number::{Number, number};
 pub use quoted::{character, string};
+
+use crate::framework::System;
+
+/// The system on which the most literals are valid. The parser holds them to the real one.
+pub const WIDEST: System = System::Linux;

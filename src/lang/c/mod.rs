@@ -2,7 +2,8 @@
 //!
 //! The tree languages are declared by difference in one place, and their printer and verifier are
 //! written once, on the union [`any`]. What several passes must agree on is here too: the rules of
-//! types, layouts and constant expressions. Sizes are those of x86-64 System V.
+//! types, layouts and constant expressions. Sizes are gcc's for x86-64. On Windows `long` is
+//! another type, of 32 bits, and records lay out their bit-fields in another way.
 
 mod build;
 mod constant;

@@ -131,9 +131,11 @@ impl TokenKind {
     fn verify(self) -> Verdict {
         let read = match self {
             TokenKind::Name { text } => return verify_name(text.as_str()),
-            TokenKind::Number { text } => literal::number(text.as_str()).map(drop),
-            TokenKind::Char { text } => literal::character(text.as_str()).map(drop),
-            TokenKind::Str { text } => literal::string(&[text.as_str()]).map(drop),
+            TokenKind::Number { text } => literal::number(text.as_str(), literal::WIDEST).map(drop),
+            TokenKind::Char { text } => {
+                literal::character(text.as_str(), literal::WIDEST).map(drop)
+            }
+            TokenKind::Str { text } => literal::string(&[text.as_str()], literal::WIDEST).map(drop),
             TokenKind::Fixed { .. } | TokenKind::Pragma { .. } => Ok(()),
         };
         read.map_err(Violation::new)

@@ -99,13 +99,13 @@ const fn basic(kind: Kind) -> Node {
 }
 
 /// `void`, the integers and the floating types, which are made without taking a lock.
-static BASIC: [Node; 16] = {
-    let mut nodes = [const { basic(Kind::Void) }; 16];
+static BASIC: [Node; 18] = {
+    let mut nodes = [const { basic(Kind::Void) }; 18];
     let mut index = 0;
-    while index < 15 {
+    while index < 17 {
         nodes[1 + index] = basic(match index {
-            ..12 => Kind::Integer(Integer::ALL[index]),
-            _ => Kind::Floating(Floating::ALL[index - 12]),
+            ..14 => Kind::Integer(Integer::ALL[index]),
+            _ => Kind::Floating(Floating::ALL[index - 14]),
         });
         index += 1;
     }
@@ -122,7 +122,6 @@ impl Type {
     pub const CHAR: Type = Type::integer(Integer::Char);
     pub const INT: Type = Type::integer(Integer::Int);
     pub const LONG: Type = Type::integer(Integer::Long);
-    pub const SIZE: Type = Type::integer(Integer::ULong);
     pub const FLOAT: Type = Type::floating(Floating::Float);
     pub const DOUBLE: Type = Type::floating(Floating::Double);
     pub const LONG_DOUBLE: Type = Type::floating(Floating::LongDouble);
@@ -132,7 +131,7 @@ impl Type {
     }
 
     pub const fn floating(which: Floating) -> Type {
-        Type(&BASIC[13 + which as usize])
+        Type(&BASIC[15 + which as usize])
     }
 
     /// The type of this kind, with no qualifiers of its own.

@@ -199,7 +199,7 @@ pub enum InstKind {
         dest: Operand,
         bytes: u32,
     },
-    /// Makes the 24 bytes at `list` a `va_list` of the arguments after the function's parameters.
+    /// Makes the 24 bytes at `list`, or on Windows 8, a `va_list` of the arguments after the function's parameters.
     VaStart {
         list: Operand,
     },

@@ -62,7 +62,7 @@ impl Types {
         for at in 0..random.pick(&[1, 1, 2, 2, 2, 3, 4]) {
             let (ty, length) =
                 (self.any(depth - 1, false, random), random.pick(&[1, 2, 3, 3, 5, 7, 11, 30]));
-            let (unit, most) = random.pick(&[("char", 8), ("int", 32), ("long", 64)]);
+            let (unit, most) = random.pick(&[("char", 8), ("int", 32), ("long long", 64)]);
             let (name, width) = (ty.name().to_owned(), 1 + random.below(most));
             let (member, text) = match random.below(16) {
                 0..=2 if matches!(ty, Type::Scalar(_)) => {

@@ -3,6 +3,7 @@
 mod full;
 mod middle;
 mod si;
+mod windows;
 mod x86;
 
 use sic::check::{Failure, Finding, Options, check};

@@ -126,7 +126,7 @@ super::bugs! {
         LESS;
 }
 
-fn each_inst<F>(module: &mut Module<F>, mut edit: impl FnMut(&mut InstKind))
+pub(super) fn each_inst<F>(module: &mut Module<F>, mut edit: impl FnMut(&mut InstKind))
 where
     F: FunctionLanguage + DerefMut<Target = Function>,
 {

@@ -3,13 +3,14 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use crate::framework::System;
 use crate::lang::c::Integer;
 use crate::lang::c::source::raw_byte;
 
 /// The value and type of a character constant.
-pub fn character(text: &str) -> Result<(i64, Integer), String> {
+pub fn character(text: &str, system: System) -> Result<(i64, Integer), String> {
     let (prefix, body) = unquote(text, '\'')?;
-    let unit = unit_type(prefix).filter(|_| prefix != "u8");
+    let unit = unit_type(prefix, system).filter(|_| prefix != "u8");
     let unit = unit.ok_or_else(|| format!("a character constant cannot start with `{prefix}`"))?;
     match (&units(body, unit)?[..], unit) {
         ([], _) => Err("a character constant cannot be empty".to_owned()),
@@ -25,14 +26,15 @@ pub fn character(text: &str) -> Result<(i64, Integer), String> {
 }
 
 /// The bytes of adjacent string literals, with a terminator, and the type of their elements.
-pub fn string(pieces: &[&str]) -> Result<(Vec<u8>, Integer), String> {
+pub fn string(pieces: &[&str], system: System) -> Result<(Vec<u8>, Integer), String> {
     let pieces = pieces.iter().map(|piece| unquote(piece, '"')).collect::<Result<Vec<_>, _>>()?;
     let mut prefixes = pieces.iter().map(|piece| piece.0).filter(|prefix| !prefix.is_empty());
     let prefix = prefixes.next().unwrap_or_default();
     if let Some(other) = prefixes.find(|&other| other != prefix) {
         return Err(format!("strings that start with `{prefix}` and `{other}` cannot be joined"));
     }
-    let unit = unit_type(prefix).ok_or_else(|| format!("a string cannot start with `{prefix}`"))?;
+    let unit = unit_type(prefix, system)
+        .ok_or_else(|| format!("a string cannot start with `{prefix}`"))?;
     let size = unit.bytes() as usize;
     let mut bytes = Vec::new();
     for (_, body) in pieces {
@@ -48,11 +50,12 @@ fn unquote(text: &str, quote: char) -> Result<(&str, &str), String> {
     parts.ok_or_else(|| format!("this literal has no closing {quote}"))
 }
 
-fn unit_type(prefix: &str) -> Option<Integer> {
+fn unit_type(prefix: &str, system: System) -> Option<Integer> {
     match prefix {
         "" | "u8" => Some(Integer::Char),
         "u" => Some(Integer::UShort),
         "U" => Some(Integer::UInt),
+        "L" if system == System::Windows => Some(Integer::UShort),
         "L" => Some(Integer::Int),
         _ => None,
     }

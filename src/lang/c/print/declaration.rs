@@ -52,6 +52,8 @@ impl Writer {
                 Attribute::Aligned { bytes, .. } => self.put("aligned(").expr(bytes).put(")"),
                 Attribute::Packed => self.put("packed"),
                 Attribute::Pack { bytes } => self.put(format_args!("pack({bytes})")),
+                Attribute::GnuInline => self.put("gnu_inline"),
+                Attribute::Imported => self.put("dllimport"),
                 Attribute::Mode { bytes } => self.put(format_args!("bytes({bytes})")),
                 Attribute::LinkedAs { symbol } => self.put(format_args!("asm({symbol:?})")),
                 Attribute::Unsupported { name } => self.put(name),

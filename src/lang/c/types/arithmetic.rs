@@ -1,5 +1,7 @@
 //! The integer and floating types.
 
+use crate::framework::System;
+
 /// An integer type. Plain `char` is signed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Integer {
@@ -11,6 +13,9 @@ pub enum Integer {
     UShort,
     Int,
     UInt,
+    /// The `long` of Windows. There the next two serve only the arithmetic of addresses.
+    Long32,
+    ULong32,
     Long,
     ULong,
     LongLong,
@@ -21,9 +26,36 @@ use Integer::*;
 
 impl Integer {
     /// In the order of their ranks, each signed type before its unsigned one.
-    pub const ALL: [Integer; 12] =
-        [Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long, ULong, LongLong, ULongLong];
+    pub const ALL: [Integer; 14] = [
+        Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long32, ULong32, Long, ULong, LongLong,
+        ULongLong,
+    ];
 
+    /// What a program for `system` means by `long`.
+    pub fn long(system: System) -> Integer {
+        if system == System::Windows { Long32 } else { Long }
+    }
+
+    /// Its `ptrdiff_t`, whose unsigned twin is its `size_t`.
+    pub fn distance(system: System) -> Integer {
+        if system == System::Windows { LongLong } else { Long }
+    }
+
+    /// The unsigned type of its rank.
+    pub fn unsigned(self) -> Integer {
+        match self {
+            Char => UChar,
+            _ if self.is_signed() => Integer::ALL[self as usize + 1],
+            _ => self,
+        }
+    }
+
+    /// What the source calls it.
+    pub fn spelling(self) -> &'static str {
+        self.name().trim_end_matches("32")
+    }
+
+    /// What a dump calls it.
     pub fn name(self) -> &'static str {
         match self {
             Bool => "_Bool",
@@ -34,6 +66,8 @@ impl Integer {
             UShort => "unsigned short",
             Int => "int",
             UInt => "unsigned int",
+            Long32 => "long32",
+            ULong32 => "unsigned long32",
             Long => "long",
             ULong => "unsigned long",
             LongLong => "long long",
@@ -45,7 +79,7 @@ impl Integer {
         match self {
             Bool | Char | SChar | UChar => 1,
             Short | UShort => 2,
-            Int | UInt => 4,
+            Int | UInt | Long32 | ULong32 => 4,
             Long | ULong | LongLong | ULongLong => 8,
         }
     }
@@ -56,7 +90,7 @@ impl Integer {
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(self, Char | SChar | Short | Int | Long | LongLong)
+        matches!(self, Char | SChar | Short | Int | Long32 | Long | LongLong)
     }
 
     /// The value of this type that `value` converts to, extended to 64 bits again.
@@ -87,8 +121,12 @@ impl Integer {
     pub fn common(self, other: Integer) -> Integer {
         let (a, b) = (self.promoted(), other.promoted());
         let (lower, higher) = if (a as u8) < (b as u8) { (a, b) } else { (b, a) };
-        // The one pair in which the signed type ranks higher, yet cannot hold the other's values.
-        if (lower, higher) == (ULong, LongLong) { ULongLong } else { higher }
+        // A signed type may rank higher, yet be unable to hold the other's values.
+        if !lower.is_signed() && lower.bytes() == higher.bytes() {
+            higher.unsigned()
+        } else {
+            higher
+        }
     }
 }
 

@@ -36,7 +36,8 @@ impl Type {
             }
             Kind::Void => "void".to_owned(),
             Kind::Integer(which) => {
-                self.enum_tag().map_or(which.name().to_owned(), |tag| tagged("enum", tag))
+                let name = if numbered { which.name() } else { which.spelling() };
+                self.enum_tag().map_or(name.to_owned(), |tag| tagged("enum", tag))
             }
             Kind::Floating(which) => which.name().to_owned(),
             Kind::Record(tag) => tagged(if tag.is_union { "union" } else { "struct" }, tag.name),

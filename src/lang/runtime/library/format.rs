@@ -3,7 +3,7 @@
 mod number;
 
 use super::{Bits, Caller, Outcome};
-use crate::framework::{Ending, Resource};
+use crate::framework::{Ending, Resource, System};
 use crate::lang::tac::Ty;
 
 /// The widest field, and the most digits.
@@ -40,6 +40,8 @@ struct Field {
     precision: Option<usize>,
     /// The width of an integer.
     bits: u32,
+    /// Whether it has a length, which makes characters wide.
+    is_wide: bool,
 }
 
 impl Field {
@@ -80,6 +82,10 @@ impl Formatter<'_, '_> {
 
     fn argument(&mut self, ty: Ty) -> Outcome {
         let Some(list) = self.list else { return self.caller.argument(ty) };
+        if self.caller.host().system == System::Windows {
+            self.list = Some(list.wrapping_add(8));
+            return Ok(ty.wrap(self.caller.number(list, ty.cell().bytes())? as i64));
+        }
         // The list holds how much of each kind of saved register is used, where the arguments on
         // the stack go on, and where the registers were saved.
         let [integers, floats, stack, saved] =
@@ -116,21 +122,29 @@ impl Formatter<'_, '_> {
             Some(_) => usize::try_from(self.amount()?).ok(),
             None => None,
         };
-        let bits = match &self.take_all(b"hljzt")[..] {
+        let length = self.take_all(b"hljzt");
+        let bits = match &length[..] {
             b"hh" => 8,
             b"h" => 16,
             b"" => 32,
+            b"l" if self.caller.host().system == System::Windows => 32,
             _ => 64,
         };
-        Ok(Field { flags, width: width.unsigned_abs() as usize, precision, bits })
+        Ok(Field {
+            flags,
+            width: width.unsigned_abs() as usize,
+            precision,
+            bits,
+            is_wide: !length.is_empty(),
+        })
     }
 
     fn conversion(&mut self) -> Outcome<Vec<u8>> {
         let field = self.field()?;
         Ok(match self.take(|_| true).unwrap_or(b' ') {
             b'%' => vec![b'%'],
-            b'c' if field.bits == 32 => field.pad("", &[self.argument(Ty::I32)? as u8], false),
-            b's' if field.bits == 32 => {
+            b'c' if !field.is_wide => field.pad("", &[self.argument(Ty::I32)? as u8], false),
+            b's' if !field.is_wide => {
                 let address = self.argument(Ty::I64)? as u64;
                 let limit = field.precision.map_or(u64::MAX, |limit| limit as u64);
                 field.pad("", &self.caller.text(address, limit)?, false)

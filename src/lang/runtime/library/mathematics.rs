@@ -84,13 +84,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("atoi", INT, decimal),
     ("atol", WORD, decimal),
     ("atoll", WORD, decimal),
-    ("strtol", WORD, |caller| convert(caller, true)),
-    ("strtoll", WORD, |caller| convert(caller, true)),
-    ("strtoul", WORD, |caller| convert(caller, false)),
-    ("strtoull", WORD, |caller| convert(caller, false)),
+    ("strtol", WORD, |caller| convert(caller, true, 64)),
+    ("strtoll", WORD, |caller| convert(caller, true, 64)),
+    ("strtoul", WORD, |caller| convert(caller, false, 64)),
+    ("strtoull", WORD, |caller| convert(caller, false, 64)),
 ];
 
-fn absolute(caller: &mut dyn Caller, ty: Ty) -> Outcome {
+pub(super) fn absolute(caller: &mut dyn Caller, ty: Ty) -> Outcome {
     match caller.argument(ty)? {
         least if least == ty.min() => {
             Err(Violation::new(format!("the absolute value of {least} does not fit")).into())
@@ -99,20 +99,21 @@ fn absolute(caller: &mut dyn Caller, ty: Ty) -> Outcome {
     }
 }
 
-fn decimal(caller: &mut dyn Caller) -> Outcome {
+pub(super) fn decimal(caller: &mut dyn Caller) -> Outcome {
     let [text] = caller.words()?;
     Ok(parse(caller, text, 10)?.0.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
 }
 
-fn convert(caller: &mut dyn Caller, is_signed: bool) -> Outcome {
+pub(super) fn convert(caller: &mut dyn Caller, is_signed: bool, bits: u32) -> Outcome {
     let ([text, end], base) = (caller.words()?, caller.int()?);
     let (exact, length) = parse(caller, text, base)?;
     if end != 0 {
         caller.store(end, 8, Bits::known(text + length))?;
     }
+    let most: i128 = (1 << (bits - u32::from(is_signed))) - 1;
     let nearest = match is_signed {
-        true => exact.clamp(i64::MIN.into(), i64::MAX.into()),
-        false if exact.abs() > u64::MAX.into() => u64::MAX.into(),
+        true => exact.clamp(-most - 1, most),
+        false if exact.abs() > most => most,
         false => exact,
     };
     if nearest != exact {

@@ -11,6 +11,7 @@ mod mathematics;
 mod process;
 mod streams;
 mod strings;
+mod windows;
 
 use std::sync::LazyLock;
 
@@ -18,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub use streams::datum;
 
 use super::{Bits, Memory, foreign};
-use crate::framework::{Ending, Host};
+use crate::framework::{Ending, Host, System};
 use crate::lang::tac::Ty;
 
 /// An interpreter whose program is calling the library.
@@ -42,12 +43,16 @@ pub trait Caller<'h> {
 
 /// Runs the function `symbol`, and gives its result if it has one.
 ///
-/// A `va_list` is read as System V lays it out.
+/// A `va_list` and a `long` are those of the [host's system](Host::system).
 pub fn call(symbol: &str, caller: &mut dyn Caller) -> Result<Option<(Ty, i64)>, Ending> {
     if let Some(result) = mathematics::call(symbol, caller) {
         return result.map(Some);
     }
-    let &(_, result, run) = FUNCTIONS.get(symbol).ok_or_else(|| foreign(symbol))?;
+    let function = match caller.host().system {
+        System::Linux => FUNCTIONS.get(symbol),
+        System::Windows => windows::function(symbol),
+    };
+    let &(_, result, run) = function.ok_or_else(|| foreign(symbol))?;
     let value = run(caller)?;
     Ok(result.map(|ty| (ty, ty.wrap(value))))
 }

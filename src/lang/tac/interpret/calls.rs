@@ -1,11 +1,11 @@
 //! Calls and returns, with their stack objects, aggregates and variadic arguments.
 
 use super::{Frame, FunctionId, Machine, Outcome};
-use crate::framework::{Ending, Resource, Violation};
+use crate::framework::{Ending, Resource, System, Violation};
 use crate::lang::runtime::{self, Bits, Kind, library};
 use crate::lang::tac::*;
 
-/// Where a `va_list` keeps the address of the next argument in memory.
+/// Where a `va_list` of System V keeps the address of the next argument in memory.
 const NEXT_IN_LIST: u64 = 8;
 
 impl<'a> Machine<'a, '_> {
@@ -79,8 +79,12 @@ impl<'a> Machine<'a, '_> {
         Ok(start)
     }
 
-    /// Writes a `va_list` of System V that says that every register is used up.
+    /// Writes a `va_list`: a plain pointer, or one of System V that says that every register is used up.
     pub(super) fn start_list(&mut self, list: u64) -> Outcome {
+        if self.host.system == System::Windows {
+            self.memory.store_bits(list, 8, Bits::known(self.frame.rest), 0)?;
+            return Ok(());
+        }
         for (offset, word) in [(0, 176 << 32 | 48), (NEXT_IN_LIST, self.frame.rest), (16, 0)] {
             self.memory.store_bits(list.wrapping_add(offset), 8, Bits::known(word), 0)?;
         }
@@ -89,7 +93,8 @@ impl<'a> Machine<'a, '_> {
 
     /// The address of the next argument in a `va_list`, which then moves on.
     pub(super) fn next_in_list(&mut self, list: u64, bytes: u64) -> Outcome<u64> {
-        let place = list.wrapping_add(NEXT_IN_LIST);
+        let is_pointer = self.host.system == System::Windows;
+        let place = if is_pointer { list } else { list.wrapping_add(NEXT_IN_LIST) };
         let next = self.memory.load_bits(place, 8, 0)?.value;
         let after = Bits::known(next.wrapping_add(bytes.next_multiple_of(8)));
         self.memory.store_bits(place, 8, after, 0)?;

@@ -1,0 +1,202 @@
+//! Runs programs for Windows under wine. `.ci/windows` installs what they need, and runs them.
+
+use crate::abi_c::{Program, seeds};
+use crate::c_programs::records;
+use crate::programs::{Case, check_all};
+use crate::support::{Folder, PIPELINES, Ran, ran, repository};
+use crate::windows::{DEMANDING, DEMANDING_OUTPUT, TARGET};
+
+/// Declares tests that `cargo test` lists as left out, with the reason.
+macro_rules! tests {
+    ($(fn $name:ident() $body:block)*) => {$(
+        #[test]
+        #[ignore = "it needs MinGW and wine, and `.ci/windows` runs it"]
+        fn $name() $body
+    )*};
+}
+
+fn sic(folder: &Folder, line: &str) {
+    folder.sic_line(&format!("{line} {TARGET}")).ok();
+}
+
+fn gcc(folder: &Folder, line: &str) {
+    Ran::of(folder.command("x86_64-w64-mingw32-gcc").args(line.split_whitespace())).ok();
+}
+
+fn wine(folder: &Folder, program: &str) -> Ran {
+    // Wine's own processes would inherit a pipe, and keep it open.
+    let status = folder.shell(&format!("wine {program} > stdout 2> stderr")).status;
+    Ran { status, stdout: folder.text("stdout"), stderr: folder.text("stderr") }
+}
+
+/// What a C program prints, without the carriage returns that its library adds.
+fn lines(folder: &Folder, program: &str) -> String {
+    wine(folder, program).ok().replace("\r\n", "\n")
+}
+
+fn example(name: &str) -> Vec<u8> {
+    std::fs::read(repository("book/examples").join(name)).unwrap()
+}
+
+const HEADERS: &str = r#"#include <assert.h>
+    #include <ctype.h>
+    #include <errno.h>
+    #include <float.h>
+    #include <inttypes.h>
+    #include <limits.h>
+    #include <locale.h>
+    #include <math.h>
+    #include <signal.h>
+    #include <stdarg.h>
+    #include <stddef.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    #include <time.h>
+    #include <wchar.h>
+    static int order(const void *a, const void *b) { return *(long *)a - *(long *)b; }
+    static void twice(const char *format, ...) {
+        va_list list, again;
+        va_start(list, format);
+        va_copy(again, list);
+        vprintf(format, list);
+        vfprintf(stdout, format, again);
+    }
+    int main(void) {
+        long numbers[] = {3, -1, 2};
+        qsort(numbers, 3, sizeof *numbers, order);
+        assert(numbers[0] == -1);
+        twice("%ld %g %s %" PRId64 " %f\n", numbers[2], pow(2, 0.5), strchr("a-b", '-'), INT64_MIN, 1.5);
+        long most = strtol("99999999999", NULL, 10);
+        printf("%ld %d %zu %d\n", most, errno == ERANGE, wcslen(L"a\U0001F600"), MB_CUR_MAX);
+        printf("%d %d %d %c %d\n", !!isnan(NAN), !!signbit(-0.0), !!isinf(1.0), toupper('a'), (int)lldiv(7, 2).rem);
+        printf("%d %d\n", environ != NULL, (int)offsetof(struct tm, tm_year));
+    }"#;
+
+/// It keeps its own values in every kind of callee-saved register while it calls `theirs`.
+const KEEPER: &str = "double theirs(double, int);
+    double ours(double x, int n) {
+        double a = x + 1, b = x * 2, c = x - 3, d = x / 4, e = x * x, f = a * b, g = c * d, h = e - f, i = g + h, j = a * i;
+        int p = n + 1, q = n * 3, r = n ^ 5, s = n - 7, t = n * n, u = p * q, v = r + s, w = t - u;
+        double z = n ? theirs(x + 1, n - 1) : 0;
+        int k = z > 0;
+        return ((z + a) * b + c) * d + (z - e) * f + (z + g) * h + (z - i) * j + (((p + k) * q ^ r) * s ^ t) + ((u + k) * v ^ w);
+    }";
+
+tests! {
+    fn every_si_program_prints_the_same_bytes_and_exits_the_same() {
+        for pipeline in PIPELINES {
+            check_all(&Case::all(), |case, folder| {
+                sic(folder, &format!("--pipeline {pipeline} --verify {} -o a.exe", case.name));
+                wine(folder, "a.exe")
+            });
+        }
+    }
+
+    fn the_collector_finds_every_reference_and_gives_memory_back() {
+        let mut folder = Folder::with("collect.ron", example("collect.ron"));
+        folder.write("words.si", example("words.si"));
+        folder.write("text.si", example("text.si"));
+        folder.input = Some(repository("book/examples/words.in"));
+        sic(&folder, "-c words.si");
+        sic(&folder, "words.obj --pipeline collect.ron");
+        assert_eq!(wine(&folder, "words.exe").ok().into_bytes(), example("words.out"));
+
+        // Each array spans several mappings, and must come back as zeros once they are released.
+        folder.write("large.si", "fn main(): int {
+            let dirty: int = 0;
+            for (let round: int = 0; round < 60; round += 1) {
+                let words: [int] = new [int](if_large(round));
+                for (let at: int = 0; at < len(words); at += 997) { dirty += words[at]; words[at] = 1; }
+            }
+            return dirty;
+        }
+        fn if_large(round: int): int { if (round % 12 == 0) { return 9000000; } return 1200000; }");
+        sic(&folder, "large.si");
+        assert_eq!(wine(&folder, "large.exe"), ran(0, "", ""));
+    }
+
+    fn si_and_c_call_each_other() {
+        let folder = Folder::with("host.c", example("host.c"));
+        folder.write("digits.si", example("digits.si"));
+        sic(&folder, "host.c digits.si");
+        assert_eq!(lines(&folder, "host.exe"), "2024 has 4 digits\n");
+        sic(&folder, "-c digits.si");
+        sic(&folder, "runtime");
+        gcc(&folder, "host.c digits.obj runtime.obj -o theirs.exe");
+        assert_eq!(lines(&folder, "theirs.exe"), "2024 has 4 digits\n");
+
+        folder.write("a.si", "extern fn putchar(byte: int): int;
+            fn down(n: int): int { return 1 + down(n + 1) / 2; }
+            fn main(): int { out(1); putchar(65); out(read_int()); return down(0); }");
+        sic(&folder, "a.si");
+        assert_eq!(wine(&folder, "a.exe"), ran(101, "1\nA0\n", "runtime error: stack overflow\n"));
+    }
+
+    fn c_with_mingws_headers_does_what_gccs_build_does() {
+        let folder = Folder::with("headers.c", HEADERS);
+        folder.write("demanding.c", DEMANDING);
+        gcc(&folder, "-w headers.c -o theirs.exe");
+        for pipeline in PIPELINES {
+            sic(&folder, &format!("headers.c --verify --pipeline {pipeline}"));
+            assert_eq!(lines(&folder, "headers.exe"), lines(&folder, "theirs.exe"));
+            sic(&folder, &format!("demanding.c --check --pipeline {pipeline}"));
+            assert_eq!(lines(&folder, "demanding.exe"), DEMANDING_OUTPUT);
+        }
+        folder.write("primes.c", example("primes.c"));
+        sic(&folder, "primes.c --check");
+    }
+
+    fn random_signatures_agree_with_gcc_in_both_directions() {
+        for seed in seeds(3) {
+            let Program { shared, callers, callees, checks } = Program::new(seed);
+            let folder = Folder::with("callers.c", [&*shared, &callers].concat());
+            folder.write("callees.c", [&*shared, &callees].concat());
+            gcc(&folder, "-c -O1 -w callers.c callees.c");
+            for pipeline in PIPELINES {
+                for (ours, theirs) in [("callers", "callees"), ("callees", "callers")] {
+                    sic(&folder, &format!("{ours}.c {theirs}.o --pipeline {pipeline} -o both.exe"));
+                    let printed = lines(&folder, "both.exe");
+                    assert_eq!(printed, format!("{checks}\n"), "seed {seed}, our {ours}, {pipeline}");
+                }
+            }
+        }
+    }
+
+    fn each_compiler_keeps_the_registers_of_the_other() {
+        let folder = Folder::with("ours.c", KEEPER);
+        let swapped = KEEPER.replace("ours", "@").replace("theirs", "ours").replace('@', "theirs");
+        let main = r#"int printf(const char *, ...); int main(void) { printf("%a", theirs(0.5, 5)); }"#;
+        folder.write("theirs.c", swapped + main);
+        gcc(&folder, "-O2 -c theirs.c");
+        gcc(&folder, "-O2 ours.c theirs.o -o expected.exe");
+        sic(&folder, "-c ours.c");
+        gcc(&folder, "ours.obj theirs.o -o both.exe");
+        assert_eq!(lines(&folder, "both.exe"), lines(&folder, "expected.exe"));
+    }
+
+    fn generated_records_are_laid_out_as_mingw_lays_them_out() {
+        for seed in seeds(2) {
+            let (types, source) = records(seed + 1);
+            let folder = Folder::with("a.c", source);
+            gcc(&folder, "-w a.c -o theirs.exe");
+            sic(&folder, "a.c --pipeline naive.ron");
+            let (ours, theirs) = (lines(&folder, "a.exe"), lines(&folder, "theirs.exe"));
+            assert_eq!(ours.lines().count(), 240);
+            for (index, (ours, theirs)) in ours.lines().zip(theirs.lines()).enumerate() {
+                assert_eq!(ours, theirs, "{}", types.lines().nth(index | 1).unwrap());
+            }
+        }
+    }
+
+    fn builds_are_the_same_bit_for_bit_and_name_a_missing_symbol() {
+        let folder = Folder::with("count.si", example("count.si"));
+        folder.write("digits.si", example("digits.si"));
+        let error = folder.sic_line(&format!("count.si {TARGET}")).fails(1);
+        assert!(error.contains("undefined symbol `digits`"), "{error}");
+        sic(&folder, "count.si digits.si -o first.exe");
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        sic(&folder, "count.si digits.si -o second.exe");
+        assert!(folder.read("first.exe") == folder.read("second.exe"));
+    }
+}
