@@ -24,12 +24,11 @@ use crate::lang::toolchain::{CPP, MINGW_CPP, Tool, cannot_start};
 const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
 
 /// What programs and headers are told of this compiler.
-const PREDEFINED: [&str; 7] = [
+const PREDEFINED: [&str; 6] = [
     "-D__sic__",
     "-D__STDC_NO_ATOMICS__",
     "-D__STDC_NO_COMPLEX__",
     "-D__STDC_NO_VLA__",
-    "-U__SIZEOF_INT128__",
     "-Ulinux",
     "-Uunix",
 ];
@@ -83,6 +82,10 @@ fn command(folder: &Path, settings: &Settings) -> Command {
     // With tracking, a line is cut in pieces around each of the system's macros.
     command.args(["-w", "-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"]);
     command.args(PREDEFINED).args(builtins::macro_options(settings.target));
+    // Without this macro, MinGW's headers would try to declare the type themselves.
+    if settings.target != System::Windows {
+        command.arg("-U__SIZEOF_INT128__");
+    }
     command.args(&settings.macros);
     for included in &settings.include_folders {
         command.arg("-I").arg(absolute(included).unwrap_or_else(|_| included.clone()));

@@ -1,6 +1,7 @@
 //! Builds the frame as a function starts, and takes it down on every way out.
 //!
 //! The prologue pushes the frame pointer and the saved registers, then lowers `rsp` past the slots.
+//! No instruction pushes a vector register, so any that must be saved is stored last.
 //! It goes down a large frame a page at a time and touches each, so that an overflow hits the guard
 //! page below the stack, where the runtime reports it, and never whatever lies beyond. On Windows a
 //! probe touches them first, and `rsp` falls in one step, which is all that its unwinder can undo.
@@ -11,7 +12,7 @@
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::Reg::{Rbp, Rsp};
-use crate::lang::x86::Size::Qword;
+use crate::lang::x86::Size::{Oword, Qword};
 use crate::lang::x86::*;
 use crate::symbol;
 
@@ -133,12 +134,14 @@ fn prologue(frame: &Frame, is_rigid: bool) -> Vec<InstKind> {
         code.push(InstKind::Probe { bytes });
     }
     code.extend(move_rsp(BinaryOp::Sub, bytes));
+    code.extend(frame.stored().map(|(reg, place)| InstKind::mov(Oword, place, reg)));
     code
 }
 
 fn epilogue(frame: &Frame) -> Vec<InstKind> {
     let pops = frame.pushed().rev().map(|reg| InstKind::Pop { dest: reg.into() });
-    move_rsp(BinaryOp::Add, frame.reserved()).into_iter().chain(pops).collect()
+    let loads = frame.stored().map(|(reg, place)| InstKind::mov(Oword, reg, place));
+    loads.chain(move_rsp(BinaryOp::Add, frame.reserved())).chain(pops).collect()
 }
 
 fn move_rsp(op: BinaryOp, bytes: u32) -> Option<InstKind> {

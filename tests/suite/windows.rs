@@ -34,7 +34,7 @@ pub const DEMANDING: &str = r#"int printf(const char *, ...);
         for (int n = 0; n < 6 + count; n++) sum += pick(n);
         printf(" %d %.2f %lld %lld %ld\n", sum, mix(count, 5), zeros.words[39], seven.words[39], -1L);
     }"#;
-pub const DEMANDING_OUTPUT: &str = "abb3 20 29.59 0 7 -1\n";
+pub const DEMANDING_OUTPUT: &str = "abb3 20 44.55 0 7 -1\n";
 
 /// Runs sic for Windows. The host's preprocessor stands in for MinGW's, so a program may include
 /// only the compiler's own headers.

@@ -104,14 +104,15 @@ tests! {
 
         // Each array spans several mappings, and must come back as zeros once they are released.
         folder.write("large.si", "fn main(): int {
-            let dirty: int = 0;
-            for (let round: int = 0; round < 60; round += 1) {
-                let words: [int] = new [int](if_large(round));
-                for (let at: int = 0; at < len(words); at += 997) { dirty += words[at]; words[at] = 1; }
+            let dirty = 0;
+            for (round in 0..60) {
+                let length = 1200000;
+                if (round % 12 == 0) { length = 9000000; }
+                let words = new [int](length);
+                for (at in 0..length / 997) { dirty |= words[997 * at]; words[997 * at] = 1; }
             }
             return dirty;
-        }
-        fn if_large(round: int): int { if (round % 12 == 0) { return 9000000; } return 1200000; }");
+        }");
         sic(&folder, "large.si");
         assert_eq!(wine(&folder, "large.exe"), ran(0, "", ""));
     }

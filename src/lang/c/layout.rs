@@ -184,15 +184,19 @@ impl Layouts {
 
         let in_union = record.ty.as_record().is_some_and(|tag| tag.is_union);
         let Some(width) = width else {
-            let spot = Spot { offset: aligned(align) / 8, bits: None, in_union };
+            let start = microsoft::realigned(open, free, align)
+                .next_multiple_of(8 * u64::from(capped(natural)));
+            let spot = Spot { offset: start / 8, bits: None, in_union };
             layout.fields.push(Field { name, ty, spot });
-            return Ok(aligned(align) + bits);
+            return Ok(start + bits);
         };
         let which = ty.as_integer().filter(|which| u32::from(width) <= which.width());
         let which = which.filter(|_| width > 0 || name.is_none());
         let which = which.ok_or_else(|| format!("a bit-field of `{ty}` cannot be {width} wide"))?;
         let (start, end) = if record.microsoft {
-            let (start, end, next) = microsoft::place(open, free, aligned(align), bits, width);
+            let asked = microsoft::realigned(open, free, capped(member.align.unwrap_or(1)));
+            let (start, end, next) =
+                microsoft::place(open, [free, asked], capped(natural), bits, width.into());
             // In a union each member starts afresh, and takes only the bytes that it touches.
             *unit = next.filter(|_| !in_union);
             (start, if in_union { start + u64::from(width) } else { end })

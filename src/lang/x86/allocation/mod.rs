@@ -32,7 +32,7 @@ pub fn usable(function: &Function, count: usize) -> RegSet {
     }
     let cheap = (caller_saved - SCRATCH - SECOND_SCRATCH).iter();
     let general = cheap.chain(callee_saved.iter()).chain([SECOND_SCRATCH]).take(count);
-    let vector = Class::Vector.registers() - convention.float_scratch - convention.callee_saved;
+    let vector = Class::Vector.registers() - convention.float_scratch;
     general.chain(vector.iter().take(count)).collect()
 }
 

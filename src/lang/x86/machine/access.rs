@@ -22,7 +22,12 @@ impl Machine<'_, '_> {
                 self.reads += 1;
                 let address = self.locate(pointer, size)?;
                 let value = self.load(address, size)?;
-                if value.undefined != 0 && self.program.is_c && !pointer.is_slot {
+                // A saved register is no part of a C object, wherever it lies.
+                if value.undefined != 0
+                    && self.program.is_c
+                    && !pointer.is_slot
+                    && !matches!(value.origin.why, Why::Inherited(_))
+                {
                     return Ok(value.settled(size));
                 }
                 value

@@ -158,16 +158,29 @@ impl<'d, 'a> Decoder<'d, 'a> {
             }
         }
         self.move_rsp(BinaryOp::Sub);
+        for (reg, place) in self.frame.stored() {
+            self.move_vector(Location::Memory(Pointer::slot(Rsp, place.offset.into())), reg.into());
+        }
     }
 
     fn implied_epilogue(&mut self) {
         if self.program.rules == Rules::ImpliedFrames {
+            for (reg, place) in self.frame.stored() {
+                self.move_vector(
+                    reg.into(),
+                    Location::Memory(Pointer::slot(Rsp, place.offset.into())),
+                );
+            }
             self.move_rsp(BinaryOp::Add);
             self.frame
                 .pushed()
                 .rev()
                 .for_each(|reg| self.emit(Op::on(Action::Pop, Qword, reg.into())));
         }
+    }
+
+    fn move_vector(&mut self, dest: Location, src: Location) {
+        self.emit(Op::new(Action::MoveVector { aligned: false }, Double, dest, src));
     }
 
     fn move_rsp(&mut self, op: BinaryOp) {

@@ -1,0 +1,35 @@
+//! Spells out Microsoft's x64 calling convention at every call, return and function entry.
+//!
+//! ```text
+//! Function { params, frame, blocks, .. }    Block { insts, .. }    Inst { kind, pos }
+//! InstKind, old  Invoke(Box<Invocation { callee, args, result, .. }>)    Return { result }
+//! InstKind, new  Mov { size, dest, src }    Call { callee, reads }   Ret { reads }
+//! Arg { size, value, .. }
+//! Operand        Var(var)    Imm(value)    Reg(Reg::Rcx)    Slot(Slot { area, offset, var })
+//! ```
+//!
+//! `InstKind::mov(size, dest, src).at(pos)` makes a move, and `RegSet::of(&[Reg::Rax])` a set.
+
+use sic::framework::{Context, FunctionPass};
+use sic::lang::x86::*;
+
+#[sic::pass]
+pub struct LowerCalls;
+
+impl FunctionPass for LowerCalls {
+    const NAME: &str = "lower-calls";
+    type Input = Selected;
+    type Output = Lowered;
+
+    fn run(&self, Selected(mut function): Selected, _: &Context) -> Lowered {
+        lower(&mut function);
+        Lowered(function)
+    }
+}
+
+fn lower(function: &mut Function) {
+    function.frame.frame_pointer = true;
+    // TODO: fetch the parameters as the first block starts.
+    // TODO: replace each `Invoke` and `Return`, and keep all other instructions.
+    // TODO: set `function.frame.outgoing`, with the shadow space.
+}
