@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod check;
 mod cli;
 mod course;
+mod explore;
 pub mod framework;
 pub mod fuzz;
 pub mod lang;

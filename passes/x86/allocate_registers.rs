@@ -15,7 +15,6 @@
 
 mod coalesce;
 mod colour;
-mod graph;
 mod split;
 
 use coalesce::Groups;
@@ -23,7 +22,7 @@ use graph::Graph;
 use split::Cuts;
 
 use crate::framework::{Context, FunctionPass};
-use crate::lang::x86::allocation::{self, Assignment, Candidates};
+use crate::lang::x86::allocation::{self, Assignment, Candidates, graph};
 use crate::lang::x86::{Function, InstKind, Lowered, Place};
 
 /// What a move between registers costs, if an access to a slot costs 1.
@@ -54,6 +53,7 @@ impl FunctionPass for AllocateRegisters {
             }
         }
         let Colouring { mut function, candidates, assignment } = best;
+        candidates.sketch(&function, &assignment, &cx.notes);
         candidates.rehouse(&mut function, &assignment);
         assignment.count(cx);
         Lowered(function)

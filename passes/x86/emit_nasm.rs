@@ -8,10 +8,12 @@
 mod code;
 mod data;
 mod literals;
+mod origins;
 
 use std::fmt::{self, Write};
 
 use literals::Literals;
+use origins::Origins;
 use rustc_hash::FxHashSet;
 
 use crate::framework::{Context, Error, Module, Pass, Symbol, System};
@@ -32,7 +34,7 @@ impl Pass for EmitNasm {
         let system = cx.settings.target;
         module.functions.iter().try_for_each(|function| function.require_target(system))?;
         count_lines(&module, cx);
-        Ok(Nasm { text: file(&module, system).expect("a string takes any text") })
+        Ok(Nasm { text: file(&module, cx).expect("a string takes any text") })
     }
 }
 
@@ -58,6 +60,7 @@ struct Writer {
     externs: FxHashSet<Symbol>,
     mentioned: FxHashSet<Symbol>,
     literals: Literals,
+    origins: Origins,
 }
 
 impl Writer {
@@ -67,10 +70,8 @@ impl Writer {
     }
 }
 
-fn file(
-    Module { globals, functions }: &Module<Final>,
-    system: System,
-) -> Result<String, fmt::Error> {
+fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<String, fmt::Error> {
+    let system = cx.settings.target;
     let externs = globals.externs.iter().map(|function| function.symbol);
     let externs = externs.chain(globals.outside_data.iter().copied());
     let mut writer = Writer {
@@ -79,6 +80,7 @@ fn file(
         externs: externs.clone().collect(),
         mentioned: FxHashSet::default(),
         literals: Literals::default(),
+        origins: Origins::new(&cx.notes),
     };
     functions.iter().try_for_each(|function| writer.function(function))?;
     writer.data(&globals.data)?;
@@ -100,6 +102,7 @@ fn file(
     for symbol in externs.chain(probe).filter(|symbol| writer.mentioned.contains(symbol)) {
         writeln!(header, "extern ${symbol}")?;
     }
+    writer.origins.report(&header, &writer.out, &cx.notes);
     writer.out.insert_str(0, &header);
     Ok(writer.out)
 }

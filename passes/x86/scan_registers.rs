@@ -35,6 +35,7 @@ impl FunctionPass for ScanRegisters {
         let cheap = function.convention().caller_saved();
         let choose = |usable| scan(&candidates, &intervals, usable, cheap);
         let assignment = candidates.assign(&function, self.registers, choose);
+        candidates.sketch(&function, &assignment, &cx.notes);
         candidates.rehouse(&mut function, &assignment);
         assignment.count(cx);
         Lowered(function)

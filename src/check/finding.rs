@@ -67,7 +67,9 @@ impl Finding {
             Cause::BrokeRule(violation) => vec![violation.clone().blame(pass, language)],
             Cause::Changed { expected, actual } => vec![self.change(expected, actual)],
         };
-        Error::new(Blame::Pass, diagnostics).within(&self.sources)
+        Error::new(Blame::Pass, diagnostics)
+            .caused_by(pass, self.function.as_deref())
+            .within(&self.sources)
     }
 
     fn change(&self, expected: &Behaviour, actual: &Behaviour) -> Diagnostic {

@@ -46,7 +46,7 @@ impl Suspects {
                 let headline = Diagnostic::error(refusal(pass))
                     .help(format!("`--dump-after {pass}` shows the program"));
                 let diagnostics = std::iter::once(headline).chain(error.diagnostics).collect();
-                Error::new(Blame::Pass, diagnostics).within(&cx.sources)
+                Error::new(Blame::Pass, diagnostics).caused_by(pass, None).within(&cx.sources)
             }
             None => error,
         }

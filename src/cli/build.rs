@@ -75,10 +75,7 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     if args.output.is_none() && extension.is_empty() {
         refuse_name_of_source(registry, &path)?;
     }
-    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-        let message = format!("cannot write `{}`: it names a folder", path.display());
-        return Err(Error::tool(Diagnostic::error(message).help("give `-o` the name of a file")));
-    }
+    output::refuse_folder(&path)?;
 
     let program = args.compile.run(registry, build, &mut inputs, None)?;
     let bytes = program.file_bytes().expect("the goal has a file format");

@@ -8,11 +8,12 @@ use clap::builder::NonEmptyStringValueParser;
 use super::dumps::{self, Dumper};
 use super::output::{self, Inputs};
 use super::pipeline::PipelineArgs;
-use super::{c_flags, verdict};
+use super::{c_flags, stdin, verdict};
 use crate::check;
+use crate::framework::view::Notes;
 use crate::framework::{
-    Build, Compiled, Context, Error, Language, Plan, Program, Registry, Replay, Runs, StopAfter,
-    System, Tally, Verify, Watcher,
+    Build, Compiled, Context, Error, Language, Plan, Program, Registry, Runs, StopAfter, System,
+    Tally, Verify, Watcher,
 };
 use crate::lang::toolchain::{Object, is_archive};
 
@@ -37,7 +38,7 @@ pub struct Args {
     verify: bool,
     /// Also run the program after every pass, and name the first pass that changes what it does
     #[arg(long, help_heading = "Checking")]
-    check: bool,
+    pub check: bool,
     /// The steps after which `--check` gives up on a program
     #[arg(long, value_name = "N", default_value_t = check::Options::STEPS, requires = "check", help_heading = "Checking")]
     max_steps: u64,
@@ -127,20 +128,37 @@ impl Args {
     pub fn run(
         &self,
         registry: &Registry,
+        build: Build,
+        inputs: &mut Inputs,
+        stop_after: Option<&Runs>,
+    ) -> Result<Box<dyn Program>, Error> {
+        self.watch(registry, build, inputs, stop_after, None)
+    }
+
+    /// The same, and `first` sees each pass before anything else does.
+    pub fn watch(
+        &self,
+        registry: &Registry,
         Build { program, plan, mut cx }: Build,
         inputs: &mut Inputs,
         stop_after: Option<&Runs>,
+        first: Option<&mut dyn Watcher>,
     ) -> Result<Box<dyn Program>, Error> {
         stop_after.map_or(Ok(()), |runs| plan.require_pass(registry, &runs.pass))?;
         let mut stopper = stop_after.cloned().map(StopAfter::new);
         let mut dumper = Dumper::new(&self.dumps, registry, &plan, inputs)?;
         let mut verify = Verify;
         // The dump comes first, so that a broken program can be looked at.
-        let mut watchers: Vec<&mut dyn Watcher> = vec![&mut dumper];
+        let mut watchers: Vec<&mut dyn Watcher> = Vec::new();
+        watchers.extend(first.map(|first| &mut *first as &mut dyn Watcher));
+        watchers.push(&mut dumper);
         if self.verify && !self.check {
             watchers.push(&mut verify);
         }
         watchers.extend(stopper.as_mut().map(|stopper| stopper as &mut dyn Watcher));
+        if self.dumps.wants_graphs() {
+            cx.notes = Notes::on();
+        }
         if self.stats {
             cx.counters = Tally::on();
         }
@@ -151,6 +169,8 @@ impl Args {
         let start = Instant::now();
         let result = self.drive(registry, program, &plan, &mut cx, &mut watchers, inputs);
         output::to_stderr(&cx.chatter);
+        let dumped = dumper.finish();
+        inputs.extend(cx.sources.files().map(|file| Path::new(&file.name)));
         let (program, run_counts) = result?;
         if self.time_passes {
             output::to_stderr(&times(&plan, &cx, start));
@@ -162,9 +182,7 @@ impl Args {
             output::counts_to_stderr(run_counts);
         }
         stopper.map_or(Ok(()), StopAfter::finish)?;
-        dumper.finish()?;
-        inputs.extend(cx.sources.files().map(|file| Path::new(&file.name)));
-        Ok(program)
+        dumped.map(|()| program)
     }
 
     /// Runs the plan, checked if that was asked for. It also returns what the last run counted.
@@ -180,8 +198,7 @@ impl Args {
         if !self.check {
             return Ok((run_unchecked(registry, program, plan, cx, watchers)?, Vec::new()));
         }
-        let mut options =
-            check::Options { input: Replay::new(std::io::stdin()), ..Default::default() };
+        let mut options = check::Options { input: stdin::whole(), ..Default::default() };
         options.limits.steps = self.max_steps;
         match check::check_in(registry, program, plan, cx, options, watchers) {
             Ok(checked) => Ok((checked.program, checked.behaviour.counts)),

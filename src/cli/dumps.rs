@@ -1,9 +1,10 @@
 //! `--dump-after` and its companions: shows the program between passes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::output::{self, Inputs};
+use crate::framework::view::{self, Listing};
 use crate::framework::{
     Diagnostic, Dump, DumpFormat, Error, Event, Flow, Plan, Program, Registry, Runs, Symbol,
     Watcher, diff,
@@ -16,9 +17,12 @@ pub struct Args {
     /// Print the program after that pass; `all` is every pass, `PASS:2` its second run
     #[arg(long, value_name = "PASS")]
     dump_after: Vec<Runs>,
-    /// Text is for people; RON and JSON load again
+    /// Text is for people; RON and JSON load again; DOT is a graph for Graphviz
     #[arg(long, value_name = "F", default_value = "text", requires = "dump_after")]
     dump_format: Format,
+    /// Which graph DOT shows [default: cfg]
+    #[arg(long, value_name = "G", requires = "dump_after")]
+    dump_graph: Option<Graph>,
     /// Write NNN-pass.ext files in this folder, instead of printing
     #[arg(long, value_name = "DIR", requires = "dump_after")]
     pub dump_dir: Option<PathBuf>,
@@ -35,6 +39,22 @@ enum Format {
     Text,
     Ron,
     Json,
+    Dot,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Graph {
+    /// The control-flow graph
+    Cfg,
+    /// The interference graph, coloured after a register allocator
+    Interference,
+}
+
+impl Args {
+    /// Whether the passes are to show their work.
+    pub fn wants_graphs(&self) -> bool {
+        self.dump_format == Format::Dot
+    }
 }
 
 /// Writes the dumps that were asked for.
@@ -62,7 +82,12 @@ impl<'a> Dumper<'a> {
     ) -> Result<Self, Error> {
         if args.diff && args.dump_format != Format::Text {
             return Err(Error::usage(Diagnostic::error(
-                "`--diff` compares text dumps, not RON or JSON",
+                "`--diff` compares text dumps, not RON, JSON or DOT",
+            )));
+        }
+        if args.dump_graph.is_some() && !args.wants_graphs() {
+            return Err(Error::usage(Diagnostic::error(
+                "`--dump-graph` needs `--dump-format dot`",
             )));
         }
         let waiting: Vec<&Runs> = args.dump_after.iter().filter(|runs| !is_all(runs)).collect();
@@ -86,12 +111,32 @@ impl<'a> Dumper<'a> {
                     diagnostic.suggest(name, self.functions_seen.iter().map(String::as_str)),
                 ))
             }
+            _ if self.args.wants_graphs() && self.written == 0 => {
+                let note = "`tac` and x86 have control-flow graphs, and `x86-lowered` has \
+                            interference graphs";
+                Err(Error::usage(
+                    Diagnostic::error("no stage that was dumped has that graph").note(note),
+                ))
+            }
             _ => Ok(()),
         }
     }
 
-    /// The dump's text, and the extension of its file.
-    fn render(&self, event: &Event) -> Result<(String, &'static str), Error> {
+    /// The graphs of the pass's own sketches, or else those of its output.
+    fn graph(&self, event: &Event, after: &dyn Program) -> Option<String> {
+        let Listing { passages } = after.listing();
+        let mut sketches = event.cx.notes.sketches();
+        let functions: HashSet<_> = passages.iter().map(|passage| passage.function).collect();
+        sketches.retain(|sketch| functions.contains(&sketch.function));
+        let graph = match self.args.dump_graph {
+            None | Some(Graph::Cfg) => view::Graph::Flow,
+            Some(Graph::Interference) => view::Graph::Interference,
+        };
+        view::dot(graph, &sketches).or_else(|| view::dot(graph, &passages))
+    }
+
+    /// The dump's text and the extension of its file, unless the stage lacks what was asked for.
+    fn render(&self, event: &Event) -> Result<Option<(String, &'static str)>, Error> {
         let narrowed = |program: &dyn Program| {
             self.args.dump_function.as_ref().map(|name| program.only_function(name))
         };
@@ -100,13 +145,14 @@ impl<'a> Dumper<'a> {
         let format = match (self.args.dump_format, event.before.filter(|_| self.args.diff)) {
             (Format::Ron, _) => DumpFormat::Ron,
             (Format::Json, _) => DumpFormat::Json,
-            (Format::Text, None) => return Ok((after.text(), "txt")),
+            (Format::Dot, _) => return Ok(self.graph(event, after).map(|text| (text, "dot"))),
+            (Format::Text, None) => return Ok(Some((after.text(), "txt"))),
             (Format::Text, Some(before)) => {
                 let before = narrowed(before).as_deref().unwrap_or(before).text();
-                return Ok((diff(&before, &after.text()), "diff"));
+                return Ok(Some((diff(&before, &after.text()), "diff")));
             }
         };
-        Ok((Dump::after(event, after).write(format)?, format.extension()))
+        Ok(Some((Dump::after(event, after).write(format)?, format.extension())))
     }
 
     fn heading(&self, event: &Event, text: &str) -> String {
@@ -131,11 +177,11 @@ impl Watcher for Dumper<'_> {
             return Ok(Flow::Continue);
         }
         self.waiting.retain(|runs| !runs.include(event));
-        self.written += 1;
         if self.args.dump_function.is_some() {
             self.functions_seen.extend(event.after.functions());
         }
-        let (text, extension) = self.render(event)?;
+        let Some((text, extension)) = self.render(event)? else { return Ok(Flow::Continue) };
+        self.written += 1;
         match &self.args.dump_dir {
             Some(folder) => {
                 let path =

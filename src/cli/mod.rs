@@ -6,6 +6,7 @@ mod c_flags;
 mod compile;
 mod dumps;
 mod explain;
+mod explore;
 mod fuzz;
 mod interp;
 mod output;
@@ -15,6 +16,7 @@ mod reduce;
 mod run;
 mod runtime;
 mod sim;
+mod stdin;
 mod stops;
 mod verdict;
 
@@ -48,6 +50,7 @@ const EXAMPLES: &str = "Examples:
   sic run add.si                               Build it and run it
   sic add.si --pipeline naive.ron -S           Write assembly that is easy to follow
   sic add.si --dump-after inline-calls --diff  See what one pass changed
+  sic explore add.si -o add.html               See every pass in a browser
   sic explain align-frames                     Read about a pass";
 
 #[derive(Subcommand)]
@@ -56,6 +59,8 @@ enum Command {
     Run(run::Args),
     /// Run a program in the interpreter of one of its stages
     Interp(interp::Args),
+    /// Write the whole compilation as one web page
+    Explore(explore::Args),
     /// Check the passes on random programs, and shrink the first that fails
     Fuzz(fuzz::Args),
     /// Shrink a program on which `--check` finds a pass at fault
@@ -88,6 +93,7 @@ pub fn main(registry: Registry) -> ! {
         }
         Some(Command::Run(args)) => run::main(args, &registry),
         Some(Command::Interp(args)) => interp::main(args, &registry),
+        Some(Command::Explore(args)) => explore::main(args, &registry),
         Some(Command::Fuzz(args)) => fuzz::main(args, &registry),
         Some(Command::Reduce(args)) => reduce::main(args, &registry),
         Some(Command::Sim(args)) => sim::main(args),

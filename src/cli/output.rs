@@ -27,6 +27,15 @@ impl Inputs {
     }
 }
 
+/// Refuses an output that names a folder, before any work is done for it.
+pub fn refuse_folder(path: &Path) -> Result<(), Error> {
+    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        let message = format!("cannot write `{}`: it names a folder", path.display());
+        return Err(Error::tool(Diagnostic::error(message).help("give `-o` the name of a file")));
+    }
+    Ok(())
+}
+
 /// Writes a file, and makes its folder if need be.
 pub fn write_file(
     path: &Path,

@@ -10,6 +10,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::view::Notes;
 use super::{Diagnostic, Sources, System};
 
 /// Enough to keep the threads busy, and few enough that each may do some work that is not its own.
@@ -88,6 +89,8 @@ pub struct Context {
     pub counters: Tally,
     /// The time that each pass took, summed over threads.
     pub nanoseconds: Tally,
+    /// What the running pass can tell a viewer about its work.
+    pub notes: Notes,
     /// What outside passes that succeeded wrote on standard error.
     pub chatter: String,
     pub(super) reported: Vec<Diagnostic>,
@@ -117,7 +120,7 @@ impl Context {
     /// A context for one thread's share of the program, which adds to the same counts.
     pub(super) fn for_thread(&self) -> Context {
         let (counters, nanoseconds) = (self.counters.clone(), self.nanoseconds.clone());
-        Context { counters, nanoseconds, ..self.fork() }
+        Context { counters, nanoseconds, notes: self.notes.clone(), ..self.fork() }
     }
 
     /// What `survey` finds in the program's declarations. A pass asks at most once.

@@ -123,9 +123,11 @@ impl Driver<'_, '_> {
                 watcher.before(step);
             }
         }
+        self.cx.notes.clear();
         let wants_input =
             |watcher: &&mut dyn Watcher| watcher.watches(step.name) && watcher.wants_input();
-        let before = self.watchers.iter().any(wants_input).then(|| program.copy());
+        let may_sketch = self.cx.notes.are_on() && step.input == step.output;
+        let before = (may_sketch || self.watchers.iter().any(wants_input)).then(|| program.copy());
         let program = if is_function_level(node) {
             run_fused(std::slice::from_ref(node), program, self.cx)?
         } else if works_by_pieces(node) {
@@ -133,6 +135,9 @@ impl Driver<'_, '_> {
         } else {
             step.run(program, self.cx)?
         };
+        if let Some(before) = &before {
+            self.cx.notes.complete(&**before, &*program);
+        }
         if self.cx.reported.is_empty() {
             self.show(step, before.as_deref(), &*program)?;
         }

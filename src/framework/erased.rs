@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
+use super::view::{Listing, Notes, Recording};
 use super::{
     Context, Ending, Error, FunctionPass, GlobalsOf, Host, Language, Module, Pass, Pieces, Printer,
     Routine, Symbol, Verdict,
@@ -18,6 +19,14 @@ pub trait Program: Any + Send + Sync {
     fn language(&self) -> &'static str;
     /// Its readable form.
     fn text(&self) -> String;
+    /// The same, with what its language says about each line.
+    fn listing(&self) -> Listing;
+    /// See [`Language::sketch_change`]. It does nothing if `before` is in another language.
+    fn sketch_since(&self, before: &dyn Program, notes: &Notes);
+    /// Whether its language has a [recorder](Language::RECORDER).
+    fn can_be_recorded(&self) -> bool;
+    /// Records a run of it, if it can be.
+    fn record(&self, host: &mut Host) -> Option<Recording>;
     /// See [`Language::verify`].
     fn check_rules(&self) -> Verdict;
     /// Runs it, if its language has an [interpreter](Language::INTERPRETER).
@@ -49,6 +58,24 @@ impl<L: Language> Program for L {
         let mut printer = Printer::default();
         self.print(&mut printer);
         printer.finish()
+    }
+
+    fn listing(&self) -> Listing {
+        Printer::list(|out| self.print(out))
+    }
+
+    fn sketch_since(&self, before: &dyn Program, notes: &Notes) {
+        if let Some(before) = (before as &dyn Any).downcast_ref() {
+            self.sketch_change(before, notes);
+        }
+    }
+
+    fn can_be_recorded(&self) -> bool {
+        L::RECORDER.is_some()
+    }
+
+    fn record(&self, host: &mut Host) -> Option<Recording> {
+        L::RECORDER.map(|record| record(self, host))
     }
 
     fn check_rules(&self) -> Verdict {

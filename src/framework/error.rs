@@ -3,7 +3,7 @@
 use annotate_snippets::Renderer;
 
 use super::render::render;
-use super::{Diagnostic, Sources};
+use super::{Diagnostic, Sources, Symbol};
 
 /// How many diagnostics one failure shows.
 const MOST_SHOWN: usize = 20;
@@ -21,6 +21,15 @@ pub enum Blame {
     Tool = 4,
 }
 
+/// The pass behind a failure.
+#[derive(Clone, Copy, Debug)]
+pub struct Culprit {
+    /// Its name.
+    pub pass: &'static str,
+    /// The function that it got wrong, if that is known.
+    pub function: Option<Symbol>,
+}
+
 /// A failed build. It displays as the user sees it, without colour.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", self.render(&Renderer::plain()))]
@@ -31,6 +40,8 @@ pub struct Error {
     pub diagnostics: Vec<Diagnostic>,
     /// Whether it would strike any program, as a missing tool or a full disk does.
     pub is_about_the_machine: bool,
+    /// Set where a pass's output was judged. Otherwise the pass that was running has failed.
+    pub culprit: Option<Culprit>,
     sources: Option<Sources>,
     appendices: Vec<String>,
 }
@@ -42,6 +53,7 @@ impl Error {
             blame,
             diagnostics,
             is_about_the_machine: false,
+            culprit: None,
             sources: None,
             appendices: Vec::new(),
         }
@@ -70,6 +82,16 @@ impl Error {
     /// A [tool's failure](Blame::Tool) that is [about the machine](Error::is_about_the_machine).
     pub fn machine(diagnostic: Diagnostic) -> Error {
         Error { is_about_the_machine: true, ..Error::tool(diagnostic) }
+    }
+
+    /// Names its [culprit](Error::culprit).
+    pub fn caused_by(self, pass: &'static str, function: Option<&str>) -> Error {
+        Error { culprit: Some(Culprit { pass, function: function.map(Symbol::new) }), ..self }
+    }
+
+    /// The message without its appendices.
+    pub fn brief(&self) -> String {
+        Error { appendices: Vec::new(), ..self.clone() }.to_string()
     }
 
     /// Adds plain text, such as a listing, below the diagnostics and what was added before.

@@ -35,6 +35,7 @@ fn run(nodes: &[Node], name: Symbol, mut function: Part, cx: &Context) -> Result
                 function = catch_panic(|| stage(step).run(function, cx)).map_err(|panic| {
                     let diagnostic = panic.diagnostic(format_args!("the pass `{}`", step.name));
                     Error::pass(diagnostic.note(format!("it was compiling `{name}`")))
+                        .caused_by(step.name, Some(name.as_str()))
                 })?;
                 cx.charge(step.name, stopwatch);
             }

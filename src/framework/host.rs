@@ -201,6 +201,16 @@ impl<'a> Host<'a> {
         }
     }
 
+    /// The files that the program was compiled from.
+    pub fn sources(&self) -> &'a Sources {
+        self.sources
+    }
+
+    /// How many bytes the program has printed.
+    pub fn bytes_written(&self) -> usize {
+        self.bytes_written
+    }
+
     /// Counts one step.
     #[inline]
     pub fn step(&mut self) -> Result<(), Ending> {

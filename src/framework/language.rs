@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Diagnostic, Error, Interpreter, Pieces, Printer, Sources, Span};
+use super::view::{Notes, Record};
+use super::{Diagnostic, Error, Interpreter, Pieces, Pos, Printer, Sources, Span};
 
 /// What a program is made of: data that can be copied, dumped, loaded and sent to a thread.
 ///
@@ -33,14 +34,19 @@ pub trait Language: Data {
     /// Runs a verified program. Without one, a program runs by first going through the reference
     /// passes to the nearest language that has one.
     const INTERPRETER: Option<Interpreter<Self>> = None;
+    /// Runs a verified program so that it can be stepped through afterwards.
+    const RECORDER: Option<Record<Self>> = None;
     /// How its programs are divided for passes that work [by pieces](super::Pass::BY_PIECES).
     const PIECES: Option<Pieces<Self>> = None;
 
     /// Writes the program for people to read. By default that is its data, as RON.
     fn print(&self, out: &mut Printer) {
-        let text = super::dump::to_ron(self).unwrap_or_else(|error| error.to_string());
-        text.lines().for_each(|line| out.line(line));
+        print_data(&super::dump::to_ron(self).unwrap_or_else(|error| error.to_string()), out);
     }
+
+    /// [Sketches](Notes::sketch) what a pass must have decided, to make this program of `before`.
+    /// It is asked only if there is a viewer, and the pass has sketched nothing itself.
+    fn sketch_change(&self, _before: &Self, _notes: &Notes) {}
 
     /// Checks every rule that the type cannot. A pass may rely on all of them, so a program that
     /// passes must never make a pass panic.
@@ -56,6 +62,34 @@ pub trait Language: Data {
 
     /// Drops all but the functions with this name. The result is only shown, never compiled.
     fn keep_function(&mut self, _name: &str) {}
+}
+
+/// Prints RON. Each line stands for the place of the innermost node with a `span` or a `pos`.
+fn print_data(text: &str, out: &mut Printer) {
+    let lines: Vec<&str> = text.lines().collect();
+    let mut places = vec![Pos::NONE; lines.len()];
+    // The first line of each node that is open, and its place once that has been seen.
+    let mut open: Vec<(usize, Pos)> = Vec::new();
+    for (index, line) in lines.iter().map(|line| line.trim()).enumerate() {
+        let field = line.strip_prefix("span: (").or(line.strip_prefix("pos: "));
+        let start = field.and_then(|rest| rest.split(',').next()?.parse().ok());
+        if let (Some(start), Some(node)) = (start, open.last_mut()) {
+            node.1 = Pos(start);
+        }
+        if line.starts_with([')', ']', '}'])
+            && let Some((first, pos)) = open.pop()
+            && pos != Pos::NONE
+        {
+            places[first..=index]
+                .iter_mut()
+                .filter(|it| **it == Pos::NONE)
+                .for_each(|it| *it = pos);
+        }
+        if line.ends_with(['(', '[', '{']) {
+            open.push((index, Pos::NONE));
+        }
+    }
+    places.into_iter().zip(lines).for_each(|(pos, line)| out.line_from(pos, line));
 }
 
 /// How a [`Language`] is stored in a file of its own.
@@ -167,7 +201,7 @@ macro_rules! source_language {
                 });
 
             fn print(&self, out: &mut $crate::framework::Printer) {
-                self.0.text.lines().for_each(|line| out.line(line));
+                out.source(&self.0);
             }
 
             fn verify(&self) -> $crate::framework::Verdict {

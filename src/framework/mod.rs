@@ -26,6 +26,7 @@ mod render;
 mod source;
 mod symbol;
 mod system;
+pub mod view;
 mod watcher;
 
 pub use build::{Build, Input};
@@ -34,7 +35,7 @@ pub use diagnostic::{Diagnostic, Footnote, Label, nearest};
 pub use diff::diff;
 pub use dump::{Dump, DumpFormat, json_schema, within};
 pub use erased::Program;
-pub use error::{Blame, Error};
+pub use error::{Blame, Culprit, Error};
 pub use grammar::grammar;
 pub use guard::{Panic, catch_panic, on_large_stacks};
 pub use host::{Deed, Ending, Host, Interpreter, Limits, Replay, Resource, Trace};

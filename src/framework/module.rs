@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::view::{Notes, Record, Recording};
 use super::{Data, Ending, Host, Interpreter, Language, Printer, Symbol, Verdict};
 
 /// The data of one function. Several languages may share it, and differ only in their rules.
@@ -14,6 +15,9 @@ pub trait Routine: Data {
 
     /// See [`Language::INTERPRETER`]. It serves every language that shares this data.
     const INTERPRETER: Option<ModuleInterpreter<Self>> = None;
+
+    /// See [`Language::RECORDER`]. It too serves them all.
+    const RECORDER: Option<ModuleInterpreter<Self, Recording>> = None;
 
     /// What the source calls it.
     fn source_name(&self) -> Symbol;
@@ -26,10 +30,13 @@ pub trait Routine: Data {
 
     /// Writes the globals for people to read.
     fn print_globals(globals: &Self::Globals, out: &mut Printer);
+
+    /// See [`Language::sketch_change`].
+    fn sketch_change(&self, _before: &Self, _notes: &Notes) {}
 }
 
 /// Runs a program, given its globals and its functions.
-pub type ModuleInterpreter<R> = fn(&<R as Routine>::Globals, &[&R], &mut Host) -> Ending;
+pub type ModuleInterpreter<R, T = Ending> = fn(&<R as Routine>::Globals, &[&R], &mut Host) -> T;
 
 /// One function in a language whose programs are [`Module`]s: a [`Routine`] that keeps some rules.
 ///
@@ -75,12 +82,25 @@ impl<F: FunctionLanguage> Language for Module<F> {
             interpret(&module.globals, &module.routines(), host)
         }),
     };
+    const RECORDER: Option<Record<Self>> = match F::Target::RECORDER {
+        None => None,
+        Some(_) => Some(|module, host| {
+            let record = F::Target::RECORDER.expect("it was matched above");
+            record(&module.globals, &module.routines(), host)
+        }),
+    };
 
     fn print(&self, out: &mut Printer) {
         F::Target::print_globals(&self.globals, out);
         for function in &self.functions {
             out.gap();
-            function.print(out);
+            out.function(function.source_name(), |out| function.print(out));
+        }
+    }
+
+    fn sketch_change(&self, before: &Self, notes: &Notes) {
+        for (after, before) in self.routines().into_iter().zip(before.routines()) {
+            after.sketch_change(before, notes);
         }
     }
 

@@ -59,10 +59,9 @@ impl Watcher for Verify {
 
     fn after(&mut self, event: &Event) -> Result<Flow, Error> {
         let Step { name, output, .. } = event.step;
-        event
-            .after
-            .check_rules()
-            .map_err(|violation| Error::pass(violation.blame(name, output)))?;
+        event.after.check_rules().map_err(|violation| {
+            Error::pass(violation.clone().blame(name, output)).caused_by(name, violation.function())
+        })?;
         Ok(Flow::Continue)
     }
 }

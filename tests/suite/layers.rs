@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use crate::support::repository;
 
 /// Each layer may name only those before it.
-const LAYERS: [&str; 10] = [
+const LAYERS: [&str; 11] = [
     "framework",
     "analysis",
     "lang",
     "passes",
     "native",
     "check",
+    "explore",
     "fuzz",
     "course",
     "testing",

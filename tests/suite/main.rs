@@ -15,6 +15,7 @@ mod course_limits;
 mod course_support;
 mod dumps;
 mod encode;
+mod explore;
 mod framework;
 mod fuzz;
 mod languages;

@@ -3,7 +3,7 @@
 use std::fmt::{Result, Write};
 
 use super::Writer;
-use crate::framework::{Symbol, System};
+use crate::framework::{Pos, Symbol, System};
 use crate::lang::x86::*;
 
 /// Where comments start, counted from the mnemonic.
@@ -13,6 +13,7 @@ impl Writer {
     pub(super) fn function(&mut self, function: &Function) -> Result {
         // In a comment, a control character or a final backslash would change what nasm assembles.
         let harmless = |c: char| if c.is_control() || c == '\\' { '?' } else { c };
+        self.origins.mark(&self.out, function.pos);
         self.out += "; function ";
         self.out.extend(function.name.as_str().chars().map(harmless));
 
@@ -32,7 +33,11 @@ impl Writer {
                 0 => writeln!(self.out, "${symbol}:")?,
                 _ => writeln!(self.out, ".@{}:", block.label)?,
             }
-            block.insts.iter().try_for_each(|inst| self.inst(&inst.kind, function))?;
+            for inst in &block.insts {
+                self.origins.mark(&self.out, inst.pos);
+                self.inst(&inst.kind, function)?;
+            }
+            self.origins.mark(&self.out, Pos::NONE);
         }
         writeln!(self.out, ".@:\n")
     }

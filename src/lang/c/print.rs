@@ -7,18 +7,32 @@ use std::fmt::Display;
 
 use super::any::{Block, Function, Global, Linkage, Program, Record, Stmt, StmtKind};
 use super::{Arity, any};
-use crate::framework::Printer;
+use crate::framework::{Pos, Printer, Span};
 
 /// Deeper lines are not indented further, or a deep tree's text would grow quadratically.
 const MAX_INDENT: usize = 32;
 
 pub(super) fn program(program: &Program, out: &mut Printer) {
+    for item in program.items.iter().flatten() {
+        match item.defined_name() {
+            Some(name) => out.function(name, |out| print(out, |it| it.statement(item))),
+            None => print(out, |it| it.statement(item)),
+        }
+    }
+    program.records.iter().flatten().for_each(|record| print(out, |it| it.record(record)));
+    program.globals.iter().flatten().for_each(|global| print(out, |it| it.global(global)));
+    for function in program.functions.iter().flatten() {
+        out.gap();
+        out.function(function.name.text(), |out| print(out, |it| it.function(function)));
+    }
+}
+
+/// Prints the lines that `write` starts.
+fn print(out: &mut Printer, write: impl FnOnce(&mut Writer)) {
     let mut writer = Writer::default();
-    program.items.iter().flatten().for_each(|item| writer.statement(item));
-    program.records.iter().flatten().for_each(|record| writer.record(record));
-    program.globals.iter().flatten().for_each(|global| writer.global(global));
-    program.functions.iter().flatten().for_each(|function| writer.function(function));
-    writer.text.trim_start().lines().for_each(|line| out.line(line));
+    write(&mut writer);
+    let places = writer.places.into_iter().chain(std::iter::repeat(Pos::NONE));
+    writer.text.lines().skip(1).zip(places).for_each(|(line, pos)| out.line_from(pos, line));
 }
 
 /// The start of an expression's text, for a message.
@@ -33,6 +47,8 @@ pub(super) fn excerpt(expr: &any::Expr) -> String {
 struct Writer {
     text: String,
     depth: usize,
+    /// What each line stands for.
+    places: Vec<Pos>,
 }
 
 impl Writer {
@@ -42,6 +58,11 @@ impl Writer {
     }
 
     fn line(&mut self) -> &mut Self {
+        self.line_from(Span::NONE)
+    }
+
+    fn line_from(&mut self, span: Span) -> &mut Self {
+        self.places.push(span.start);
         let indent = "    ".repeat(self.depth.min(MAX_INDENT));
         self.put("\n").put(indent)
     }
@@ -84,7 +105,7 @@ impl Writer {
     }
 
     fn global(&mut self, global: &Global) {
-        self.line().aligned(global.align).put(match global.linkage {
+        self.line_from(global.span).aligned(global.align).put(match global.linkage {
             Linkage::Imported => "extern ",
             Linkage::Exported => "",
             Linkage::Private => "static ",
@@ -103,16 +124,18 @@ impl Writer {
         let arity = if function.variadic { Arity::Variadic } else { Arity::Fixed };
         let params = function.params.iter().map(|param| param.ty.declaration(param.name));
         let head = format!("{}({})", function.name, arity.list(params.collect()));
-        self.line().line().put(function.result.declaration(head)).put(" ").braces(|this| {
-            for local in &function.locals {
-                this.line().aligned(local.align).put(local.ty.declaration(local.name)).put(";");
-            }
-            function.body.iter().for_each(|stmt| this.statement(stmt));
-        });
+        self.line_from(function.span).put(function.result.declaration(head)).put(" ").braces(
+            |this| {
+                for local in &function.locals {
+                    this.line().aligned(local.align).put(local.ty.declaration(local.name)).put(";");
+                }
+                function.body.iter().for_each(|stmt| this.statement(stmt));
+            },
+        );
     }
 
     fn statement(&mut self, stmt: &Stmt) {
-        self.line();
+        self.line_from(stmt.span);
         match &stmt.kind {
             StmtKind::Declare { specifiers, declarators } => {
                 self.specifiers(specifiers).put(if declarators.is_empty() { "" } else { " " });

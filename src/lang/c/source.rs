@@ -48,7 +48,7 @@ impl Language for Source {
     });
 
     fn print(&self, out: &mut Printer) {
-        self.0.text.lines().for_each(|line| out.line(line));
+        out.source(&self.0);
     }
 
     fn verify(&self) -> Verdict {
@@ -80,7 +80,10 @@ impl Language for Expanded {
         - Each line has an origin.";
 
     fn print(&self, out: &mut Printer) {
-        self.text.lines().for_each(|line| out.line(line));
+        for (index, line) in self.text.lines().enumerate() {
+            let origin = self.origins.get(index).copied().unwrap_or_default();
+            out.line_from(origin.span.start, line);
+        }
     }
 
     fn verify(&self) -> Verdict {

@@ -43,22 +43,25 @@ stages! {
 
 impl any::Program {
     fn function_names(&self) -> Vec<String> {
-        let written = self.items.iter().flatten().filter_map(defined_name);
+        let written = self.items.iter().flatten().filter_map(any::Stmt::defined_name);
         let typed = self.functions.iter().flatten().map(|function| function.name.text());
         written.chain(typed).map(|name| name.to_string()).collect()
     }
 
     fn keep_function(&mut self, name: Symbol) {
-        self.items.iter_mut().for_each(|all| all.retain(|item| defined_name(item) == Some(name)));
+        self.items.iter_mut().for_each(|all| all.retain(|item| item.defined_name() == Some(name)));
         self.functions.iter_mut().for_each(|all| all.retain(|each| each.name.text() == name));
         self.records.iter_mut().for_each(Vec::clear);
         self.globals.iter_mut().for_each(Vec::clear);
     }
 }
 
-fn defined_name(item: &any::Stmt) -> Option<Symbol> {
-    let StmtKind::Define { head, .. } = &item.kind else { return None };
-    head.declarator.name.map(Ident::text)
+impl any::Stmt {
+    /// The name of the function that it defines, if it defines one.
+    pub(super) fn defined_name(&self) -> Option<Symbol> {
+        let StmtKind::Define { head, .. } = &self.kind else { return None };
+        head.declarator.name.map(Ident::text)
+    }
 }
 
 impl Ident {

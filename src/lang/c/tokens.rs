@@ -169,7 +169,7 @@ impl Language for Tokens {
         };
         for line in self.tokens.split_inclusive(ends_line) {
             let words: Vec<String> = line.iter().map(|token| format!("`{}`", token.kind)).collect();
-            out.line(words.join(" "));
+            out.line_from(line[0].span.start, words.join(" "));
         }
     }
 

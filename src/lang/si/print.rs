@@ -9,25 +9,25 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::Type;
 use super::any::{
-    Binding, Code, Extern, Function, Global, Member, Program, Stmt, StmtKind, Struct,
+    Binding, Code, Extern, Function, Global, Member, Program, Stmt, StmtKind, Struct, Visit,
+    walk_stmt,
 };
-use crate::framework::{Printer, commas};
+use crate::framework::{Pos, Printer, commas};
 
 pub(super) fn program(program: &Program, out: &mut Printer) {
-    for Struct { name, fields, .. } in &program.structs {
-        out.line(format_args!("struct {name} {}", Braced(fields)));
+    for Struct { name, fields, span } in &program.structs {
+        out.line_from(span.start, format_args!("struct {name} {}", Braced(fields)));
     }
-    for Extern { name, params, result, .. } in &program.externs {
-        out.line(format_args!(
-            "extern fn {name}({}){};",
-            commas(params),
-            Annotation::result(*result)
-        ));
+    for Extern { name, params, result, span, .. } in &program.externs {
+        out.line_from(
+            span.start,
+            format_args!("extern fn {name}({}){};", commas(params), Annotation::result(*result)),
+        );
     }
     let constants = program.constants.iter().flatten().map(|constant| ("const", constant));
     let globals = program.globals.iter().map(|global| ("let", global));
-    for (keyword, Global { name, ty, init, .. }) in constants.chain(globals) {
-        out.line(format_args!("{keyword} {name}{} = {init};", Annotation(*ty)));
+    for (keyword, Global { name, ty, init, span, .. }) in constants.chain(globals) {
+        out.line_from(span.start, format_args!("{keyword} {name}{} = {init};", Annotation(*ty)));
     }
     for function in &program.functions {
         let keyword = if function.export.is_some() { "export fn" } else { "fn" };
@@ -38,23 +38,47 @@ pub(super) fn program(program: &Program, out: &mut Printer) {
     }
 }
 
-fn definition(head: String, Function { params, result, body, .. }: &Function, out: &mut Printer) {
+fn definition(head: String, function: &Function, out: &mut Printer) {
+    let Function { name, params, result, body, span, end_span, .. } = function;
     let text = format!("{head}({}){} {}", commas(params), Annotation::result(*result), Body(body));
+    let mut starts = Starts(vec![span.start]);
+    starts.visit_function(function);
+    let mut starts = starts.0.into_iter();
+    let mut lines: Vec<(Pos, &str)> = Vec::new();
+    for line in text.lines() {
+        let starts_statement = !line.starts_with('}') || line.starts_with("} else if ");
+        let pos = if starts_statement { starts.next() } else { None };
+        lines.push((pos.unwrap_or_default(), line));
+    }
+    lines.last_mut().into_iter().for_each(|last| last.0 = end_span.start);
     out.gap();
-    indent(&mut text.lines(), out);
+    out.function(*name, |out| indent(&mut lines.into_iter(), out));
+}
+
+/// The places of statements, in the order that they are printed.
+struct Starts(Vec<Pos>);
+
+impl Visit<'_> for Starts {
+    fn visit_stmt(&mut self, stmt: &Stmt) {
+        self.0.push(stmt.span.start);
+        walk_stmt(self, stmt);
+    }
 }
 
 /// Prints lines up to the one that closes the current block, and returns that one.
-fn indent<'a>(lines: &mut std::str::Lines<'a>, out: &mut Printer) -> Option<&'a str> {
+fn indent<'a>(
+    lines: &mut impl Iterator<Item = (Pos, &'a str)>,
+    out: &mut Printer,
+) -> Option<(Pos, &'a str)> {
     loop {
-        let mut line = lines.next()?;
+        let (mut pos, mut line) = lines.next()?;
         if line.starts_with('}') {
-            return Some(line);
+            return Some((pos, line));
         }
-        out.line(line);
+        out.line_from(pos, line);
         while line.ends_with('{') {
-            out.indented(|out| line = indent(lines, out).unwrap_or_default());
-            out.line(line);
+            out.indented(|out| (pos, line) = indent(lines, out).unwrap_or_default());
+            out.line_from(pos, line);
         }
     }
 }

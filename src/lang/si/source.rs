@@ -25,7 +25,7 @@ impl Language for Files {
     fn print(&self, out: &mut Printer) {
         for file in &self.files {
             out.gap();
-            file.text.lines().for_each(|line| out.line(line));
+            out.source(file);
         }
     }
 

@@ -153,7 +153,7 @@ impl Language for Tokens {
     fn print(&self, out: &mut Printer) {
         for line in self.tokens.chunk_by(|_, next| !next.starts_line) {
             let words: Vec<String> = line.iter().map(|token| format!("`{}`", token.kind)).collect();
-            out.line(words.join(" "));
+            out.line_from(line[0].span.start, words.join(" "));
         }
     }
 

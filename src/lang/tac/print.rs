@@ -3,6 +3,7 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::*;
+use crate::framework::view::{Edge, FlowBlock, Picture};
 use crate::framework::{ModuleInterpreter, Printer, Routine, Symbol, commas};
 
 impl Routine for Function {
@@ -24,20 +25,24 @@ impl Routine for Function {
             None => result_suffix(self.result),
         };
         let export = if self.exported { "export " } else { "" };
-        out.line(format_args!("{export}fn {}({params}){result} {{", self.symbol));
+        out.line_from(self.pos, format_args!("{export}fn {}({params}){result} {{", self.symbol));
         for Object { name, bytes, align } in &self.objects {
             out.indented(|out| {
                 out.line(format_args!("object {name}: {bytes} bytes, align {align}"))
             });
         }
+        let mut extents = Vec::new();
         for block in &self.blocks {
+            let start = out.next_line();
             out.line(format_args!("{}{}:", block.label, parenthesised(&block.params)));
             out.indented(|out| {
-                block.insts.iter().for_each(|inst| out.line(inst));
-                out.line(&block.end);
+                block.insts.iter().for_each(|inst| out.line_from(inst.pos, inst));
+                out.line_from(block.end_pos, &block.end);
             });
+            extents.push([start, out.next_line()]);
         }
         out.line("}");
+        out.draw(|| Some(flow(self, extents)));
     }
 
     fn print_globals(globals: &Globals, out: &mut Printer) {
@@ -62,6 +67,26 @@ impl Routine for Function {
             out.line(format_args!("{export}{kind} {symbol}{align} = {}", commas(items)));
         }
     }
+}
+
+/// The control-flow graph, given the lines of each block.
+fn flow(function: &Function, extents: Vec<[usize; 2]>) -> Picture {
+    let ids = function.block_ids();
+    let blocks = function.blocks.iter().zip(extents).map(|(block, lines)| {
+        let when = |position: usize| match &block.end {
+            Terminator::Branch { .. } => (position == 0).to_string(),
+            Terminator::Switch { cases, .. } => {
+                cases.get(position).map_or("else".to_owned(), |case| case.0.to_string())
+            }
+            _ => String::new(),
+        };
+        let edges = block.end.targets().enumerate().map(|(position, target)| Edge {
+            to: ids[target.label].0 as usize,
+            when: when(position),
+        });
+        FlowBlock { lines, edges: edges.collect() }
+    });
+    Picture::Flow { blocks: blocks.collect() }
 }
 
 /// Parameters or arguments, each with its shape, and `...` after the fixed ones.

@@ -35,7 +35,19 @@ A function opens with the line `; function NAME` and ends at an empty line.
         Some(|nasm, host| assembly::interpret(&nasm.text, host));
 
     fn print(&self, out: &mut Printer) {
-        self.text.lines().for_each(|line| out.line(line));
+        let mut lines = self.text.lines().peekable();
+        while let Some(line) = lines.next() {
+            let Some(name) = line.strip_prefix(HEADING) else {
+                out.line(line);
+                continue;
+            };
+            out.function(Symbol::new(name.trim_end()), |out| {
+                out.line(line);
+                while let Some(line) = lines.next_if(|line| !line.trim().is_empty()) {
+                    out.line(line);
+                }
+            });
+        }
     }
 
     fn verify(&self) -> Verdict {

@@ -16,6 +16,7 @@ mod length;
 pub mod machine;
 mod operand;
 mod packed;
+mod pictures;
 mod print;
 mod register;
 mod size;

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::*;
+use crate::framework::view::{Notes, Recording};
 use crate::framework::{ModuleInterpreter, Printer, Routine, Symbol, commas};
 use crate::lang::tac::{self, Globals};
 
@@ -10,6 +11,7 @@ impl Routine for Function {
     type Globals = Globals;
 
     const INTERPRETER: Option<ModuleInterpreter<Self>> = Some(machine::interpret);
+    const RECORDER: Option<ModuleInterpreter<Self, Recording>> = Some(machine::record_run);
 
     fn source_name(&self) -> Symbol {
         self.name
@@ -20,26 +22,44 @@ impl Routine for Function {
     }
 
     fn print(&self, out: &mut Printer) {
-        let export = if self.exported { "export " } else { "" };
-        let result = self.result.map(|size| format!(": {}", Carried(size, &self.result_shape)));
-        let (params, more) = (commas(&self.params), ellipsis(self.variadic));
-        let result = result.unwrap_or_default();
-        out.line(format_args!("{export}fn {}({params}{more}){result} {{", self.symbol));
-        if self.frame != Frame::default() {
-            out.indented(|out| out.line(format_args!("frame: {}", self.frame)));
-        }
-        for block in &self.blocks {
-            match block.align {
-                Some(align) => out.line(format_args!("{}: align {align}", block.label)),
-                None => out.line(format_args!("{}:", block.label)),
-            }
-            out.indented(|out| block.insts.iter().for_each(|inst| out.line(inst)));
-        }
-        out.line("}");
+        let labels = self.list(out);
+        pictures::draw(self, &labels, out);
     }
 
     fn print_globals(globals: &Globals, out: &mut Printer) {
         tac::Function::print_globals(globals, out);
+    }
+
+    fn sketch_change(&self, before: &Function, notes: &Notes) {
+        pictures::sketch_allocation(before, self, notes);
+    }
+}
+
+impl Function {
+    /// Writes its text, and returns the line of each block's label. Each instruction takes a line.
+    pub(super) fn list(&self, out: &mut Printer) -> Vec<usize> {
+        let export = if self.exported { "export " } else { "" };
+        let result = self.result.map(|size| format!(": {}", Carried(size, &self.result_shape)));
+        let (params, more) = (commas(&self.params), ellipsis(self.variadic));
+        let result = result.unwrap_or_default();
+        out.line_from(
+            self.pos,
+            format_args!("{export}fn {}({params}{more}){result} {{", self.symbol),
+        );
+        if self.frame != Frame::default() {
+            out.indented(|out| out.line(format_args!("frame: {}", self.frame)));
+        }
+        let mut labels = Vec::new();
+        for block in &self.blocks {
+            labels.push(out.next_line());
+            match block.align {
+                Some(align) => out.line(format_args!("{}: align {align}", block.label)),
+                None => out.line(format_args!("{}:", block.label)),
+            }
+            out.indented(|out| block.insts.iter().for_each(|inst| out.line_from(inst.pos, inst)));
+        }
+        out.line("}");
+        labels
     }
 }
 

@@ -149,7 +149,9 @@ impl Writer {
             ExprKind::Statements { body, value } => {
                 self.put("(").braces(|this| {
                     body.iter().for_each(|stmt| this.statement(stmt));
-                    value.iter().for_each(|value| _ = this.line().expr(value).put(";"));
+                    value
+                        .iter()
+                        .for_each(|value| _ = this.line_from(value.span).expr(value).put(";"));
                 });
                 self.put(")")
             }

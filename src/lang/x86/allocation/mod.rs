@@ -3,12 +3,14 @@
 
 mod candidates;
 mod frequencies;
+pub(crate) mod graph;
 
 pub use candidates::{Candidate, Candidates, Node};
 pub use frequencies::frequencies;
 
-use super::{Class, Function, Operand, Place, Reg, RegSet, SCRATCH, SECOND_SCRATCH};
+use super::{Class, Function, Operand, Place, Reg, RegSet, SCRATCH, SECOND_SCRATCH, pictures};
 use crate::framework::Context;
+use crate::framework::view::Notes;
 
 /// The counter of `--stats` that holds all spills.
 pub const SPILLS: &str = "spills";
@@ -83,6 +85,14 @@ impl Candidates {
     /// Where what was in `place` now lives.
     pub fn home(&self, assignment: &Assignment, place: Place) -> Place {
         self.node(place).map_or(place, |node| assignment.homes[node])
+    }
+
+    /// Shows `sic explore` the homes that the candidates are about to move to.
+    pub fn sketch(&self, function: &Function, assignment: &Assignment, notes: &Notes) {
+        notes.sketch(function.name, |out| {
+            let labels = function.list(out);
+            out.draw(|| pictures::variables(function, &labels, self, Some(assignment)));
+        });
     }
 
     /// Moves the candidates to their homes, and drops the moves that then go nowhere.

@@ -9,6 +9,7 @@ mod alu;
 mod bytes;
 mod calls;
 mod decode;
+mod describe;
 mod execute;
 mod fault;
 mod flags;
@@ -16,15 +17,18 @@ mod floats;
 mod library;
 mod program;
 mod record;
+mod recording;
 mod services;
 mod stack;
 mod value;
 mod vectors;
 
+pub use describe::Describer;
 pub use fault::{Fault, Stop};
 pub use flags::{Condition, Flags};
 pub use program::*;
 pub use record::{Cell, Content, Moment, Recorder, StackFrame};
+pub(super) use recording::record_run;
 pub use stack::STACK_TOP;
 
 use rustc_hash::FxHashMap;

@@ -238,7 +238,7 @@ impl<'a, 'h> Recorder<'a, 'h> {
     }
 
     /// The innermost frames, and the number of the others.
-    fn frames(&self) -> (Vec<StackFrame>, usize) {
+    pub(super) fn frames(&self) -> (Vec<StackFrame>, usize) {
         let mut cells = self.cells.values().copied().take(MOST_CELLS).peekable();
         let mut frames = Vec::new();
         for call in self.calls.iter().rev() {

@@ -1,0 +1,71 @@
+//! `sic explore`: writes the whole compilation as one web page.
+
+use std::path::{Path, PathBuf};
+
+use super::{compile, output, stdin};
+use crate::explore::{Explorer, page};
+use crate::framework::{Blame, Error, Language, Registry, Runs};
+use crate::lang::toolchain::Object;
+
+const STEPS: u64 = 5_000;
+const MOST_STEPS: u64 = 100_000;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The source file or dump to show, and any others to link with it
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Where to write; `-` is standard output [default: beside the first file, as .html]
+    #[arg(short, long, value_name = "PAGE")]
+    output: Option<PathBuf>,
+    /// Stop at an object file, as a file with no `main` must
+    #[arg(short = 'c')]
+    object: bool,
+    /// Stop after that pass
+    #[arg(long, value_name = "PASS")]
+    stop_after: Option<Runs>,
+    /// How many steps of the program's run to record, up to 100000
+    #[arg(long, value_name = "N", default_value_t = STEPS, value_parser = clap::value_parser!(u64).range(..=MOST_STEPS))]
+    steps: u64,
+    #[command(flatten)]
+    compile: compile::Args,
+}
+
+const EXAMPLES: &str = "Examples:
+  sic explore gcd.si -o gcd.html                Every pass of the default pipeline
+  sic explore gcd.si --pipeline naive.ron       Fewer passes, and every value on the stack
+  sic explore gcd.si --check --replace PASS=CMD Open on the pass that breaks the program";
+
+pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
+    let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;
+    inputs.extend(args.files.iter().map(PathBuf::as_path));
+    if args.object {
+        build.cx.settings.needs_main = false;
+        build.plan.end_at(registry, Object::NAME)?;
+    }
+    let path = args.output.clone().unwrap_or_else(|| args.files[0].with_extension("html"));
+    inputs.protect(&path)?;
+    output::refuse_folder(&path)?;
+
+    let mut explorer = Explorer::new(registry, &mut build)?;
+    let stop_after = args.stop_after.as_ref();
+    let result = args.compile.watch(registry, build, &mut inputs, stop_after, Some(&mut explorer));
+    let error = result.err();
+    let mut exploration =
+        explorer.finish(error.as_ref(), args.steps, &mut stdin::without_asking())?;
+    if let Some(error) = error.as_ref().filter(|error| error.blame == Blame::Usage) {
+        return Err(error.clone());
+    }
+
+    exploration.title = args.files[0].display().to_string();
+    exploration.checked = args.compile.check;
+    let text = page(&exploration);
+    if path == Path::new("-") {
+        output::to_stdout(text.as_bytes())?;
+        return error.map_or(Ok(0), Err);
+    }
+    output::write_file(&path, text.as_bytes(), false, &inputs)?;
+    let pointer = format!("`{}` shows the build up to here.", path.display());
+    error.map_or(Ok(0), |error| Err(error.with_appendix(pointer)))
+}

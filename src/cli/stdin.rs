@@ -1,0 +1,37 @@
+//! Standard input, for commands that run a program on it more than once.
+
+use std::io::{self, IsTerminal, Read};
+use std::sync::Mutex;
+
+use crate::framework::Replay;
+
+/// All that has been read so far.
+static SEEN: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+/// All of it from its start, read only as far as a program asks.
+pub fn whole() -> Replay {
+    Replay::new(Cursor { offset: 0, may_wait: true })
+}
+
+/// The same, but of a terminal only what has been typed already: nobody would know to type more.
+pub fn without_asking() -> Replay {
+    Replay::new(Cursor { offset: 0, may_wait: !io::stdin().is_terminal() })
+}
+
+struct Cursor {
+    offset: usize,
+    may_wait: bool,
+}
+
+impl Read for Cursor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut seen = SEEN.lock().expect("nothing panics while it holds the input");
+        if self.offset == seen.len() && self.may_wait {
+            let count = io::stdin().read(buffer)?;
+            seen.extend_from_slice(&buffer[..count]);
+        }
+        let count = (&seen[self.offset..]).read(buffer)?;
+        self.offset += count;
+        Ok(count)
+    }
+}

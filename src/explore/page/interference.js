@@ -1,0 +1,168 @@
+// Draws the interference graph, coloured by register.
+
+const MOST_NODES = 300;
+const GRAPH_MARGIN = 20;
+
+const homeName = ({ home }) => (home === "spilled" ? home : (home?.register.name ?? ""));
+
+/** By a register's number. Those that are given out first have the hues that are furthest apart. */
+const REGISTER_HUES = [20, 255, 145, 55, 0, 195, 100, 315, 195, 55, 170, 0, 20, 255, 145, 315];
+/** Those that share a hue with an earlier one are set off by a deeper shade. */
+const DEEP_REGISTERS = [3, 5, 10, 12, 13, 14, 15];
+
+/** The class and style that colour something by where a variable lives. */
+function homeLooks({ home }, className) {
+  if (!home?.register) return { class: `${className} plain ${home ?? ""}` };
+  const number = home.register.number % REGISTER_HUES.length;
+  const shade = DEEP_REGISTERS.includes(number) ? "deep" : "";
+  return { class: `${className} hued ${shade}`, style: `--hue: ${REGISTER_HUES[number]};` };
+}
+
+const homeOrder = ({ home }) => home?.register?.number ?? Infinity;
+
+function drawInterference(root, bar, passage) {
+  const { variables } = passage.pictures.variables;
+  const { character, row } = measureCode();
+  const all = variables.map((variable) => ({
+    variable,
+    rivals: [],
+    partners: [],
+    width: (Math.max(variable.name.length, homeName(variable).length) + 2.6) * character,
+    height: (variable.home ? 1.9 : 1.2) * row,
+  }));
+  const allLinks = all.flatMap((node) =>
+    ["rivals", "partners"].flatMap((kind) =>
+      node.variable[kind]
+        .filter((other) => all[other])
+        .map((other) => ({ kind, ends: [node, all[other]] })),
+    ),
+  );
+  for (const {
+    kind,
+    ends: [a, b],
+  } of allLinks)
+    (a[kind].push(b), b[kind].push(a));
+  const kept = new Set(
+    all.toSorted((a, b) => b.rivals.length - a.rivals.length).slice(0, MOST_NODES),
+  );
+  const nodes = all.filter((node) => kept.has(node));
+  // A move between two that interfere cannot be removed, so it is of no interest.
+  const isFutile = ({ kind, ends: [a, b] }) => kind === "partners" && a.rivals.includes(b);
+  const links = allLinks.filter(
+    (link) => link.ends.every((node) => kept.has(node)) && !isFutile(link),
+  );
+
+  const size = placeNodes(nodes, links, root.clientWidth, root.clientHeight - 4.2 * row);
+  const caption = div("caption");
+  const drawing = div("drawing");
+  const focus = (chosen) => {
+    drawing.classList.toggle("focused", Boolean(chosen));
+    const near = new Set(chosen ? [chosen, ...chosen.rivals, ...chosen.partners] : []);
+    for (const node of nodes) node.element.classList.toggle("near", near.has(node));
+    for (const link of links) link.element.classList.toggle("near", link.ends.includes(chosen));
+    fill(caption, chosen ? describeNode(chosen) : graphLegend(variables));
+  };
+  for (const node of nodes) node.element = drawNode(node, passage, focus);
+  for (const link of links) {
+    const [a, b] = link.ends;
+    link.element = svg("line", {
+      class: link.kind === "rivals" ? "link" : "link move",
+      x1: a.x,
+      y1: a.y,
+      x2: b.x,
+      y2: b.y,
+    });
+  }
+  drawing.style.setProperty("--link-opacity", clamp(8 / Math.sqrt(links.length), 0.12, 0.75));
+  fill(
+    drawing,
+    svg(
+      "svg",
+      size,
+      links.map((link) => link.element),
+    ),
+    nodes.map((node) => node.element),
+  );
+
+  const conflicts = allLinks.filter((link) => link.kind === "rivals").length;
+  const part = nodes.length < all.length && `; the ${nodes.length} with most are drawn`;
+  bar.append(
+    span("faint", `${counted(all.length, "variable")} · ${counted(conflicts, "conflict")}`, part),
+  );
+  root.append(caption);
+  focus(null);
+  showCanvas(bar, drawing, size);
+}
+
+/** The nodes with no links go in rows below the others. Returns the size of the whole. */
+function placeNodes(nodes, links, roomAcross, roomDown) {
+  const isLinked = new Set(links.flatMap((link) => link.ends));
+  const linked = nodes.filter((node) => isLinked.has(node));
+  if (linked.length) layOutByForces(linked, links, clamp(roomAcross / roomDown, 1, 2.2) * 1.1);
+  const width = Math.max(greatest(linked.map((node) => node.x + node.width / 2)), roomAcross / 2);
+  let [x, y] = [
+    0,
+    linked.length ? greatest(linked.map((node) => node.y + node.height / 2)) + GRAPH_MARGIN : 0,
+  ];
+  for (const node of nodes.filter((node) => !isLinked.has(node))) {
+    if (x + node.width > width) [x, y] = [0, y + node.height + 8];
+    Object.assign(node, { x: x + node.width / 2, y: y + node.height / 2 });
+    x += node.width + 8;
+  }
+  for (const node of nodes)
+    Object.assign(node, { x: node.x + GRAPH_MARGIN, y: node.y + GRAPH_MARGIN });
+  const reach = (axis, size) =>
+    greatest(nodes.map((node) => node[axis] + node[size] / 2)) + GRAPH_MARGIN;
+  return { width: reach("x", "width"), height: reach("y", "height") };
+}
+
+function drawNode(node, passage, focus) {
+  const { variable, x, y } = node;
+  const looks = homeLooks(variable, "node");
+  const place = places[passage.lines[variable.writes[0]]];
+  const attributes = {
+    ...looks,
+    style: `${looks.style ?? ""} left: ${x}px; top: ${y}px`,
+    "data-place": fileAt(place) && place,
+    onpointerenter: () => focus(node),
+    onpointerleave: () => focus(null),
+    onfocus: () => focus(node),
+    onblur: () => focus(null),
+  };
+  return html(
+    "button",
+    attributes,
+    variable.name,
+    variable.home && html("small", {}, homeName(variable)),
+  );
+}
+
+function describeNode({ variable, rivals, partners }) {
+  const names = (nodes) => nodes.map((node) => `\`${node.variable.name}\``).join(", ");
+  const home =
+    variable.home === "spilled"
+      ? " is spilled, and"
+      : variable.home
+        ? ` lives in \`${homeName(variable)}\`, and`
+        : "";
+  const sentences = [
+    `\`${variable.name}\`${home} interferes with ${names(rivals) || "no other variable"}.`,
+    partners.length && `A move joins it to ${names(partners)}.`,
+    variable.avoids && `It cannot have ${variable.avoids}.`,
+  ];
+  return prose(sentences.filter(Boolean).join(" "));
+}
+
+function graphLegend(variables) {
+  const homes = new Map(
+    variables.toSorted((a, b) => homeOrder(a) - homeOrder(b)).map((it) => [homeName(it), it]),
+  );
+  homes.delete("");
+  const keys = [...homes].flatMap(([name, variable]) => [
+    html("span", homeLooks(variable, "key"), name),
+    " ",
+  ]);
+  const text =
+    "A line joins two variables that cannot share a register; a dotted one is a move. Point at a variable for more.";
+  return [keys, div("faint", text, !homes.size && " None has a register yet.")].flat();
+}

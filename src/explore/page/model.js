@@ -1,0 +1,144 @@
+// The compilation, from the data that explorer.rs writes.
+//
+// A *line* is a position in `texts` and `places`. A *place* is a line of the source, or 0 for none.
+// A *passage* is a function, or what stands between two. Stages share lines and passages.
+
+const data = JSON.parse(byId("data").textContent);
+
+const texts = data.lines.map(([text]) => text);
+const places = data.lines.map(([, place]) => place);
+
+/** For each line, a number that stands for its text alone. */
+const textIds = (() => {
+  const known = new Map();
+  return texts.map((text, line) => known.get(text) ?? (known.set(text, line), line));
+})();
+
+/** Lists are stored as runs: a first number, then a length. */
+function expand(runs) {
+  const numbers = [];
+  for (let at = 0; at < runs.length; at += 2) {
+    for (let step = 0; step < runs[at + 1]; step++) numbers.push(runs[at] + step);
+  }
+  return numbers;
+}
+
+const passages = data.passages.map((passage) => ({
+  name: passage.function,
+  lines: expand(passage.lines),
+  pictures: Object.fromEntries(
+    passage.pictures.map((id) => [data.pictures[id].kind, data.pictures[id]]),
+  ),
+}));
+const passagesOf = (runs) => expand(runs).map((id) => passages[id]);
+
+const stages = (() => {
+  const runs = new Map();
+  return data.stages.map((stage, index) => {
+    const run = (runs.get(stage.pass) ?? 0) + 1;
+    runs.set(stage.pass, run);
+    const about = data.abouts[stage.about].trim();
+    return {
+      ...stage,
+      index,
+      run,
+      about,
+      // As `--dump-after` names it.
+      id: run > 1 ? `${stage.pass}:${run}` : stage.pass,
+      summary: about.split(/\n\s*\n/)[0].replace(/\s+/g, " "),
+      hasOutput: stage.passages !== null,
+      passages: passagesOf(stage.passages ?? []),
+      sketches: passagesOf(stage.sketches),
+    };
+  });
+})();
+
+const files = data.files.map((file) => ({
+  ...file,
+  lines: file.text.replace(/\n$/, "").split("\n"),
+}));
+const fileAt = (place) =>
+  files.find((file) => place >= file.first && place < file.first + file.lines.length);
+const lineNumber = (place) => place - fileAt(place).first + 1;
+
+/** The places that each function's source takes, by name. Those from system headers are left out. */
+const functions = (() => {
+  const found = new Map();
+  for (const { name, lines } of passages) {
+    if (name === null || found.has(name)) continue;
+    const head = places[lines[0]];
+    const file = fileAt(head);
+    if (head && !file) continue;
+    const own = lines.map((line) => places[line]).filter((place) => file && fileAt(place) === file);
+    found.set(name, { first: head, last: greatest(own) });
+  }
+  return found;
+})();
+
+const isInside = (place, name) =>
+  place > 0 && place >= functions.get(name)?.first && place <= functions.get(name).last;
+
+/** A pass that derives one function's name from another's adds to it after a `$`. */
+const stem = (name) => name.split("$")[0];
+
+/** Those of some passages that are the function `name`, or else have its stem. */
+function named(candidates, name) {
+  const exact = candidates.filter((passage) => passage.name === name);
+  return exact.length
+    ? exact
+    : candidates.filter((it) => it.name !== null && stem(it.name) === stem(name));
+}
+
+const hasFunctions = (stage) => stage.passages.some((passage) => passage.name !== null);
+
+/** The passages of a stage that belong to the function `name`, or all of them if that is null. */
+function shownPassages(stage, name) {
+  if (name === null) return stage.passages;
+  if (hasFunctions(stage)) return named(stage.passages, name);
+  // Text and tokens know no functions, but their lines have places.
+  const all = stage.passages.flatMap((passage) => passage.lines);
+  const lines = all.filter((line) => isInside(places[line], name));
+  return lines.length ? [{ name: null, lines, pictures: {} }] : stage.passages;
+}
+
+/** How many lines a stage's pass added and removed in a function, and whether it did anything. */
+function sizeOfChange(stage, name) {
+  if (stage.index === 0 || !stage.hasOutput) return { added: 0, removed: 0, isIdle: false };
+  const [before, after] = [stages[stage.index - 1], stage].map((it) => shownPassages(it, name));
+  const only = (own, others) => {
+    const shared = new Set(others);
+    return own.filter((passage) => !shared.has(passage)).flatMap((passage) => passage.lines);
+  };
+  const [old, fresh] = [only(before, after), only(after, before)];
+  const balance = new Map();
+  for (const line of old) balance.set(textIds[line], (balance.get(textIds[line]) ?? 0) - 1);
+  for (const line of fresh) balance.set(textIds[line], (balance.get(textIds[line]) ?? 0) + 1);
+  let [added, removed] = [0, 0];
+  for (const count of balance.values()) count > 0 ? (added += count) : (removed -= count);
+  const isIdle =
+    old.length === fresh.length && old.every((line, at) => textIds[line] === textIds[fresh[at]]);
+  return { added, removed, isIdle };
+}
+
+/** The stages that changed what a source line has become in a function, each with the lines for it. */
+function historyOf(place, name) {
+  const found = new Map(
+    passages.map((it) => [it, it.lines.filter((line) => places[line] === place)]),
+  );
+  const wording = (lines) => lines.map((line) => texts[line].trim()).join("\n");
+  const history = [];
+  let earlier = [];
+  for (const stage of stages.filter((stage) => stage.hasOutput)) {
+    const searched =
+      name !== null && hasFunctions(stage) ? named(stage.passages, name) : stage.passages;
+    const lines = searched.flatMap((passage) => found.get(passage));
+    if (wording(lines) !== wording(earlier)) history.push({ stage, lines, earlier });
+    earlier = lines;
+  }
+  return history;
+}
+
+const recording = data.run?.steps.length
+  ? { ...data.run, passages: passagesOf(data.run.passages) }
+  : null;
+const faultyStage = stages[data.failure?.stage] ?? null;

@@ -1,0 +1,103 @@
+// Colours a line of code. The rules are loose enough to suit languages that they have never seen.
+
+const words = (text) => new Set(text.split(" "));
+const KEYWORDS = words(
+  "as break call case check code const continue data default do else enum export extern fn for global " +
+    "goto if import in inline let load loop new object raw return section sizeof static store struct " +
+    "switch typedef union unreachable volatile while",
+);
+const TYPES = words(
+  "bool byte char double dword float int long near qword short signed single str unsigned void word",
+);
+const CONSTANTS = words("true false null NULL");
+const REGISTER = /^([re]?([a-d]x|[sd]i|[sb]p)|[a-d]l|[sd]il|[sb]pl|r(8|9|1[0-5])[bwd]?|xmm\d+)$/;
+
+const TOKEN = new RegExp(
+  [
+    /(?<comment>\/\/.*|\/\*.*?(?:\*\/|$)|(?<=^| ); [^(){};]*$)/,
+    /(?<string>"(?:\\.|[^"\\])*"|'(?:\\.[^']{0,3}|[^'\\])')/,
+    /(?<number>\d\w*(?:\.\d+)?)/,
+    /(?<word>(?:\.@|[#$])?[A-Za-z_][\w$]*)(?<suffix>\.\d+)?/,
+    /(?<quote>`)/,
+    /\s+|./,
+  ]
+    .map((pattern) => pattern.source)
+    .join("|"),
+  "gsu",
+);
+
+/** Beyond this a line is plain text, and one token. */
+const MOST_COLOURED = 1000;
+
+/** The tokens of a line, each with its `text` and `kind`. A name's number is its `suffix`. */
+function tokenise(line) {
+  const tokens = [];
+  const head = line.slice(0, MOST_COLOURED).replace(/[\ud800-\udbff]$/, "");
+  for (const match of head.matchAll(TOKEN)) {
+    const { word, suffix = "" } = match.groups;
+    const kind = word
+      ? kindOfWord(
+          word,
+          suffix,
+          head.slice(0, match.index),
+          head.slice(match.index + match[0].length),
+        )
+      : Object.keys(match.groups).find((group) => match.groups[group] !== undefined);
+    tokens.push({ text: match[0], kind: kind ?? "", suffix });
+  }
+  if (line.length > head.length)
+    tokens.push({ text: line.slice(head.length), kind: "", suffix: "" });
+  return tokens;
+}
+
+function kindOfWord(word, suffix, before, after) {
+  if (before === "" && /^(\(.*\))?:/.test(after)) return "label";
+  if (suffix) return "";
+  if (KEYWORDS.has(word) || word.startsWith("#")) return "keyword";
+  if (TYPES.has(word) || /^[iuf](8|16|32|64)$/.test(word)) return "type";
+  if (CONSTANTS.has(word)) return "number";
+  if (REGISTER.test(word)) return "register";
+  if (after.startsWith("(")) return "callee";
+  // An indented line that starts with a word and is no statement holds an instruction.
+  const isMnemonic =
+    /^\s+$/.test(before) && /^($|[ -][\w[{.$*])/.test(after) && !/[;{]$/.test(after);
+  return isMnemonic ? "keyword" : "";
+}
+
+/** Elements for tokens. Those for which `isMarked(position)` holds are marked as changed. */
+function coloured(tokens, isMarked = () => false) {
+  return tokens.map(({ text, kind, suffix }, position) => {
+    const parts = suffix ? [text.slice(0, -suffix.length), span("suffix", suffix)] : [text];
+    return span(isMarked(position) ? `${kind} marked` : kind, parts);
+  });
+}
+
+/** Neighbouring numbers get unlike hues. */
+const hueOf = (number) => `--hue: ${Math.round(number * 137.5) % 360}`;
+
+/** A line of code that stands for `place`. A click on it lights that place. */
+function codeLine(place, className, ...content) {
+  const isShown = Boolean(fileAt(place));
+  const attributes = {
+    class: `line ${className}${isShown && place === state.place ? " lit" : ""}`,
+    "data-place": isShown && place,
+  };
+  return html("div", attributes, ...content);
+}
+
+/** The number of a source line, in its colour. */
+function gutter(place) {
+  const file = fileAt(place);
+  if (!file) return span("gutter", " ");
+  const title = `${file.name}, line ${lineNumber(place)}`;
+  return html(
+    "span",
+    { class: "gutter hued", style: hueOf(place), title },
+    String(lineNumber(place)),
+  );
+}
+
+/** A line of a stage, with the number of its source line. */
+function numberedLine(line, className = "", content = coloured(tokenise(texts[line]))) {
+  return codeLine(places[line], className, gutter(places[line]), span("sign"), content);
+}

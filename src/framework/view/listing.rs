@@ -1,0 +1,49 @@
+//! A program's text, divided into functions, with the origin of each line.
+
+use super::Picture;
+use crate::framework::{Pos, Symbol};
+
+/// What a [`Printer`](crate::framework::Printer) was told.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// In the order that they were printed. Those outside functions may be blank.
+    pub passages: Vec<Passage>,
+}
+
+/// One function, or what stands between two.
+#[derive(Clone, Debug, Default)]
+pub struct Passage {
+    /// What the source calls it, if it is a function.
+    pub function: Option<Symbol>,
+    /// Its text.
+    pub lines: Vec<Line>,
+    /// They refer to lines by their positions in `lines`.
+    pub pictures: Vec<Picture>,
+}
+
+/// One line of a dump.
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    /// With its indentation, and with no newline.
+    pub text: String,
+    /// The place in the source that it stands for, if any.
+    pub pos: Pos,
+}
+
+impl Listing {
+    /// How many lines it has.
+    pub fn line_count(&self) -> usize {
+        self.passages.iter().map(|passage| passage.lines.len()).sum()
+    }
+
+    pub(in crate::framework) fn open(&mut self, function: Option<Symbol>) {
+        self.passages.push(Passage { function, ..Passage::default() });
+    }
+
+    pub(in crate::framework) fn current(&mut self) -> &mut Passage {
+        if self.passages.is_empty() {
+            self.open(None);
+        }
+        self.passages.last_mut().expect("one was just opened")
+    }
+}

@@ -1,0 +1,14 @@
+//! What a language can show of a program beyond its text: where each line comes from, pictures of
+//! its functions, and a run step by step. All of it is optional, and none is made unless asked for.
+
+mod dot;
+mod listing;
+mod notes;
+mod picture;
+mod recording;
+
+pub use dot::{Graph, dot};
+pub use listing::{Line, Listing, Passage};
+pub use notes::Notes;
+pub use picture::{Edge, FlowBlock, FrameCell, Home, Picture, Purpose, Variable};
+pub use recording::{Record, Recording, Snapshot, StackRow};

@@ -1,0 +1,299 @@
+//! The data of `sic explore`'s page, and graphs as DOT. `tests/browser` tests what the page does.
+
+use serde_json::Value;
+
+use crate::support::{Folder, Ran, repository};
+
+const GCD: &str = "\
+fn gcd(a: int, b: int): int {
+    while (b != 0) {
+        let rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+fn main(): int {
+    out(gcd(read_int(), 462));
+    return 0;
+}
+";
+
+const NAIVE: &str = "--pipeline naive.ron";
+
+fn gcd() -> Folder {
+    let mut folder = Folder::with("gcd.si", GCD);
+    folder.write("input", "1071\n");
+    folder.input = Some(folder.path("input"));
+    folder
+}
+
+/// The JSON in a page, read as `model.js` reads it.
+struct Page(Value);
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap_or_else(|| panic!("{list} is no list"))
+}
+
+fn index(number: &Value) -> usize {
+    number.as_u64().unwrap() as usize
+}
+
+fn expand(runs: &Value) -> impl Iterator<Item = usize> {
+    items(runs).chunks(2).flat_map(|run| index(&run[0])..index(&run[0]) + index(&run[1]))
+}
+
+impl Page {
+    fn read(html: &str) -> Page {
+        let (_, rest) = html.split_once(r#"id="data">"#).unwrap();
+        Page(serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap())
+    }
+
+    fn of(folder: &Folder, arguments: &str) -> Page {
+        Page::read(&folder.sic_line(&format!("explore {arguments} -o -")).ok())
+    }
+
+    fn stage(&self, pass: &str) -> &Value {
+        items(&self.0["stages"]).iter().find(|stage| stage["pass"] == pass).expect(pass)
+    }
+
+    fn passages<'a>(&'a self, runs: &'a Value) -> impl Iterator<Item = &'a Value> {
+        expand(runs).map(|id| &self.0["passages"][id])
+    }
+
+    /// Each line of a stage, with its place. In the first file, that is the number of a line.
+    fn lines<'a>(&'a self, stage: &'a Value) -> Vec<(&'a str, usize)> {
+        let ids = self.passages(&stage["passages"]).flat_map(|passage| expand(&passage["lines"]));
+        let line = |id: usize| &self.0["lines"][id];
+        ids.map(|id| (line(id)[0].as_str().unwrap(), index(&line(id)[1]))).collect()
+    }
+
+    /// What a source line has become after a pass.
+    fn became(&self, pass: &str, place: usize) -> Vec<&str> {
+        let lines = self.lines(self.stage(pass)).into_iter();
+        lines.filter(|line| line.1 == place).map(|line| line.0.trim()).collect()
+    }
+
+    /// A picture of `gcd`, among a stage's `passages` or its `sketches`.
+    fn picture(&self, pass: &str, among: &str, kind: &str) -> &Value {
+        let gcd = self.passages(&self.stage(pass)[among]).find(|it| it["function"] == "gcd");
+        let mut pictures =
+            items(&gcd.unwrap()["pictures"]).iter().map(|id| &self.0["pictures"][index(id)]);
+        pictures.find(|picture| picture["kind"] == kind).expect(kind)
+    }
+
+    fn culprit(&self) -> &Value {
+        &self.0["stages"][index(&self.0["failure"]["stage"])]
+    }
+}
+
+#[test]
+fn each_stage_has_the_text_of_its_dump_and_a_line_can_be_followed_to_the_assembly() {
+    let folder = gcd();
+    let page = Page::of(&folder, &format!("gcd.si {NAIVE} --dump-after all --dump-dir dumps"));
+    let (stages, dumps) = (&items(&page.0["stages"])[1..], folder.list("dumps"));
+    assert_eq!(stages.len(), dumps.len());
+    for (stage, dump) in stages.iter().zip(dumps) {
+        let dumped = folder.text(&format!("dumps/{dump}"));
+        let shown = page.lines(stage).into_iter().map(|line| line.0);
+        let has_text = |line: &&str| !line.is_empty();
+        assert!(shown.filter(has_text).eq(dumped.lines().filter(has_text)), "{dump}");
+        let pass = stage["pass"].as_str().unwrap();
+        assert!(["assemble", "link"].contains(&pass) || !page.became(pass, 3).is_empty(), "{pass}");
+    }
+    assert_eq!(page.became("parse", 3), ["let rest = a % b;"]);
+    let assembly = page.became("emit-nasm", 3);
+    assert!(assembly.iter().any(|line| line.starts_with("idiv")), "{assembly:?}");
+    assert!(page.became("emit-nasm", 11).iter().any(|line| line.starts_with("call $si_gcd")));
+    assert_eq!(page.stage("check-returns")["passages"], page.stage("type-check")["passages"]);
+}
+
+#[test]
+fn statements_keep_their_lines_inside_closures_and_after_else() {
+    let source = "fn main(): int {\nlet f = fn(x: int): int {\nreturn x;\n};\nif (f(1) > 1) {\n\
+                  out(1);\n} else if (f(2) > 1) {\nout(2);\n}\nreturn 0;\n}\n";
+    let page = Page::of(&Folder::with("a.si", source), "a.si --stop-after parse");
+    let places: Vec<usize> = page.lines(page.stage("parse")).iter().map(|line| line.1).collect();
+    assert_eq!(places, [1, 2, 3, 0, 5, 6, 7, 8, 0, 10, 11]);
+}
+
+#[test]
+fn a_page_of_c_has_its_own_headers_and_not_the_systems() {
+    let source =
+        "#include <stdbool.h>\n#include \"half.h\"\nint main(void) {\n  return half(true);\n}\n";
+    let folder = Folder::with("a.c", source);
+    folder.write("half.h", "static int half(int n) { return n / 2; }\n");
+    let page = Page::of(&folder, "a.c --pipeline quick.ron -c");
+    let names: Vec<_> =
+        items(&page.0["files"]).iter().map(|it| it["name"].as_str().unwrap()).collect();
+    assert!(matches!(names[..], ["a.c", header] if header.ends_with("half.h")), "{names:?}");
+    assert_eq!(page.became("parse-c", 4), ["return half(1);"]);
+    assert!(page.became("size-jumps", 4).iter().any(|line| line.starts_with("call half")));
+    let header = index(&page.0["files"][1]["first"]);
+    assert!(page.became("lower-to-tac", header).iter().any(|line| line.contains("/ 2")));
+}
+
+#[test]
+fn source_text_and_paths_stay_text() {
+    let nasty = "</script><!-- <script>\u{2028}\u{2029} /* SCRIPT */ 'DATA' &lt;";
+    let source =
+        format!("// \"DATA\" {nasty}\nfn main(): int {{ print(\"{nasty}\"); return 0; }}\n");
+    let name = "<!--</script>\u{2028}.si";
+    let folder = Folder::with(name, &source);
+    folder.sic(&["explore", name, "--pipeline", "quick.ron", "-o", "page.html"]).ok();
+    let html = folder.text("page.html");
+    assert_eq!(html.matches("</script").count(), 2);
+    assert!(!html.contains("<!--") && !html.contains(['\u{2028}', '\u{2029}']));
+    let page = Page::read(&html);
+    assert_eq!((&page.0["title"], &page.0["files"][0]["text"]), (&name.into(), &source.into()));
+}
+
+#[test]
+fn the_run_reads_the_input_that_the_check_read_and_names_its_slots() {
+    let page = Page::of(&gcd(), &format!("gcd.si {NAIVE} --check --stop-after size-jumps"));
+    let run = &page.0["run"];
+    let printed: String =
+        items(&run["steps"]).iter().map(|step| step[4].as_str().unwrap()).collect();
+    assert_eq!((&*printed, &run["ending"]), ("21\n", &"exits with status 0".into()));
+    let rows = items(&run["rows"]);
+    assert!(rows.iter().any(|row| row["label"] == "rest.3" && row["value"] == "147"), "{rows:?}");
+    assert!(
+        rows.iter().any(|row| row["frame"] == "gcd" && row["label"] == "return address (line 11)")
+    );
+}
+
+#[test]
+fn the_recording_of_an_endless_loop_ends() {
+    let folder = Folder::with("a.si", "fn main(): int { while (true) { out(1); } }");
+    let page = Page::of(&folder, "a.si --pipeline quick.ron --steps 40");
+    assert_eq!(items(&page.0["run"]["steps"]).len(), 1 + 40);
+    assert!(page.0["run"]["ending"].as_str().unwrap().starts_with("goes on"));
+}
+
+#[test]
+fn a_frame_is_drawn_without_holes() {
+    let page = Page::of(&gcd(), &format!("gcd.si {NAIVE} --stop-after align-frames"));
+    let cells = items(&page.picture("align-frames", "passages", "frame")["cells"]);
+    assert_eq!(
+        (&cells[0]["label"], &cells[0]["address"]),
+        (&"return address".into(), &"rbp+8".into())
+    );
+    let offset = |cell: &Value| cell["address"].as_str().unwrap()[3..].parse().unwrap_or(0);
+    for pair in cells.windows(2) {
+        assert_eq!(
+            offset(&pair[1]) + index(&pair[1]["bytes"]) as i64,
+            offset(&pair[0]),
+            "{cells:?}"
+        );
+    }
+    assert!(cells.iter().any(|cell| cell["label"] == "rest.3"));
+}
+
+#[test]
+fn variables_that_interfere_overlap_and_have_different_registers() {
+    let page = Page::of(&gcd(), "gcd.si --stop-after allocate-registers");
+    let variables =
+        items(&page.picture("allocate-registers", "sketches", "variables")["variables"]);
+    let mut conflicts = 0;
+    for variable in variables {
+        for rival in items(&variable["rivals"]).iter().map(|rival| &variables[index(rival)]) {
+            assert_ne!(variable["home"], rival["home"]);
+            let meets = |ours: &Value| {
+                let overlaps =
+                    |it: &Value| index(&it[0]) < index(&ours[1]) && index(&ours[0]) < index(&it[1]);
+                items(&rival["live"]).iter().any(overlaps)
+            };
+            assert!(items(&variable["live"]).iter().any(meets), "{variable} and {rival}");
+            conflicts += 1;
+        }
+    }
+    assert!(conflicts > 0);
+}
+
+#[test]
+fn the_colours_of_an_outside_allocator_are_worked_out() {
+    let folder = gcd();
+    let stop = "gcd.si --stop-after allocate-registers --dump-after allocate-registers";
+    let dump = folder.sic_line(&format!("{stop} --dump-format json")).ok();
+    folder.write("allocated.json", dump);
+    folder.write("allocate.sh", "cat >/dev/null; cat allocated.json");
+    let words = format!("{stop} --dump-format dot --dump-graph interference --dump-function gcd");
+    let words: Vec<&str> = words.split(' ').collect();
+    let told = folder.sic(&words).ok();
+    assert!(
+        told.starts_with("graph interference {") && told.contains("\\nrax\", fillcolor="),
+        "{told}"
+    );
+    let replaced = [&words[..], &["--replace", "allocate-registers=sh allocate.sh"]].concat();
+    assert_eq!(folder.sic(&replaced).ok(), told);
+}
+
+#[test]
+fn a_failed_build_leaves_a_page_that_names_the_pass() {
+    let folder = gcd();
+    let explore = |options: &[&str]| {
+        let words =
+            [&["explore", "gcd.si", "--pipeline", "quick.ron", "-o", "-"], options].concat();
+        let mut command = folder.command(env!("CARGO_BIN_EXE_sic"));
+        let ran = Ran::of(command.env("TMPDIR", folder.path("")).args(words));
+        (ran.status, Page::read(&ran.stdout))
+    };
+    let (status, page) =
+        explore(&["--check", "--insert-after", "explicate-control=sed s/Rem/Div/"]);
+    assert_eq!((status, &page.culprit()["pass"]), (Some(3), &"sed".into()));
+    assert_eq!(page.0["failure"]["function"], "gcd");
+    assert!(page.became("sed", 3).iter().any(|line| line.contains("= a.1 / b.2")));
+
+    let (status, page) = explore(&["--replace", "flatten=false"]);
+    assert_eq!((status, &page.culprit()["pass"]), (Some(3), &"flatten".into()));
+    assert!(page.culprit()["passages"].is_null());
+
+    folder.write("gcd.si", "fn main(): int { return true; }");
+    let (status, page) = explore(&[]);
+    assert_eq!((status, &page.culprit()["pass"]), (Some(1), &"type-check".into()));
+}
+
+#[test]
+fn the_page_goes_beside_its_source_and_never_over_an_input() {
+    let folder = Folder::with("a.si", "import \"b.si\";\nfn main(): int { return wrong; }\n");
+    folder.write("b.si", "// A library.\n");
+    for input in ["a.si", "b.si"] {
+        assert!(folder.sic(&["explore", "a.si", "-o", input]).fails(2).contains("is an input"));
+    }
+    assert_eq!(folder.text("b.si"), "// A library.\n");
+    folder.sic_line("explore b.si --stop-after nothing").fails(2);
+    assert!(folder.sic_line("explore a.si").fails(1).contains("`a.html` shows"));
+    assert_eq!(folder.list(""), ["a.html", "a.si", "b.si"]);
+}
+
+#[test]
+fn a_program_past_the_limit_is_refused() {
+    let folder = Folder::with("a.si", "\n".repeat(200_001));
+    assert!(folder.sic_line("explore a.si").fails(1).contains("over 200000 lines"));
+    assert_eq!(folder.list(""), ["a.si"]);
+}
+
+#[test]
+fn every_file_of_the_page_is_in_it() {
+    let html = gcd().sic_line("explore gcd.si --stop-after lex -o -").ok();
+    for entry in std::fs::read_dir(repository("src/explore/page")).unwrap().map(Result::unwrap) {
+        let text = std::fs::read_to_string(entry.path()).unwrap();
+        assert!(entry.file_name() == "page.html" || html.contains(&text), "{entry:?}");
+    }
+}
+
+#[test]
+fn dot_has_an_edge_for_each_jump_and_escapes_its_labels() {
+    let dot = "--dump-format dot --stop-after explicate-control --dump-after";
+    let graph = gcd().sic_line(&format!("gcd.si {dot} explicate-control --dump-function gcd")).ok();
+    insta::assert_snapshot!(graph);
+
+    let folder = Folder::with("a.si", "fn main(): int { let a = [1]; return a[0] & 1; }");
+    let graph = folder.sic_line(&format!("a.si {dot} explicate-control")).ok();
+    assert!(graph.contains(r#"else \"index"#) && graph.contains(" &amp; 1"), "{graph}");
+    folder.sic_line(&format!("a.si {dot} all --dump-dir graphs")).ok();
+    assert_eq!(folder.list("graphs"), ["001-explicate-control.dot"]);
+    assert!(folder.sic_line(&format!("a.si {dot} parse")).fails(2).contains("has that graph"));
+    folder.sic_line("a.si --dump-after parse --dump-graph cfg").fails(2);
+}
