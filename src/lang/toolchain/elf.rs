@@ -1,4 +1,5 @@
-//! Objects and executables. sic reads and writes ELF itself; in Windows's files it only looks up symbols.
+//! Objects and executables. sic reads and writes ELF itself. In the files of Windows it only looks
+//! up symbols.
 
 mod layout;
 mod read;
