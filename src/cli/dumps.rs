@@ -1,6 +1,6 @@
 //! `--dump-after` and its companions: shows the program between passes.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use super::output::{self, Inputs};
@@ -122,17 +122,22 @@ impl<'a> Dumper<'a> {
         }
     }
 
-    /// The graphs of the pass's own sketches, or else those of its output.
+    /// The graph of each function in the pass's own sketch of it, or else in its output.
     fn graph(&self, event: &Event, after: &dyn Program) -> Option<String> {
-        let Listing { passages } = after.listing();
-        let mut sketches = event.cx.notes.sketches();
-        let functions: HashSet<_> = passages.iter().map(|passage| passage.function).collect();
-        sketches.retain(|sketch| functions.contains(&sketch.function));
+        let Listing { mut passages } = after.listing();
+        let sketches = event.cx.notes.sketches().into_iter();
+        let mut sketches: HashMap<_, _> =
+            sketches.map(|sketch| (sketch.function, sketch)).collect();
         let graph = match self.args.dump_graph {
             None | Some(Graph::Cfg) => view::Graph::Flow,
             Some(Graph::Interference) => view::Graph::Interference,
         };
-        view::dot(graph, &sketches).or_else(|| view::dot(graph, &passages))
+        for passage in &mut passages {
+            if let Some(sketch) = sketches.remove(&passage.function).filter(|it| graph.is_in(it)) {
+                *passage = sketch;
+            }
+        }
+        view::dot(graph, &passages)
     }
 
     /// The dump's text and the extension of its file, unless the stage lacks what was asked for.

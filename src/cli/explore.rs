@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{compile, output, stdin};
 use crate::explore::{Explorer, page};
 use crate::framework::{Blame, Error, Language, Registry, Runs};
-use crate::lang::toolchain::Object;
+use crate::lang::toolchain::{Nasm, Object};
 
 const STEPS: u64 = 5_000;
 const MOST_STEPS: u64 = 100_000;
@@ -19,6 +19,9 @@ pub struct Args {
     /// Where to write; `-` is standard output [default: beside the first file, as .html]
     #[arg(short, long, value_name = "PAGE")]
     output: Option<PathBuf>,
+    /// Stop at NASM text, even in a pipeline that encodes its code itself
+    #[arg(short = 'S', conflicts_with = "object")]
+    assembly: bool,
     /// Stop at an object file, as a file with no `main` must
     #[arg(short = 'c')]
     object: bool,
@@ -33,16 +36,19 @@ pub struct Args {
 }
 
 const EXAMPLES: &str = "Examples:
-  sic explore gcd.si -o gcd.html                Every pass of the default pipeline
-  sic explore gcd.si --pipeline naive.ron       Fewer passes, and every value on the stack
-  sic explore gcd.si --check --replace PASS=CMD Open on the pass that breaks the program";
+  sic explore gcd.si -o gcd.html                 Every pass of the default pipeline
+  sic explore gcd.si --pipeline naive.ron        Fewer passes, and every value on the stack
+  sic explore gcd.si --check --replace PASS=CMD  Open on the pass that breaks the program";
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;
     inputs.extend(args.files.iter().map(PathBuf::as_path));
-    if args.object {
+    if args.assembly {
+        build.plan.turn_off_to(registry, Nasm::NAME);
+    }
+    if args.assembly || args.object {
         build.cx.settings.needs_main = false;
-        build.plan.end_at(registry, Object::NAME)?;
+        build.plan.end_at(registry, if args.assembly { Nasm::NAME } else { Object::NAME })?;
     }
     let path = args.output.clone().unwrap_or_else(|| args.files[0].with_extension("html"));
     inputs.protect(&path)?;

@@ -1,7 +1,9 @@
 """Uses the page of `sic explore` as a reader would. `.ci/browser` runs this."""
 
 import os
+import shlex
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -163,6 +165,18 @@ class PageTest(unittest.TestCase):
                 count, overlapping = self.browser.evaluate(overlaps)
                 self.assertGreater(count, 3, link)
                 self.assertEqual(overlapping, 0, link)
+
+    def test_an_outside_allocator_that_gives_rivals_one_register_is_shown_to(self) -> None:
+        allocator = self.folder / "all_in_one.py"
+        allocator.write_text(
+            "import re, sys\n"
+            """print(re.sub(r'{\\s*"Var":\\s*"[^"]*"\\s*}', '{"Reg": "rcx"}', sys.stdin.read()))"""
+        )
+        command = f"allocate-registers={shlex.join([sys.executable, str(allocator)])}"
+        page = self.explore(EXAMPLES / "gcd.si", "--replace", command, "-S")
+        self.browser.open(page, "#pass=allocate-registers&view=interference&function=gcd")
+        self.assertEqual(set(self.browser.texts(".node small")), {"rcx"})
+        self.assertTrue(self.browser.texts(".link.clash"))
 
     def test_a_tab_goes_to_a_stage_that_has_its_picture(self) -> None:
         self.browser.open(self.optimised, "#function=collatz")

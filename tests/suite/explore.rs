@@ -1,6 +1,9 @@
 //! The data of `sic explore`'s page, and graphs as DOT. `tests/browser` tests what the page does.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use sic::framework::{Language, Pos, Program, Span, Verdict};
 
 use crate::support::{Folder, Ran, repository};
 
@@ -161,6 +164,37 @@ fn the_run_reads_the_input_that_the_check_read_and_names_its_slots() {
     assert!(
         rows.iter().any(|row| row["frame"] == "gcd" && row["label"] == "return address (line 11)")
     );
+}
+
+#[test]
+fn a_saved_register_shows_the_callers_value_if_that_is_defined() {
+    let page = Page::of(&gcd(), &format!("gcd.si {NAIVE} -S"));
+    let saved = items(&page.0["run"]["rows"]).iter().filter(|row| row["label"] == "saved rbp");
+    let mut values: Vec<_> = saved.map(|row| row["value"].as_str().unwrap()).collect();
+    values.sort_unstable();
+    values.dedup();
+    assert_eq!(values, ["0x7fffffff0", "?"]);
+}
+
+#[test]
+fn a_language_with_no_printer_leads_from_its_data_to_the_source() {
+    #[derive(Clone, Hash, Serialize, Deserialize, JsonSchema)]
+    struct Node {
+        children: Vec<Node>,
+        span: Span,
+    }
+    impl Language for Node {
+        const NAME: &str = "node";
+        const ABOUT: &str = "A tree.";
+
+        fn verify(&self) -> Verdict {
+            Ok(())
+        }
+    }
+    let node = |at, children| Node { children, span: Pos(at).into() };
+    let listing = node(3, vec![node(7, Vec::new())]).listing();
+    let places: Vec<u32> = listing.passages[0].lines.iter().map(|line| line.pos.0).collect();
+    assert_eq!(places, [3, 3, 7, 7, 7, 7, 3, 3, 3], "{listing:?}");
 }
 
 #[test]

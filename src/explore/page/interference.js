@@ -20,6 +20,12 @@ function homeLooks({ home }, className) {
 
 const homeOrder = ({ home }) => home?.register?.number ?? Infinity;
 
+/** Whether an allocator has gone wrong, and given one register to two variables that interfere. */
+function isClash({ kind, ends }) {
+  const [a, b] = ends.map((node) => node.variable.home?.register?.name);
+  return kind === "rivals" && a !== undefined && a === b;
+}
+
 function drawInterference(root, bar, passage) {
   const { variables } = passage.pictures.variables;
   const { character, row } = measureCode();
@@ -66,7 +72,7 @@ function drawInterference(root, bar, passage) {
   for (const link of links) {
     const [a, b] = link.ends;
     link.element = svg("line", {
-      class: link.kind === "rivals" ? "link" : "link move",
+      class: `link ${link.kind === "partners" ? "move" : isClash(link) ? "clash" : ""}`,
       x1: a.x,
       y1: a.y,
       x2: b.x,
@@ -89,6 +95,8 @@ function drawInterference(root, bar, passage) {
   bar.append(
     span("faint", `${counted(all.length, "variable")} · ${counted(conflicts, "conflict")}`, part),
   );
+  const clashes = allLinks.filter(isClash).length;
+  if (clashes) bar.append(span("minus", `${counted(clashes, "conflict")} in one register`));
   root.append(caption);
   focus(null);
   showCanvas(bar, drawing, size);

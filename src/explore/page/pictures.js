@@ -5,7 +5,8 @@ function pictured(stage, kind) {
   const having = (list) =>
     (state.name === null ? list : named(list, state.name)).filter((it) => it.pictures[kind]);
   const sketched = having(stage.sketches);
-  return sketched.length ? sketched : having(stage.passages);
+  const names = new Set(sketched.map((passage) => passage.name));
+  return [...sketched, ...having(stage.passages).filter((passage) => !names.has(passage.name))];
 }
 
 /** The best stage to show a picture: the chosen one, or else one that sketched it, or else the nearest. */
@@ -29,7 +30,8 @@ const holdsLit = (passage) =>
 function likeliest(candidates, kind) {
   const isHome = (passage) => isInside(state.place, passage.name);
   const size = ({ pictures }) => (pictures[kind].blocks ?? pictures[kind].variables ?? []).length;
-  const bySize = candidates.toSorted((a, b) => size(b) - size(a));
+  const isSketch = (passage) => currentStage().sketches.includes(passage);
+  const bySize = candidates.toSorted((a, b) => isSketch(b) - isSketch(a) || size(b) - size(a));
   const tests = [
     (it) => isHome(it) && holdsLit(it),
     holdsLit,

@@ -12,6 +12,17 @@ pub enum Graph {
     Interference,
 }
 
+impl Graph {
+    /// Whether a passage has such a graph.
+    pub fn is_in(self, passage: &Passage) -> bool {
+        passage.pictures.iter().any(|picture| match picture {
+            Picture::Flow { .. } => self == Graph::Flow,
+            Picture::Variables { .. } => self == Graph::Interference,
+            Picture::Frame { .. } => false,
+        })
+    }
+}
+
 /// One graph with a cluster for each of `passages` that has such a picture, if any has.
 pub fn dot(graph: Graph, passages: &[Passage]) -> Option<String> {
     let mut out = Printer::default();

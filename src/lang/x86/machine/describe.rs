@@ -3,6 +3,7 @@
 use super::{CODE_START, Cell, Content, DATA_START, Flags, Pc, Program, STACK_TOP, StackFrame};
 use crate::framework::Sources;
 use crate::framework::view::StackRow;
+use crate::lang::runtime;
 
 /// Describes the moments of a run of one program.
 pub struct Describer<'a> {
@@ -74,7 +75,8 @@ impl Describer<'_> {
     pub fn value(value: i64) -> String {
         let is_near = |start: u64| (value as u64).abs_diff(start) < 1 << 16;
         let is_address = [CODE_START, DATA_START, STACK_TOP].into_iter().any(is_near);
-        if is_address { format!("{value:#x}") } else { value.to_string() }
+        let is_object = runtime::traced(value).is_none();
+        if is_address || is_object { format!("{value:#x}") } else { value.to_string() }
     }
 
     /// A write to memory.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::value::{Value, Why};
 use super::{Action, Describer, Machine, Moment, Pc, Recorder, Register, Stop, Text, decode};
 use crate::framework::view::{Recording, Snapshot, StackRow};
 use crate::framework::{Ending, Host, Printer, Resource};
@@ -53,10 +54,10 @@ fn run(
     let machine =
         Machine::new(&program, memory, host).map_err(|stop| stop.into_ending(&program, 0))?;
     let mut recorder = Recorder::new(machine);
-    let (names, shown) = (BTreeMap::new(), FxHashMap::default());
+    let (names, shown, held) = Default::default();
     let followed = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
     let mut camera =
-        Camera { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown };
+        Camera { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown, held };
     snapshots.push(camera.start(&mut recorder));
     loop {
         let (moment, stop) = recorder.step();
@@ -83,6 +84,8 @@ struct Camera<'a> {
     packed: RegSet,
     /// What each register was last shown to hold.
     shown: FxHashMap<Reg, String>,
+    /// How each defined value of each register was shown.
+    held: FxHashMap<(Reg, u64), String>,
 }
 
 impl Camera<'_> {
@@ -117,7 +120,8 @@ impl Camera<'_> {
         let mut registers = Vec::new();
         for reg in self.followed.iter() {
             let value = self.packed.contains(reg).then(|| lanes(machine, reg)).flatten();
-            let value = value.unwrap_or_else(|| contents(machine, reg));
+            let value =
+                value.unwrap_or_else(|| self.contents(reg, machine.registers[reg as usize]));
             let is_news = match self.shown.get(&reg) {
                 Some(shown) => *shown != value,
                 // Few vector registers are ever used.
@@ -135,8 +139,11 @@ impl Camera<'_> {
             if let Some(var) = self.names.get(&address) {
                 row.label = var.to_string();
             }
-            if machine.load(address, Size::Byte).is_ok_and(|byte| byte.undefined != 0) {
-                row.value = UNDEFINED.to_owned();
+            if let Ok(byte) = machine.load(address, Size::Byte)
+                && byte.undefined != 0
+            {
+                let word = machine.load(address, Size::Qword).unwrap_or(byte);
+                row.value = self.inherited(word).unwrap_or(UNDEFINED).to_owned();
             }
         });
         if older > 0 {
@@ -147,6 +154,21 @@ impl Camera<'_> {
         }
         let printed = machine.host.bytes_written();
         Snapshot { at: None, remark: String::new(), registers, stack, printed }
+    }
+
+    fn contents(&mut self, reg: Reg, value: Value) -> String {
+        let Some(text) = defined_part(reg, value) else {
+            return self.inherited(value).unwrap_or(UNDEFINED).to_owned();
+        };
+        self.held.insert((reg, value.bits), text.clone());
+        text
+    }
+
+    /// To the machine a caller's value is undefined in the callee, which may only save it. A reader
+    /// wants to see it saved and restored.
+    fn inherited(&self, value: Value) -> Option<&str> {
+        let Why::Inherited(reg) = value.origin.why else { return None };
+        self.held.get(&(reg, value.bits)).map(String::as_str)
     }
 
     /// Notes the variables that the instruction at `pc` has stored, and forgets those below `rsp`.
@@ -187,14 +209,13 @@ fn lanes(machine: &Machine, reg: Reg) -> Option<String> {
     Some(format!("{lanes:?}"))
 }
 
-/// As much of a register as is defined.
-fn contents(machine: &Machine, reg: Reg) -> String {
-    let value = machine.registers[reg as usize];
+/// As much of a register's value as is defined, if any is.
+fn defined_part(reg: Reg, value: Value) -> Option<String> {
     let sizes = [Size::Qword, Size::Dword, Size::Word, Size::Byte];
-    match (reg.class(), sizes.into_iter().find_map(|size| Some((size, value.signed(size)?)))) {
-        (_, None) => UNDEFINED.to_owned(),
-        (Class::General, Some((_, number))) => Describer::value(number),
-        (Class::Vector, Some((Size::Qword, bits))) => format!("{:?}", f64::from_bits(bits as u64)),
-        (Class::Vector, Some((_, bits))) => format!("{:?}", f32::from_bits(bits as u32)),
-    }
+    let (size, bits) = sizes.into_iter().find_map(|size| Some((size, value.signed(size)?)))?;
+    Some(match (reg.class(), size) {
+        (Class::General, _) => Describer::value(bits),
+        (Class::Vector, Size::Qword) => format!("{:?}", f64::from_bits(bits as u64)),
+        (Class::Vector, _) => format!("{:?}", f32::from_bits(bits as u32)),
+    })
 }

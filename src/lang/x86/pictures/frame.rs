@@ -65,8 +65,8 @@ fn area(function: &Function, area: Area, size: u32) -> Vec<FrameCell> {
     };
     let (unnamed, purpose) = match area {
         Area::Local => ("part of an object", Purpose::Local),
-        Area::Incoming => ("incoming argument", Purpose::Argument),
-        Area::Outgoing => ("outgoing argument", Purpose::Argument),
+        Area::Incoming => ("argument", Purpose::Argument),
+        Area::Outgoing => ("for a callee", Purpose::Argument),
     };
     let uses = uses(function, area);
     let has_objects = uses.values().any(|used| used.bytes.is_none());
@@ -78,10 +78,12 @@ fn area(function: &Function, area: Area, size: u32) -> Vec<FrameCell> {
         add(offset, end - offset, label, purpose);
         top = offset;
     }
+    let shadow = if area == Area::Local { 0 } else { top.min(function.convention().shadow_space) };
     match has_objects {
-        true => add(0, top, unnamed.to_owned(), purpose),
-        false => add(0, top, "unused".to_owned(), Purpose::Padding),
+        true => add(shadow, top - shadow, unnamed.to_owned(), purpose),
+        false => add(shadow, top - shadow, "unused".to_owned(), Purpose::Padding),
     }
+    add(0, shadow, "shadow space".to_owned(), Purpose::Argument);
     cells
 }
 
