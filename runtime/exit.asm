@@ -17,6 +17,7 @@ sic_exit:
     call sic_out_flush
     mov edi, ebx
     call sic_os_exit
+    frame_gone
 .end:
 
 ; sic_out_flush(): sends all that was printed. Losing any of it is a runtime error.
@@ -26,11 +27,14 @@ sic_out_flush:
     call sic_out_try_flush
     test eax, eax
     jz short .lost
+    frame_keep
     add rsp, 8
     ret
+    frame_resume
 .lost:
     lea rdi, [sic_fail_lost]
     call sic_fail
+    frame_gone
 .end:
 
 ; sic_fail(rdi: message, ending in a zero byte): reports a runtime error, and exits.
@@ -51,6 +55,7 @@ sic_fail:
 
     mov edi, FAIL_STATUS
     call sic_os_exit
+    frame_gone
 .end:
 
 ; sic_fail_print(rdi: text, ending in a zero byte): writes to standard error.

@@ -20,6 +20,7 @@ sic_start:
     call si_main PLT
     mov edi, eax
     call sic_exit
+    frame_gone
 .end:
 %ifdef WINDOWS
 unwind sic_start, 4, RESERVED(8 + SHADOW_SPACE)

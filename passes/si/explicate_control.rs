@@ -168,7 +168,8 @@ impl<'a> Builder<'a> {
                 self.jump(head, pos);
                 self.joining(next, symbol!("end_loop"), |this, exit| {
                     this.loops.push(Loop { head, exit });
-                    this.block(head, body, head, pos);
+                    this.block(head, body, head);
+                    this.jump(head, pos);
                     this.loops.pop();
                 });
             }
@@ -197,7 +198,9 @@ impl<'a> Builder<'a> {
         self.close(Terminator::Branch { test, then: yes.into(), otherwise: no.into() }, pos);
         for (label, arm) in [(yes, then), (no, otherwise)] {
             if self.shortcut(arm, end).is_none() {
-                self.block(label, arm, end, pos);
+                self.block(label, arm, end);
+                // A debugger must not seem to go back to the condition.
+                self.jump(end, self.insts.last().map_or(pos, |inst| inst.pos));
             }
         }
     }
@@ -212,11 +215,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Lowers statements that start at `label` and go on to `next`.
-    fn block(&mut self, label: Label, statements: &[Stmt], next: Label, pos: Pos) {
+    /// Lowers statements that start at `label` and that may jump straight to `next` at their end.
+    fn block(&mut self, label: Label, statements: &[Stmt], next: Label) {
         self.current = Some(label);
         self.statements(statements, Some(next));
-        self.jump(next, pos);
     }
 
     fn innermost(&self) -> &Loop {

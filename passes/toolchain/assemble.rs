@@ -1,11 +1,15 @@
 //! Runs nasm to turn assembly into an object file.
 //!
 //! The command is `nasm -f elf64 -Werror`, or for Windows `-f win64`. Its messages call generated
-//! assembly `program.asm`; `sic -S` writes that file.
+//! assembly `program.asm`; `sic -S` writes that file. For Linux, the labels of blocks are then
+//! taken out of the symbols, where a profiler would take them for functions. With `-g`, the lines of
+//! hand-written assembly are its own.
+
+use std::path::Path;
 
 use crate::framework::{Context, Diagnostic, Error, Pass, System};
 use crate::lang::toolchain::{NASM, Nasm, Object, Workshop, with_note};
-use crate::lang::x86::assembly::stated_target;
+use crate::lang::x86::assembly::{HEADING, stated_target};
 
 const SOURCE: &str = "program.asm";
 const WAY_OUT: &str = "`--pipeline direct.ron` and `sic run` compile Si and C without it";
@@ -25,24 +29,50 @@ impl Pass for Assemble {
             let help = format!("give `--target {stated}`");
             return Err(Error::usage(Diagnostic::error(message).help(help)));
         }
-        let workshop = Workshop::new()?;
-        workshop.write(SOURCE, &nasm.text)?;
         // Several of nasm's warnings mean wrong code, such as an immediate that was cut short.
-        let run = match target {
-            System::Linux => workshop
-                .run(NASM, &["-f", "elf64", "-Werror", SOURCE])
-                .map_err(|error| with_note(error, WAY_OUT))?,
+        let mut options = vec!["-Werror", SOURCE];
+        options.extend(match target {
+            System::Linux => &["-f", "elf64"][..],
             // Left to itself, it would write the time into the file.
-            System::Windows => {
-                workshop.run(NASM, &["-f", "win64", "--reproducible", "-Werror", SOURCE])?
+            System::Windows => &["-f", "win64", "--reproducible"],
+        });
+        let own_name = cx.sources.files().find(|file| file.text == nasm.text).map(|it| &it.name);
+        let mut text = nasm.text;
+        if let Some(folder) = &cx.settings.debug_folder
+            && !text.contains("\nsection .debug_line")
+        {
+            if let Some(name) = own_name {
+                text.insert_str(0, &line_directive(&folder.join(name)));
+                options.extend(["-g", "-F", "dwarf"]);
+            } else if text.contains(HEADING) {
+                let message = "cannot honour `-g`: the assembly was written without it";
+                return Err(Error::usage(Diagnostic::error(message)));
             }
-        };
-        run.map(|bytes| Object { bytes }).map_err(|mut failure| {
+        }
+
+        let workshop = Workshop::new()?;
+        workshop.write(SOURCE, text)?;
+        let run = workshop.run(NASM, &options).map_err(|error| match target {
+            System::Linux => with_note(error, WAY_OUT),
+            System::Windows => error,
+        })?;
+        let mut object = run.map(|bytes| Object { bytes }).map_err(|mut failure| {
             // Assembly that the user wrote goes by its own name.
-            if let Some(file) = cx.sources.files().find(|file| file.text == nasm.text) {
-                failure.message = failure.message.replace(SOURCE, &file.name);
+            if let Some(name) = own_name {
+                failure.message = failure.message.replace(SOURCE, name);
             }
-            failure.into()
-        })
+            failure
+        })?;
+        if target == System::Linux {
+            object.drop_labels();
+        }
+        Ok(object)
     }
+}
+
+/// Tells nasm that what follows is the file at `path`.
+fn line_directive(path: &Path) -> String {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    let escaped: Vec<String> = bytes.map(|byte| format!("\\x{byte:02x}")).collect();
+    format!("%line 0+1 `{}`\n", escaped.concat())
 }

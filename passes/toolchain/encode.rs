@@ -2,44 +2,29 @@
 //!
 //! Each function is encoded alone, on any thread, with a gap wherever it refers to a block, a
 //! symbol or a constant. Then the functions are laid end to end, and each gap whose target lies
-//! among them is filled. The others become relocations, for a linker to fill.
+//! among them is filled. The others become relocations, for a linker to fill. Each function also
+//! gets an unwind table.
 //!
 //! Where an instruction has several encodings, this takes the one that nasm does. So the result is
 //! that of `emit-nasm` and `assemble`, byte for byte.
 
 mod data;
-mod function;
-mod opcodes;
-mod packed;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::function::{Fragment, Gap, Referent};
 use crate::framework::{Context, Diagnostic, Error, Module, Pass, Symbol, System};
-use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated};
+use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Unwind};
+use crate::lang::toolchain::dwarf::{self, COMMON_ENTRY, ENTRY_ALIGNMENT};
+use crate::lang::toolchain::encoding::{
+    CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fragment, Gap, Placed, Referent,
+};
 use crate::lang::toolchain::{
     Definition, MachineCode, Relocation, RelocationKind, Scope, Section, Target,
 };
-use crate::lang::x86::{FLOAT_BYTES, Final};
-
-/// Fewer functions are encoded sooner than another thread wakes.
-const FUNCTIONS_PER_TASK: usize = 8;
-const CODE_ALIGNMENT: u64 = 16;
-
-/// The no-ops of 1 to 8 bytes (Intel Software Developer's Manual, volume 2, under NOP).
-const NO_OPS: [&[u8]; 8] = [
-    &[0x90],
-    &[0x66, 0x90],
-    &[0x0f, 0x1f, 0x00],
-    &[0x0f, 0x1f, 0x40, 0x00],
-    &[0x0f, 0x1f, 0x44, 0x00, 0x00],
-    &[0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00],
-    &[0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
-    &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
-];
+use crate::lang::x86::{FLOAT_BYTES, Final, NO_OPS};
 
 #[sic::pass]
 pub struct Encode;
@@ -68,9 +53,11 @@ impl Pass for Encode {
             places: FxHashMap::default(),
             floats: FxHashMap::default(),
         };
-        joiner.section(Code).align = CODE_ALIGNMENT;
+        joiner.section(Code).align = CODE_ALIGNMENT.into();
         joiner.add_floats(&fragments);
-        let starts: Vec<Starts> = fragments.iter().map(|it| joiner.add_function(it)).collect();
+        let placed = Placed::all(&fragments);
+        joiner.add_unwind_tables(&placed);
+        let starts: Vec<Starts> = placed.into_iter().map(|it| joiner.add_function(it)).collect();
         globals.data.iter().for_each(|datum| joiner.add_datum(datum));
 
         for (fragment, starts) in fragments.iter().zip(&starts) {
@@ -124,14 +111,27 @@ impl Joiner {
         }
     }
 
-    fn add_function(&mut self, fragment: &Fragment) -> Starts {
+    fn add_unwind_tables(&mut self, functions: &[Placed]) {
+        let section = self.section(Unwind);
+        section.align = ENTRY_ALIGNMENT as u64;
+        section.bytes.extend(COMMON_ENTRY);
+        for (function, entry) in functions.iter().zip(dwarf::entries(functions)) {
+            let (kind, target) = (RelocationKind::Relative, Target::Section(Code as usize));
+            let (offset, addend) = (section.size() + 8, function.blocks[0] as i64);
+            section.relocations.push(Relocation { offset, kind, target, addend });
+            let words = [entry.header, [0, function.size as u32]];
+            section.bytes.extend(words.into_iter().flatten().flat_map(u32::to_le_bytes));
+            section.bytes.extend(entry.rules);
+        }
+    }
+
+    fn add_function(&mut self, Placed { fragment, blocks, paddings, .. }: Placed) -> Starts {
         let text = self.section(Code);
-        let mut blocks = Vec::with_capacity(fragment.blocks.len());
-        for block in &fragment.blocks {
-            if let Some(align) = block.align {
-                pad_with_no_ops(text, align.into());
+        for (block, padding) in fragment.blocks.iter().zip(paddings) {
+            text.align = text.align.max(block.align.unwrap_or(1).into());
+            for left in (1..=usize::from(padding)).rev().step_by(NO_OPS.len()) {
+                text.bytes.extend(NO_OPS[left.min(NO_OPS.len()) - 1]);
             }
-            blocks.push(text.size());
             text.bytes.extend_from_slice(&fragment.bytes[block.bytes.clone()]);
         }
         self.define(fragment.symbol, fragment.exported, Code, blocks[0]);
@@ -170,14 +170,5 @@ impl Joiner {
             bytes.fill(0);
             text.relocations.push(Relocation { offset, kind, target, addend });
         }
-    }
-}
-
-fn pad_with_no_ops(text: &mut Section, align: u64) {
-    text.align = text.align.max(align);
-    let end = text.size().next_multiple_of(align);
-    while text.size() < end {
-        let length = NO_OPS.len().min((end - text.size()) as usize);
-        text.bytes.extend(NO_OPS[length - 1]);
     }
 }

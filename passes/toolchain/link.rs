@@ -71,7 +71,8 @@ impl Pass for Link {
 /// An outside linker, with its options.
 struct Linker(Tool, &'static [&'static str]);
 
-const STATIC: Linker = Linker(LD, &["-static", "-z", "noexecstack", "--no-demangle"]);
+const STATIC: Linker =
+    Linker(LD, &["-static", "--eh-frame-hdr", "-z", "noexecstack", "--no-demangle"]);
 const WITH_LIBC: Linker = Linker(CC, &["-pie", "-z", "noexecstack", "-Wl,--no-demangle"]);
 const WINDOWS: Linker =
     Linker(MINGW_LD, &["-e", "_start", "--no-insert-timestamp", "--no-demangle"]);

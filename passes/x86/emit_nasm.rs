@@ -4,20 +4,29 @@
 //! `section` for its own word. Each label starts with `.@`: the dot makes it local to its function,
 //! and no symbol has an `@`. The code is position-independent, so it links with plain `ld` as well
 //! as into a C program. For Windows, only the sections and the way to other files' symbols differ.
+//!
+//! Tables for tools follow the code and the data: how to unwind each function, and with `-g` its
+//! name and lines. `--source-comments` quotes each line of the source above its instructions.
 
 mod code;
 mod data;
+mod debug_info;
 mod literals;
 mod origins;
+mod source;
+mod unwind;
 
 use std::fmt::{self, Write};
 
 use literals::Literals;
 use origins::Origins;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use source::Line;
 
-use crate::framework::{Context, Error, Module, Pass, Symbol, System};
+use crate::framework::{Context, Error, Module, Pass, Sources, Symbol, System};
 use crate::lang::toolchain::Nasm;
+use crate::lang::toolchain::encoding::{CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fragment, Placed};
 use crate::lang::x86::allocation::SPILLS;
 use crate::lang::x86::assembly::TARGET_HEADING;
 use crate::lang::x86::{Final, PROBE, Place, Slot};
@@ -27,6 +36,7 @@ pub struct EmitNasm;
 
 impl Pass for EmitNasm {
     const NAME: &str = "emit-nasm";
+    const WRITES_DEBUG_INFO: bool = true;
     type Input = Module<Final>;
     type Output = Nasm;
 
@@ -54,16 +64,20 @@ fn count_lines(module: &Module<Final>, cx: &Context) {
 }
 
 /// The text so far, and the symbols that it needs from other files.
-struct Writer {
+struct Writer<'a> {
     out: String,
     system: System,
     externs: FxHashSet<Symbol>,
     mentioned: FxHashSet<Symbol>,
     literals: Literals,
     origins: Origins,
+    sources: &'a Sources,
+    quotes_source: bool,
+    /// The line of the source that the function's last comment showed.
+    quoted: Option<Line<'a>>,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn symbol(&mut self, symbol: Symbol) -> fmt::Result {
         self.mentioned.insert(symbol);
         write!(self.out, "${symbol}")
@@ -75,26 +89,43 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<S
     let externs = globals.externs.iter().map(|function| function.symbol);
     let externs = externs.chain(globals.outside_data.iter().copied());
     let mut writer = Writer {
-        out: String::from("\nsection .text\n\n"),
+        out: String::new(),
         system,
         externs: externs.clone().collect(),
         mentioned: FxHashSet::default(),
         literals: Literals::default(),
         origins: Origins::new(&cx.notes),
+        sources: &cx.sources,
+        quotes_source: cx.settings.source_comments,
+        quoted: None,
     };
-    functions.iter().try_for_each(|function| writer.function(function))?;
+    let encoded = functions.par_iter().with_min_len(FUNCTIONS_PER_TASK);
+    let fragments: Vec<Fragment> = encoded.map(|it| Fragment::of(it, &writer.externs)).collect();
+    let placed = Placed::all(&fragments);
+
+    let blocks = functions.iter().flat_map(|function| &function.blocks);
+    match blocks.filter_map(|block| block.align).max().filter(|&most| most > CODE_ALIGNMENT) {
+        Some(align) => writeln!(writer.out, "\nsection .text align={align}\n")?,
+        None => writer.out += "\nsection .text\n\n",
+    }
+    functions.iter().zip(&placed).try_for_each(|(code, placed)| writer.function(code, placed))?;
     writer.data(&globals.data)?;
     let mut header = String::new();
     match system {
-        // Without this note the linker makes the stack executable.
-        System::Linux => writer.out += "section .note.GNU-stack noalloc noexec nowrite progbits\n",
-        System::Windows => writeln!(header, "{TARGET_HEADING}{system}")?,
+        System::Linux => {
+            writer.eh_frame(&placed)?;
+            if let Some(folder) = &cx.settings.debug_folder {
+                writer.debug_info(functions, &placed, folder)?;
+            }
+            // Without this note the linker makes the stack executable.
+            writer.out += "section .note.GNU-stack noalloc noexec nowrite progbits\n";
+        }
+        System::Windows => {
+            writer.pdata(&placed)?;
+            writeln!(header, "{TARGET_HEADING}{system}")?;
+        }
     }
     header += "default rel\n";
-    if functions.iter().flat_map(|function| &function.blocks).any(|block| block.align.is_some()) {
-        // Pad with a few long no-ops, not with many of one byte.
-        header += "%use smartalign\nalignmode p6, nojmp\n";
-    }
     let probe = Symbol::new(PROBE);
     let is_own = |function: &Final| function.symbol == probe;
     let probe = (system == System::Windows && !functions.iter().any(is_own)).then_some(probe);

@@ -52,7 +52,8 @@ impl FunctionPass for InsertPrologues {
 }
 
 fn prepend(function: &mut Function, id: BlockId, prologue: &[InstKind]) {
-    let insts = prologue.iter().map(|kind| kind.clone().at(function.pos));
+    let pos = if id == BlockId::ENTRY { function.pos } else { function.blocks[id].pos() };
+    let insts = prologue.iter().map(|kind| kind.clone().at(pos));
     function.blocks[id].insts.splice(0..0, insts);
 }
 
@@ -110,7 +111,7 @@ impl Plan {
                 function.blocks[from].retarget(|label| (label == target).then_some(bridge));
             }
             let kinds = prologue.iter().cloned().chain([InstKind::jump(target)]);
-            bridges.push((bare[0], Block::of(bridge, kinds, function.pos)));
+            bridges.push((bare[0], Block::of(bridge, kinds, function.blocks[id].pos())));
         }
         bridges.sort_by_key(|&(from, _)| from);
         for (from, bridge) in bridges.into_iter().rev() {

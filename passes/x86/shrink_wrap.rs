@@ -109,7 +109,7 @@ fn copy(function: &Function, cfg: &Cfg, region: &[BlockId]) -> Option<(Vec<Block
             let mut kinds = moves_home(&stand_ins, contents, &liveness, next)?;
             kinds.push(InstKind::jump(*target));
             *target = labels.fresh(symbol!("frame"));
-            bridges.push((next, Block::of(*target, kinds, function.pos)));
+            bridges.push((next, Block::of(*target, kinds, original(next).pos())));
         }
         blocks.push(block);
     }

@@ -130,7 +130,8 @@ sic_alloc_claim:
     mov rsi, r12
     call sic_alloc_find
     test rax, rax
-    jz near sic_out_of_memory
+    jnz short .found
+    call sic_out_of_memory
 .found:
     sub [sic_alloc_budget], rdx
     mov rbx, rax
@@ -182,12 +183,15 @@ sic_alloc_find:
     mov rax, rbx
     mov rdx, r12
 .done:
+    frame_keep
     pop r12
     pop rbx
     ret
+    frame_resume
 .none:
     xor eax, eax
     jmp short .done
+    frame_gone
 .end:
 
 ; sic_out_of_memory(): reports that runtime error.

@@ -82,6 +82,7 @@ sic_mark:
     jmp short .push
 
 .done:
+    frame_keep
     pop r15
     pop r14
     pop r13
@@ -89,6 +90,7 @@ sic_mark:
     pop rbp
     pop rbx
     ret
+    frame_resume
 
 .interior:
     mov rdi, rax
@@ -113,6 +115,7 @@ sic_mark:
     mov rbp, MARK_STACK
     add rbp, [sic_mark_mapped]
     jmp near .push
+    frame_gone
 .end:
 
 ; sic_mark_finish(): scans every marked object again, until none has been dropped.

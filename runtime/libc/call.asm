@@ -23,6 +23,7 @@ static sic_libc_call:function (sic_libc_call.end - sic_libc_call)
 sic_libc_call:
     push rbp
     mov rbp, rsp
+    frame_on_rbp
     ; If the stack is to overflow, let it be here, and not while a stream is half changed.
     sub rsp, LIBC_STACK
     push rax
@@ -30,6 +31,7 @@ sic_libc_call:
     and rsp, -16
     call rax
     leave
+    frame_gone
     ret
 .end:
 

@@ -3,6 +3,8 @@
 %define SHADOW_SPACE 0
 %define PLT wrt ..plt
 
+%include "linux/unwind.asm"
+
 ; part FILE includes that file, in which the usual names then stand for sections of its own.
 %assign PART 0
 %macro part 1
@@ -13,7 +15,9 @@
     section .text progbits alloc exec nowrite align=1
     section .rodata progbits alloc noexec nowrite align=1
     section .bss nobits alloc noexec write align=8
+    frames_open
     %include %1
+    frames_close
 %endmacro
 
 ; Without this section, a linker makes the stack executable.

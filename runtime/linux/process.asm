@@ -7,8 +7,10 @@ section .text
 ; The kernel starts a program here, with rsp a multiple of 16.
 global _start:function (_start.end - _start)
 _start:
+    frame_first
     xor ebp, ebp                    ; A debugger's backtrace ends at this frame.
     call sic_start
+    frame_gone
 .end:
 
 ; sic_os_exit(edi: status)

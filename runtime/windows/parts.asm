@@ -3,6 +3,11 @@
 %define SHADOW_SPACE 32
 %define PLT
 
+; These are for the unwind tables of Linux.
+%define frame_gone
+%define frame_keep
+%define frame_resume
+
 %macro part 1
     %include %1
 %endmacro

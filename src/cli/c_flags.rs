@@ -11,6 +11,24 @@ use crate::framework::Settings;
 /// The standards whose programs are also C17, with or without `gnu` for `c`.
 const STANDARDS: [&str; 6] = ["89", "90", "99", "11", "17", "18"];
 
+/// What may follow `-f`. The last four say what sic does in any case.
+const FEATURES: [&str; 10] = [
+    "permissive",
+    "no-permissive",
+    "wrapv",
+    "no-wrapv",
+    "no-strict-aliasing",
+    "strict-aliasing",
+    "PIE",
+    "pie",
+    "no-common",
+    "asynchronous-unwind-tables",
+];
+
+/// Other compilers' levels and formats of debugging information. sic has one of each.
+const DEBUG_SPELLINGS: &str =
+    "-g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -gdwarf -gdwarf-4 -gdwarf-5 -gline-tables-only";
+
 /// How to preprocess, and what changes nothing.
 #[derive(clap::Args)]
 #[group(id = "c")]
@@ -32,9 +50,13 @@ pub struct Args {
     /// With `-std=c17` or an earlier one, headers declare only ISO C's names, and not POSIX's
     #[arg(long = "std", value_name = "STANDARD", value_parser = standard)]
     standards: Vec<String>,
-    /// As `-fpermissive`: let pointers to different types be assigned and compared with no cast
-    #[arg(long)]
-    fpermissive: bool,
+    /// `-fpermissive` lets pointers to different types mix with no cast, `-fwrapv` lets signed
+    /// arithmetic wrap, and `-fno-strict-aliasing` lets any pointer reach any object
+    #[arg(short = 'f', value_name = "FEATURE", value_parser = FEATURES, hide_possible_values = true)]
+    features: Vec<String>,
+    /// As `-pthread`: link with the library of threads
+    #[arg(long, action = ArgAction::Count)]
+    pthread: u8,
 }
 
 impl Args {
@@ -43,7 +65,19 @@ impl Args {
         settings.include_folders.extend_from_slice(&self.include_folders);
         settings.macros.extend_from_slice(&self.macros.0);
         settings.strict |= self.standards.last().is_some_and(|name| name.starts_with('c'));
-        settings.permissive |= self.fpermissive;
+        settings.permissive |= self.has("permissive", "no-permissive");
+        settings.wraps |= self.has("wrapv", "no-wrapv");
+        settings.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
+        if self.pthread > 0 {
+            settings.macros.insert(0, "-D_REENTRANT".into());
+            settings.libraries.push("pthread".into());
+        }
+    }
+
+    /// Whether a feature is asked for, and its opposite is not asked for later.
+    fn has(&self, feature: &str, opposite: &str) -> bool {
+        let last = self.features.iter().rfind(|&it| it == feature || it == opposite);
+        last.is_some_and(|it| it == feature)
     }
 }
 
@@ -54,10 +88,12 @@ pub fn respelt(words: impl Iterator<Item = OsString>) -> impl Iterator<Item = Os
         is_ours &= word != "--";
         match word.to_str().filter(|_| is_ours) {
             Some(text)
-                if text.starts_with("-std=") || ["-pedantic", "-fpermissive"].contains(&text) =>
+                if text.starts_with("-std=") || ["-pedantic", "-pthread"].contains(&text) =>
             {
                 format!("-{text}").into()
             }
+            Some("-g0" | "-ggdb0") => "--g0".into(),
+            Some(text) if DEBUG_SPELLINGS.split(' ').any(|known| known == text) => "-g".into(),
             Some("-O") => "-O1".into(),
             _ => word,
         }

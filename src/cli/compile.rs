@@ -8,7 +8,7 @@ use clap::builder::NonEmptyStringValueParser;
 use super::dumps::{self, Dumper};
 use super::output::{self, Inputs};
 use super::pipeline::PipelineArgs;
-use super::{c_flags, stdin, verdict};
+use super::{c_flags, debug, stdin, verdict};
 use crate::check;
 use crate::framework::view::Notes;
 use crate::framework::{
@@ -33,6 +33,8 @@ pub struct Args {
     dumps: dumps::Args,
     #[command(flatten)]
     c_flags: c_flags::Args,
+    #[command(flatten)]
+    pub debugging: debug::Args,
     /// Run each language's verifier after every pass
     #[arg(long, help_heading = "Checking")]
     verify: bool,
@@ -74,6 +76,7 @@ impl Args {
         let (mut build, mut inputs) = self.pipeline.prepare(registry, first)?;
         let settings = &mut build.cx.settings;
         self.c_flags.apply(settings);
+        self.debugging.apply(settings);
         settings.libraries.extend_from_slice(&self.libraries);
         settings.library_folders.extend_from_slice(&self.library_folders);
         for object in objects {
@@ -104,8 +107,10 @@ impl Args {
         let (Build { program, mut plan, mut cx }, _) =
             self.pipeline.prepare_for(Some(target), registry, file)?;
         self.c_flags.apply(&mut cx.settings);
+        self.debugging.apply(&mut cx.settings);
         cx.settings.needs_main = false;
         plan.end_at(registry, Object::NAME)?;
+        debug::require_support(registry, &plan, &cx.settings)?;
         let watchers: &mut [&mut dyn Watcher] =
             if self.verify || self.check { &mut [&mut Verify] } else { &mut [] };
         let result = run_unchecked(registry, program, &plan, &mut cx, watchers);
@@ -145,6 +150,9 @@ impl Args {
         first: Option<&mut dyn Watcher>,
     ) -> Result<Box<dyn Program>, Error> {
         stop_after.map_or(Ok(()), |runs| plan.require_pass(registry, &runs.pass))?;
+        if stop_after.is_none() {
+            debug::require_support(registry, &plan, &cx.settings)?;
+        }
         let mut stopper = stop_after.cloned().map(StopAfter::new);
         let mut dumper = Dumper::new(&self.dumps, registry, &plan, inputs)?;
         let mut verify = Verify;

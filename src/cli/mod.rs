@@ -4,6 +4,7 @@ mod assignment;
 mod build;
 mod c_flags;
 mod compile;
+mod debug;
 mod dumps;
 mod explain;
 mod explore;

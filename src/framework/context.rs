@@ -47,6 +47,18 @@ pub struct Settings {
     /// Whether a front end is to let pass those mistakes that have an obvious meaning.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub permissive: bool,
+    /// Whether a front end is to promise nothing of arithmetic that overflows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wraps: bool,
+    /// Whether it is to promise nothing of the types by which an object is used.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub aliases_freely: bool,
+    /// With `-g`, the folder that the names of source files are relative to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub debug_folder: Option<PathBuf>,
+    /// Whether assembly is to quote the lines of the source.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub source_comments: bool,
     /// Whether the program is to be run, with nowhere else for its `main` to come from.
     pub needs_main: bool,
 }
@@ -63,6 +75,10 @@ impl Default for Settings {
             macros: Vec::new(),
             strict: false,
             permissive: false,
+            wraps: false,
+            aliases_freely: false,
+            debug_folder: None,
+            source_comments: false,
             needs_main: true,
         }
     }

@@ -37,6 +37,9 @@ pub trait Pass: Described {
     /// order. If both its languages have [pieces](Language::PIECES), it is then run on the outline
     /// and on each piece, in parallel, and must read declarations through [`Context::survey`].
     const BY_PIECES: bool = false;
+    /// Whether it tells a debugger of the source, if the [settings](super::Settings::debug_folder)
+    /// ask for that. `-g` is refused for a pipeline that has no such pass.
+    const WRITES_DEBUG_INFO: bool = false;
     /// The language it reads.
     type Input: Language;
     /// The language it writes.

@@ -32,6 +32,8 @@ pub struct PassInfo {
     pub input: &'static str,
     /// The name of the language it writes.
     pub output: &'static str,
+    /// See [`Pass::WRITES_DEBUG_INFO`].
+    pub writes_debug_info: bool,
     pub(super) tolerates_errors: bool,
     pub(super) configure: Configure,
 }
@@ -88,6 +90,7 @@ impl Registry {
             options: P::OPTIONS,
             input: P::Input::NAME,
             output: P::Output::NAME,
+            writes_debug_info: P::WRITES_DEBUG_INFO,
             tolerates_errors: P::TOLERATES_ERRORS,
             configure: configure::<P>,
         };

@@ -164,3 +164,30 @@ fn what_headers_only_declare_reaches_no_further() {
     let tac = folder.sic_line("a.c -D_GNU_SOURCE --tacky --dump-after lower-to-tac").ok();
     assert!(tac.lines().count() < 8, "{tac}");
 }
+
+#[test]
+fn flags_take_back_what_c_lets_a_compiler_assume() {
+    let source = "#include <pthread.h>
+        int printf(const char *, ...);
+        int pun(int *a, float *b) { *a = 1; *b = 0; return *a; }
+        long widen(int n) { long sum = 0; for (int i = n; i != n + 2; i++) sum += i; return sum; }
+        int (*volatile punning)(int *, float *) = pun;
+        long (*volatile widening)(int) = widen;
+        void *work(void *cell) {
+            printf(\"%d %ld\", punning(cell, cell), widening(2147483647));
+            return 0;
+        }
+        int main(void) {
+            pthread_t thread;
+            int cell;
+            return pthread_create(&thread, 0, work, &cell) || pthread_join(thread, 0) || !_REENTRANT;
+        }";
+    let folder = Folder::with("a.c", source);
+    let flags = "run a.c -pthread -fPIE -fwrapv -fno-strict-aliasing";
+    assert_eq!(folder.sic_line(flags).ok(), "0 -1");
+    let dump = "a.c -pthread --dump-after lower-to-tac --stop-after lower-to-tac";
+    let with = |flags: &str| folder.sic_line(&format!("{dump} {flags}")).ok();
+    assert_ne!(with("-fwrapv"), with(""));
+    assert_ne!(with("-fno-strict-aliasing"), with(""));
+    assert_eq!(with("-fwrapv -fno-strict-aliasing -fno-wrapv -fstrict-aliasing"), with(""));
+}

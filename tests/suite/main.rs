@@ -13,6 +13,7 @@ mod cli;
 mod course;
 mod course_limits;
 mod course_support;
+mod debug;
 mod dumps;
 mod encode;
 mod explore;

@@ -203,9 +203,9 @@ fn objects_and_executables_are_not_taken_for_each_other() {
     folder.sic_line("--verify -c main.asm").ok();
     folder.sic_line("--verify main.o").ok();
     let as_object = Object { bytes: folder.read("main") }.verify().unwrap_err();
-    assert_eq!(as_object.to_string(), "the ELF file is not a relocatable object");
+    assert_eq!(as_object.to_string(), "the file is not a relocatable object");
     let as_executable = Executable { bytes: folder.read("main.o") }.verify().unwrap_err();
-    assert_eq!(as_executable.to_string(), "the ELF file is not an executable");
+    assert_eq!(as_executable.to_string(), "the file is not an executable");
 }
 
 #[test]

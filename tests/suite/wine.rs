@@ -84,6 +84,18 @@ const KEEPER: &str = "double theirs(double, int);
     }";
 
 tests! {
+    fn a_walk_of_the_stack_goes_through_every_form_of_frame() {
+        let folder = Folder::with("walker.c", include_str!("debug/walker.c"));
+        folder.write("nested.c", include_str!("debug/nested.c"));
+        gcc(&folder, "-c walker.c -o walker.o");
+        // Only the optimised code keeps values in the registers that a callee saves.
+        for (pipeline, end) in [("naive.ron", "restored, untouched"), ("default.ron", "restored")] {
+            sic(&folder, &format!("--pipeline {pipeline} nested.c walker.o -o a.exe"));
+            let expected = format!("crowded huge large floats outer main {end}");
+            assert_eq!(lines(&folder, "a.exe"), expected, "{pipeline}");
+        }
+    }
+
     fn every_si_program_prints_the_same_bytes_and_exits_the_same() {
         for pipeline in PIPELINES {
             check_all(&Case::all(), |case, folder| {

@@ -3,6 +3,7 @@
 use super::Builder;
 use super::arithmetic::{comparison, is_not_zero};
 use super::types::lower_type;
+use crate::framework::Pos;
 use crate::lang::c::low::{Arm, Expr, ExprKind, LogicalOp, Stmt, StmtKind, UnaryOp};
 use crate::lang::tac::{Label, Terminator};
 use crate::symbol;
@@ -40,6 +41,12 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Starts the block where paths meet. A jump on from there comes from no line of any of them.
+    fn join(&mut self, label: Label) {
+        self.start(label);
+        self.pos = Pos::NONE;
+    }
+
     fn choice(&mut self, cond: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
         let end = self.label(symbol!("end_if"));
         // An arm that would be nothing but a jump needs no block.
@@ -57,7 +64,7 @@ impl Builder<'_, '_> {
                 self.jump(end);
             }
         }
-        self.start(end);
+        self.join(end);
     }
 
     fn repeat(
@@ -87,7 +94,7 @@ impl Builder<'_, '_> {
         } else {
             test(self)
         }
-        self.start(end);
+        self.join(end);
     }
 
     fn dispatch(&mut self, value: &Expr, body: &[Stmt], arms: &[Arm]) {
@@ -104,7 +111,7 @@ impl Builder<'_, '_> {
         cases.sort_by_key(|case| case.0);
         self.close(Terminator::Switch { value, ty, cases, default: default.into() });
         self.statements(body);
-        self.start(end);
+        self.join(end);
     }
 
     /// Goes to `yes` if `cond` is not zero, and otherwise to `no`.

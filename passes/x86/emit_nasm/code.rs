@@ -4,29 +4,29 @@ use std::fmt::{Result, Write};
 
 use super::Writer;
 use crate::framework::{Pos, Symbol, System};
+use crate::lang::toolchain::encoding::Placed;
+use crate::lang::x86::assembly::HEADING;
 use crate::lang::x86::*;
 
 /// Where comments start, counted from the mnemonic.
 const COMMENT_COLUMN: usize = 32;
 
-impl Writer {
-    pub(super) fn function(&mut self, function: &Function) -> Result {
-        // In a comment, a control character or a final backslash would change what nasm assembles.
-        let harmless = |c: char| if c.is_control() || c == '\\' { '?' } else { c };
+impl Writer<'_> {
+    pub(super) fn function(&mut self, function: &Function, placed: &Placed) -> Result {
         self.origins.mark(&self.out, function.pos);
-        self.out += "; function ";
-        self.out.extend(function.name.as_str().chars().map(harmless));
+        self.comment(HEADING, function.name.as_str())?;
+        self.quoted = None;
 
         let symbol = function.symbol;
         let scope = if function.exported { "global" } else { "static" };
-        write!(self.out, "\n{scope} ${symbol}")?;
+        write!(self.out, "{scope} ${symbol}")?;
         if self.system == System::Linux {
             write!(self.out, ":function (${symbol}.@ - ${symbol})")?;
         }
         self.out += "\n";
         for (position, block) in function.blocks.iter().enumerate() {
             if let Some(align) = block.align {
-                writeln!(self.out, "align {align}")?;
+                self.pad(placed.paddings[position], align)?;
             }
             // No jump leads to the first block, so it needs no label but the function's.
             match position {
@@ -35,11 +35,34 @@ impl Writer {
             }
             for inst in &block.insts {
                 self.origins.mark(&self.out, inst.pos);
+                if self.quotes_source {
+                    self.quote(inst.pos)?;
+                }
                 self.inst(&inst.kind, function)?;
             }
             self.origins.mark(&self.out, Pos::NONE);
         }
         writeln!(self.out, ".@:\n")
+    }
+
+    /// Writes long no-ops. nasm's own macro for that would take a third of its time.
+    fn pad(&mut self, bytes: u8, align: u8) -> Result {
+        let longest = NO_OPS.len();
+        let (whole, rest) = (usize::from(bytes) / longest, usize::from(bytes) % longest);
+        for (times, length) in [(whole, longest), (1, rest)] {
+            if times * length > 0 {
+                self.out += "    ";
+                let start = self.out.len();
+                if times > 1 {
+                    write!(self.out, "times {times} ")?;
+                }
+                self.out += "db ";
+                self.binary(NO_OPS[length - 1]);
+                let gap = COMMENT_COLUMN.saturating_sub(self.out.len() - start);
+                writeln!(self.out, "{:gap$} ; no-op, to align to {align}", "")?;
+            }
+        }
+        Ok(())
     }
 
     fn inst(&mut self, kind: &InstKind, function: &Function) -> Result {

@@ -13,7 +13,9 @@ const TEXT_BYTES_PER_LINE: usize = 64;
 /// A section's name and attributes.
 fn heading(kind: SectionKind, system: System) -> &'static str {
     let [linux, windows] = match kind {
-        Constant | Code => [".rodata progbits alloc noexec nowrite", ".rdata rdata"],
+        Constant | SectionKind::Unwind | Code => {
+            [".rodata progbits alloc noexec nowrite", ".rdata rdata"]
+        }
         // The loader fills in addresses, and only then makes these pages read-only.
         Relocated => [".data.rel.ro progbits alloc noexec write", ".rdata$r rdata"],
         Writable => [".data progbits alloc noexec write", ".data data"],
@@ -23,7 +25,7 @@ fn heading(kind: SectionKind, system: System) -> &'static str {
     if system == System::Linux { linux } else { windows }
 }
 
-impl Writer {
+impl Writer<'_> {
     pub(super) fn data(&mut self, data: &[Datum]) -> Result {
         for kind in [Constant, Relocated, Writable, Zeroed] {
             let data: Vec<&Datum> =
@@ -105,8 +107,24 @@ impl Writer {
         }
     }
 
+    /// Bytes that are no text. nasm reads a string much faster than numbers.
+    pub(super) fn binary(&mut self, bytes: &[u8]) {
+        let digit = |bits: u8| char::from(b"0123456789abcdef"[usize::from(bits)]);
+        self.out.push('`');
+        for &byte in bytes {
+            self.out.extend(['\\', 'x', digit(byte >> 4), digit(byte & 15)]);
+        }
+        self.out.push('`');
+    }
+
+    pub(super) fn binary_line(&mut self, before: &str, bytes: &[u8]) -> Result {
+        self.out += before;
+        self.binary(bytes);
+        self.out.write_char('\n')
+    }
+
     /// Only strings in backquotes have escapes.
-    fn text(&mut self, bytes: &[u8]) -> Result {
+    pub(super) fn text(&mut self, bytes: &[u8]) -> Result {
         self.out += "    db `";
         for &byte in bytes {
             match byte {

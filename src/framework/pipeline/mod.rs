@@ -60,6 +60,8 @@ pub struct Step {
     pub output: &'static str,
     /// Its command, if it is an outside program.
     pub command: Option<Outside>,
+    /// See [`Pass::WRITES_DEBUG_INFO`](super::Pass::WRITES_DEBUG_INFO).
+    pub writes_debug_info: bool,
     pub(super) stage: Arc<dyn Stage>,
     pub(super) tolerates_errors: bool,
     /// Which of the plan's steps of this name it is, from 1.
@@ -72,13 +74,14 @@ pub struct Step {
 
 impl Step {
     fn new(pass: &PassInfo, stage: Box<dyn Stage>) -> Step {
-        let &PassInfo { name, input, output, tolerates_errors, .. } = pass;
+        let &PassInfo { name, input, output, writes_debug_info, tolerates_errors, .. } = pass;
         let (stage, span) = (Arc::from(stage), Span::default());
         Step {
             name,
             input,
             output,
             stage,
+            writes_debug_info,
             tolerates_errors,
             occurrence: 1,
             command: None,
@@ -104,6 +107,7 @@ impl Step {
             output,
             command,
             stage,
+            writes_debug_info: false,
             tolerates_errors: false,
             occurrence: 1,
             stops: Vec::new(),

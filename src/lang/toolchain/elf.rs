@@ -1,8 +1,10 @@
 //! Objects and executables. sic reads and writes ELF itself. In the files of Windows it only looks
 //! up symbols.
 
+mod labels;
 mod layout;
 mod read;
+mod unwind_index;
 mod write;
 
 pub use layout::Layout;

@@ -38,6 +38,8 @@ pub enum SectionKind {
     Constant,
     /// Constant once the loader has filled in its addresses.
     Relocated,
+    /// Constant, and holds the tables by which an unwinder finds each function's caller.
+    Unwind,
     Code,
     Writable,
     /// Writable, and all zeros at first, so that it takes no room in a file.
@@ -98,9 +100,9 @@ pub enum Target {
 
 impl SectionKind {
     /// All of them, in the order that an executable has them.
-    pub const ALL: [SectionKind; 5] = {
+    pub const ALL: [SectionKind; 6] = {
         use SectionKind::*;
-        [Constant, Relocated, Code, Writable, Zeroed]
+        [Constant, Relocated, Unwind, Code, Writable, Zeroed]
     };
 
     /// The one that suits a piece of data.
@@ -120,7 +122,7 @@ impl SectionKind {
 
     /// What ELF calls it.
     pub fn name(self) -> &'static str {
-        [".rodata", ".data.rel.ro", ".text", ".data", ".bss"][self as usize]
+        [".rodata", ".data.rel.ro", ".eh_frame", ".text", ".data", ".bss"][self as usize]
     }
 }
 

@@ -1,11 +1,14 @@
 //! The files at the foot of the tower, and the outside tools that make one from another.
 
+pub mod dwarf;
 mod elf;
+pub mod encoding;
 mod linkage;
 mod machine_code;
 mod nasm;
 mod runtime;
 mod tool;
+pub mod xdata;
 
 pub use elf::{Executable, Layout, Object};
 pub use linkage::{Linkage, Part, is_archive};

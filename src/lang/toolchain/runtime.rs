@@ -4,7 +4,7 @@
 //! wants, then those that their relocations refer to, and so on. A program for Windows
 //! gets all of it.
 
-use super::{MachineCode, Object, Scope, Section, Target};
+use super::{MachineCode, Object, Scope, Section, SectionKind, Target};
 use crate::framework::System;
 use crate::lang::runtime::SERVICES;
 
@@ -110,6 +110,14 @@ fn needed<'a>(sections: &[Section], symbols: impl IntoIterator<Item = &'a str>) 
                 Target::Section(index) => Some(index),
                 Target::Symbol(name) | Target::Optional(name) => owner(name.as_str()),
             }));
+        }
+    }
+    // Nothing refers to an unwind table. It goes with the code that it describes.
+    for (index, section) in sections.iter().enumerate() {
+        if section.kind == SectionKind::Unwind {
+            let mut targets = section.relocations.iter().map(|it| it.target);
+            is_needed[index] =
+                targets.any(|it| matches!(it, Target::Section(code) if is_needed[code]));
         }
     }
     is_needed

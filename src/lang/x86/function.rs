@@ -85,6 +85,12 @@ impl Block {
         }
     }
 
+    /// Where its first instruction comes from. Code that only leads into the block shares that, so
+    /// that a debugger's steps do not stray.
+    pub fn pos(&self) -> Pos {
+        self.insts.first().map_or(Pos::NONE, |inst| inst.pos)
+    }
+
     /// Its last instruction.
     pub fn last(&self) -> Option<&InstKind> {
         self.insts.last().map(|inst| &inst.kind)

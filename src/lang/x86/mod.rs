@@ -20,6 +20,7 @@ mod pictures;
 mod print;
 mod register;
 mod size;
+mod standing;
 mod verify;
 
 pub use bytes::{copy_bytes, parts, zero_bytes};
@@ -31,12 +32,13 @@ pub use function::{Block, Function, Param};
 pub use inst::{
     Arg, BinaryOp, Callee, FloatOp, Inst, InstKind, Invocation, Reach, ShiftOp, UnaryOp,
 };
-pub use length::Distances;
+pub use length::{Distances, NO_OPS};
 pub use operand::{Address, FLOAT_BYTES, MAX_SYMBOL_OFFSET, Operand, Place};
 pub use packed::predicate;
 pub use print::float_text;
 pub use register::{Class, Reg, RegSet};
 pub use size::Size;
+pub use standing::{Change, Standing};
 use verify::Stage;
 
 pub use super::tac::{Label, LaneOp, PackedOp, Shape, Var};

@@ -59,8 +59,10 @@ impl Splitter<'_> {
                 }
                 if !kinds.is_empty() {
                     kinds.push(InstKind::jump(target));
-                    let (label, pos) =
-                        (self.function.labels.fresh(symbol!("split")), self.function.pos);
+                    let (label, pos) = (
+                        self.function.labels.fresh(symbol!("split")),
+                        self.function.blocks[to].pos(),
+                    );
                     self.function.blocks.push(Block::of(label, kinds, pos));
                     detours.insert(target, label);
                 }

@@ -3,6 +3,7 @@
 use object::elf;
 use object::write::elf::ProgramHeader;
 
+use super::unwind_index;
 use crate::lang::toolchain::{MachineCode, SectionKind};
 
 const PAGE_BYTES: u64 = 4096;
@@ -16,6 +17,8 @@ const SEGMENT_HEADER_BYTES: u64 = 56;
 pub struct Layout {
     /// The address of each section.
     pub addresses: Vec<u64>,
+    /// The address of the index that follows the unwind tables.
+    pub(super) unwind_index: u64,
     pub(super) segments: Vec<ProgramHeader>,
 }
 
@@ -25,13 +28,13 @@ impl Layout {
 
     /// Places the sections of `code`.
     pub fn of(code: &MachineCode) -> Layout {
-        // Constants, code, variables and the stack each have a header.
-        let mut end = Layout::BASE + FILE_HEADER_BYTES + 4 * SEGMENT_HEADER_BYTES;
+        // Constants, code, variables, the unwind index and the stack each have a header.
+        let mut end = Layout::BASE + FILE_HEADER_BYTES + 5 * SEGMENT_HEADER_BYTES;
         let mut segments = vec![segment(Layout::BASE, elf::PF_R)];
-        let mut addresses = Vec::new();
+        let (mut addresses, mut index) = (Vec::new(), 0..0);
         for section in &code.sections {
             let flags = match section.kind {
-                SectionKind::Constant | SectionKind::Relocated => elf::PF_R,
+                SectionKind::Constant | SectionKind::Relocated | SectionKind::Unwind => elf::PF_R,
                 SectionKind::Code => elf::PF_R | elf::PF_X,
                 SectionKind::Writable | SectionKind::Zeroed => elf::PF_R | elf::PF_W,
             };
@@ -42,6 +45,11 @@ impl Layout {
             let address = end.next_multiple_of(section.align);
             addresses.push(address);
             end = address + section.size();
+            if section.kind == SectionKind::Unwind {
+                let start = end.next_multiple_of(unwind_index::ALIGNMENT);
+                end = start + unwind_index::size(&section.bytes);
+                index = start..end;
+            }
 
             let last = segments.last_mut().expect("the header has a segment");
             last.p_memsz = end - last.p_vaddr;
@@ -50,11 +58,21 @@ impl Layout {
             }
         }
         segments.retain(|segment| segment.p_memsz > 0);
+        if !index.is_empty() {
+            let size = index.end - index.start;
+            segments.push(ProgramHeader {
+                p_type: elf::PT_GNU_EH_FRAME,
+                p_filesz: size,
+                p_memsz: size,
+                p_align: unwind_index::ALIGNMENT,
+                ..segment(index.start, elf::PF_R)
+            });
+        }
         // Without this header the system makes the stack executable.
         let stack = segment(Layout::BASE, elf::PF_R | elf::PF_W);
         let p_type = elf::PT_GNU_STACK;
         segments.push(ProgramHeader { p_type, p_vaddr: 0, p_paddr: 0, p_align: 16, ..stack });
-        Layout { addresses, segments }
+        Layout { addresses, unwind_index: index.start, segments }
     }
 }
 

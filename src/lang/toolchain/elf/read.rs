@@ -8,6 +8,7 @@ use object::{
 
 use super::{Elf, RELOCATIONS, parse};
 use crate::framework::{Language, Symbol, Violation};
+use crate::lang::toolchain::dwarf::ENTRY_ALIGNMENT;
 use crate::lang::toolchain::{
     Definition, MachineCode, Relocation, Scope, Section, SectionKind, Target,
 };
@@ -24,6 +25,10 @@ impl MachineCode {
             match kind {
                 SectionKind::Zeroed => own.zeros = section.size(),
                 _ => own.bytes = section.data().map_err(malformed)?.to_vec(),
+            }
+            if kind == SectionKind::Unwind {
+                // Zeros between two files' tables would read as the end of all.
+                own.align = ENTRY_ALIGNMENT as u64;
             }
             reader.positions.resize(section.index().0, None);
             reader.positions.push(Some(sections.len()));
@@ -51,10 +56,13 @@ fn kind_of(section: &ElfSection64<Endianness>) -> Result<Option<SectionKind>, Vi
     let (name, header) = (section.name().map_err(malformed)?, section.elf_section_header());
     let flags = header.sh_flags.get(Endianness::Little).0;
     // Tools find these by their names, which machine code does not keep.
-    let is_for_tools = name.starts_with(".debug") || name == ".eh_frame";
+    let is_for_tools = name.starts_with(".debug");
+    let is_unwind = name == ".eh_frame" || name.starts_with(".eh_frame.");
     let unknown = || Violation::new(format!("it has the section `{name}`"));
     Ok(Some(match (header.sh_type.get(Endianness::Little), flags) {
         _ if is_for_tools => return Err(unknown()),
+        (_, CONSTANT) if is_unwind => SectionKind::Unwind,
+        _ if is_unwind => return Err(unknown()),
         (elf::SHT_PROGBITS, CONSTANT) => SectionKind::Constant,
         (elf::SHT_PROGBITS, CODE) => SectionKind::Code,
         (elf::SHT_PROGBITS, DATA) if name.starts_with(".data.rel.ro") => SectionKind::Relocated,

@@ -8,7 +8,7 @@ use object::write::elf::{
 use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 
-use super::{Executable, Layout, Object, RELOCATIONS};
+use super::{Executable, Layout, Object, RELOCATIONS, unwind_index};
 use crate::framework::Symbol;
 use crate::lang::toolchain::{MachineCode, Scope, Section, SectionKind, Target};
 
@@ -42,11 +42,16 @@ fn write(code: &MachineCode, loaded: Option<(&Layout, u64)>) -> Vec<u8> {
     out.write_file_header(&header).expect(SOUND);
     out.write_program_headers_placeholder(segments.len() as u32);
 
-    let mut headers = Vec::new();
+    let (mut headers, mut unwind_index) = (Vec::new(), None);
     for (index, section) in code.sections.iter().enumerate() {
         let address = layout.map(|layout| layout.addresses[index]);
         headers.push(write_section(&mut out, section, address));
+        if let (SectionKind::Unwind, Some(layout)) = (section.kind, layout) {
+            let addresses = [layout.addresses[index], layout.unwind_index];
+            unwind_index = Some(write_unwind_index(&mut out, &section.bytes, addresses));
+        }
     }
+    headers.extend(unwind_index);
     if loaded.is_none() {
         // Without this note a linker makes the stack executable.
         let sh_name = section_name(&mut out, ".note.GNU-stack");
@@ -96,7 +101,7 @@ fn write_section(
     let sh_offset = address.map_or(out.offset(), |address| address - Layout::BASE);
     out.write(&section.bytes);
     let sh_flags = match section.kind {
-        SectionKind::Constant => elf::SHF_ALLOC,
+        SectionKind::Constant | SectionKind::Unwind => elf::SHF_ALLOC,
         // No loader has anything to fill in.
         SectionKind::Relocated if address.is_some() => elf::SHF_ALLOC,
         SectionKind::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
@@ -114,13 +119,26 @@ fn write_section(
     }
 }
 
+fn write_unwind_index(
+    out: &mut SinglePhaseWriter,
+    tables: &[u8],
+    [of_tables, address]: [u64; 2],
+) -> SectionHeader {
+    let bytes = unwind_index::bytes(tables, of_tables.wrapping_sub(address) as i32);
+    let index =
+        Section { align: unwind_index::ALIGNMENT, bytes, ..Section::new(SectionKind::Constant) };
+    let header = write_section(out, &index, Some(address));
+    SectionHeader { sh_name: section_name(out, ".eh_frame_hdr"), ..header }
+}
+
 fn section_name(out: &mut SinglePhaseWriter, name: &'static str) -> u32 {
     let id = out.add_section_name(name.as_bytes());
     out.section_name_offset(Some(id))
 }
 
 fn relocations_name(kind: SectionKind) -> &'static str {
-    [".rela.rodata", ".rela.data.rel.ro", ".rela.text", ".rela.data", ".rela.bss"][kind as usize]
+    [".rela.rodata", ".rela.data.rel.ro", ".rela.eh_frame", ".rela.text", ".rela.data", ".rela.bss"]
+        [kind as usize]
 }
 
 /// Where the symbols went. Those of the sections come first, in order, after ELF's null symbol.

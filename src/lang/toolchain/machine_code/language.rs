@@ -21,7 +21,8 @@ Sections of bytes, with the symbols that name them and the gaps that a linker mu
 - There are at most 4096 sections, each of at most 2 GiB and aligned to a power of two up to 4096.
 - A `Zeroed` section has no `bytes`, and any other has no `zeros`.
 - Symbols and relocations lie inside their sections. No two symbols that other files see share a name.
-- A relocation refers to a section that exists, or to a symbol. An `Indirect` one refers to a symbol.";
+- A relocation refers to a section that exists, or to a symbol. An `Indirect` one refers to a symbol.
+- The relocations of an `Unwind` section are `Relative`.";
 
     fn print(&self, out: &mut Printer) {
         for (index, section) in self.sections.iter().enumerate() {
@@ -62,6 +63,8 @@ impl Section {
         for &Relocation { offset, kind, target, .. } in &self.relocations {
             let is_inside = offset.saturating_add(kind.bytes()) <= self.bytes.len() as u64;
             require!(is_inside, "the relocation at {offset} lies outside the bytes of {name}");
+            let is_usual = self.kind != SectionKind::Unwind || kind == RelocationKind::Relative;
+            require!(is_usual, "a relocation of {name} is not `Relative`");
             match target {
                 Target::Symbol(symbol) | Target::Optional(symbol) => verify_name(symbol)?,
                 Target::Section(index) => {

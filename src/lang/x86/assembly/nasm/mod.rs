@@ -7,8 +7,8 @@ use super::symbols::Linkage;
 use super::token::{Cursor, Kind, Token};
 use super::{Problem, Purpose, Reading, Syntax, mnemonic, words};
 use crate::framework::System;
-use crate::lang::x86::Size;
 use crate::lang::x86::machine::Action;
+use crate::lang::x86::{NO_OPS, Size};
 
 /// What opens a function, before its name in the source.
 pub const HEADING: &str = "; function ";
@@ -38,6 +38,9 @@ const COFF_SECTIONS: Sections = [
 /// The attributes of the empty section that marks the stack as not executable.
 const NOTE: &[&str] = &["progbits", "noalloc", "noexec", "nowrite"];
 
+/// How the names of the sections start that only debuggers and unwinders read.
+const FOR_TOOLS: [&str; 4] = [".eh_frame", ".debug_", ".pdata", ".xdata"];
+
 /// What earlier lines have settled.
 #[derive(Default)]
 pub(super) struct State<'a> {
@@ -45,6 +48,8 @@ pub(super) struct State<'a> {
     pub heading: Option<&'a str>,
     is_relative_by_default: bool,
     has_smartalign: bool,
+    /// Whether the current section is for tools, so that its data does not matter to a run.
+    is_for_tools: bool,
     has_opened: [bool; SECTIONS],
 }
 
@@ -137,6 +142,10 @@ impl<'a> Assembler<'a> {
 
     fn directive(&mut self, word: Token<'a>, cursor: &mut Cursor<'_, 'a>) -> Reading {
         match &*word.text.to_ascii_lowercase() {
+            name if self.nasm.is_for_tools && (starts_data(name) || name == "align") => {
+                cursor.skip_rest();
+                Ok(())
+            }
             "times" => {
                 let times = self.count(cursor)?;
                 self.nasm_data(cursor.word("data")?, times, cursor)
@@ -212,6 +221,12 @@ impl<'a> Assembler<'a> {
 
     fn section(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
         let name = cursor.word("the name of a section")?;
+        self.nasm.is_for_tools = FOR_TOOLS.iter().any(|start| name.text.starts_with(start));
+        if self.nasm.is_for_tools {
+            self.switch_to(None);
+            while cursor.take_if(|token| token.text != "]").is_some() {}
+            return Ok(());
+        }
         // The name runs to the next blank.
         let mut is_known = true;
         while cursor.start() == cursor.end && cursor.take_if(|token| token.text != "]").is_some() {
@@ -254,6 +269,21 @@ impl<'a> Assembler<'a> {
         }
         let size =
             sized(&name, "d").ok_or_else(|| Problem::doubtful("only data can be repeated"))?;
+        // Among the code, the bytes of a no-op are padding.
+        if let [string @ Token { kind: Kind::Quoted, .. }] = *cursor.rest
+            && size == Size::Byte
+            && self.is_in(Section::Text)
+            && let bytes = words::string(string, Syntax::Nasm)?
+            && NO_OPS.contains(&bytes.as_slice())
+        {
+            if !self.is_first_pass {
+                self.lengths.pad(
+                    u32::try_from(times).unwrap_or(u32::MAX).saturating_mul(bytes.len() as u32),
+                );
+            }
+            cursor.skip_rest();
+            return Ok(());
+        }
         let mut bytes = Vec::new();
         cursor.list(|cursor| {
             let is_alone = cursor.rest.len() == 1 || cursor.is_at(1, ",");

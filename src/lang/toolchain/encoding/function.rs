@@ -22,12 +22,17 @@ pub struct Fragment {
     pub gaps: Vec<Gap>,
     /// The blocks that each jump table leads to, by position.
     pub tables: Vec<Vec<usize>>,
+    /// Where each instruction ends, counted from the start of its block.
+    pub(super) ends: Vec<u32>,
+    pub frame_changes: Vec<Change>,
 }
 
 /// A block of a fragment.
 pub struct Piece {
     pub align: Option<u8>,
     pub bytes: Range<usize>,
+    /// How many instructions the blocks before it have.
+    pub(super) first_inst: usize,
 }
 
 /// Room in a block for the distance from there to `referent`, plus `addend`.
@@ -39,6 +44,7 @@ pub struct Gap {
     pub addend: i64,
 }
 
+/// What a gap leads to.
 #[derive(Clone, Copy)]
 pub enum Referent {
     Block(usize),
@@ -58,9 +64,12 @@ enum Field {
 }
 
 impl Fragment {
+    /// Encodes a function of `x86-final`, in a file that takes `externs` from others.
     pub fn of(function: &Function, externs: &FxHashSet<Symbol>) -> Fragment {
-        let room = 5 * function.blocks.iter().map(|block| block.insts.len()).sum::<usize>();
+        let count: usize = function.blocks.iter().map(|block| block.insts.len()).sum();
+        let room = 5 * count;
         let mut writer = Writer {
+            abi: function.abi,
             frame: &function.frame,
             ids: function.block_ids(),
             externs,
@@ -73,19 +82,30 @@ impl Fragment {
             table_numbers: FxHashMap::default(),
         };
         let (mut blocks, mut start) = (Vec::with_capacity(function.blocks.len()), 0);
+        let mut ends = Vec::with_capacity(count);
         for (position, block) in function.blocks.iter().enumerate() {
             (writer.block, writer.length) = (position, 0);
-            block.insts.iter().for_each(|inst| writer.inst(&inst.kind));
-            blocks.push(Piece { align: block.align, bytes: start..start + writer.length });
+            let first_inst = ends.len();
+            for inst in &block.insts {
+                writer.inst(&inst.kind);
+                ends.push(writer.length as u32);
+            }
+            blocks.push(Piece {
+                align: block.align,
+                bytes: start..start + writer.length,
+                first_inst,
+            });
             start += writer.length;
         }
         let Writer { mut encoder, gaps, tables, .. } = writer;
         let Function { symbol, exported, .. } = *function;
-        Fragment { symbol, exported, bytes: encoder.take_buffer(), blocks, gaps, tables }
+        let (bytes, frame_changes) = (encoder.take_buffer(), function.frame_changes());
+        Fragment { symbol, exported, bytes, blocks, gaps, tables, ends, frame_changes }
     }
 }
 
 struct Writer<'a> {
+    abi: Abi,
     frame: &'a Frame,
     ids: Table<Label, BlockId>,
     externs: &'a FxHashSet<Symbol>,
@@ -118,6 +138,12 @@ impl Writer<'_> {
                 let base = Address::at(SCRATCH, 0);
                 let entry =
                     self.address(Address { index: index.place(), scale: Size::Qword, ..base });
+                if self.abi == Abi::Microsoft {
+                    // As `emit-nasm` spells it for Windows.
+                    let scratch = Field::Reg(register(SCRATCH, Size::Qword));
+                    self.emit(Code::Mov_r64_rm64, &[scratch, entry]);
+                    return self.emit(opcode(kind), &[scratch]);
+                }
                 self.emit(opcode(kind), &[entry]);
             }
             // What is in a shared library has no fixed distance. Its address is in a table.

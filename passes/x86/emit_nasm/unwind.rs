@@ -1,0 +1,60 @@
+//! Writes the tables by which debuggers and profilers find each function's caller.
+//!
+//! nasm has no directives for these, and takes as long over a label as over an instruction. So the
+//! offsets in them come from sic's own encoder, and a function costs one line.
+
+use std::fmt::{Result, Write};
+
+use indexmap::IndexSet;
+
+use super::Writer;
+use crate::lang::toolchain::dwarf::{self, COMMON_ENTRY, ENTRY_ALIGNMENT, Entry};
+use crate::lang::toolchain::encoding::Placed;
+use crate::lang::toolchain::xdata;
+
+const HEADING: &str = "; Unwind tables, for debuggers. They count the bytes of the code above.";
+
+impl Writer<'_> {
+    pub(super) fn eh_frame(&mut self, functions: &[Placed]) -> Result {
+        writeln!(self.out, "{HEADING}")?;
+        let attributes = "progbits alloc noexec nowrite";
+        writeln!(self.out, "section .eh_frame {attributes} align={ENTRY_ALIGNMENT}")?;
+        self.binary_line("    db ", &COMMON_ENTRY)?;
+        for (function, entry) in functions.iter().zip(dwarf::entries(functions)) {
+            let (symbol, Entry { header: [length, back], rules }) =
+                (function.fragment.symbol, entry);
+            // `$` is the start of the line.
+            write!(self.out, "    dd {length}, {back}, ${symbol}-$-8, ${symbol}.@-${symbol}")?;
+            self.binary_line(", ", &rules)?;
+        }
+        self.out.write_char('\n')
+    }
+
+    /// On Windows, `.pdata` lists the stretches of code, and `.xdata` holds their prologues.
+    pub(super) fn pdata(&mut self, functions: &[Placed]) -> Result {
+        const BASE: &str = " wrt ..imagebase";
+        let mut infos: IndexSet<Vec<u8>> = IndexSet::new();
+        for function in functions {
+            let (symbol, regions) = (function.fragment.symbol, xdata::regions(function));
+            for (position, region) in regions.iter().enumerate() {
+                let Some(info) = region.info() else { continue };
+                if infos.is_empty() {
+                    writeln!(self.out, "{HEADING}\nsection .pdata rdata align=4")?;
+                }
+                write!(self.out, "    dd ${symbol}+{}{BASE}, ", region.start)?;
+                match regions.get(position + 1) {
+                    Some(next) => write!(self.out, "${symbol}+{}", next.start)?,
+                    None => write!(self.out, "${symbol}.@")?,
+                }
+                writeln!(self.out, "{BASE}, ..@unwind.{}{BASE}", infos.insert_full(info).0)?;
+            }
+        }
+        if !infos.is_empty() {
+            self.out += "section .xdata rdata align=4\n";
+        }
+        for (number, info) in infos.iter().enumerate() {
+            self.binary_line(&format!("..@unwind.{number}: db "), info)?;
+        }
+        Ok(())
+    }
+}
