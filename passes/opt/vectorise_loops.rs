@@ -13,9 +13,11 @@
 //! in a product of matrices are worked out side by side (Nuzman and Zaks, "Outer-Loop
 //! Vectorization: Revisited for Short SIMD Architectures", 2008).
 
+mod body;
 mod guards;
 mod lanes;
 mod motion;
+mod parts;
 mod reductions;
 mod rounds;
 mod writer;
@@ -87,11 +89,15 @@ impl VectoriseLoops {
             };
             if body.iter().all(is_open)
                 && let Some(each) = Loop::new(function, nest, &definitions, &body)
+                && let Some(folds) = each.folds()
                 && each.keeps_its_values(&reads)
-                && let mut writer = Writer::new(&each, new.vars.clone(), new.labels.clone())
-                && let Some(blocks) = writer.rounds(&writes)
+                && let Some(writer) = each.lane_sizes().find_map(|bytes| {
+                    let writer = Writer::new(&each, bytes, new.vars.clone(), new.labels.clone());
+                    writer.write(&folds, &writes)
+                })
             {
-                (new.blocks[body[0]], new.vars, new.labels) = (blocks, writer.vars, writer.labels);
+                (new.vars, new.labels) = (writer.vars, writer.labels);
+                new.blocks[body[0]] = writer.blocks;
             }
         }
         new

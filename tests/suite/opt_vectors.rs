@@ -25,12 +25,12 @@ const TYPES: [[&str; 2]; 6] = [
 /// Operators on `L` and `R`. The type `T` is that of the elements, and `S` its signed twin.
 const ON_NUMBERS: &str = "L + R;L - R;1u * L * R;-L;(L < R ? L : R);(L > R ? L : R)";
 const ON_FLOATS: &str = "L / R;(L <= R) + 0 * R";
-const ON_INTEGERS: &str = "L & R;L | R;L ^ R;~L;L << 3;L >> 5;(S)L >> 2;L << (x & 7);L * 8u;\
+const ON_INTEGERS: &str = "L & R;L | R;L ^ R;~L;L << 3;L >> 5;(S)L >> 2;L << (x & 7);L * 8u;L * 10u;\
     L + i;(S)L >= (S)R;(L == x ? R : 7);((S)L < (S)R ? x : R)";
 
 /// What may be done with the value `V`.
 const STORES: &str = "a[i] = V;a[i] += V;c[i + 1] = V";
-const TOTALS: &str = "s += V;s -= V;s ^= V;s &= V;s |= V;s += a[i] > x ? V : 0;\
+const TOTALS: &str = "w += V;w += V > x;w += (S)a[i] < 0 ? 3 : 0;s += V;s -= V;s ^= V;s &= V;s |= V;s += a[i] > x ? V : 0;\
     T v = V, t = s = v > s ? v : s;S v = V, t = s, u = s = v < t ? v : t";
 
 const LOOPS: [&str; 6] = [
@@ -81,7 +81,8 @@ fn program(loops: &[([&str; 2], String)], counts: &str, gaps: &str) -> String {
         for (at, (_, code)) in own {
             text += &format!(
                 "{ty} f{at}({ty} *a, {ty} *b, {ty} *c, {ty} x, int n) {{
-                    typedef {ty} T; typedef {signed} S; T s = x; {code} return s;
+                    typedef {ty} T; typedef {signed} S; T s = x; unsigned w = 0;
+                    {code} return s + w + (w >> 8);
                 }}\n"
             );
             calls += &format!("try{number}(f{at}); ");
@@ -132,7 +133,7 @@ fn assert_as_gcc(loops: &[([&str; 2], String)], options: &str, least: usize) {
 /// A few loops that have each kind of vector among them.
 fn small_program() -> String {
     let codes = [
-        (0, "for (int i = 0; i < n; i++) a[i] = b[i] + x + i;"),
+        (0, "for (int i = 0; i < n; i++) a[i] = b[i] + x + i >> 1;"),
         (2, "for (int i = n; i > 0; i--) { a[i] = b[i] * x; s += a[i] > x; }"),
         (5, "for (long i = 0; i < n; i++) { a[i] = b[i] * x - 1.5; c[i] = 0; }"),
     ];
@@ -156,7 +157,7 @@ fn each_operator_works_on_each_type_even_with_every_vector_in_a_slot() {
             loops.push((ty, format!("{} {{ T l = a[i], r = b[i]; a[i] = {value}; }}", LOOPS[0])));
         }
     }
-    assert_as_gcc(&loops, "--pipeline p.ron", 55);
+    assert_as_gcc(&loops, "--pipeline p.ron", 70);
 }
 
 #[test]

@@ -68,7 +68,7 @@ impl Writer<'_> {
         let distance = self.binary(Sub, test.ty, high, low);
         let distance = self.widened(distance, test.ty);
         // A shorter loop would not earn what the guards cost.
-        let fewest_rounds = (2 * old.width()).min(VECTOR_BYTES);
+        let fewest_rounds = (2 * old.width()).min(VECTOR_BYTES * self.parts() as i64);
         let spare = self.binary(Add, I64, distance, Const(beyond - (fewest_rounds - 1) * step));
         self.require_below(spare, Const(MAX_DISTANCE))?;
 

@@ -17,13 +17,13 @@ struct Mask {
 }
 
 impl Writer<'_> {
-    fn is_exact(&self, ty: Ty) -> bool {
-        ty.cell().bytes() == self.old.lane_bytes
+    pub fn is_exact(&self, ty: Ty) -> bool {
+        ty.cell().bytes() == self.lane_bytes
     }
 
     /// The lane that holds a value of type `ty`.
     fn lane(&self, ty: Ty) -> Option<Cell> {
-        match self.old.lane_bytes {
+        match self.lane_bytes {
             _ if self.is_exact(ty) => Some(ty.cell()),
             _ if ty.is_float() => None,
             1 => Some(Cell::I8),
@@ -40,11 +40,15 @@ impl Writer<'_> {
 
     /// An operator that takes no notice of lanes, or that works on whole halves.
     pub fn on_halves(&mut self, op: LaneOp, left: Operand, right: Operand) -> Operand {
-        self.value(Ty::V128, Expr::Packed { op: op.on(Cell::I64), left, right })
+        match (op, left, right) {
+            (And, Const(0), _) | (AndNot, _, Const(0)) => Const(0),
+            (Or, Const(0), other) | (Or, other, Const(0)) => other,
+            _ => self.value(Ty::V128, Expr::Packed { op: op.on(Cell::I64), left, right }),
+        }
     }
 
     fn lane_mask(&self) -> u64 {
-        u64::MAX >> (64 - 8 * self.old.lane_bytes)
+        u64::MAX >> (64 - 8 * self.lane_bytes)
     }
 
     /// The vector with `value` in every lane.
@@ -71,23 +75,24 @@ impl Writer<'_> {
                 this.splat(start, ty)
             })),
             (Motion::Known(stride), _) => self.before_loop(|this| this.ramp(operand, ty, stride)),
-            (Motion::Relative(0), _) => Some(self.splat(self.names[&operand.var()?], ty)),
+            (Motion::Relative(0), _) => Some(self.splat(self.names[&(operand.var()?, 0)], ty)),
             (Motion::Relative(_), _) => None,
             (Motion::Irregular, Some(Expr::Compare { test })) => {
                 let (mask, one) = (self.mask(test)?, self.splat(Const(1), ty));
                 Some(self.on_halves(if mask.is_inverted { AndNot } else { And }, mask.bits, one))
             }
-            (Motion::Irregular, _) => Some(self.names[&operand.var()?]),
+            (Motion::Irregular, _) => Some(self.names[&(operand.var()?, self.part)]),
         }
     }
 
     /// A counter that is used as data gets a vector of its own, which counts too.
     fn ramp(&mut self, operand: Operand, ty: Ty, stride: i64) -> Option<Operand> {
-        let (width, bits) = (self.old.width(), 8 * self.old.lane_bytes as i64);
-        let offsets = (0..width).fold(0, |offsets, lane| {
-            let round = if self.old.direction > 0 { lane } else { width - 1 - lane };
-            offsets
-                | u128::from(stride.wrapping_mul(round) as u64 & self.lane_mask()) << (lane * bits)
+        let (width, bits) = (self.old.width(), 8 * self.lane_bytes as i64);
+        let elements = (self.part as i64..width).step_by(self.parts());
+        let offsets = elements.zip(0..).fold(0, |offsets, (element, lane)| {
+            let round = if self.old.direction > 0 { element } else { width - 1 - element };
+            let offset = stride.wrapping_mul(round) as u64 & self.lane_mask();
+            offsets | u128::from(offset) << (lane * bits)
         });
         let offsets = self.on_halves(Lows, Const(offsets as i64), Const((offsets >> 64) as i64));
         let start = self.start(operand);
@@ -116,11 +121,16 @@ impl Writer<'_> {
     fn compute_unary(&mut self, op: UnaryOp, ty: Ty, operand: Operand) -> Option<Operand> {
         use UnaryOp::*;
         let vector = self.vector(operand, op.operand_ty(ty)?)?;
-        let (op, bits) = match (op, self.old.lane_bytes) {
+        let (op, bits) = match (op, self.lane_bytes) {
             (SignExtend | ZeroExtend | Truncate | Bitcast, _)
             | (SignExtend8, 1)
             | (SignExtend16, 1 | 2) => {
                 return Some(vector);
+            }
+            (SignExtend8 | SignExtend16, 4) => {
+                let spare = if op == SignExtend8 { 24 } else { 16 };
+                let at_top = self.shifted(Shl, vector, spare);
+                return Some(self.shifted(Sar, at_top, spare));
             }
             (Neg, _) => return self.packed(Sub, ty, Const(0), vector),
             (Not, _) => (Xor, -1),
@@ -141,8 +151,14 @@ impl Writer<'_> {
     ) -> Option<Operand> {
         let left = self.vector(left, ty)?;
         let op = match (op, right) {
-            (BinaryOp::Mul, Const(factor)) if factor.count_ones() == 1 => {
-                return self.shift(Shl, ty, left, Const(factor.trailing_zeros().into()));
+            (BinaryOp::Mul, Const(factor @ 1..)) if factor.count_ones() <= 2 => {
+                let (high, low) = (factor.ilog2(), factor.trailing_zeros());
+                let first = self.shift(Shl, ty, left, Const(high.into()))?;
+                if high == low {
+                    return Some(first);
+                }
+                let second = self.shift(Shl, ty, left, Const(low.into()))?;
+                return self.packed(Add, ty, first, second);
             }
             (BinaryOp::Shl, _) => return self.shift(Shl, ty, left, right),
             (BinaryOp::Shr, _) if self.is_exact(ty) => return self.shift(Shr, ty, left, right),
@@ -165,7 +181,11 @@ impl Writer<'_> {
     }
 
     fn shift(&mut self, op: LaneOp, ty: Ty, vector: Operand, count: Operand) -> Option<Operand> {
-        (self.old.motion(count) == Motion::Known(0)).then_some(())?;
+        if count == Const(0) {
+            return Some(vector);
+        } else if self.old.motion(count) != Motion::Known(0) {
+            return None;
+        }
         let count = self.before_loop(|this| {
             let count = this.start(count);
             let count = this.binary(BinaryOp::And, Ty::I32, count, Const((ty.bits() - 1).into()));
@@ -215,6 +235,14 @@ impl Writer<'_> {
             _ => {}
         }
         let Mask { bits, is_inverted } = self.mask(self.old.test_of(condition))?;
+        // To add only where a test holds is quicker than to choose, and a total waits less for it.
+        if let Some(Expr::Binary { op, left, right }) = self.old.definitions.of(arms[0])
+            && (op.wrapping(), left) == (BinaryOp::Add, arms[1])
+        {
+            let more = self.vector(right, ty)?;
+            let more = self.on_halves(if is_inverted { AndNot } else { And }, bits, more);
+            return self.packed(Add, ty, otherwise, more);
+        }
         let (set, clear) = if is_inverted { (otherwise, then) } else { (then, otherwise) };
         let (set, clear) = (self.on_halves(And, set, bits), self.on_halves(AndNot, bits, clear));
         Some(self.on_halves(Or, set, clear))

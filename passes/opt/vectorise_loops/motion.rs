@@ -39,8 +39,8 @@ pub struct Loop<'a> {
     pub exit: &'a Target,
     /// What holds if the loop goes on.
     pub test: Test,
-    /// The size of its arrays' elements, and so of a lane.
-    pub lane_bytes: usize,
+    /// The size of its arrays' elements.
+    pub element_bytes: usize,
     /// 1 if it goes up through them, and -1 if down.
     pub direction: i64,
     motions: FxHashMap<Var, Motion>,
@@ -76,7 +76,7 @@ impl<'a> Loop<'a> {
             back,
             exit,
             test,
-            lane_bytes: 0,
+            element_bytes: 0,
             direction: 0,
             motions: header.params.iter().map(|param| (param.var, Motion::Irregular)).collect(),
         };
@@ -85,7 +85,7 @@ impl<'a> Loop<'a> {
             this.motions.extend(stride.map(|stride| (param.var, Motion::Known(stride))));
         }
         this.follow_values();
-        (this.lane_bytes, this.direction) = this.common_step()?;
+        (this.element_bytes, this.direction) = this.common_step()?;
         Some(this)
     }
 
@@ -95,7 +95,13 @@ impl<'a> Loop<'a> {
 
     /// How many rounds a vector holds.
     pub fn width(&self) -> i64 {
-        (Cell::V128.bytes() / self.lane_bytes) as i64
+        (Cell::V128.bytes() / self.element_bytes) as i64
+    }
+
+    /// The sizes of lane to try. Narrow elements may have to be widened, which costs more.
+    pub fn lane_sizes(&self) -> impl Iterator<Item = usize> {
+        let may_widen = self.element_bytes < 4 && self.blocks.len() == 1;
+        [self.element_bytes].into_iter().chain(may_widen.then_some(4))
     }
 
     pub fn block(&self, label: Label) -> &'a Block {

@@ -1,6 +1,6 @@
 //! Finds the totals that each lane can keep for itself, to be combined after the loop.
 
-use super::motion::Loop;
+use super::motion::{Loop, Motion};
 use crate::lang::tac::BinaryOp::{Add, And, Or, Sub, Xor};
 use crate::lang::tac::Cond::*;
 use crate::lang::tac::*;
@@ -37,11 +37,20 @@ impl Tainted {
 }
 
 impl Loop<'_> {
+    /// For each parameter of the header, its fold, or nothing if it is a counter.
+    pub fn folds(&self) -> Option<Vec<Option<Fold>>> {
+        let fold = |(position, param): (usize, &Param)| match self.motion(param.var.into()) {
+            Motion::Irregular => self.reduction(position).map(Some),
+            _ => Some(None),
+        };
+        self.blocks[0].params.iter().enumerate().map(fold).collect()
+    }
+
     /// How the header's parameter at `position` is built up, if the loop does nothing else with it.
-    pub fn reduction(&self, position: usize) -> Option<Fold> {
+    fn reduction(&self, position: usize) -> Option<Fold> {
         let [block] = self.blocks[..] else { return None };
         let Param { var, ty } = block.params[position];
-        if ty.is_float() || ty.cell().bytes() != self.lane_bytes {
+        if ty.is_float() {
             return None;
         }
         let mut tainted = Tainted { totals: vec![var.into()], comparisons: Vec::new() };

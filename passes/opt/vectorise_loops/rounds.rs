@@ -2,8 +2,7 @@
 
 use std::mem::take;
 
-use rustc_hash::FxHashMap;
-
+use super::body::Labels;
 use super::motion::Motion;
 use super::reductions::Fold;
 use super::writer::{Carried, Next, Writer};
@@ -12,15 +11,11 @@ use crate::lang::tac::Ty::{I32, I64, V128};
 use crate::lang::tac::*;
 use crate::symbol;
 
-/// The new label of each block of the old loop.
-type Labels = FxHashMap<Label, Label>;
-
 impl Writer<'_> {
-    /// All the new blocks, if the loop can be vectorised and that pays.
-    pub fn rounds(&mut self, writes: &Writes) -> Option<Vec<Block>> {
-        let folds = self.folds()?;
+    /// Writes all the new blocks, if the loop can be vectorised and that pays.
+    pub fn write(mut self, folds: &[Option<Fold>], writes: &Writes) -> Option<Self> {
         let rounds = self.before_loop(|this| this.guards(writes))?;
-        self.before_loop(|this| this.start_totals(&folds))?;
+        self.before_loop(|this| this.start_totals(folds))?;
 
         let old = self.old;
         let labels: Labels =
@@ -35,22 +30,13 @@ impl Writer<'_> {
         body[0].params = [Param { var: self.round, ty: I64 }].into_iter().chain(vectors).collect();
         self.pays(&body).then_some(())?;
 
-        let rest = self.hand_over(rest, rounds, &folds);
+        let rest = self.hand_over(rest, rounds, folds);
         let firsts = [Const(0)].into_iter().chain(self.carried.iter().map(|it| it.first));
         let entry =
             Block::empty(self.next_label, Terminator::jump(header, firsts.collect()), self.pos);
-        let mut blocks = take(&mut self.blocks);
-        blocks.push(Block { insts: take(&mut self.early), ..entry });
-        Some(blocks.into_iter().chain(body).chain([rest]).collect())
-    }
-
-    /// For each parameter of the header, its fold, or nothing if it is a counter.
-    fn folds(&self) -> Option<Vec<Option<Fold>>> {
-        let fold = |(position, param): (usize, &Param)| match self.old.motion(param.var.into()) {
-            Motion::Irregular => self.old.reduction(position).map(Some),
-            _ => Some(None),
-        };
-        self.old.blocks[0].params.iter().enumerate().map(fold).collect()
+        self.blocks.push(Block { insts: take(&mut self.early), ..entry });
+        self.blocks.extend(body.into_iter().chain([rest]));
+        Some(self)
     }
 
     fn start_totals(&mut self, folds: &[Option<Fold>]) -> Option<()> {
@@ -62,102 +48,14 @@ impl Writer<'_> {
                 Some(Fold::Extremum(_)) => self.splat(old.entry.args[position], param.ty),
                 None => continue,
             };
-            let (var, next) = (self.vars.fresh_like(param.var), old.back.args[position].var()?);
-            self.names.insert(param.var, var.into());
-            self.carried.push(Carried { var, first, next: Next::Total(next) });
+            let next = old.back.args[position].var().filter(|_| self.is_exact(param.ty))?;
+            for part in 0..self.parts() {
+                let var = self.vars.fresh_like(param.var);
+                self.names.insert((param.var, part), var.into());
+                self.carried.push(Carried { var, first, next: Next::Total(next, part) });
+            }
         }
         Some(())
-    }
-
-    /// The copy of a block. That of the header still lacks its parameters, and the latch its end.
-    fn block(&mut self, old: &Block, labels: &Labels) -> Option<Block> {
-        let mut params = Vec::new();
-        for &Param { var, ty } in old.params.iter().filter(|_| old.label != self.old.entry.label) {
-            let ty = if self.old.motion(var.into()) == Motion::Irregular { V128 } else { ty };
-            let copy = self.vars.fresh_like(var);
-            params.push(Param { var: copy, ty });
-            self.names.insert(var, copy.into());
-        }
-        old.insts.iter().try_for_each(|inst| self.inst(inst))?;
-        self.pos = old.end_pos;
-        let end = match &old.end {
-            _ if old.label == self.old.latch.label => Terminator::Unreachable {},
-            Terminator::Jump { target } => {
-                Terminator::Jump { target: self.target(target, labels)? }
-            }
-            Terminator::Branch { test, then, otherwise } => Terminator::Branch {
-                test: self.shared_test(*test)?,
-                then: self.target(then, labels)?,
-                otherwise: self.target(otherwise, labels)?,
-            },
-            _ => return None,
-        };
-        Some(Block {
-            params,
-            insts: take(&mut self.code),
-            ..Block::empty(labels[&old.label], end, old.end_pos)
-        })
-    }
-
-    fn target(&mut self, old: &Target, labels: &Labels) -> Option<Target> {
-        let pairs = self.old.block(old.label).params.iter().zip(&old.args);
-        let args = pairs.map(|(param, &arg)| match self.old.motion(param.var.into()) {
-            Motion::Irregular => self.vector(arg, param.ty),
-            _ => Some(self.scalar(arg, param.ty)),
-        });
-        Some(Target { label: labels[&old.label], args: args.collect::<Option<_>>()? })
-    }
-
-    fn inst(&mut self, inst: &Inst) -> Option<()> {
-        self.pos = inst.pos;
-        let result = inst.result().map(|(dest, _)| self.old.motion(dest.into()));
-        match (&inst.kind, result) {
-            // These two are worked out where they are used.
-            (_, Some(Motion::Known(_)))
-            | (InstKind::Assign { value: Expr::Compare { .. }, .. }, Some(Motion::Irregular)) => {}
-            (_, Some(Motion::Relative(_))) => self.copy(inst)?,
-            (&InstKind::Assign { dest, ty, value }, _) => {
-                let vector = self.compute(value, ty)?;
-                self.names.insert(dest, vector);
-            }
-            (&InstKind::Load { dest: old, address, alias, .. }, _) => {
-                let (dest, address) = (self.vars.fresh_like(old), self.lowest(address));
-                self.push(InstKind::Load { dest, cell: Cell::V128, address, alias });
-                self.names.insert(old, dest.into());
-            }
-            (&InstKind::Store { cell, address, value, alias }, _) => {
-                let (value, address) = (self.vector(value, cell.ty())?, self.lowest(address));
-                self.push(InstKind::Store { cell: Cell::V128, address, value, alias });
-            }
-            (&InstKind::Check { test, error }, _) if !self.is_guarded(test) => {
-                let test = self.shared_test(test)?;
-                self.push(InstKind::Check { test, error });
-            }
-            _ => {}
-        }
-        Some(())
-    }
-
-    /// Runs an instruction for the first of the rounds alone.
-    fn copy(&mut self, inst: &Inst) -> Option<()> {
-        let (mut copy, (old, mut ty)) = (inst.clone(), inst.result()?);
-        // Only an operand that moves needs its type, and no other operator changes that.
-        if let InstKind::Assign { value: Expr::Unary { op, .. }, .. } = inst.kind {
-            ty = op.operand_ty(ty)?;
-        }
-        copy.operands_mut(|operand| *operand = self.scalar(*operand, ty));
-        let dest = self.vars.fresh_like(old);
-        *copy.dest_mut()? = dest;
-        self.names.insert(old, dest.into());
-        self.push(copy.kind);
-        Some(())
-    }
-
-    /// The lowest address that an access has in the rounds that are under way.
-    fn lowest(&mut self, address: Operand) -> Operand {
-        let (first, others) = (self.scalar(address, I64), self.old.width() - 1);
-        let offset = if self.old.direction > 0 { 0 } else { -others * self.old.lane_bytes as i64 };
-        self.binary(BinaryOp::Add, I64, first, Const(offset))
     }
 
     fn go_round(&mut self, rounds: Operand, header: Label, rest: Label) -> Option<Terminator> {
@@ -171,7 +69,7 @@ impl Writer<'_> {
                 Carried { var, next: Next::Step(step), .. } => {
                     self.packed(LaneOp::Add, I64, var.into(), step)?
                 }
-                Carried { next: Next::Total(total), .. } => self.names[&total],
+                Carried { next: Next::Total(total, part), .. } => self.names[&(total, part)],
             });
         }
         let test =
@@ -191,6 +89,7 @@ impl Writer<'_> {
         };
         let cost = |inst: &Inst| match inst.kind {
             InstKind::Assign { value: Expr::Unary { op: UnaryOp::Splat, .. }, .. } => 2,
+            InstKind::Assign { value: Expr::Packed { op, .. }, .. } if op.op == LaneOp::MulLow => 2,
             InstKind::Assign { ty, .. } => usize::from(ty == V128),
             _ => 1,
         };
@@ -205,7 +104,9 @@ impl Writer<'_> {
         for (position, &Param { ty, .. }) in old.blocks[0].params.iter().enumerate() {
             let dest = old.back.args[position].var().expect("each round changes it");
             let operand = match folds[position] {
-                Some(fold) => self.total(fold, ty, old.entry.args[position], self.names[&dest]),
+                Some(fold) => (0..self.parts()).fold(old.entry.args[position], |total, part| {
+                    self.total(fold, ty, total, self.names[&(dest, part)])
+                }),
                 None => self.after(last, 1, dest.into(), ty),
             };
             self.push(InstKind::Assign { dest, ty, value: Expr::Copy { operand } });

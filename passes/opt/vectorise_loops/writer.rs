@@ -10,6 +10,9 @@ use crate::symbol;
 
 pub struct Writer<'a> {
     pub old: &'a Loop<'a>,
+    pub lane_bytes: usize,
+    /// Which of a value's [parts](Writer::parts) is being written.
+    pub part: usize,
     pub vars: Supply<Var>,
     pub labels: Supply<Label>,
     pub pos: Pos,
@@ -22,8 +25,11 @@ pub struct Writer<'a> {
     is_early: bool,
     /// The new loop's counter: the rounds that are done, times the direction.
     pub round: Var,
-    /// What stands for each variable whose motion is not known.
-    pub names: FxHashMap<Var, Operand>,
+    /// What stands for each part of each variable whose motion is not known. A scalar has one part.
+    pub names: FxHashMap<(Var, usize), Operand>,
+    /// What each load of vectors has given, and the parts so far of the current store.
+    pub loaded: FxHashMap<Var, Operand>,
+    pub stored: Operand,
     /// The vectors that go round the new loop.
     pub carried: Vec<Carried>,
     starts: FxHashMap<Operand, Operand>,
@@ -39,15 +45,24 @@ pub struct Carried {
 pub enum Next {
     /// It adds this to each lane.
     Step(Operand),
-    /// It becomes the vector of this value of the old loop.
-    Total(Var),
+    /// It becomes this part of this value of the old loop.
+    Total(Var, usize),
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(old: &'a Loop<'a>, mut vars: Supply<Var>, mut labels: Supply<Label>) -> Self {
+    pub fn new(
+        old: &'a Loop<'a>,
+        lane_bytes: usize,
+        mut vars: Supply<Var>,
+        mut labels: Supply<Label>,
+    ) -> Self {
         let params = old.blocks[0].params.iter().map(|param| param.var.into());
         Writer {
             old,
+            lane_bytes,
+            part: 0,
+            loaded: FxHashMap::default(),
+            stored: Const(0),
             pos: old.latch.end_pos,
             blocks: Vec::new(),
             next_label: labels.fresh(symbol!("guard")),
@@ -140,7 +155,7 @@ impl<'a> Writer<'a> {
             (Motion::Known(_), _) | (_, Const(_)) => {
                 self.after(self.round.into(), self.old.direction, operand, ty)
             }
-            (_, Operand::Var(var)) => self.names[&var],
+            (_, Operand::Var(var)) => self.names[&(var, 0)],
         }
     }
 
