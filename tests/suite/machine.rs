@@ -63,6 +63,20 @@ fn each_breach_of_the_convention_is_blamed_on_its_instruction() {
 }
 
 #[test]
+fn a_vector_must_be_aligned_and_does_not_outlive_a_call() {
+    let zero = "sub rsp, 40 / pxor xmm1, xmm1";
+    faults(&format!("{zero} / movaps [rsp+8], xmm1"), "movaps [rsp+8], xmm1", "multiple of 16");
+    faults(&format!("{zero} / paddd xmm1, [rsp+8]"), "paddd xmm1, [rsp+8]", "multiple of 16");
+    let high_half = "punpckhqdq xmm1, xmm1 / movq rax, xmm1 / add rsp, 40 / ret";
+    exits(&format!("{zero} / movups [rsp+3], xmm1 / {high_half}"), 0);
+    faults(
+        &format!("{zero} / mov edi, 1 / call sic_out_int / {high_half}"),
+        "punpckhqdq xmm1, xmm1",
+        "xmm1 is caller-saved",
+    );
+}
+
+#[test]
 fn an_undefined_value_is_blamed_on_the_instruction_that_first_read_it() {
     let after_call = "push 1 / mov ecx, 5 / mov edi, 1 / call sic_out_int / pop rdx";
     faults(

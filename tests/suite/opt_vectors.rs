@@ -134,10 +134,10 @@ fn assert_as_gcc(loops: &[([&str; 2], String)], options: &str, least: usize) {
 fn small_program() -> String {
     let codes = [
         (0, "for (int i = 0; i < n; i++) a[i] = b[i] + x + i >> 1;"),
-        (2, "for (int i = n; i > 0; i--) { a[i] = b[i] * x; s += a[i] > x; }"),
+        (2, "for (int i = n; i > 0; i--) { a[i] = b[i] * x + b[i - 1] - i; s += a[i] > x; }"),
         (5, "for (long i = 0; i < n; i++) { a[i] = b[i] * x - 1.5; c[i] = 0; }"),
     ];
-    program(&codes.map(|(ty, code)| (TYPES[ty], code.to_owned())), "17", "38")
+    program(&codes.map(|(ty, code)| (TYPES[ty], code.to_owned())), "34", "38")
 }
 
 #[test]
@@ -273,4 +273,23 @@ fn any_optimisations_may_follow() {
         let printed = folder.sic_line("interp a.c --pipeline p.ron --after leave-ssa").ok();
         assert_eq!(printed, expected, "{steps}");
     }
+}
+
+#[test]
+fn vectors_carry_unwritten_bits_until_something_depends_on_them() {
+    let ending = |index: usize| {
+        let source = format!(
+            "int putchar(int); int main(void) {{
+                static int a[16]; int b[16]; b[2] = 1;
+                for (int i = 0; i < 16; i++) a[i] = b[i] + 1;
+                if (a[{index}] != 2) putchar('!');
+            }}"
+        );
+        let folder = Folder::with("a.c", source);
+        write_pipeline(&folder, "", "");
+        assert_eq!(vectorised(&folder, "a.c --pipeline p.ron --stop-after leave-ssa"), 1);
+        folder.sic_line("interp a.c --pipeline p.ron --after leave-ssa")
+    };
+    ending(2).ok();
+    assert!(ending(3).stderr.contains("nothing has written"));
 }

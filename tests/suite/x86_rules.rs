@@ -105,6 +105,24 @@ fn a_value_must_exist_where_it_is_read() {
 }
 
 #[test]
+fn a_vector_is_whole_and_a_packed_instruction_reads_it_aligned() {
+    use sic::lang::tac::Cell;
+    let load = |size| InstKind::mov(size, Xmm0, Imm(1));
+    let packed = |op: LaneOp, src: Operand| Packed { op: op.on(Cell::I32), dest: Xmm0.into(), src };
+    let whole = || load(Size::Oword);
+    refuses(Lowered, &[load(Double), packed(LaneOp::Add, Imm(1)), RET], "holds only a double");
+    refuses(Lowered, &[whole(), packed(LaneOp::Div, Imm(1)), RET], "no instruction for `div.i32`");
+    refuses(Lowered, &[whole(), packed(LaneOp::Add, local(0).into()), RET], "aligned to 16");
+    refuses(
+        Lowered,
+        &[whole(), packed(LaneOp::Add, Address::at(Rdi, 0).into()), RET],
+        "misaligned",
+    );
+    let root = Sqrt { size: Size::Oword, dest: Xmm0.into(), src: Xmm0.into() };
+    refuses(Lowered, &[whole(), root, RET], "does not work on vectors");
+}
+
+#[test]
 fn reserved_and_callee_saved_registers_are_protected() {
     refuses(Lowered, &[mov(R11, Rdi), RET], "r11 is reserved");
     refuses(Lowered, &[mov(Rax, Rsp), RET], "rsp is reserved");

@@ -138,6 +138,7 @@ impl Generator {
         self.add_main();
         // A function may be used before its definition.
         self.random.shuffle(&mut self.functions);
+        self.add_lanes();
         let full::World { structs, constants, globals, .. } = self.world;
         Program { structs, externs: Vec::new(), constants, globals, functions: self.functions }
     }

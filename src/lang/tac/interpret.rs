@@ -39,6 +39,8 @@ struct Machine<'a, 'h> {
     values: Vec<Bits>,
     /// At the same positions, the high halves of those that are vectors.
     high_halves: Vec<Bits>,
+    /// Whether any block takes a vector.
+    passes_vectors: bool,
     /// The addresses of those calls' objects.
     stacked: Vec<u64>,
     frame: Frame<'a>,
@@ -76,6 +78,7 @@ impl<'a, 'h> Machine<'a, 'h> {
         let entry = functions.iter().position(|function| function.symbol.as_str() == name);
         let entry = entry.ok_or_else(|| runtime::foreign(name))?;
         let block = &functions[entry].blocks[0];
+        let mut params = functions.iter().flat_map(|it| &it.blocks).flat_map(|it| &it.params);
         let mut machine = Machine {
             functions,
             globals,
@@ -86,6 +89,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             host,
             values: Vec::new(),
             high_halves: Vec::new(),
+            passes_vectors: params.any(|param| param.ty == Ty::V128),
             stacked: Vec::new(),
             frame: Frame { function: entry, block, next: 0, base: 0, first_object: 0, rest: 0 },
             callers: Vec::new(),
@@ -210,7 +214,7 @@ impl<'a, 'h> Machine<'a, 'h> {
         let function = self.frame.function;
         let block = &self.functions[function].blocks[self.block_ids[function][target.label]];
         self.send(target.args.iter().copied());
-        if block.params.iter().any(|param| param.ty == Ty::V128) {
+        if self.passes_vectors {
             self.pass_vectors(&block.params, &target.args);
         }
         self.bind(&block.params);

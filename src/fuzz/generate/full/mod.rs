@@ -14,6 +14,7 @@
 mod arrays;
 mod closures;
 mod control;
+mod lanes;
 mod numbers;
 mod objects;
 mod values;
