@@ -142,13 +142,13 @@ class Browser:
 
     def click(self, selector: str, holding: str = "") -> None:
         """Clicks with the mouse on the first element that matches and has that text in it."""
-        x, y = self.evaluate(f"""{{
-            const element = [...document.querySelectorAll({json.dumps(selector)})]
-                .find(e => e.textContent.includes({json.dumps(holding)}));
-            element.scrollIntoView({{ block: "nearest" }});
-            const box = element.getBoundingClientRect();
-            [box.left + Math.min(box.width / 2, 60), box.top + box.height / 2]
-        }}""")
+        element = f"""[...document.querySelectorAll({json.dumps(selector)})]
+            .find(e => e.textContent.includes({json.dumps(holding)}))"""
+        self.evaluate(f"{element}.scrollIntoView({{ block: 'center', inline: 'start' }})")
+        # Scrolling makes a list replace its rows.
+        self.settle()
+        box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
+        x, y = box["left"] + min(box["width"] / 2, 60), box["top"] + box["height"] / 2
         for kind in ["mousePressed", "mouseReleased"]:
             self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
         self.settle()

@@ -1,9 +1,7 @@
 """Uses the page of `sic explore` as a reader would. `.ci/browser` runs this."""
 
 import os
-import shlex
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -166,13 +164,9 @@ class PageTest(unittest.TestCase):
                 self.assertGreater(count, 3, link)
                 self.assertEqual(overlapping, 0, link)
 
-    def test_an_outside_allocator_that_gives_rivals_one_register_is_shown_to(self) -> None:
-        allocator = self.folder / "all_in_one.py"
-        allocator.write_text(
-            "import re, sys\n"
-            """print(re.sub(r'{\\s*"Var":\\s*"[^"]*"\\s*}', '{"Reg": "rcx"}', sys.stdin.read()))"""
-        )
-        command = f"allocate-registers={shlex.join([sys.executable, str(allocator)])}"
+    def test_an_outside_allocator_that_gives_rivals_one_register_is_caught(self) -> None:
+        edit = 's/"form": *"Var", *"value": *"[^"]*"/"form":"Reg","value":"rcx"/g'
+        command = f"allocate-registers=sed '{edit}'"
         page = self.explore(EXAMPLES / "gcd.si", "--replace", command, "-S")
         self.browser.open(page, "#pass=allocate-registers&view=interference&function=gcd")
         self.assertEqual(set(self.browser.texts(".node small")), {"rcx"})

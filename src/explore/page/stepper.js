@@ -51,7 +51,9 @@ function stepperView(root) {
       row === rowOf(steps[state.step]) && "ran",
       row === rowOf(steps[state.step + 1]) && "next",
     ];
-    return numberedLine(lines[row], marks.filter(Boolean).join(" "));
+    // Three panes share the width, so there is little room for indentation.
+    const content = coloured(tokenise(texts[lines[row]].replace(/^\s+/, " ")));
+    return numberedLine(lines[row], marks.filter(Boolean).join(" "), content);
   });
 
   const oninput = ({ target }) => goToStep(target.valueAsNumber);
@@ -95,7 +97,10 @@ function stepperView(root) {
     slider.value = state.step;
     fill(position, `step ${state.step} of ${steps.length - 1}`);
     fill(remark, step.remark || `after ${stages[recording.stage].id}`);
-    code.reveal([rowOf(state.step ? step : steps[1])]);
+    // The next instruction should show too, if it is the one below.
+    const row = rowOf(state.step ? step : steps[1]);
+    code.reveal([row + 1]);
+    code.reveal([row]);
     code.redraw();
     fill(registers, registerTable());
     fill(stack, stackTable()).scrollTop = stack.scrollHeight;
