@@ -20,7 +20,7 @@ const ALLOCATORS: [&str; 3] = ["allocate-registers", "scan-registers", "pin-regi
 struct Totals {
     run_times: Vec<f64>,
     in_pass: f64,
-    in_all_passes: f64,
+    whole_build: f64,
     instructions: f64,
     spills: f64,
 }
@@ -50,14 +50,14 @@ pub fn measure(bench: &Bench) -> Result<()> {
     }
 
     let title = format!("Allocators on {} programs: the mean run time, and sums", programs.len());
-    let headings = ["allocator", "run", "in the pass", "in all passes", "instructions", "spills"];
+    let headings = ["allocator", "run", "in the pass", "whole build", "instructions", "spills"];
     let mut table = Table::new(title, headings);
     let first = &totals[0];
     for (allocator, own) in ALLOCATORS.iter().zip(&totals) {
         let cells = [
             time_and_ratio(geometric_mean(&own.run_times), geometric_mean(&first.run_times)),
             time_and_ratio(own.in_pass, first.in_pass),
-            time_and_ratio(own.in_all_passes, first.in_all_passes),
+            time_and_ratio(own.whole_build, first.whole_build),
             own.instructions.to_string(),
             own.spills.to_string(),
         ];
@@ -75,19 +75,22 @@ impl Totals {
             Ok(String::from_utf8(finish(command.args(["-j1", option]))?.stderr)?)
         };
         let timings = (0..ROUNDS).map(|_| report("--time-passes")).collect::<Result<Vec<_>>>()?;
-        let best = |row| timings.iter().map(|it| figure(it, row)).fold(f64::INFINITY, f64::min);
-        self.in_pass += best(allocator);
-        self.in_all_passes += best("total");
+        let best = |row| -> Result<f64> {
+            timings.iter().try_fold(f64::INFINITY, |best, it| Ok(best.min(figure(it, row)?)))
+        };
+        self.in_pass += best(allocator)?;
+        self.whole_build += best("wall time")?;
 
         let stats = report("--stats")?;
-        self.instructions += figure(&stats, "lines of assembly");
-        self.spills += figure(&stats, "spills");
+        self.instructions += figure(&stats, "lines of assembly")?;
+        // With no spills, there is no row.
+        self.spills += figure(&stats, "spills").unwrap_or(0.0);
         Ok(())
     }
 }
 
-/// The number that follows the name of a row. sic leaves out some counts that are 0.
-fn figure(report: &str, row: &str) -> f64 {
+/// The number that follows the name of a row.
+fn figure(report: &str, row: &str) -> Result<f64> {
     let number = |line: &str| line.strip_prefix(row)?.split_whitespace().next()?.parse().ok();
-    report.lines().find_map(number).unwrap_or(0.0)
+    Ok(report.lines().find_map(number).ok_or(format!("sic does not report {row:?}"))?)
 }
