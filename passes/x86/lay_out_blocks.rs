@@ -1,9 +1,9 @@
 //! Orders the blocks so that the paths that run most take the fewest jumps.
 //!
 //! Blocks go in reverse postorder, except that each loop stays in one piece, and cold blocks go
-//! last: those that end the program, and detours that only decide whether to, that skip a loop, or that
-//! make a call in some of a loop's rounds. A loop that tests at
-//! its top is turned so that the test comes at the bottom: each round then takes one jump, not two.
+//! last: those that end the program, and detours that only decide whether to, or that make a call in
+//! some of a loop's rounds. A loop that tests at its top is turned so that the test comes at the
+//! bottom: each round then takes one jump, not two.
 
 mod cold;
 

@@ -8,7 +8,6 @@ mod assign_slots;
 mod clear_dead_references;
 mod duplicate_dispatch;
 mod emit_nasm;
-mod hoist_moves;
 mod insert_prologues;
 mod lay_out_blocks;
 mod lower_calls;
@@ -32,7 +31,6 @@ pub use assign_slots::AssignSlots;
 pub use clear_dead_references::ClearDeadReferences;
 pub use duplicate_dispatch::DuplicateDispatch;
 pub use emit_nasm::EmitNasm;
-pub use hoist_moves::HoistMoves;
 pub use insert_prologues::InsertPrologues;
 pub use lay_out_blocks::LayOutBlocks;
 pub use lower_calls::LowerCalls;
@@ -66,7 +64,6 @@ pub(super) fn register(registry: Registry) -> Registry {
         .with::<ApplyPeepholes>()
         .with::<ReuseFlags>()
         .with::<SkipEmptyBlocks>()
-        .with::<HoistMoves>()
         .with::<LayOutBlocks>()
         .with::<AlignLoops>()
         .with::<DuplicateDispatch>()

@@ -186,7 +186,7 @@ fn an_element_is_one_load_and_failing_checks_lie_out_of_line() {
 
 #[test]
 fn the_rare_cases_of_a_division_lie_out_of_line() {
-    assert_snapshot!(assembly("fn f(a: int, b: int) { while (a > 1) { a /= b; } }"));
+    assert_snapshot!(assembly("fn f(a: int, b: int) { while (a != 1) { a /= b; } }"));
 }
 
 /// An expression near the edges of what `prove-bounds` can prove.

@@ -60,13 +60,6 @@ fn each_case_of_an_interpreter_gets_its_own_dispatch() {
 }
 
 #[test]
-fn a_copy_on_the_way_back_goes_above_the_test() {
-    let source =
-        "int f(int a, int b) { again: a += b; if (a < 99) { b = a; goto again; } return a; }";
-    assert_snapshot!(changes(&format!("{ALLOCATE}; hoist-moves"), source));
-}
-
-#[test]
 fn tables_large_frames_and_pointers_into_frames_run_the_same_after_every_pass() {
     let source = format!(
         r#"#include <stdio.h>

@@ -64,7 +64,6 @@ fn the_optional_passes_are_right_in_any_order_and_number() {
             "lay-out-blocks",
             "align-loops",
             "shrink-wrap",
-            "hoist-moves",
             "duplicate-dispatch",
         ];
         let stages = [

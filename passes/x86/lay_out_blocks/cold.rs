@@ -5,7 +5,7 @@ use crate::lang::x86::{Function, InstKind};
 
 /// Whether each block is taken to run seldom. The entry never is.
 pub fn cold_blocks(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<bool> {
-    let guesser = Guesser { function, cfg, loops };
+    let guesser = Guesser { function, cfg };
     let mut is_cold: Vec<bool> = cfg.blocks().map(|id| guesser.ends_program(id)).collect();
     for id in cfg.blocks() {
         let &[first, second] = cfg.successors(id) else { continue };
@@ -24,9 +24,7 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<bool> {
                 && loops.innermost(usual) == loops.innermost(id)
                 && function.blocks[detour].makes_calls()
                 && !function.blocks[usual].makes_calls();
-            // Most loops run at least once.
-            let skips_loop = guesser.enters_loop(usual, id) && !guesser.enters_loop(detour, id);
-            is_cold[detour] |= is_aside && (only_calls || skips_loop);
+            is_cold[detour] |= is_aside && only_calls;
         }
     }
     is_cold[BlockId::ENTRY] = false;
@@ -36,7 +34,6 @@ pub fn cold_blocks(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<bool> {
 struct Guesser<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
-    loops: &'a Loops,
 }
 
 impl Guesser<'_> {
@@ -50,11 +47,5 @@ impl Guesser<'_> {
             ([_], &[next, end]) | ([_], &[end, next]) if self.ends_program(end) => Some(next),
             _ => None,
         }
-    }
-
-    /// Whether a block is in a loop that `from` is not in, or only leads into one.
-    fn enters_loop(&self, id: BlockId, from: BlockId) -> bool {
-        let is_deeper = |id| self.loops.depth(id) > self.loops.depth(from);
-        is_deeper(id) || matches!(*self.cfg.successors(id), [next] if is_deeper(next))
     }
 }
