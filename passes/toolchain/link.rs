@@ -6,8 +6,8 @@
 //! keeps its symbols, cannot run code on its stack, and holds only the parts of the runtime that it
 //! uses.
 //!
-//! For Windows, MinGW's ld or its C compiler links, by the same rule, and kernel32 stands in for the
-//! system calls.
+//! For Windows, MinGW's ld or its C compiler links, by the same rule, and kernel32 stands in for
+//! the system calls.
 //!
 //! A symbol that no file defines, or that two do, is a mistake in the program.
 

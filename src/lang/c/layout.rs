@@ -177,7 +177,7 @@ impl Layouts {
             Some(_) => !packed,
         };
         if counts {
-            // Even in a packed record, the end of a run of bit-fields brings its type's alignment.
+            // A width of 0 that ends a run brings its type's alignment, even if it is packed.
             let align = if width == Some(0) { align.max(capped(self.align(ty))) } else { align };
             layout.align = layout.align.max(align);
         }
