@@ -10,7 +10,7 @@ use crate::framework::{
     System, Trace, Violation,
 };
 use crate::lang::tac::Tac;
-use crate::lang::toolchain::Executable;
+use crate::lang::toolchain::{Executable, Nasm};
 use crate::native;
 
 /// The exit status of a program that stops with a runtime error.
@@ -47,9 +47,7 @@ impl Runner<'_> {
         cx: &Context,
         limits: Limits,
     ) -> Result<Behaviour, Error> {
-        let mut output = Vec::new();
-        let (behaviour, _) = self.run_with(program, cx, limits, &mut output, |_| {})?;
-        Ok(Behaviour { output, ..behaviour })
+        self.run_keeping(program, cx, limits, |_| {})
     }
 
     /// The same, with [other addresses](Host::scatters) for everything.
@@ -59,9 +57,18 @@ impl Runner<'_> {
         cx: &Context,
         limits: Limits,
     ) -> Result<Behaviour, Error> {
+        self.run_keeping(program, cx, limits, |host| host.scatters = true)
+    }
+
+    fn run_keeping(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+        prepare: fn(&mut Host),
+    ) -> Result<Behaviour, Error> {
         let mut output = Vec::new();
-        let (behaviour, _) =
-            self.run_with(program, cx, limits, &mut output, |host| host.scatters = true)?;
+        let (behaviour, _) = self.run_with(program, cx, limits, &mut output, prepare)?;
         Ok(Behaviour { output, ..behaviour })
     }
 
@@ -128,7 +135,14 @@ impl Runner<'_> {
             {
                 let mut cx = cx.fork();
                 let lowered = plan.run(program.copy(), &mut cx, &mut [])?;
-                return self.run_with(&*lowered, &cx, limits, output, prepare);
+                let (behaviour, trace) = self.run_with(&*lowered, &cx, limits, output, prepare)?;
+                // A library has nowhere to start at any stage, and that is no fault of its assembly.
+                let never_starts = behaviour.steps == 0
+                    && matches!(behaviour.ending, Ending::Fault(_))
+                    && lowered.language() == Nasm::NAME;
+                if !never_starts {
+                    return Ok((behaviour, trace));
+                }
             }
         }
         Ok((Behaviour { output: Vec::new(), ending, steps, deepest, counts }, trace))

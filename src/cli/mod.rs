@@ -4,8 +4,10 @@ mod assignment;
 mod build;
 mod c_flags;
 mod compile;
+mod completions;
 mod debug;
 mod dumps;
+mod examples;
 mod explain;
 mod explore;
 mod fuzz;
@@ -35,7 +37,7 @@ use crate::framework::{Diagnostic, Error, Registry, nearest, on_large_stacks};
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true
 )]
-#[command(arg_required_else_help = true, after_help = EXAMPLES)]
+#[command(arg_required_else_help = true, after_help = examples::BUILD)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -46,37 +48,41 @@ struct Cli {
     jobs: Option<NonZeroUsize>,
 }
 
-const EXAMPLES: &str = "Examples:
-  sic add.si -o add                            Build an executable
-  sic run add.si                               Build it and run it
-  sic add.si --pipeline naive.ron -S           Write assembly that is easy to follow
-  sic add.si --dump-after inline-calls --diff  See what one pass changed
-  sic explore add.si -o add.html               See every pass in a browser
-  sic explain align-frames                     Read about a pass";
-
 #[derive(Subcommand)]
 enum Command {
     /// Build a program in a temporary folder, and run it
+    #[command(after_help = examples::RUN)]
     Run(run::Args),
     /// Run a program in the interpreter of one of its stages
+    #[command(after_help = examples::INTERP)]
     Interp(interp::Args),
     /// Write the whole compilation as one web page
+    #[command(after_help = examples::EXPLORE)]
     Explore(explore::Args),
     /// Check the passes on random programs, and shrink the first that fails
+    #[command(after_help = examples::FUZZ)]
     Fuzz(fuzz::Args),
     /// Shrink a program on which `--check` finds a pass at fault
+    #[command(after_help = examples::REDUCE)]
     Reduce(reduce::Args),
     /// Run hand-written assembly, in NASM or X86lite, on the x86 machine
+    #[command(after_help = examples::SIM)]
     Sim(sim::Args),
     /// List the passes: all of them, or those that a file would go through
+    #[command(after_help = examples::PASSES)]
     Passes(passes::Args),
     /// Describe a pass, a language or a pipeline
+    #[command(after_help = examples::EXPLAIN)]
     Explain(explain::Args),
     /// Write the runtime as an object file, to link with a C compiler
+    #[command(after_help = examples::RUNTIME)]
     Runtime(runtime::Args),
     /// Hand out, test and grade the assignments of a course
-    #[command(subcommand)]
+    #[command(subcommand, after_help = examples::ASSIGNMENT)]
     Assignment(assignment::Command),
+    /// Print a script with which a shell completes commands, options and passes
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions(completions::Args),
 }
 
 /// Runs the whole command line with the passes, languages and pipelines of `registry`.
@@ -102,6 +108,7 @@ pub fn main(registry: Registry) -> ! {
         Some(Command::Explain(args)) => explain::main(args, &registry),
         Some(Command::Runtime(args)) => runtime::main(args),
         Some(Command::Assignment(command)) => assignment::main(command, &registry),
+        Some(Command::Completions(args)) => completions::main(args, Cli::command(), &registry),
     });
     let status = result.and_then(|result| result).unwrap_or_else(|error| {
         output::to_stderr(&(error.coloured() + "\n"));

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::pipeline::target_parser;
 use super::{interp, output};
 use crate::framework::{
-    Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, System,
+    Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, System, read_file,
 };
 use crate::lang::x86::machine::{Fault, Machine, Pc, Program, Recorder, Rules, Stop};
 use crate::lang::x86::{Reg, assembly};
@@ -43,7 +43,7 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<u8, Error> {
     let name = args.file.to_string_lossy();
-    let bytes = std::fs::read(&args.file).map_err(|error| {
+    let bytes = read_file(&args.file).map_err(|error| {
         Error::input(Diagnostic::error(format!("cannot read `{name}`: {error}")))
     })?;
     let mut sources = Sources::default();

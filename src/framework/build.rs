@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     Context, Diagnostic, Dump, DumpFormat, Error, Pipeline, Place, Plan, Program, Registry, System,
-    Watcher,
+    Watcher, read_file,
 };
 
 /// A program that is ready to be compiled, from a source file or from a dump.
@@ -33,7 +33,7 @@ impl Input {
     /// Reads a file. Its extension says which language it is in, or that it is a dump.
     pub fn open(registry: &Registry, path: &Path) -> Result<Input, Error> {
         let name = path.to_string_lossy();
-        let bytes = std::fs::read(path).map_err(|error| {
+        let bytes = read_file(path).map_err(|error| {
             Error::input(Diagnostic::error(format!("cannot read `{name}`: {error}")))
         })?;
         Input::from_bytes(registry, &name, bytes)

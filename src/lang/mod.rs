@@ -6,3 +6,7 @@ pub mod si;
 pub mod tac;
 pub mod toolchain;
 pub mod x86;
+
+mod fixed_tokens;
+
+use fixed_tokens::fixed_tokens;

@@ -159,3 +159,42 @@ fn a_name_picks_all_its_overloads_once_they_are_mangled() {
     let dump = Folder::with("a.si", source).sic_line(line).ok();
     assert!(dump.matches("fn si_f$").count() == 2 && !dump.contains("main"), "{dump}");
 }
+
+#[test]
+fn a_huge_file_is_refused_unread() {
+    let folder = Folder::with("a.si", "fn main(): int { return 0; }");
+    for (name, line, status) in [
+        ("huge.si", "huge.si", 1),
+        ("huge.json", "huge.json", 1),
+        ("huge.o", "a.si huge.o", 1),
+        ("huge.s", "sim huge.s", 1),
+        ("huge.ron", "a.si --pipeline huge.ron", 2),
+    ] {
+        std::fs::File::create(folder.path(name)).unwrap().set_len(3 << 30).unwrap();
+        let message = folder.sic_line(line).fails(status);
+        assert!(message.contains("larger than the limit of 1 GiB"), "{message}");
+    }
+}
+
+#[test]
+fn a_library_cannot_be_interpreted_and_no_pass_is_blamed() {
+    let message = Folder::with("a.c", "int f(void) { return 1; }").sic_line("interp a.c").fails(1);
+    assert!(message.contains("`main`"), "{message}");
+}
+
+#[test]
+fn bash_completes_commands_and_the_names_of_passes() {
+    let folder = Folder::new();
+    folder.write("sic.bash", folder.sic_line("completions bash").ok());
+    let complete = |words: &[&str]| {
+        let script = r#". ./sic.bash; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+            _sic sic "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}""#;
+        Ran::of(folder.command("bash").args(["-c", script, "bash"]).args(words)).ok()
+    };
+    assert_eq!(complete(&["sic", "expl"]), "explore explain\n");
+    assert_eq!(complete(&["sic", "a.si", "--dump-after", "uniq"]), "uniquify\n");
+    assert_eq!(complete(&["sic", "explain", "x86-fin"]), "x86-final\n");
+    for shell in ["zsh", "fish"] {
+        assert!(folder.sic(&["completions", shell]).ok().contains("uniquify"), "{shell}");
+    }
+}

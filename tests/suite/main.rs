@@ -35,6 +35,8 @@ mod opt_vectors;
 mod outside;
 mod pipelines;
 mod programs;
+mod readers;
+mod reference;
 mod runtime;
 mod si_errors;
 mod si_full_errors;

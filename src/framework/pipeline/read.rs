@@ -9,7 +9,9 @@ use typed_arena::Arena;
 use super::file::{File, Origin, WrittenStep};
 use super::{Item, Pipeline, Step};
 use crate::framework::registry::BadOptions;
-use crate::framework::{Blame, Diagnostic, Error, LanguageInfo, Outside, Registry, Sources, Span};
+use crate::framework::{
+    Blame, Diagnostic, Error, LanguageInfo, Outside, Registry, Sources, Span, read_file,
+};
 
 /// The most steps that a pipeline may have, counting each time that a file is included.
 const MAX_STEPS: usize = 2000;
@@ -80,7 +82,7 @@ impl<'a> Reader<'a> {
             folder.map(|folder| folder.join(name)).filter(|path| path.exists() && !path.is_dir())
         {
             let shown = path.to_string_lossy();
-            let bytes = std::fs::read(&path)
+            let bytes = read_file(&path)
                 .map_err(|error| Diagnostic::error(format!("cannot read `{shown}`: {error}")))?;
             let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
             self.paths.push(real_path.clone());

@@ -60,30 +60,7 @@ pub enum TokenKind {
     },
 }
 
-macro_rules! fixed_tokens {
-    ($($name:ident $text:literal $(| $other:literal)*)*) => {
-        /// A token with a fixed meaning, however it is spelt.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-        pub enum Fixed { $($name),* }
-
-        impl Fixed {
-            /// Its usual spelling.
-            pub fn text(self) -> &'static str {
-                match self { $(Fixed::$name => $text),* }
-            }
-
-            /// The token that is spelt so.
-            pub fn from_text(text: &str) -> Option<Fixed> {
-                match text {
-                    $($text $(| $other)* => Some(Fixed::$name),)*
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-fixed_tokens! {
+crate::lang::fixed_tokens! {
     OpenParen "("  CloseParen ")"  OpenBrace "{" | "<%"  CloseBrace "}" | "%>"
     OpenBracket "[" | "<:"  CloseBracket "]" | ":>"
     Comma ","  Semicolon ";"  Colon ":"  Question "?"  Dot "."  Arrow "->"  Ellipsis "..."

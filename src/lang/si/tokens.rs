@@ -56,30 +56,7 @@ pub enum TokenKind {
     NextFile {},
 }
 
-macro_rules! fixed_tokens {
-    ($($name:ident $text:literal)*) => {
-        /// A token that is always spelt the same.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-        pub enum Fixed { $($name),* }
-
-        impl Fixed {
-            /// How it is spelt.
-            pub fn text(self) -> &'static str {
-                match self { $(Fixed::$name => $text),* }
-            }
-
-            /// The token that is spelt so.
-            pub fn from_text(text: &str) -> Option<Fixed> {
-                match text {
-                    $($text => Some(Fixed::$name),)*
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-fixed_tokens! {
+crate::lang::fixed_tokens! {
     Fn "fn"  Let "let"  Return "return"  If "if"  Else "else"  While "while"
     Int "int"  Bool "bool"  Void "void"  True "true"  False "false"
     As "as"  Break "break"  Const "const"  Continue "continue"  Export "export"  Extern "extern"

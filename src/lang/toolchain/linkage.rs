@@ -6,7 +6,7 @@ use std::path::Path;
 use object::read::archive::ArchiveFile;
 
 use super::{Object, Runtime};
-use crate::framework::{Diagnostic, Error, Settings, System};
+use crate::framework::{Diagnostic, Error, Settings, System, read_file};
 use crate::lang::runtime::ENTRY;
 use crate::lang::x86::PROBE;
 
@@ -70,7 +70,7 @@ impl Linkage {
         let mut members = Vec::new();
         for path in &settings.objects {
             let name = path.display().to_string();
-            let bytes = std::fs::read(path).map_err(|error| cannot("read", &name, error))?;
+            let bytes = read_file(path).map_err(|error| cannot("read", &name, error))?;
             if is_archive(path) {
                 members.extend(members_of(&name, &bytes)?);
             } else {

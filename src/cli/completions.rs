@@ -1,0 +1,41 @@
+//! `sic completions`: a script that completes commands, options, and the names of passes.
+
+use clap::builder::PossibleValuesParser;
+use clap_complete::Shell;
+
+use super::output;
+use crate::framework::{Error, Registry};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The shell to write the script for
+    shell: Shell,
+}
+
+pub fn main(args: &Args, mut command: clap::Command, registry: &Registry) -> Result<u8, Error> {
+    // A compiler that is built on sic has a name of its own.
+    let name = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
+    let name = name.file_name().unwrap_or_default().to_string_lossy();
+    command = with_names(command, registry);
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut command, name, &mut script);
+    output::to_stdout(&script)?;
+    Ok(0)
+}
+
+/// Tells each argument that takes a pass or a language which ones there are.
+fn with_names(command: clap::Command, registry: &Registry) -> clap::Command {
+    let passes = || registry.passes().iter().map(|pass| pass.name);
+    let languages = || registry.languages().iter().map(|language| language.name);
+    let is_explain = command.get_name() == "explain";
+    let command = command.mut_args(|arg| {
+        if arg.get_value_names().is_some_and(|names| names == ["PASS"]) {
+            arg.value_parser(PossibleValuesParser::new(passes()))
+        } else if is_explain && arg.is_positional() {
+            arg.value_parser(PossibleValuesParser::new(passes().chain(languages())))
+        } else {
+            arg
+        }
+    });
+    command.mut_subcommands(|subcommand| with_names(subcommand, registry))
+}
