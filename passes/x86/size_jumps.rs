@@ -20,9 +20,9 @@ impl FunctionPass for SizeJumps {
 
     fn run(&self, Framed(mut function): Framed, _: &Context) -> Final {
         reaches(&mut function).for_each(|reach| *reach = Some(Reach::Near));
+        let mut distances = Distances::new(&function);
         for _ in 0..ROUNDS {
-            let distances = Distances::new(&function);
-            for (reach, is_short) in reaches(&mut function).zip(distances.are_short()) {
+            for (reach, is_short) in reaches(&mut function).zip(distances.shorten()) {
                 if is_short {
                     *reach = Some(Reach::Short);
                 }

@@ -36,7 +36,7 @@ fn damage(text: &str, edits: &[(Index, Index, bool)]) -> String {
     let mut damaged = words.clone();
     for &(place, other, is_edge) in edits {
         damaged[*place.get(&places)] =
-            if is_edge { other.get(&EDGES) } else { words[*other.get(&places)] };
+            if is_edge { *other.get(&EDGES) } else { words[*other.get(&places)] };
     }
     damaged.concat()
 }

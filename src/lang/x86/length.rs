@@ -2,6 +2,8 @@
 //!
 //! The encodings are those of the Intel Software Developer's Manual, volume 2, chapter 2.
 
+use std::mem::take;
+
 use super::{
     Address, BinaryOp, Callee, Function, InstKind, Label, Operand, Place, Reach, Reg, Size,
 };
@@ -22,30 +24,58 @@ pub const NO_OPS: [&[u8]; 8] = [
 /// Where each block and jump of a function lies, if every instruction and every gap that aligns a
 /// block is as long as it can be. No real distance is longer than the one measured here.
 pub struct Distances {
+    /// Each block's start and each jump, after so many bytes of other code.
+    marks: Vec<(u32, Mark)>,
     starts: Table<Label, i64>,
-    /// The end of each jump, and its target.
-    jumps: Vec<(i64, Label)>,
 }
+
+enum Mark {
+    Start(Label),
+    Jump { target: Label, bytes: u32 },
+}
+
+const SHORT_JUMP_BYTES: u32 = 2;
 
 impl Distances {
     /// Measures a function whose instructions are all encodable.
     pub fn new(function: &Function) -> Distances {
-        let mut distances = Distances { starts: function.labels.table(0), jumps: Vec::new() };
-        let mut offset = 0;
+        let (mut marks, mut between) = (Vec::with_capacity(2 * function.blocks.len()), 0);
         for block in &function.blocks {
-            offset += block.align.map_or(0, |align| i64::from(align) - 1);
-            distances.starts[block.label] = offset;
+            between += block.align.map_or(0, |align| u32::from(align) - 1);
+            marks.push((take(&mut between), Mark::Start(block.label)));
             for inst in &block.insts {
-                offset += i64::from(longest(&inst.kind, function));
-                distances.jumps.extend(inst.kind.target().map(|target| (offset, target)));
+                let bytes = longest(&inst.kind, function);
+                match inst.kind.target() {
+                    Some(target) => marks.push((take(&mut between), Mark::Jump { target, bytes })),
+                    None => between += bytes,
+                }
             }
         }
-        distances
+        Distances { marks, starts: function.labels.table(0) }
     }
 
-    /// For each jump in order, whether a short one is sure to reach its target.
-    pub fn are_short(&self) -> impl Iterator<Item = bool> {
-        self.jumps.iter().map(|&(end, target)| Size::Byte.holds(self.starts[target] - end))
+    /// For each jump in order, whether a short one is sure to reach its target. From then on,
+    /// those that are count as short.
+    pub fn shorten(&mut self) -> Vec<bool> {
+        let (mut offset, mut jumps) = (0, Vec::with_capacity(self.marks.len()));
+        for (between, mark) in &mut self.marks {
+            offset += i64::from(*between);
+            match mark {
+                Mark::Start(label) => self.starts[*label] = offset,
+                Mark::Jump { target, bytes } => {
+                    offset += i64::from(*bytes);
+                    jumps.push((offset, *target, bytes));
+                }
+            }
+        }
+        let shorten = |(end, target, bytes): (i64, Label, &mut u32)| {
+            let is_short = Size::Byte.holds(self.starts[target] - end);
+            if is_short {
+                *bytes = SHORT_JUMP_BYTES;
+            }
+            is_short
+        };
+        jumps.into_iter().map(shorten).collect()
     }
 }
 
@@ -53,7 +83,9 @@ fn longest(kind: &InstKind, function: &Function) -> u32 {
     use InstKind::*;
     let frame = &function.frame;
     let opcode = match kind {
-        Jmp { reach: Some(Reach::Short), .. } | Jcc { reach: Some(Reach::Short), .. } => return 2,
+        Jmp { reach: Some(Reach::Short), .. } | Jcc { reach: Some(Reach::Short), .. } => {
+            return SHORT_JUMP_BYTES;
+        }
         Jcc { .. } => return 6,
         Jmp { .. } => return 5,
         Call { callee: Callee::Direct { .. }, .. } => return 5,

@@ -47,8 +47,7 @@ pub(super) fn blocks(function: &Function, stage: Stage) -> Verdict {
 }
 
 pub(super) fn reaches(function: &Function) -> Verdict {
-    let distances = Distances::new(function);
-    let mut are_short = distances.are_short();
+    let mut are_short = Distances::new(function).shorten().into_iter();
     each_inst(function.insts(), |kind| {
         if let InstKind::Jmp { reach, .. } | InstKind::Jcc { reach, .. } = *kind {
             let may_be_short = are_short.next() == Some(true);
