@@ -63,7 +63,10 @@ fn run() -> Result<()> {
     // Cargo adds `--bench`.
     let names = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let bench = Bench { names, folder: tempfile::tempdir()? };
-    println!("Wall time in ms: the best of up to {} interleaved runs.", timing::ROUNDS);
+    println!(
+        "Times are in ms. A build's is the best of up to {} interleaved runs.",
+        timing::ROUNDS
+    );
     SECTIONS.iter().try_for_each(|section| section(&bench))
 }
 

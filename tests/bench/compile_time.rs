@@ -58,13 +58,16 @@ fn table(bench: &Bench, name: &str, si: &str, c: &str) -> Result<()> {
     let pipelines = [QUICK, DIRECT, DEFAULT];
     let compilers = [BASELINES, pipelines, pipelines.map(Compiler::on_c)].concat();
     let title = |compiler: &Compiler| format!("{}, {}", compiler.name, compiler.language());
-    let build = |compiler: &Compiler| compiler.build(&program, &bench.file(&title(compiler)));
+    let build = |compiler: &Compiler| {
+        let mut command = compiler.build(&program, &bench.file(&title(compiler)));
+        // The large twin's integers overflow.
+        command.args((compiler.language() == "C").then_some("-fwrapv"));
+        command
+    };
     let usages = usages(bench, &compilers.iter().map(build).collect::<Vec<_>>(), ROUNDS)?;
 
-    // The large twin's integers overflow, and sic's optimiser assumes that those of C do not.
-    let may_differ = [DIRECT.on_c(), DEFAULT.on_c()];
     let run = |compiler: &Compiler| output_of(&mut Command::new(bench.file(&title(compiler))));
-    for compiler in compilers.iter().filter(|compiler| !may_differ.contains(compiler)) {
+    for compiler in &compilers {
         if run(compiler)? != run(&TCC)? {
             return Err(
                 format!("the builds by {} and tcc print differently", title(compiler)).into()

@@ -29,7 +29,7 @@ pub const TCC: Compiler = c("tcc", "tcc", &[]);
 /// Those that build Si programs or their C twins.
 pub const SI_AND_TWINS: &[Compiler] = &[DEFAULT, DIRECT, QUICK, NAIVE, GCC_O0, GCC_O2, TCC];
 
-/// The same, and gcc without its vectoriser, since sic has none.
+/// The same, and gcc without its vectoriser.
 pub const SI_AND_SCALAR_TWINS: &[Compiler] = &[DEFAULT, NAIVE, GCC_O0, GCC_O2, GCC_SCALAR, TCC];
 
 /// Those that build C programs. gcc may assume what sic does: that signed arithmetic does not wrap.

@@ -6,6 +6,7 @@ use std::process::Command;
 use crate::compiler::{C, Compiler, GCC_O2, SI_AND_SCALAR_TWINS, sic_command};
 use crate::table::{Table, time_and_ratio};
 use crate::timing::race;
+use crate::usage::side_by_side;
 use crate::{Bench, Result};
 
 /// A folder of programs. Each has its output in `NAME.out`, and a source for every compiler.
@@ -82,14 +83,13 @@ impl Suite {
             let pairs = self.compilers.iter().zip(&executables);
             let mut builds: Vec<Command> =
                 pairs.map(|(compiler, output)| compiler.build(&program, output)).collect();
-            compile_times.push((name.clone(), race(&mut builds, b"")?));
+            compile_times.push((name.clone(), race(&mut builds)?));
 
             let expected = std::fs::read(program.with_extension("out"))?;
-            let mut runs: Vec<Command> = executables.iter().map(Command::new).collect();
-            run_times.push((name, race(&mut runs, &expected)?));
+            run_times.push((name, side_by_side(bench, &executables, &expected)?));
         }
         if !run_times.is_empty() {
-            self.print("Run time", run_times);
+            self.print("CPU time of a run", run_times);
             self.print("Compile time", compile_times);
         }
         Ok(())

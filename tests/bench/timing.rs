@@ -12,10 +12,10 @@ pub const ROUNDS: usize = 3;
 /// A command that has taken this long in all is not run again.
 pub const PATIENCE: Duration = Duration::from_secs(2);
 
-/// The best time of each command, in milliseconds. Every run must succeed and print `expected`.
+/// The best time of each command, in milliseconds. Every run must succeed.
 ///
 /// The commands take turns, so that a busy spell of the machine slows them all alike.
-pub fn race(commands: &mut [Command], expected: &[u8]) -> Result<Vec<f64>> {
+pub fn race(commands: &mut [Command]) -> Result<Vec<f64>> {
     let mut times: Vec<Vec<Duration>> = vec![Vec::new(); commands.len()];
     for _ in 0..ROUNDS {
         for (command, times) in commands.iter_mut().zip(&mut times) {
@@ -23,11 +23,8 @@ pub fn race(commands: &mut [Command], expected: &[u8]) -> Result<Vec<f64>> {
                 continue;
             }
             let start = Instant::now();
-            let printed = output_of(command)?;
+            finish(command)?;
             times.push(start.elapsed());
-            if printed != expected {
-                return Err(format!("{command:?} printed the wrong output").into());
-            }
         }
     }
     let best = times.iter().filter_map(|times| times.iter().min());

@@ -78,7 +78,7 @@ super::bugs! {
 
     division_hoisted_above_its_check: HoistInvariants, "default.ron",
         after |module| each_block(module, |block| for at in 1..block.insts.len() {
-            if is_division(&block.insts[at]) && matches!(block.insts[at - 1].kind, InstKind::CheckDivision { .. }) {
+            if is_division(&block.insts[at]) && matches!(block.insts[at - 1].kind, InstKind::Check { .. } | InstKind::CheckDivision { .. }) {
                 block.insts.swap(at - 1, at);
             }
         }),
