@@ -16,6 +16,7 @@
 mod body;
 mod guards;
 mod lanes;
+mod masks;
 mod motion;
 mod parts;
 mod reductions;

@@ -226,6 +226,47 @@ fn the_sums_of_a_product_of_matrices_are_worked_out_side_by_side() {
 }
 
 #[test]
+fn a_loop_takes_only_the_results_of_the_loop_before_it() {
+    let code = "int i = 0; do { a[i] += 3; s = x + s; } while (++i < n);
+        for (i = 0; i < n; i++) b[i] = a[i] > 5 ? s : x;";
+    assert_as_gcc(&[(TYPES[2], code.to_owned())], "--pipeline direct.ron", 2);
+}
+
+#[test]
+fn comparisons_of_comparisons_are_each_worked_out_once() {
+    let steps = "t = p > q; q = p < q; p = t;".repeat(10);
+    let code = format!("{} {{ S p = a[i], q = b[i], t; {steps} a[i] = p - q; }}", LOOPS[0]);
+    assert_as_gcc(&[(TYPES[2], code)], "--pipeline p.ron", 1);
+}
+
+#[test]
+fn memory_may_change_its_type_as_a_loop_goes_over_it() {
+    let (folder, expected) = with_gcc(
+        r#"int printf(const char *, ...); void *malloc(unsigned long);
+        int sum(float *done, int *todo, int n) {
+            int sum = 0;
+            for (int i = 0; i < n; i++) { done[i] = 1; sum += todo[i + 1]; }
+            return sum;
+        }
+        int fill(float *first, int *last, int n) {
+            for (int i = 0; i < n; i++) { first[i] = 1; last[i + 1] = 7; }
+            return 0;
+        }
+        int main(void) {
+            int (*volatile loops[])(float *, int *, int) = {sum, fill};
+            for (int k = 0; k < 2; k++) {
+                int *all = malloc(65 * sizeof(int));
+                for (int i = 0; i < 65; i++) all[i] = i;
+                printf("%d\n", loops[k]((float *)all, all, 64));
+                for (int i = 0; i < 64; i++) printf("%a\n", ((float *)all)[i]);
+            }
+        }"#,
+    );
+    assert!(vectorised(&folder, "a.c -o found") >= 2);
+    assert_eq!(folder.shell("./found").ok(), expected);
+}
+
+#[test]
 fn an_index_out_of_bounds_is_still_found_in_its_round() {
     let source = "fn main(): int {
         for (n in 0..30) {

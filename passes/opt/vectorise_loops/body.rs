@@ -16,6 +16,7 @@ pub type Labels = FxHashMap<Label, Label>;
 impl Writer<'_> {
     /// The copy of a block. That of the header still lacks its parameters, and the latch its end.
     pub fn block(&mut self, old: &Block, labels: &Labels) -> Option<Block> {
+        self.truths.clear();
         let mut params = Vec::new();
         for &Param { var, ty } in old.params.iter().filter(|_| old.label != self.old.entry.label) {
             let ty = if self.old.motion(var.into()) == Motion::Irregular { V128 } else { ty };

@@ -142,9 +142,8 @@ impl Writer<'_> {
                 };
                 let [(base, from), (other_base, to)] =
                     [earlier, later].map(|it| old.definitions.base_and_offset(it.address));
-                if base != other_base
-                    && !writes.footprint(earlier).overlaps(&writes.footprint(later))
-                {
+                let store_overtakes = earlier_stores || old.blocks.len() > 1;
+                if base != other_base && !self.may_meet([earlier, later], store_overtakes, writes) {
                     continue;
                 }
                 (is_steady(earlier) && is_steady(later)).then_some(())?;
@@ -167,6 +166,19 @@ impl Writer<'_> {
             }
         }
         Some(())
+    }
+
+    /// Whether the accesses may share a byte. A store gives memory a new class, so one that overtakes
+    /// a moving access of another class may still destroy what that was to find.
+    fn may_meet(&self, mut pair: [Access; 2], store_overtakes: bool, writes: &Writes) -> bool {
+        let moves_in_class = |access: &Access| {
+            matches!(access.alias, Alias::Class { .. })
+                && self.old.motion(access.address).stride() != Some(0)
+        };
+        if store_overtakes && pair.iter().all(moves_in_class) {
+            pair[1].alias = pair[0].alias;
+        }
+        writes.footprint(pair[0]).overlaps(&writes.footprint(pair[1]))
     }
 
     /// How far the second address is ahead of the first, in the loop's direction.

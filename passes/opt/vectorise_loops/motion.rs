@@ -113,6 +113,12 @@ impl<'a> Loop<'a> {
         self.motions.get(&operand.var()?).copied()
     }
 
+    /// The computation behind `operand`, if the loop does it. The operands of one in an earlier loop
+    /// are out of reach, since that loop's vectorised copy never assigns them.
+    pub fn own_definition(&self, operand: Operand) -> Option<Expr> {
+        self.own_motion(operand).and(self.definitions.of(operand))
+    }
+
     pub fn motion(&self, operand: Operand) -> Motion {
         self.own_motion(operand).unwrap_or(Motion::Known(0))
     }

@@ -27,6 +27,9 @@ pub struct Writer<'a> {
     pub round: Var,
     /// What stands for each part of each variable whose motion is not known. A scalar has one part.
     pub names: FxHashMap<(Var, usize), Operand>,
+    /// The parts of the tests that the current block has used as numbers. To work each out again
+    /// would take exponential time where comparisons are compared.
+    pub truths: FxHashMap<(Test, usize), Operand>,
     /// What each load of vectors has given, and the parts so far of the current store.
     pub loaded: FxHashMap<Var, Operand>,
     pub stored: Operand,
@@ -61,6 +64,7 @@ impl<'a> Writer<'a> {
             old,
             lane_bytes,
             part: 0,
+            truths: FxHashMap::default(),
             loaded: FxHashMap::default(),
             stored: Const(0),
             pos: old.latch.end_pos,

@@ -133,7 +133,7 @@ pub struct Arg {
 pub enum Alias {
     /// Nothing.
     Any {},
-    /// It overlaps only what is touched as `Any` or as the same class.
+    /// A load finds what `Any` or this class stored. A store may reuse memory of another class.
     Class { name: Symbol },
     /// It is written once, as its object is made, before any load of it. Data is made with the
     /// items that it holds.
