@@ -57,8 +57,10 @@ impl Pass for Preprocess {
         }
 
         let mut files = Files::new(&name, &source, folder, &mut cx.sources);
+        let output = decode_leniently(&finished.stdout);
+        files.add_headers(&output);
         if finished.status.success() {
-            let mut expanded = files.expanded(&decode_leniently(&finished.stdout));
+            let mut expanded = files.expanded(&output);
             builtins::declare(&mut expanded, cx.settings.target);
             return Ok(expanded);
         }

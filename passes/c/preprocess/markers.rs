@@ -100,12 +100,26 @@ impl<'a> Files<'a> {
         })
     }
 
+    /// Adds the program's own headers that no line came from, such as those with only macros. They
+    /// are inputs too, which no output may overwrite.
+    pub fn add_headers(&mut self, output: &str) {
+        for (file, _, is_system) in output.lines().filter_map(marker) {
+            if !is_system {
+                self.load(&file);
+            }
+        }
+    }
+
     fn span(&mut self, file: &str, number: usize) -> Option<Span> {
+        self.load(file);
+        self.lines[file].get(number.checked_sub(1)?).copied()
+    }
+
+    fn load(&mut self, file: &str) {
         if !self.lines.contains_key(file) {
             let text = self.read(file);
             self.lines.insert(file.to_owned(), text.as_ref().map(lines).unwrap_or_default());
         }
-        self.lines[file].get(number.checked_sub(1)?).copied()
     }
 
     fn read(&mut self, file: &str) -> Option<SourceText> {
