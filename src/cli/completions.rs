@@ -23,16 +23,21 @@ pub fn main(args: &Args, mut command: clap::Command, registry: &Registry) -> Res
     Ok(0)
 }
 
-/// Tells each argument that takes a pass or a language which ones there are.
+/// Tells each argument that takes a pass, a language or a pipeline which ones there are.
 fn with_names(command: clap::Command, registry: &Registry) -> clap::Command {
     let passes = || registry.passes().iter().map(|pass| pass.name);
     let languages = || registry.languages().iter().map(|language| language.name);
+    let pipelines = || registry.pipelines().iter().map(|&(name, _)| name);
     let is_explain = command.get_name() == "explain";
     let command = command.mut_args(|arg| {
-        if arg.get_value_names().is_some_and(|names| names == ["PASS"]) {
+        if arg.get_long() == Some("dump-after") {
+            arg.value_parser(PossibleValuesParser::new(passes().chain(["all"])))
+        } else if arg.get_value_names().is_some_and(|names| names == ["PASS"]) {
             arg.value_parser(PossibleValuesParser::new(passes()))
         } else if is_explain && arg.is_positional() {
-            arg.value_parser(PossibleValuesParser::new(passes().chain(languages())))
+            arg.value_parser(PossibleValuesParser::new(
+                passes().chain(languages()).chain(pipelines()),
+            ))
         } else {
             arg
         }

@@ -11,7 +11,6 @@ const STEPS: u64 = 5_000;
 const MOST_STEPS: u64 = 100_000;
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The source file or dump to show, and any others to link with it
     #[arg(value_name = "FILE", required = true)]
@@ -34,11 +33,6 @@ pub struct Args {
     #[command(flatten)]
     compile: compile::Args,
 }
-
-const EXAMPLES: &str = "Examples:
-  sic explore gcd.si -o gcd.html                 Every pass of the default pipeline
-  sic explore gcd.si --pipeline naive.ron        Fewer passes, and every value on the stack
-  sic explore gcd.si --check --replace PASS=CMD  Open on the pass that breaks the program";
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;

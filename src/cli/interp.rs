@@ -1,14 +1,18 @@
 //! `sic interp`: runs a program in the interpreter of one of its stages.
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
 use std::path::PathBuf;
 
 use super::pipeline::PipelineArgs;
+use super::screen::{Reader, Screen};
 use super::{c_flags, output};
 use crate::check::{ABORT_STATUS, RUNTIME_ERROR_STATUS, Runner, validate};
 use crate::framework::{
     Build, Diagnostic, Ending, Error, Limits, Registry, Replay, Resource, Runs, StopAfter, Verify,
 };
+
+/// The status that a shell gives a program which `SIGPIPE` has ended.
+const BROKEN_PIPE_STATUS: u8 = 141;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,14 +56,15 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     }
     validate(registry, &*program, &cx)?;
 
-    // Standard output writes each line at once, which only a terminal needs.
-    let capacity = if io::stdout().is_terminal() { 0 } else { 1 << 16 };
-    let mut stdout = io::BufWriter::with_capacity(capacity, io::stdout().lock());
+    let screen = Screen::new();
     let limits = Limits { steps: args.max_steps, ..Limits::default() };
-    let behaviour = runner.stream(&*program, &cx, limits, &mut stdout)?;
-    stdout.flush().map_err(output::cannot_print)?;
+    let behaviour = runner.stream(&*program, &cx, limits, &mut &screen)?;
+    let reader = screen.finish()?;
     if args.stats {
         output::counts_to_stderr([("steps", behaviour.steps)].into_iter().chain(behaviour.counts));
+    }
+    if reader == Reader::Left {
+        return Ok(BROKEN_PIPE_STATUS);
     }
     exit_as(behaviour.ending).map_err(|error| error.within(&cx.sources))
 }

@@ -18,16 +18,18 @@ mod pipeline;
 mod reduce;
 mod run;
 mod runtime;
+mod screen;
 mod sim;
 mod stdin;
 mod stops;
 mod verdict;
 
-use std::num::NonZeroUsize;
-
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::framework::{Diagnostic, Error, Registry, nearest, on_large_stacks};
+
+/// Idle threads look for work among all the others, so many more would never get started.
+const MOST_THREADS: i64 = 512;
 
 /// A nanopass compiler: small passes, chained by a pipeline file, from source to x86-64.
 #[derive(Parser)]
@@ -45,7 +47,8 @@ struct Cli {
     build: build::Args,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N", global = true, help_heading = "Threads")]
-    jobs: Option<NonZeroUsize>,
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_THREADS))]
+    jobs: Option<u16>,
 }
 
 #[derive(Subcommand)]
@@ -94,7 +97,7 @@ pub fn main(registry: Registry) -> ! {
     // The next pass will want what this one frees, and memory that is given back must be cleared again.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let cli = Cli::parse_from(c_flags::respelt(std::env::args_os()));
-    let result = on_large_stacks(cli.jobs.map(NonZeroUsize::get), || match &cli.command {
+    let result = on_large_stacks(cli.jobs.map(usize::from), || match &cli.command {
         None => {
             refuse_misplaced_command(&cli.build).and_then(|()| build::main(&cli.build, &registry))
         }

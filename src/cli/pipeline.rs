@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::Inputs;
 use crate::framework::{Build, Diagnostic, Error, Input, Outside, Pipeline, Registry, System};
+use crate::lang::toolchain::{is_archive, with_note};
 
 /// Which passes run.
 #[derive(clap::Args)]
@@ -101,7 +102,7 @@ impl PipelineArgs {
         registry: &Registry,
         file: &Path,
     ) -> Result<(Build, Inputs), Error> {
-        let mut input = Input::open(registry, file)?;
+        let mut input = Input::open(registry, file).map_err(|error| with_advice(error, file))?;
         let own = input.cx.settings.target;
         input.cx.settings.target = target.unwrap_or(own);
         // The passes so far may have relied on it.
@@ -120,5 +121,19 @@ impl PipelineArgs {
         let mut inputs = Inputs::default();
         inputs.extend(pipeline.files.iter().map(PathBuf::as_path).chain([file]));
         Ok((build, inputs))
+    }
+}
+
+/// Says what to do with a file that sic has a use for, though no build can start from it.
+fn with_advice(error: Error, file: &Path) -> Error {
+    if is_archive(file) {
+        with_note(error, "an archive is only linked: give a source or an object with it")
+    } else if file.extension() == Some("s".as_ref()) {
+        with_note(
+            error,
+            "`sic sim` runs hand-written assembly; to be built, it must be NASM in a .asm file",
+        )
+    } else {
+        error
     }
 }

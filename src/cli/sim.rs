@@ -2,11 +2,11 @@
 
 mod trace;
 
-use std::cell::{Cell, RefCell};
-use std::io::{self, IsTerminal, Write};
+use std::io;
 use std::path::PathBuf;
 
 use super::pipeline::target_parser;
+use super::screen::{Reader, Screen};
 use super::{interp, output};
 use crate::framework::{
     Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, System, read_file,
@@ -76,15 +76,17 @@ pub fn main(args: &Args) -> Result<u8, Error> {
         Stop::Ended(Ending::Exit(status)) => format!("exit status {status}\nrax = {rax}\n"),
         _ => String::new(),
     };
-    let printed = screen.lines(&last_lines).and_then(|()| (&screen).flush());
+    // `finish` tells of a failure.
+    let _ = screen.lines(&last_lines);
+    let reader = screen.finish();
     if args.stats {
         output::counts_to_stderr(host.counts);
     }
-    match printed {
-        // A reader that has left, as `head` does, is no error.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(0),
-        Err(error) => Err(output::cannot_print(error)),
-        Ok(()) => conclude(stop, position, steps, &program).map_err(|error| error.within(&sources)),
+    match reader? {
+        Reader::Left => Ok(0),
+        Reader::Stayed => {
+            conclude(stop, position, steps, &program).map_err(|error| error.within(&sources))
+        }
     }
 }
 
@@ -110,38 +112,4 @@ fn conclude(stop: Stop, position: Pc, steps: u64, program: &Program) -> Result<u
         }
         Stop::Ended(ending) => return interp::exit_as(ending),
     }))
-}
-
-/// Standard output, which the program and the simulator take turns at.
-struct Screen {
-    stdout: RefCell<io::BufWriter<io::Stdout>>,
-    is_mid_line: Cell<bool>,
-}
-
-impl Screen {
-    fn new() -> Screen {
-        // Standard output writes each line at once, which only a terminal needs.
-        let capacity = if io::stdout().is_terminal() { 0 } else { 1 << 16 };
-        let stdout = RefCell::new(io::BufWriter::with_capacity(capacity, io::stdout()));
-        Screen { stdout, is_mid_line: Cell::new(false) }
-    }
-
-    /// Prints lines of the simulator's own, after ending any that the program has left open.
-    fn lines(mut self: &Screen, text: &str) -> io::Result<()> {
-        if self.is_mid_line.get() {
-            self.write_all(b"\n")?;
-        }
-        self.write_all(text.as_bytes())
-    }
-}
-
-impl Write for &Screen {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        bytes.last().inspect(|&&last| self.is_mid_line.set(last != b'\n'));
-        self.stdout.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.stdout.borrow_mut().flush()
-    }
 }

@@ -1,8 +1,9 @@
 //! The command line: outputs, exit statuses and the subcommands that describe things.
 
 use std::os::unix::fs::FileTypeExt;
+use std::process::Stdio;
 
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, ran};
 
 const ADD: &str = include_str!("../programs/core/add.si");
 
@@ -39,6 +40,40 @@ fn an_output_never_overwrites_an_input() {
 }
 
 #[test]
+fn a_header_of_macros_alone_is_an_input_too() {
+    let header = "#define STATUS 1\n";
+    let folder = Folder::with("a.h", header);
+    folder.write("a.c", "#include \"a.h\"\nint main(void) { return STATUS; }");
+    folder.write("wrong.c", "#include \"a.h\"\n#error wrong");
+    for line in ["a.c -S -o a.h", "explore a.c -S -o a.h", "explore wrong.c -o a.h"] {
+        assert!(folder.sic_line(line).fails(2).contains("is an input"), "{line}");
+        assert_eq!(folder.text("a.h"), header);
+    }
+}
+
+#[test]
+fn an_interpreted_program_ends_in_silence_when_its_reader_leaves() {
+    let folder = Folder::with("lines.si", "fn main(): int { while (true) { out(1000000); } }");
+    // One write that is larger than any buffer leaves nothing to flush.
+    folder.write(
+        "block.si",
+        "fn main(): int { let s = to_str(new [byte](70000)); while (true) { print(s); } }",
+    );
+    folder.sic_line("block.si -S --pipeline naive.ron").ok();
+    for (line, status) in [("interp lines.si", 141), ("interp block.si", 141), ("sim block.asm", 0)]
+    {
+        let run = |stdout: Stdio| {
+            let mut sic = folder.command(env!("CARGO_BIN_EXE_sic"));
+            Ran::of(sic.args(line.split(' ')).stdout(stdout))
+        };
+        let (_, unread) = std::io::pipe().unwrap();
+        assert_eq!(run(unread.into()), ran(status, "", ""), "{line}");
+        let full = std::fs::File::create("/dev/full").unwrap();
+        assert!(run(full.into()).fails(4).contains("No space left"), "{line}");
+    }
+}
+
+#[test]
 fn a_failed_build_leaves_the_earlier_output_as_it_was() {
     let folder = Folder::with("add.si", ADD);
     folder.sic_line("add.si").ok();
@@ -64,11 +99,16 @@ fn an_output_that_is_a_pipe_is_written_to_and_not_replaced() {
 #[test]
 fn each_kind_of_failure_has_its_status_and_names_its_cause() {
     let folder = Folder::with("add.si", ADD);
-    folder.write("notes.txt", "");
+    for name in ["notes.txt", "hand.s", "lib.a"] {
+        folder.write(name, "");
+    }
     folder.write("latin1.si", b"// ok\n// caf\xe9\n");
     let cases = [
         ("missing.si", 1, "cannot read `missing.si`"),
         ("notes.txt", 1, "one of .si"),
+        ("hand.s", 1, "`sic sim` runs"),
+        ("lib.a", 1, "an archive is only linked"),
+        ("add.si -j 10000", 2, "1..=512"),
         ("latin1.si", 1, "latin1.si:2: this line is not UTF-8"),
         ("add.si --verfy", 2, "'--verify'"),
         ("add.si --dump-after uniqify", 2, "did you mean `uniquify`?"),
@@ -194,6 +234,8 @@ fn bash_completes_commands_and_the_names_of_passes() {
     assert_eq!(complete(&["sic", "expl"]), "explore explain\n");
     assert_eq!(complete(&["sic", "a.si", "--dump-after", "uniq"]), "uniquify\n");
     assert_eq!(complete(&["sic", "explain", "x86-fin"]), "x86-final\n");
+    assert_eq!(complete(&["sic", "explain", "nai"]), "naive.ron\n");
+    assert!(complete(&["sic", "a.si", "--dump-after", "all"]).ends_with(" all\n"));
     for shell in ["zsh", "fish"] {
         assert!(folder.sic(&["completions", shell]).ok().contains("uniquify"), "{shell}");
     }

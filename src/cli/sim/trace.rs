@@ -1,6 +1,6 @@
 //! Draws a recorded run as text: a line for each step, and the stack whenever that changes.
 
-use super::Screen;
+use crate::cli::screen::Screen;
 use crate::framework::view::StackRow;
 use crate::framework::{Ending, Resource, Sources, commas};
 use crate::lang::x86::Reg;
