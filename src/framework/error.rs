@@ -43,7 +43,15 @@ pub struct Error {
     /// Set where a pass's output was judged. Otherwise the pass that was running has failed.
     pub culprit: Option<Culprit>,
     sources: Option<Sources>,
-    appendices: Vec<String>,
+    appendices: Vec<Appendix>,
+}
+
+/// Plain text below the diagnostics.
+#[derive(Clone, Debug)]
+struct Appendix {
+    text: String,
+    /// Whether even the [brief](Error::brief) message needs it.
+    tells_the_cause: bool,
 }
 
 impl Error {
@@ -89,14 +97,23 @@ impl Error {
         Error { culprit: Some(Culprit { pass, function: function.map(Symbol::new) }), ..self }
     }
 
-    /// The message without its appendices.
+    /// The message without what [`with_appendix`](Error::with_appendix) added.
     pub fn brief(&self) -> String {
-        Error { appendices: Vec::new(), ..self.clone() }.to_string()
+        let mut error = self.clone();
+        error.appendices.retain(|appendix| appendix.tells_the_cause);
+        error.to_string()
     }
 
     /// Adds plain text, such as a listing, below the diagnostics and what was added before.
     pub fn with_appendix(mut self, text: String) -> Error {
-        self.appendices.push(text);
+        self.appendices.push(Appendix { text, tells_the_cause: false });
+        self
+    }
+
+    /// Adds what an outside program wrote on standard error as it failed.
+    pub fn with_standard_error(mut self, text: &str) -> Error {
+        let text = format!("Its standard error:\n{text}");
+        self.appendices.push(Appendix { text, tells_the_cause: true });
         self
     }
 
@@ -118,7 +135,7 @@ impl Error {
         if self.diagnostics.len() > MOST_SHOWN {
             parts.push(format!("Only the first {MOST_SHOWN} errors are shown."));
         }
-        parts.extend(self.appendices.iter().cloned());
+        parts.extend(self.appendices.iter().map(|appendix| appendix.text.clone()));
         parts.join("\n\n")
     }
 }

@@ -100,7 +100,7 @@ impl Stage for OutsideStage {
                 );
                 Err(match chatter.trim_end() {
                     "" => error,
-                    text => error.with_appendix(format!("Its standard error:\n{text}")),
+                    text => error.with_standard_error(text),
                 })
             }
         }

@@ -148,6 +148,12 @@ class PageTest(unittest.TestCase):
         self.assertIn("</script><img", self.text(AFTER))
         self.assertEqual(self.browser.evaluate("document.images.length"), 0)
 
+    def test_tabs_stop_at_every_fourth_column_of_the_text(self) -> None:
+        source = self.folder / "tabs.si"
+        source.write_text("fn main(): int {\n\treturn\t0;\n}")
+        self.browser.open(self.explore(source, "--pipeline", "quick.ron"))
+        self.assertEqual(self.text("body").count("    return  0;"), 2)
+
     def test_no_two_nodes_of_a_graph_overlap(self) -> None:
         overlaps = """{
             const nodes = [...document.querySelectorAll(".block, .node")];

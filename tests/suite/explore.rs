@@ -331,3 +331,25 @@ fn dot_has_an_edge_for_each_jump_and_escapes_its_labels() {
     assert!(folder.sic_line(&format!("a.si {dot} parse")).fails(2).contains("has that graph"));
     folder.sic_line("a.si --dump-after parse --dump-graph cfg").fails(2);
 }
+
+#[test]
+fn the_page_shows_what_a_pass_wrote_as_it_crashed() {
+    let folder = gcd();
+    let crash = "--replace=uniquify=sh -c 'echo $((6 * 1111)) >&2; exit 1'";
+    for option in ["--verify", "--check"] {
+        folder
+            .sic(&["explore", "gcd.si", crash, option, "--dump-dir=dumps", "--dump-after=lex"])
+            .fails(3);
+        let page = Page::read(&folder.text("gcd.html"));
+        let message = page.0["failure"]["message"].as_str().unwrap();
+        assert!(message.ends_with("6666"), "{message}");
+    }
+}
+
+#[test]
+fn a_float_on_the_stack_shows_as_one() {
+    let source = "main:\n sub rsp, 24\n mov eax, 3\n cvtsi2sd xmm0, eax\n movsd [rsp], xmm0
+        cvtsi2ss xmm1, eax\n movss [rsp+8], xmm1\n add rsp, 24\n ret";
+    let trace = Folder::with("a.asm", source).sic_line("sim a.asm --trace").ok();
+    assert!(trace.contains(" 3.0  from xmm0") && trace.contains(" 3.0  from xmm1"), "{trace}");
+}

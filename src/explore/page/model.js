@@ -5,7 +5,11 @@
 
 const data = JSON.parse(byId("data").textContent);
 
-const texts = data.lines.map(([text]) => text);
+/** A browser would count tab stops from the gutter, and not from the start of the text. */
+const withoutTabs = (line) =>
+  line.split("\t").reduce((text, part) => text + " ".repeat(4 - (text.length % 4)) + part);
+
+const texts = data.lines.map(([text]) => withoutTabs(text));
 const places = data.lines.map(([, place]) => place);
 
 /** For each line, a number that stands for its text alone. */
@@ -55,7 +59,7 @@ const stages = (() => {
 
 const files = data.files.map((file) => ({
   ...file,
-  lines: file.text.replace(/\n$/, "").split("\n"),
+  lines: file.text.replace(/\n$/, "").split("\n").map(withoutTabs),
 }));
 const fileAt = (place) =>
   files.find((file) => place >= file.first && place < file.first + file.lines.length);

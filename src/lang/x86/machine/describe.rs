@@ -4,6 +4,7 @@ use super::{CODE_START, Cell, Content, DATA_START, Flags, Pc, Program, STACK_TOP
 use crate::framework::Sources;
 use crate::framework::view::StackRow;
 use crate::lang::runtime;
+use crate::lang::x86::{Class, Size};
 
 /// Describes the moments of a run of one program.
 pub struct Describer<'a> {
@@ -48,7 +49,11 @@ impl Describer<'_> {
             {
                 let end = address + u64::from(size.bytes());
                 rows.extend(bottom.filter(|&bottom| bottom > end).map(|bottom| gap(end, bottom)));
-                let mut row = row(address, Self::value(value), self.content(content));
+                let value = match content {
+                    Content::Copy(reg) if reg.class() == Class::Vector => Self::float(value, size),
+                    _ => Self::value(value),
+                };
+                let mut row = row(address, value, self.content(content));
                 row.frame = (position == 0).then(|| frame.function.as_str());
                 amend(address, &mut row);
                 rows.push(row);
@@ -77,6 +82,14 @@ impl Describer<'_> {
         let is_address = [CODE_START, DATA_START, STACK_TOP].into_iter().any(is_near);
         let is_object = runtime::traced(value).is_none();
         if is_address || is_object { format!("{value:#x}") } else { value.to_string() }
+    }
+
+    /// The float that has these bits.
+    pub fn float(bits: i64, size: Size) -> String {
+        match size.bytes() {
+            8 => format!("{:?}", f64::from_bits(bits as u64)),
+            _ => format!("{:?}", f32::from_bits(bits as u32)),
+        }
     }
 
     /// A write to memory.

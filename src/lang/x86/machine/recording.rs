@@ -213,9 +213,8 @@ fn lanes(machine: &Machine, reg: Reg) -> Option<String> {
 fn defined_part(reg: Reg, value: Value) -> Option<String> {
     let sizes = [Size::Qword, Size::Dword, Size::Word, Size::Byte];
     let (size, bits) = sizes.into_iter().find_map(|size| Some((size, value.signed(size)?)))?;
-    Some(match (reg.class(), size) {
-        (Class::General, _) => Describer::value(bits),
-        (Class::Vector, Size::Qword) => format!("{:?}", f64::from_bits(bits as u64)),
-        (Class::Vector, _) => format!("{:?}", f32::from_bits(bits as u32)),
+    Some(match reg.class() {
+        Class::General => Describer::value(bits),
+        Class::Vector => Describer::float(bits, size),
     })
 }
