@@ -1,4 +1,4 @@
-//! Runs the `console` blocks of the README and the book, and compares what they print.
+//! Runs the `console` blocks of the README and the book, compares what they print, and follows links.
 //!
 //! A page's commands run in order, in a copy of `book/examples`, and a handout's in a copy of its
 //! assignment. A line of `...` stands for any number of lines.
@@ -80,9 +80,7 @@ fn failures(page: &str, files: &Path) -> Vec<String> {
 
 #[test]
 fn every_example_prints_what_its_page_shows() {
-    let pages = fs::read_dir(repository("book/src")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|end| end == "md"));
-    let pages = pages.chain([repository("README.md")]);
+    let pages = pages().into_iter().chain([repository("README.md")]);
     assert_current(pages.map(|page| (page, repository("book/examples"))));
 }
 
@@ -109,4 +107,55 @@ fn an_outdated_example_is_noticed() {
     let files = repository("book/examples");
     assert!(failures("```console\n$ sic run add.si\n...\n42\n```", &files).is_empty());
     assert_eq!(failures("```console\n$ sic run add.si\n...\n41\n```", &files).len(), 1);
+}
+
+/// The anchor that mdBook and GitHub give a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.chars().filter(|&it| it.is_alphanumeric() || it == '-' || it == '_').collect()
+}
+
+/// The targets of a page's links to files, outside its code.
+fn links(page: &str) -> Vec<&str> {
+    let prose = page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2));
+    let targets = prose.flat_map(|text| text.split("](").skip(1));
+    let targets = targets.filter_map(|rest| Some(rest.split_once(')')?.0));
+    targets.filter(|target| !target.contains("://")).collect()
+}
+
+fn pages() -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(repository("book/src")).into_iter();
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    paths.filter(|path| path.extension() == Some("md".as_ref())).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    for page in pages().into_iter().chain([repository("README.md")]) {
+        for link in links(&fs::read_to_string(&page).unwrap()) {
+            let (file, place) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{} links to {link}", page.display());
+            if !place.is_empty() {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(
+                    headings.any(|it| anchor(it) == place),
+                    "{} links to {link}",
+                    page.display()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_summary_and_the_readme_list_every_page() {
+    for index in ["book/src/SUMMARY.md", "README.md"].map(repository) {
+        let text = fs::read_to_string(&index).unwrap();
+        let listed: Vec<_> = links(&text).iter().map(|link| index.with_file_name(link)).collect();
+        for page in pages().iter().filter(|page| !page.ends_with("SUMMARY.md")) {
+            assert!(listed.contains(page), "{} lacks {}", index.display(), page.display());
+        }
+    }
 }
