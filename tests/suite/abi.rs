@@ -52,7 +52,9 @@ fn compare_with_gcc(functions: &[Function], hooks: &[Function]) {
 ///
 /// Weakening their symbols would not do: nasm settles a call within a section by itself.
 fn without(hooks: &[Function], assembly: &str) -> String {
-    let paragraphs = assembly.split("\n\n").map(|paragraph| {
+    // The unwind tables name every function, so they go too.
+    let paragraphs = assembly.split("\n\n").filter(|it| !it.contains("section .eh_frame"));
+    let paragraphs = paragraphs.map(|paragraph| {
         let name = paragraph.lines().find_map(|line| line.strip_prefix("; function "));
         match hooks.iter().find(|hook| Some(hook.name.as_str()) == name) {
             Some(hook) => format!("extern si_{}\n", hook.name),
