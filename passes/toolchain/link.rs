@@ -64,7 +64,7 @@ impl Pass for Link {
                 Err(Refusal::Beyond(reason)) => (STATIC, format!("it is needed because {reason}")),
             },
         };
-        linker.link(&parts, &cx.settings, why)
+        linker.link(&parts, &linkage.import_libraries, &cx.settings, why)
     }
 }
 
@@ -80,13 +80,24 @@ const WINDOWS_WITH_LIBC: Linker = Linker(MINGW_CC, &["-Wl,--no-insert-timestamp,
 
 impl Linker {
     /// `why` tells someone who lacks this linker what it was wanted for.
-    fn link(self, parts: &[&Part], settings: &Settings, why: String) -> Result<Executable, Error> {
+    fn link(
+        self,
+        parts: &[&Part],
+        archives: &[Vec<u8>],
+        settings: &Settings,
+        why: String,
+    ) -> Result<Executable, Error> {
         let Linker(tool, options) = self;
         let workshop = Workshop::new()?;
         let mut arguments = options.iter().map(OsString::from).collect::<Vec<_>>();
         for (index, part) in parts.iter().enumerate() {
             workshop.write(&file_name(index), &part.object.bytes)?;
             arguments.push(file_name(index).into());
+        }
+        for (index, archive) in archives.iter().enumerate() {
+            let name = format!("library-{index}.a");
+            workshop.write(&name, archive)?;
+            arguments.push(name.into());
         }
         arguments.extend(library_options(settings));
         if settings.target == System::Windows {

@@ -157,3 +157,10 @@ fn the_runtime_has_a_gate_for_each_of_its_functions() {
         assert!(object.definitions().iter().any(|it| it == function), "{function}");
     }
 }
+
+#[test]
+fn a_function_may_not_hide_one_of_kernel32_that_the_runtime_calls() {
+    let source = "export fn WriteFile() {} fn main(): int { out(1); return 0; }";
+    let error = Folder::with("a.si", source).sic_line(&format!("a.si {TARGET}")).fails(1);
+    assert!(error.contains("defines `WriteFile`, which would hide the system's"), "{error}");
+}

@@ -146,6 +146,19 @@ tests! {
         assert_eq!(wine(&folder, "a.exe"), ran(101, "1\nA0\n", "runtime error: stack overflow\n"));
     }
 
+    fn an_import_library_links_when_it_is_named_as_a_file() {
+        let library = "int base = 40; int one(void) { return 1; } int two(void) { return 2; }";
+        let folder = Folder::with("d.c", library);
+        gcc(&folder, "-shared d.c -o d.dll -Wl,--out-implib,libd.dll.a");
+        folder.write("a.c", "extern int base; int two(void); int main(void) { return base + two(); }");
+        sic(&folder, "libd.dll.a a.c -o a.exe");
+        assert_eq!(wine(&folder, "a.exe"), ran(42, "", ""));
+        folder.write("b.si", "extern fn one(): int; extern fn two(): int;
+            fn main(): int { out(one() + two()); return 0; }");
+        sic(&folder, "b.si libd.dll.a");
+        assert_eq!(wine(&folder, "b.exe"), ran(0, "3\n", ""));
+    }
+
     fn c_with_mingws_headers_does_what_gccs_build_does() {
         let folder = Folder::with("headers.c", HEADERS);
         folder.write("demanding.c", DEMANDING);

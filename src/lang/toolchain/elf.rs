@@ -88,9 +88,20 @@ impl Object {
             ".tdata",
             ".tbss",
         ];
+        self.has_section(&SECTIONS)
+    }
+
+    /// Whether it stands for a part of a DLL, as the members of an import library do.
+    pub fn is_import(&self) -> bool {
+        self.has_section(&[".idata$"])
+            || matches!(FileKind::parse(&*self.bytes), Ok(FileKind::CoffImport))
+    }
+
+    /// Whether the name of some section starts in one of these ways.
+    fn has_section(&self, starts: &[&str]) -> bool {
         let Ok(file) = open(&self.bytes) else { return false };
         let mut names = file.sections().filter_map(|section| section.name().ok());
-        names.any(|name| SECTIONS.iter().any(|start| name.starts_with(start)))
+        names.any(|name| starts.iter().any(|start| name.starts_with(start)))
     }
 
     fn symbols(&self, wanted: fn(&object::Symbol) -> bool) -> Vec<String> {

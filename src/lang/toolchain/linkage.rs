@@ -46,6 +46,9 @@ impl Part {
 pub struct Linkage {
     /// The program, then the further objects, then the members of archives that they use.
     pub parts: Vec<Part>,
+    /// The archives that stand for DLLs. The linker must get each whole, as it builds the table of
+    /// imports in the order of the members' names.
+    pub import_libraries: Vec<Vec<u8>>,
     defined: BTreeSet<String>,
     /// The symbols that some part uses and none defines.
     wanted: BTreeSet<String>,
@@ -71,10 +74,15 @@ impl Linkage {
         for path in &settings.objects {
             let name = path.display().to_string();
             let bytes = read_file(path).map_err(|error| cannot("read", &name, error))?;
-            if is_archive(path) {
-                members.extend(members_of(&name, &bytes)?);
-            } else {
+            if !is_archive(path) {
                 linkage.add(Part::named(&name, bytes)?);
+                continue;
+            }
+            let own = members_of(&name, &bytes)?;
+            if settings.target == System::Windows && own.iter().any(|it| it.object.is_import()) {
+                linkage.import_libraries.push(bytes);
+            } else {
+                members.extend(own);
             }
         }
         linkage.add_used(members);
@@ -158,20 +166,24 @@ impl Linkage {
             return Ok(None);
         }
         let object = runtime.with(symbols);
-        self.refuse_impostors(&object)?;
+        self.refuse_impostors(&object, runtime.system)?;
         Ok(Some(Part { title: "the runtime".into(), object }))
     }
 
-    /// The linker would let a part's own `exit` or `fwrite` stand in for the C library's.
-    fn refuse_impostors(&self, runtime: &Object) -> Result<(), Error> {
-        let is_of_libc = |name: &&String| !name.starts_with("si_") && !name.starts_with("sic_");
+    /// The linker would let a part's own `exit` or `fwrite` stand in for the system's.
+    fn refuse_impostors(&self, runtime: &Object, system: System) -> Result<(), Error> {
+        let (owner, when) = match system {
+            System::Linux => ("the C library", "in a program that is linked with C"),
+            System::Windows => ("the system", "on Windows"),
+        };
+        let is_foreign = |name: &&String| !name.starts_with("si_") && !name.starts_with("sic_");
         let imports = runtime.imports();
-        for name in imports.iter().filter(is_of_libc).filter(|name| self.defined.contains(*name)) {
+        for name in imports.iter().filter(is_foreign).filter(|name| self.defined.contains(*name)) {
             if let Some(part) = self.parts.iter().find(|it| it.object.definitions().contains(name))
             {
                 let message =
-                    format!("{} defines `{name}`, which would hide the C library's", part.title);
-                let note = "the runtime of Si uses that one in a program that is linked with C";
+                    format!("{} defines `{name}`, which would hide {owner}'s", part.title);
+                let note = format!("the runtime of Si uses that one {when}");
                 return Err(Error::input(Diagnostic::error(message).note(note).help("rename it")));
             }
         }
