@@ -8,6 +8,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Error, Pass, Span, Supply, Symbol};
+use crate::lang::runtime::CLOSURE_MARK;
 use crate::lang::si::closed::{self, Binding, Code, Expr, ExprKind, Function, Program};
 use crate::lang::si::closed::{Rewrite, VisitMut};
 use crate::lang::si::{Local, MAIN, MAX_NAME_LENGTH, Type, boxed};
@@ -91,7 +92,7 @@ impl Lifter<'_> {
         }
         loop {
             self.count += 1;
-            let name = Symbol::new(&format!("{stem}$closure{}", self.count));
+            let name = Symbol::new(&format!("{stem}{CLOSURE_MARK}{}", self.count));
             if !self.taken.contains_key(&name) {
                 return name;
             }

@@ -27,11 +27,18 @@ impl Pass for LowerFor {
 #[derive(Default)]
 struct Counting {
     prelude: Prelude<Stmt>,
-    /// What ends a round of the innermost loop, if that is a `for`.
-    step: Option<Stmt>,
+    /// The counter of the innermost loop, if that is a `for`.
+    counter: Option<(Local, Type)>,
+    /// The statement that is being rewritten.
+    place: Span,
 }
 
 impl Rewrite for Counting {
+    fn rewrite_stmt(&mut self, stmt: mangled::Stmt) -> Stmt {
+        self.place = stmt.span;
+        counted::rebuild_stmt(self, stmt)
+    }
+
     fn rewrite_stmt_for(
         &mut self,
         start: mangled::Expr,
@@ -61,14 +68,15 @@ impl Rewrite for Counting {
     }
 
     fn rewrite_stmt_while(&mut self, cond: mangled::Expr, body: mangled::Block) -> StmtKind {
-        let outer = self.step.take();
+        let outer = self.counter.take();
         let kind = counted::rebuild_stmt_while(self, cond, body);
-        self.step = outer;
+        self.counter = outer;
         kind
     }
 
     fn rewrite_stmt_continue(&mut self) -> StmtKind {
-        self.prelude.block.extend(self.step.clone());
+        // With the place of the `for`, a debugger would show that line before this one.
+        self.prelude.block.extend(self.counter.map(|(name, ty)| step(name, ty, self.place)));
         StmtKind::Continue
     }
 
@@ -94,12 +102,18 @@ impl Counting {
         let name = self.prelude.declare(start);
         let counter = || Expr::var(name, ty, span);
         let cond = Expr::binary(counter(), BinaryOp::Less, self.prelude.bind(end));
-        let next = Expr::binary(counter(), BinaryOp::Add, Expr::int(1, ty, span));
 
-        let outer = self.step.replace(Stmt::assign(name, next));
+        let outer = self.counter.replace((name, ty));
         let mut round = vec![first(counter())];
         round.extend(self.rewrite_block(body));
-        round.extend(std::mem::replace(&mut self.step, outer));
+        round.push(step(name, ty, span));
+        self.counter = outer;
         StmtKind::While { cond, body: round }
     }
+}
+
+/// `counter = counter + 1;`
+fn step(counter: Local, ty: Type, span: Span) -> Stmt {
+    let next = Expr::binary(Expr::var(counter, ty, span), BinaryOp::Add, Expr::int(1, ty, span));
+    Stmt::assign(counter, next)
 }

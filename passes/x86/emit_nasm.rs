@@ -14,6 +14,7 @@ mod debug_info;
 mod literals;
 mod origins;
 mod source;
+mod strings;
 mod unwind;
 
 use std::fmt::{self, Write};

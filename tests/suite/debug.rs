@@ -139,6 +139,28 @@ fn stepping_shows_no_line_that_does_not_run() {
 }
 
 #[test]
+fn stepping_comes_to_a_continue_before_its_loop() {
+    let source = "fn main(): int {\nfor (i in 0..2) {\nif (i == 0) {\ncontinue;\n}\nout(i);\n}\n\
+        return 0;\n}";
+    let folder = Folder::with("a.si", source);
+    folder.sic_line("-g --pipeline naive.ron a.si").ok();
+    let output = gdb(&folder, "a", &[&["start"][..], &["next"; 7]].concat());
+    assert_eq!(stops(&output), [2, 3, 4, 2, 3, 6, 2, 8], "{output}");
+}
+
+/// perf asks addr2line, and takes a function for an inlined one if the answer is not its symbol.
+#[test]
+fn a_profiler_finds_a_function_by_its_symbol_with_g() {
+    let folder = si_folder();
+    folder.sic_line("-g a.si").ok();
+    let bytes = folder.read("a");
+    let file = object::File::parse(bytes.as_slice()).unwrap();
+    let address = format!("{:#x}", file.symbol_by_name("si_main").unwrap().address());
+    let answer = Ran::of(folder.command("addr2line").args(["-fise", "a", &address])).ok();
+    assert!(answer.starts_with("si_main\na.si:1"), "{answer}");
+}
+
+#[test]
 fn a_backtrace_from_the_runtime_reaches_the_program_with_no_option() {
     let source = "fn get(n: int): int { let a = new [int](3); return a[n]; }\n\
         fn main(): int { out(get(read_int() + 3)); return 0; }";

@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 use super::Writer;
 use super::source::Line;
 use crate::framework::Sources;
+use crate::lang::runtime::CLOSURE_MARK;
 use crate::lang::toolchain::dwarf::{push_signed, push_unsigned};
 use crate::lang::toolchain::encoding::Placed;
 use crate::lang::x86::{Final, Function};
@@ -18,9 +19,12 @@ use crate::lang::x86::{Final, Function};
 const ATTRIBUTES: &str = "progbits noalloc noexec nowrite align=1";
 
 /// The two kinds of entry in `.debug_info`: each one's attributes, and the forms of those.
+///
+/// A file states no language. Told that it is C, perf would expect each name to be a symbol, and
+/// take a function whose name is not for an inlined one.
 const ABBREVIATIONS: &str =
     "    db 1, 0x11, 1                    ; 1: a file, which holds further entries
-    db 0x25, 8, 0x13, 0x0b           ; its compiler and language
+    db 0x25, 8                       ; its compiler
     db 0x03, 8, 0x1b, 8              ; its name and folder
     db 0x11, 1, 0x12, 6              ; its start and size
     db 0x10, 0x17, 0, 0              ; its lines
@@ -30,9 +34,6 @@ const ABBREVIATIONS: &str =
     db 0x11, 1, 0x12, 6, 0, 0        ; its start and size
     db 0
 ";
-
-/// gdb then takes expressions in C's syntax, which is near enough to Si's.
-const LANGUAGE_C99: u8 = 0x0c;
 
 // The opcodes of the table of lines.
 const ADD_ROW: u8 = 1;
@@ -73,7 +74,6 @@ impl<'a> Writer<'a> {
         writeln!(self.out, "section .debug_info {ATTRIBUTES}")?;
         self.out += "    dd ..@info.end-$-4\n    dw 4\n    dd ..@abbrev\n    db 8, 1\n";
         self.string(concat!("sic ", env!("CARGO_PKG_VERSION")).as_bytes())?;
-        writeln!(self.out, "    db {LANGUAGE_C99}")?;
         self.string(self.sources.files().next().map_or("", |file| &file.name).as_bytes())?;
         self.string(folder.as_os_str().as_encoded_bytes())?;
         let (first, last) = (code[0].symbol, code[code.len() - 1].symbol);
@@ -120,7 +120,7 @@ impl<'a> Writer<'a> {
 /// Overloads all go by the name that they have in the source. A closure has none there.
 fn name(function: &Function) -> &'static str {
     let name = function.name;
-    let is_plain = name == function.symbol || name.as_str().contains("$closure");
+    let is_plain = name == function.symbol || name.as_str().contains(CLOSURE_MARK);
     if is_plain { name.as_str() } else { name.stem() }
 }
 

@@ -23,6 +23,9 @@ use crate::symbol;
 /// The function that the runtime calls to run a program.
 pub const ENTRY: &str = "si_main";
 
+/// What the name of a function holds if it had none in the source.
+pub const CLOSURE_MARK: &str = "$closure";
+
 /// The function at which a program starts.
 pub fn entry(globals: &Globals) -> &'static str {
     if globals.on_c_library { "main" } else { ENTRY }
