@@ -3,6 +3,11 @@
 //! A branch that the processor guesses wrong costs as much as dozens of instructions. Arms that
 //! have an effect, read memory or divide stay behind their branch. So does a choice on the way into
 //! a switch, as in an interpreter: the branch would tell the processor which case comes next.
+//! And so does a search through memory, whose test seldom holds and whose next load would wait for it.
+
+mod searches;
+
+use searches::Searches;
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass, Table};
@@ -22,6 +27,7 @@ impl FunctionPass for ConvertIfs {
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         let (cfg, ids) = (function.cfg(), function.block_ids());
+        let searches = Searches::new(&function, &cfg);
         let mut converted = 0;
         // Later blocks go first, so that an inner `if` can become the arm of an outer one.
         for &id in cfg.reverse_postorder().iter().rev() {
@@ -37,6 +43,7 @@ impl FunctionPass for ConvertIfs {
                 && work + selected <= self.size
                 && can_select(*test, [then, otherwise], &join.params)
                 && !matches!(join.end, Terminator::Switch { .. })
+                && !searches.is_step(&function.blocks[id], [then, otherwise])
             {
                 let insts = arms.iter().flat_map(|arm| arm.insts).cloned().collect();
                 let (test, exits) = (*test, [then.clone(), otherwise.clone()]);

@@ -90,6 +90,20 @@ fn a_load_passes_stores_to_other_objects_and_fields() {
 }
 
 #[test]
+fn a_linear_search_keeps_its_branch_but_a_binary_search_does_not() {
+    let is_converted = |step: &str| {
+        let source = format!(
+            "int f(int *a, int n) {{ int at = 0; for (; n; n /= 2) {{ {step} }} return at; }}"
+        );
+        after("convert-ifs", &source).contains(" ? ")
+    };
+    assert!(!is_converted("if (a[n] < a[at]) at = n;"));
+    assert!(!is_converted("if (a[n] == a[at]) at++;"));
+    assert!(is_converted("if (a[n] < at) at = n;"));
+    assert!(is_converted("if (a[at + n] < 7) at += n;"));
+}
+
+#[test]
 fn a_large_function_is_inlined_only_if_it_is_private_and_has_one_call() {
     let calls = |linkage: &str, others: &str| {
         let body = "x = x * x + 1;".repeat(80);
