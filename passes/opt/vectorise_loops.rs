@@ -18,6 +18,7 @@ mod guards;
 mod lanes;
 mod masks;
 mod motion;
+mod narrow;
 mod parts;
 mod reductions;
 mod rounds;
@@ -78,6 +79,7 @@ impl VectoriseLoops {
     fn new_loops(&self, function: &Function, nest: &Nest) -> NewLoops {
         let definitions = LazyCell::new(|| Definitions::new(function));
         let writes = LazyCell::new(|| Writes::new(function, &nest.cfg, &nest.dominators));
+        let ranges = LazyCell::new(|| Ranges::new(function));
         let reads = LazyCell::new(|| reads(function));
         let mut new = NewLoops {
             blocks: vec![Vec::new(); nest.cfg.block_count()],
@@ -93,8 +95,8 @@ impl VectoriseLoops {
                 && let Some(folds) = each.folds()
                 && each.keeps_its_values(&reads)
                 && let Some(writer) = each.lane_sizes().find_map(|bytes| {
-                    let writer = Writer::new(&each, bytes, new.vars.clone(), new.labels.clone());
-                    writer.write(&folds, &writes)
+                    let (vars, labels) = (new.vars.clone(), new.labels.clone());
+                    Writer::new(&each, &ranges, bytes, vars, labels).write(&folds, &writes)
                 })
             {
                 (new.vars, new.labels) = (writer.vars, writer.labels);

@@ -161,6 +161,39 @@ fn each_operator_works_on_each_type_even_with_every_vector_in_a_slot() {
 }
 
 #[test]
+fn numbers_of_16_bits_are_multiplied_in_one_instruction() {
+    let factors =
+        ["(S)a[i] * (S)b[i]", "(S)a[i] * (b[i] & 0x7fff)", "(S)a[i] * -77", "1u * a[i] * b[i]"];
+    let loops = [TYPES[0], TYPES[1]]
+        .map(|ty| factors.map(|it| (ty, format!("{} w += {it}; w ^= w >> 16;", LOOPS[0]))));
+    assert_as_gcc(loops.as_flattened(), "--pipeline direct.ron", 7);
+
+    let is_short = |ty: &str| {
+        let source = format!(
+            "int f({ty} *a, int n) {{ int s = 0; for (int i = 0; i < n; i++) s += a[i] * a[i]; return s; }}"
+        );
+        Folder::with("a.c", source).sic_line("a.c -S -o -").ok().contains("pmaddwd")
+    };
+    assert_eq!(["char", "short", "unsigned short"].map(is_short), [true, true, false]);
+}
+
+#[test]
+fn narrow_lanes_are_compared_only_if_they_hold_all_that_matters() {
+    let tests = "a[i] < b[i];a[i] >= 200;(S)a[i] <= (S)b[i];(S)a[i] > b[i];(S)a[i] == b[i];a[i] != 259;\
+        a[i] + b[i] > 99;a[i] - 97u <= 25;(S)a[i] - 97u <= 25;(S)a[i] - 120u <= 99;a[i] - 200u < 99";
+    let mut loops = Vec::new();
+    for ty in [TYPES[0], TYPES[1]] {
+        let code = |test| format!("{} {{ T v = b[i]; a[i] = {test} ? v : x; }}", LOOPS[0]);
+        loops.extend(tests.split(';').map(|test| (ty, code(test))));
+    }
+    assert_as_gcc(&loops, "--pipeline direct.ron", 14);
+
+    let source = "void f(char *s, int n) {
+        for (int i = 0; i < n; i++) { char c = s[i]; s[i] = c >= 'a' && c <= 'z' ? c - 32 : c; } }";
+    assert!(Folder::with("a.c", source).sic_line("a.c -S -o -").ok().contains("pcmpgtb"));
+}
+
+#[test]
 fn random_loops_do_what_they_do_with_gcc() {
     fn value(random: &mut Random, ty: [&str; 2], depth: u32) -> String {
         if depth == 0 {

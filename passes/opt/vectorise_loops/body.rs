@@ -70,7 +70,8 @@ impl Writer<'_> {
             (_, Some(Motion::Relative(_))) | (InstKind::Check { .. }, _) if self.part > 0 => {}
             (_, Some(Motion::Relative(_))) => self.copy(inst)?,
             (&InstKind::Assign { dest, ty, value }, _) => {
-                let vector = self.compute(value, ty)?;
+                let vector =
+                    self.short_product(dest, value, ty).or_else(|| self.compute(value, ty))?;
                 self.names.insert((dest, self.part), vector);
             }
             (&InstKind::Load { dest: old, cell, address, alias }, _) => {

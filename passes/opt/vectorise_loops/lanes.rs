@@ -1,7 +1,7 @@
 //! Computes the values of several rounds in one vector.
 //!
 //! An integer may be wider than its lane, which then holds its low bits. That does for a sum that
-//! ends up in a byte, but not for a comparison or a shift to the right.
+//! ends up in a byte, but not for a shift to the right, nor for a comparison of larger values.
 
 use super::motion::Motion;
 use super::writer::{Carried, Next, Writer};
@@ -70,7 +70,7 @@ impl Writer<'_> {
             (Motion::Known(stride), _) => self.before_loop(|this| this.ramp(operand, ty, stride)),
             (Motion::Relative(0), _) => Some(self.splat(self.names[&(operand.var()?, 0)], ty)),
             (Motion::Relative(_), _) => None,
-            (Motion::Irregular, Some(Expr::Compare { test })) => self.truth(test),
+            (Motion::Irregular, Some(Expr::Compare { .. })) => self.truth(self.lane_test(operand)?),
             (Motion::Irregular, _) => Some(self.names[&(operand.var()?, self.part)]),
         }
     }

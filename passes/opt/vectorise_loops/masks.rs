@@ -24,10 +24,10 @@ impl Writer<'_> {
         Some(truth)
     }
 
+    /// The test must be one that [`Writer::lane_test`] gives.
     fn mask(&mut self, test: Test) -> Option<Mask> {
         let Test { cond, ty, left, right } = test;
         let op = match cond {
-            _ if !self.is_exact(ty) => return None,
             Eq | FEq => Equal,
             Gt | Above => Greater,
             FLt => Less,
@@ -38,7 +38,7 @@ impl Writer<'_> {
         let mut sides = [self.vector(left, ty)?, self.vector(right, ty)?];
         // With their top bits flipped, unsigned numbers compare as signed ones do.
         if cond == Above {
-            let top = self.splat(Const(ty.min()), ty);
+            let top = self.splat(Const(-1 << (8 * self.lane_bytes - 1)), ty);
             sides = sides.map(|side| self.on_halves(Xor, side, top));
         }
         Some(Mask { bits: self.packed(op, ty, sides[0], sides[1])?, is_inverted: false })
@@ -53,7 +53,7 @@ impl Writer<'_> {
             Some(FNotGt) => return self.packed(Min, ty, otherwise, then),
             _ => {}
         }
-        let Mask { bits, is_inverted } = self.mask(self.old.test_of(condition))?;
+        let Mask { bits, is_inverted } = self.mask(self.lane_test(condition)?)?;
         // To add only where a test holds is quicker than to choose, and a total waits less for it.
         if let Some(Expr::Binary { op, left, right }) = self.old.own_definition(arms[0])
             && (op.wrapping(), left) == (BinaryOp::Add, arms[1])

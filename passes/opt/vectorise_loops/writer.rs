@@ -10,6 +10,7 @@ use crate::symbol;
 
 pub struct Writer<'a> {
     pub old: &'a Loop<'a>,
+    pub ranges: &'a Ranges,
     pub lane_bytes: usize,
     /// Which of a value's [parts](Writer::parts) is being written.
     pub part: usize,
@@ -55,6 +56,7 @@ pub enum Next {
 impl<'a> Writer<'a> {
     pub fn new(
         old: &'a Loop<'a>,
+        ranges: &'a Ranges,
         lane_bytes: usize,
         mut vars: Supply<Var>,
         mut labels: Supply<Label>,
@@ -62,6 +64,7 @@ impl<'a> Writer<'a> {
         let params = old.blocks[0].params.iter().map(|param| param.var.into());
         Writer {
             old,
+            ranges,
             lane_bytes,
             part: 0,
             truths: FxHashMap::default(),

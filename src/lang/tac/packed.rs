@@ -35,6 +35,8 @@ pub enum LaneOp {
     Sar,
     /// The product of the low 32 bits of each, read as unsigned.
     MulLow,
+    /// The product of the low 16 bits of each, plus that of the high 16, all read as signed.
+    MulPairs,
     /// The low half of `left`, and above it that of `right`.
     Lows,
     /// The same for their high halves.
@@ -62,6 +64,7 @@ impl LaneOp {
             Greater => &[I8, I16, I32],
             Shl | Shr => &[I16, I32, I64],
             Sar => &[I16, I32],
+            MulPairs => &[I32],
             And | AndNot | Or | Xor | MulLow | Lows | Highs => &[I64],
         }
     }
@@ -76,8 +79,9 @@ impl PackedOp {
     /// Every one that exists.
     pub fn all() -> impl Iterator<Item = PackedOp> {
         use LaneOp::*;
-        let numeric = [Add, Sub, Mul, Div, Min, Max, Equal, Greater, Less, LessOrEqual, MulLow];
-        let ops = numeric.into_iter().chain([And, AndNot, Or, Xor, Shl, Shr, Sar, Lows, Highs]);
+        let numeric = [Add, Sub, Mul, Div, Min, Max, Equal, Greater, Less, LessOrEqual];
+        let on_bits = [And, AndNot, Or, Xor, Shl, Shr, Sar, Lows, Highs];
+        let ops = numeric.into_iter().chain([MulLow, MulPairs]).chain(on_bits);
         ops.flat_map(|op| op.lanes().iter().map(move |&lane| op.on(lane)))
     }
 
@@ -89,7 +93,7 @@ impl PackedOp {
     /// Whether its operands may change places. Which NaN a float operator gives is left open.
     pub fn commutes(self) -> bool {
         use LaneOp::*;
-        matches!(self.op, Add | Mul | Equal | And | Or | Xor | MulLow)
+        matches!(self.op, Add | Mul | Equal | And | Or | Xor | MulLow | MulPairs)
     }
 
     /// The vector that a constant stands for: it is in both halves.
@@ -148,6 +152,11 @@ impl PackedOp {
             Shr => left.unbounded_shr(count),
             Sar => a.unbounded_shr(count) as u64,
             MulLow => Ty::I32.unsigned(a) * Ty::I32.unsigned(b),
+            MulPairs => {
+                let product =
+                    |at: u32| Cell::I16.extend(left >> at) * Cell::I16.extend(right >> at);
+                (product(0) + product(16)) as u64
+            }
             Lows | Highs => unreachable!("these move whole halves"),
         }
     }

@@ -24,6 +24,7 @@ pub(super) fn mnemonic(PackedOp { op, lane }: PackedOp) -> [&'static str; 2] {
         LaneOp::Or => return ["por", ""],
         LaneOp::Xor => return ["pxor", ""],
         LaneOp::MulLow => return ["pmuludq", ""],
+        LaneOp::MulPairs => return ["pmaddwd", ""],
         LaneOp::Lows => return ["punpcklqdq", ""],
         LaneOp::Highs => return ["punpckhqdq", ""],
     };

@@ -54,6 +54,7 @@ pub fn opcode(PackedOp { op, lane }: PackedOp) -> Code {
         (Sar, I16) => Psraw_xmm_xmmm128,
         (Sar, _) => Psrad_xmm_xmmm128,
         (MulLow, _) => Pmuludq_xmm_xmmm128,
+        (MulPairs, _) => Pmaddwd_xmm_xmmm128,
         (Lows, _) => Punpcklqdq_xmm_xmmm128,
         (Highs, _) => Punpckhqdq_xmm_xmmm128,
     }
