@@ -2,9 +2,14 @@
 //!
 //! This does for recursion what unrolling does for a loop. Most calls in a branching recursion
 //! reach a base case at once, and then cost far more than the work they do.
+//!
+//! It also shows that `f(n - 1)` and `f(n - 2)` both call `f(n - 3)`. If `f` is pure, `number-values`
+//! can drop the second call, but only where the first is sure to have run. So the ways that meet no
+//! base case get their own copy of the code (Hwu and others, "The Superblock", 1993).
 
+use crate::analysis::Cfg;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Function, Ssa};
+use crate::lang::tac::{Block, Function, Ssa};
 
 #[sic::pass]
 pub struct InlineRecursion {
@@ -36,6 +41,44 @@ impl FunctionPass for InlineRecursion {
             }
             grown = Some(function.with_calls_inlined(bodies));
         }
+        if let Some(function) = &mut grown
+            && original.is_pure()
+            && original.callees().count() > 1
+        {
+            separate_deepest_ways(function);
+        }
         Ssa(grown.unwrap_or(original))
     }
+}
+
+/// Starts the function in a copy of itself, which it leaves by any branch that skips a call.
+fn separate_deepest_ways(function: &mut Function) {
+    let cfg = function.cfg();
+    let Some(calls) = most_calls(function, &cfg) else { return };
+    let labels: Vec<_> =
+        function.blocks.iter().map(|it| function.labels.fresh_like(it.label)).collect();
+    let mut copies = Vec::new();
+    for (id, block) in cfg.blocks().zip(&function.blocks) {
+        let mut copy = Block { label: labels[id], ..block.clone() };
+        let most = cfg.successors(id).iter().map(|&next| calls[next]).max();
+        for &next in cfg.successors(id).iter().filter(|&&next| Some(calls[next]) == most) {
+            copy.end.redirect(function.blocks[next].label, labels[next]);
+        }
+        copies.push(copy);
+    }
+    function.blocks.splice(..0, copies);
+    function.remove_unreachable_blocks();
+    function.make_assignments_single();
+}
+
+/// For each block, the most calls on a way from there to a return, unless there is a loop.
+fn most_calls(function: &Function, cfg: &Cfg) -> Option<Vec<usize>> {
+    let mut calls = vec![None; cfg.block_count()];
+    for &id in cfg.reverse_postorder().iter().rev() {
+        let mut later = cfg.successors(id).iter().map(|&next| calls[next]);
+        let most = later.try_fold(0, |most: usize, count| Some(most.max(count?)))?;
+        let own = function.blocks[id].insts.iter().filter(|inst| inst.callee().is_some());
+        calls[id] = Some(most + own.count());
+    }
+    Some(calls.into_iter().map(Option::unwrap_or_default).collect())
 }

@@ -3,7 +3,7 @@
 //! This is value numbering over the dominator tree (Briggs, Cooper and Simpson, "Value Numbering",
 //! 1997). A division that has been checked once is not checked again. A load reuses what was last
 //! loaded from its address or stored there, if no write in between can overlap it. Calls
-//! are left alone.
+//! are left alone, unless a function that uses no memory calls itself twice with the same arguments.
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
@@ -30,6 +30,7 @@ impl FunctionPass for NumberValues {
             latest: FxHashMap::default(),
             log: UndoLog::default(),
         });
+        let is_pure = function.is_pure();
         let mut firsts = function.vars.table(None);
         // The walk never returns below a block that it has left, so entries may be overwritten.
         // This map scatters only the entries' numbers, so even a huge function's stays in the cache.
@@ -46,7 +47,7 @@ impl FunctionPass for NumberValues {
                 position += 1;
 
                 let dest = inst.result().map(|(dest, _)| dest);
-                let first = match (&inst.kind, Work::of(&inst.kind)) {
+                let first = match (&inst.kind, Work::of(&inst.kind, is_pure)) {
                     (&InstKind::Assign { value: Expr::Copy { operand }, .. }, _) => Some(operand),
                     (_, None) => return true,
                     (_, Some(work)) => match seen.entry(work) {
@@ -127,14 +128,19 @@ impl Memory<'_> {
 enum Work {
     Compute(Ty, Expr),
     CheckDivision(Ty, Operand, Operand),
+    /// A pure function's call of itself.
+    Recurse(Vec<Operand>),
 }
 
 impl Work {
-    fn of(inst: &InstKind) -> Option<Work> {
+    fn of(inst: &InstKind, is_pure: bool) -> Option<Work> {
         match *inst {
             InstKind::Assign { ty, value, .. } => Some(Work::Compute(ty, ordered(value))),
             InstKind::CheckDivision { ty, dividend, divisor } => {
                 Some(Work::CheckDivision(ty, dividend, divisor))
+            }
+            InstKind::Call { result: Some(_), ref args, .. } if is_pure => {
+                Some(Work::Recurse(args.iter().map(|arg| arg.value).collect()))
             }
             _ => None,
         }
