@@ -9,6 +9,9 @@
 %define RUN_WORDS 2048              ; few enough to be still in the cache when they are used
 %endif
 
+; A program may touch little of an object this large, so it gets fresh pages rather than zeroed ones.
+%define HUGE_WORDS (1 << 25)        ; 256 MiB
+
 section .bss
 alignb 8
 sic_alloc_next:   resq 1            ; the first free place of the run
@@ -136,8 +139,16 @@ sic_alloc_claim:
     sub [sic_alloc_budget], rdx
     mov rbx, rax
     mov r12, rdx
-    mov rdi, rax
-    mov rsi, rdx
+    cmp rdx, HUGE_WORDS
+    jb short .clear
+%rep 2                              ; from used to idle, and from idle to clean
+    mov rdi, rbx
+    lea rsi, [rbx + r12]
+    call sic_pages_age
+%endrep
+.clear:
+    mov rdi, rbx
+    mov rsi, r12
     call sic_pages_clear
     mov rax, rbx
     mov rdx, r12

@@ -74,6 +74,23 @@ fn plain_objects_keep_nothing_and_untouched_ones_take_nothing() {
 }
 
 #[test]
+fn a_huge_array_in_the_place_of_a_dead_one_is_zero_and_takes_only_what_is_touched() {
+    let folder = si("
+        fn main(): int {
+            let sum = 0;
+            for (round in 0..6) {
+                let huge = new [int](100_000_001);
+                for (i in 0..101) { huge[i * 1_000_000] += 1; sum += huge[i * 1_000_000]; }
+            }
+            out(sum);
+            return 0;
+        }");
+    let (printed, peak) = measure(&folder, "");
+    assert_eq!(printed, "606");
+    assert!(peak < 300, "it took {peak} MB");
+}
+
+#[test]
 fn a_list_of_ten_million_nodes_is_marked_on_a_small_stack() {
     let folder = si("
         struct Node { next: Node, value: int }
