@@ -2,6 +2,7 @@
 
 use std::io;
 
+use indexmap::IndexSet;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
@@ -58,12 +59,11 @@ fn printable(text: &str) -> String {
 }
 
 fn csv(sheets: &[&Sheet]) -> io::Result<Vec<u8>> {
-    let mut passes = Vec::new();
-    for pass in sheets.iter().flat_map(|sheet| sheet.passes()) {
-        if !passes.contains(&pass) {
-            passes.push(pass);
-        }
+    let mut tasks = IndexSet::new();
+    for sheet in sheets {
+        tasks.extend(sheet.passes().into_iter().map(|pass| (&sheet.assignment, pass)));
     }
+    let passes: IndexSet<&str> = tasks.iter().map(|&(_, pass)| pass).collect();
     let mut out = csv::Writer::from_writer(Vec::new());
     let headings =
         ["submission", "assignment", "score", "max_score"].iter().chain(&passes).chain(&["note"]);
@@ -77,9 +77,11 @@ fn csv(sheets: &[&Sheet]) -> io::Result<Vec<u8>> {
             number(sheet.earned()),
             sheet.worth().to_string(),
         ];
-        row.extend(
-            passes.iter().map(|pass| number(sheet.lines_of(pass).map(|line| line.earned).sum())),
-        );
+        row.extend(passes.iter().map(|&pass| match tasks.contains(&(&sheet.assignment, pass)) {
+            true => number(sheet.lines_of(pass).map(|line| line.earned).sum()),
+            // The column is another assignment's.
+            false => String::new(),
+        }));
         row.push(cell(&note(sheet)));
         out.write_record(row)?;
     }

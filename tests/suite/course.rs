@@ -211,6 +211,23 @@ fn broken_submissions_get_zero_with_the_reason_and_stop_nobody() {
 }
 
 #[test]
+fn a_pass_of_another_assignment_gets_no_mark_in_csv() {
+    let folder = course();
+    folder.sic_line("assignment new course first --lang python").ok();
+    folder.write("other/assignment.ron", SPEC.replace("uniquify", "flatten"));
+    folder.write("other/handout.md", "# Flat\n");
+    folder.write("other/starter/python/flatten.py", CAT);
+    for (value, case) in ["open/a", "open/b", "closed/a", "closed/b"].iter().enumerate() {
+        let program = format!("fn main(): int {{ out({value} + 2 * 3); return 0; }}");
+        folder.write(&format!("other/{case}.si"), program);
+    }
+    folder.sic_line("assignment new other second --lang python").ok();
+    let report = folder.sic_line("assignment grade first second").stdout;
+    assert!(report.contains("max_score,uniquify,flatten,note\n"), "{report}");
+    assert!(report.contains(",0,10,0,,") && report.contains(",0,10,,0,"), "{report}");
+}
+
+#[test]
 fn names_and_messages_stay_text_in_csv_and_xml() {
     let folder = course();
     let name = "=1+2,\"<b>&\u{1}";
