@@ -54,6 +54,16 @@ fn x86lite_runs_in_the_spellings_that_people_type() {
 }
 
 #[test]
+fn a_numbered_label_is_the_nearest_in_its_direction() {
+    gives(
+        "main: movq $0b11, %rcx / movq $0, %rax / 1: addq $0x1f, %rax / decq %rcx / jnz 1b / jmp 1f / ud2 / 1: jmp 1f / ud2 / 1: ret",
+        93,
+    );
+    let message = sim("main: / 1: jmp 1f", "").fails(1);
+    assert!(message.contains("`1f` finds no label in its direction"), "{message}");
+}
+
+#[test]
 fn a_long_shift_keeps_the_overflow_flag_as_x86lite_says() {
     gives("main: movq $1, %rbx / shlq $63, %rbx / negq %rbx / shrq $2, %rbx / setl %al / ret", 1);
 }

@@ -119,7 +119,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn pass(&mut self, tokens: &[Token<'a>]) -> Result<(), Vec<Problem>> {
-        (self.sizes, self.symbols.scope, self.nasm) = Default::default();
+        (self.sizes, self.symbols.scope, self.symbols.numbered, self.nasm) = Default::default();
         self.switch_to(Some(Section::Text));
         let mut problems = Vec::new();
         for statement in tokens.split(|token| token.kind == Kind::Break) {

@@ -48,6 +48,8 @@ pub(super) struct Symbols<'a> {
     ids: FxHashMap<Cow<'a, str>, usize>,
     /// The label that NASM's local labels belong to.
     pub scope: &'a str,
+    /// How often each of X86lite's numbered labels, such as `1:`, has been passed.
+    pub numbered: FxHashMap<&'a str, usize>,
 }
 
 impl<'a> Symbols<'a> {
@@ -58,9 +60,22 @@ impl<'a> Symbols<'a> {
         })
     }
 
+    /// Each `1:` has a name of its own. `1b` means the one before, and `1f` the next.
+    fn numbered_id(&mut self, text: &'a str) -> usize {
+        let number = text.trim_end_matches(['b', 'f']);
+        let passed = self.numbered.entry(number).or_default();
+        *passed += usize::from(number == text);
+        let name = format!("{number}#{}", *passed + usize::from(text.ends_with('f')));
+        self.id(name.into())
+    }
+
     fn defined(&self) -> impl Iterator<Item = &Entry<'a>> + Clone {
         self.entries.iter().filter(|entry| entry.value.is_some())
     }
+}
+
+fn is_numbered(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_digit())
 }
 
 impl Entry<'_> {
@@ -73,7 +88,10 @@ impl<'a> Assembler<'a> {
     /// The position among the symbols of the one that a word names.
     pub(super) fn symbol(&mut self, word: Token<'a>) -> Reading<usize> {
         if self.syntax == Syntax::X86lite {
-            return Ok(self.symbols.id(word.text.into()));
+            return Ok(match is_numbered(word.text) {
+                true => self.symbols.numbered_id(word.text),
+                false => self.symbols.id(word.text.into()),
+            });
         }
         let (text, name) = (word.text, word.text.strip_prefix('$').unwrap_or(word.text));
         let escape = || format!("if it is meant as a name, write `${text}`");
@@ -195,6 +213,9 @@ impl<'a> Assembler<'a> {
             None if is_service() && self.syntax == Syntax::X86lite => {
                 self.imports.push(id);
                 return Ok(entry.value.insert(import).clone());
+            }
+            None if is_numbered(word.text) => {
+                Problem::wrong(format!("`{}` finds no label in its direction", word.text))
             }
             None => self.undefined(id),
         };

@@ -69,6 +69,7 @@ fn first_token(text: &str, syntax: Syntax) -> Reading<(Option<Kind>, usize)> {
             (None, inside.ok_or_else(|| Problem::wrong("this comment has no end"))? + 4)
         }
         '"' | '\'' | '`' => (Some(Kind::Quoted), quoted_length(text, !is_nasm || first == '`')?),
+        '0'..='9' if !is_nasm && is_numbered_label(text, word()) => (Some(Kind::Word), word()),
         '0'..='9' => (Some(Kind::Number), word()),
         'a'..='z' | 'A'..='Z' | '_' | '.' => (Some(Kind::Word), word()),
         '$' if is_nasm => (Some(Kind::Word), word()),
@@ -76,6 +77,14 @@ fn first_token(text: &str, syntax: Syntax) -> Reading<(Option<Kind>, usize)> {
         _ if !is_nasm && first.is_whitespace() => (None, first.len_utf8()),
         _ => (Some(Kind::Mark), first.len_utf8()),
     })
+}
+
+/// Whether the first `length` bytes are the label in `1:`, or the `1b` or `1f` that refers to one.
+fn is_numbered_label(text: &str, length: usize) -> bool {
+    match text[..length].trim_start_matches(|c: char| c.is_ascii_digit()) {
+        "" => text[length..].starts_with(':'),
+        letters => matches!(letters, "b" | "f"),
+    }
 }
 
 /// After a `;` the GNU assembler expects a statement, but lecture slides put a comment.
