@@ -72,7 +72,7 @@ fn can_carry(access: Access, function: &Function, body: &[BlockId], writes: &Wri
     let is_same = |inst: &Inst| inst.access() == Some(access);
     access.alias != Alias::Volatile {}
         && insts.clone().any(|inst| is_same(inst) && is_load(inst))
-        && (writes.spare_in_loop(access, body[0])
+        && (writes.spare_in_loop(read, body[0])
             || insts.all(|inst| {
                 is_same(inst) || writes.written_by(inst).is_none_or(|write| !write.overlaps(&read))
             }))

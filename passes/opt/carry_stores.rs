@@ -85,7 +85,7 @@ impl Loop<'_> {
                 && !matches!(alias, Alias::Fixed {} | Alias::Volatile {})
                 && self.definitions.base_and_offset(address) == wanted
                 && writes.spare(
-                    Access { address, ..load },
+                    writes.footprint(Access { address, ..load }),
                     (id, position),
                     (self.latch, usize::MAX),
                 ))

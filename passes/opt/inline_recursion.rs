@@ -3,13 +3,13 @@
 //! This does for recursion what unrolling does for a loop. Most calls in a branching recursion
 //! reach a base case at once, and then cost far more than the work they do.
 //!
-//! It also shows that `f(n - 1)` and `f(n - 2)` both call `f(n - 3)`. If `f` is pure, `number-values`
-//! can drop the second call, but only where the first is sure to have run. So the ways that meet no
-//! base case get their own copy of the code (Hwu and others, "The Superblock", 1993).
+//! It also shows that `f(n - 1)` and `f(n - 2)` both call `f(n - 3)`. If those calls are marked
+//! pure, `number-values` can drop the second, but only where the first is sure to have run. So the
+//! ways that meet no base case get their own copy of the code (Hwu and others, "The Superblock", 1993).
 
 use crate::analysis::Cfg;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Block, Function, Ssa};
+use crate::lang::tac::{Block, Effect, Function, Inst, Ssa};
 
 #[sic::pass]
 pub struct InlineRecursion {
@@ -41,9 +41,10 @@ impl FunctionPass for InlineRecursion {
             }
             grown = Some(function.with_calls_inlined(bodies));
         }
+        let is_pure_recursion =
+            |inst: &&Inst| inst.callee() == Some(original.symbol) && inst.effect() == Effect::Pure;
         if let Some(function) = &mut grown
-            && original.is_pure()
-            && original.callees().count() > 1
+            && original.insts().filter(is_pure_recursion).count() > 1
         {
             separate_deepest_ways(function);
         }

@@ -26,7 +26,7 @@ impl Pass for MakeCallsDirect {
         for Ssa(function) in &mut module.functions {
             let definitions = Definitions::new(function);
             for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
-                if let InstKind::Call { result, callee, args, passing } = &mut inst.kind
+                if let InstKind::Call { result, callee, args, passing, .. } = &mut inst.kind
                     && let Callee::Indirect { address } = *callee
                     && let Some(symbol) = definitions.symbol(address)
                     && let Some(signature) = signatures.get(&symbol)

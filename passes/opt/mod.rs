@@ -15,6 +15,7 @@ mod inline_recursion;
 mod loop_tail_calls;
 mod lower_switches;
 mod make_calls_direct;
+mod mark_pure_calls;
 mod merge_blocks;
 mod merge_tests;
 mod number_values;
@@ -59,6 +60,7 @@ pub use inline_recursion::InlineRecursion;
 pub use loop_tail_calls::LoopTailCalls;
 pub use lower_switches::LowerSwitches;
 pub use make_calls_direct::MakeCallsDirect;
+pub use mark_pure_calls::MarkPureCalls;
 pub use merge_blocks::MergeBlocks;
 pub use merge_tests::MergeTests;
 pub use number_values::NumberValues;
@@ -112,6 +114,7 @@ pub(super) fn register(registry: Registry) -> Registry {
         .with::<HoistInvariants>()
         .with::<FoldConstantLoads>()
         .with::<MakeCallsDirect>()
+        .with::<MarkPureCalls>()
         .with::<PeelLoops>()
         .with::<PromoteObjects>()
         .with::<ProveBounds>()

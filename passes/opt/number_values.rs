@@ -2,8 +2,8 @@
 //!
 //! This is value numbering over the dominator tree (Briggs, Cooper and Simpson, "Value Numbering",
 //! 1997). A division that has been checked once is not checked again. A load reuses what was last
-//! loaded from its address or stored there, if no write in between can overlap it. Calls
-//! are left alone, unless a function that uses no memory calls itself twice with the same arguments.
+//! loaded from its address or stored there, if no write in between can overlap it. So does a call
+//! that `mark-pure-calls` has marked. Other calls are left alone.
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
@@ -24,13 +24,14 @@ impl FunctionPass for NumberValues {
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         let cfg = function.cfg();
         let dominators = Dominators::new(&cfg);
-        let has_loads = function.insts().any(|inst| matches!(inst.kind, InstKind::Load { .. }));
-        let mut memory = has_loads.then(|| Memory {
+        let reads =
+            |inst: &Inst| matches!(inst.kind, InstKind::Load { .. }) || inst.is_marked_call();
+        let mut memory = function.insts().any(reads).then(|| Memory {
             writes: Writes::new(&function, &cfg, &dominators),
             latest: FxHashMap::default(),
             log: UndoLog::default(),
+            calls: FxHashMap::default(),
         });
-        let is_pure = function.is_pure();
         let mut firsts = function.vars.table(None);
         // The walk never returns below a block that it has left, so entries may be overwritten.
         // This map scatters only the entries' numbers, so even a huge function's stays in the cache.
@@ -43,11 +44,13 @@ impl FunctionPass for NumberValues {
             let (block, mut position) = (&mut function.blocks[id], 0);
             block.insts.retain_mut(|inst| {
                 inst.operands_mut(|operand| operand.substitute(&firsts));
-                memory.iter_mut().for_each(|memory| memory.visit(inst, (id, position)));
+                memory
+                    .iter_mut()
+                    .for_each(|memory| memory.visit(inst, (id, position), &dominators));
                 position += 1;
 
                 let dest = inst.result().map(|(dest, _)| dest);
-                let first = match (&inst.kind, Work::of(&inst.kind, is_pure)) {
+                let first = match (&inst.kind, Work::of(&inst.kind)) {
                     (&InstKind::Assign { value: Expr::Copy { operand }, .. }, _) => Some(operand),
                     (_, None) => return true,
                     (_, Some(work)) => match seen.entry(work) {
@@ -86,6 +89,8 @@ struct Memory<'a> {
     /// The last access of each place, among the instructions that dominate this one.
     latest: FxHashMap<Place, Option<Known>>,
     log: UndoLog<(Place, Option<Known>)>,
+    /// Where each marked call was last made, and its result.
+    calls: FxHashMap<(Callee, Vec<Arg>), (Point, Param)>,
 }
 
 impl Memory<'_> {
@@ -94,8 +99,34 @@ impl Memory<'_> {
             .enter(block, dominators, |(place, earlier)| _ = self.latest.insert(place, earlier));
     }
 
+    fn visit(&mut self, inst: &mut Inst, at: Point, dominators: &Dominators) {
+        if inst.is_marked_call() {
+            self.visit_call(inst, at, dominators);
+        } else {
+            self.visit_access(inst, at);
+        }
+    }
+
+    /// Learns from a marked call, or replaces it if its result is known.
+    fn visit_call(&mut self, inst: &mut Inst, at: Point, dominators: &Dominators) {
+        let InstKind::Call { result: Some(result), callee, ref args, .. } = inst.kind else {
+            return;
+        };
+        let (from, first) = self.calls.entry((callee, args.clone())).or_insert((at, result));
+        if *from != at
+            && first.ty == result.ty
+            && dominators.dominates(from.0, at.0)
+            && self.writes.spare(self.writes.read_by(inst), *from, at)
+        {
+            let value = Expr::Copy { operand: first.var.into() };
+            inst.kind = InstKind::Assign { dest: result.var, ty: result.ty, value };
+        } else {
+            (*from, *first) = (at, result);
+        }
+    }
+
     /// Learns from a load or a store, and replaces a load whose result is known.
-    fn visit(&mut self, inst: &mut Inst, at: Point) {
+    fn visit_access(&mut self, inst: &mut Inst, at: Point) {
         let Some(access) = inst.access().filter(|it| it.alias != Alias::Volatile {}) else {
             return;
         };
@@ -103,7 +134,9 @@ impl Memory<'_> {
         let earlier = self.latest.get(&place).copied().flatten();
         let known = match inst.kind {
             InstKind::Load { dest, .. } => {
-                match earlier.filter(|it| self.writes.spare(access, it.at, at)) {
+                match earlier
+                    .filter(|it| self.writes.spare(self.writes.footprint(access), it.at, at))
+                {
                     Some(known) => {
                         let value = match known.is_loaded && known.cell == cell {
                             true => Expr::Copy { operand: known.value },
@@ -128,19 +161,14 @@ impl Memory<'_> {
 enum Work {
     Compute(Ty, Expr),
     CheckDivision(Ty, Operand, Operand),
-    /// A pure function's call of itself.
-    Recurse(Vec<Operand>),
 }
 
 impl Work {
-    fn of(inst: &InstKind, is_pure: bool) -> Option<Work> {
+    fn of(inst: &InstKind) -> Option<Work> {
         match *inst {
             InstKind::Assign { ty, value, .. } => Some(Work::Compute(ty, ordered(value))),
             InstKind::CheckDivision { ty, dividend, divisor } => {
                 Some(Work::CheckDivision(ty, dividend, divisor))
-            }
-            InstKind::Call { result: Some(_), ref args, .. } if is_pure => {
-                Some(Work::Recurse(args.iter().map(|arg| arg.value).collect()))
             }
             _ => None,
         }

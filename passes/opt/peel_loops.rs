@@ -5,13 +5,15 @@
 //! rounds, so `number-values` and `decide-tests` then remove their loads and checks as repeats
 //! (Ardö, Bolz and Fijałkowski, "Loop-Aware Optimizations in PyPy's Tracing JIT", 2012).
 //!
+//! The same goes for a call that `mark-pure-calls` has marked.
+//!
 //! Only small loops are peeled, and of nested ones only one in a run, so no block is copied twice.
 
 use rustc_hash::FxHashSet;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Function, InstKind, Nest, Operand, Ssa, Var, Writes};
+use crate::lang::tac::{Function, Inst, InstKind, Nest, Operand, Ssa, Var, Writes};
 
 #[sic::pass]
 pub struct PeelLoops {
@@ -26,8 +28,7 @@ impl FunctionPass for PeelLoops {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
-        let may_repeat = |kind: &_| matches!(kind, InstKind::Load { .. } | InstKind::Check { .. });
-        if !function.insts().any(|inst| may_repeat(&inst.kind)) {
+        if !function.insts().any(may_repeat) {
             return Ssa(function);
         }
         let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
@@ -51,7 +52,11 @@ impl FunctionPass for PeelLoops {
     }
 }
 
-/// Whether each whole round runs some load or check that is the same every time.
+fn may_repeat(inst: &Inst) -> bool {
+    matches!(inst.kind, InstKind::Load { .. } | InstKind::Check { .. }) || inst.is_marked_call()
+}
+
+/// Whether each whole round runs some load, check or marked call that is the same every time.
 fn repeats_itself(function: &Function, body: &[BlockId], nest: &Nest, writes: &Writes) -> bool {
     let mut varying: FxHashSet<Var> = FxHashSet::default();
     for &id in body {
@@ -63,10 +68,10 @@ fn repeats_itself(function: &Function, body: &[BlockId], nest: &Nest, writes: &W
                 is_same &= !matches!(operand, Operand::Var(var) if varying.contains(var));
             });
             match inst.kind {
-                InstKind::Load { .. } | InstKind::Check { .. }
-                    if is_same
-                        && is_on_every_way
-                        && inst.access().is_none_or(|it| writes.spare_in_loop(it, body[0])) =>
+                _ if may_repeat(inst)
+                    && is_same
+                    && is_on_every_way
+                    && writes.spare_in_loop(writes.read_by(inst), body[0]) =>
                 {
                     return true;
                 }

@@ -5,11 +5,13 @@
 //! overwrite, and a cycle such as a swap goes through a temporary (Boissinot and others,
 //! "Revisiting Out-of-SSA Translation for Correctness, Code Quality, and Efficiency", 2009).
 //! Most of the copies disappear when the register allocator gives both sides one register.
+//!
+//! Calls lose their marks, so that later passes may add code to any function.
 
 use std::mem::take;
 
 use crate::framework::{Context, FunctionPass, Pos, Supply, Table};
-use crate::lang::tac::{Block, Expr, Inst, Operand, Param, Ssa, Tac, Terminator, Var};
+use crate::lang::tac::*;
 
 #[sic::pass]
 pub struct LeaveSsa;
@@ -23,6 +25,11 @@ impl FunctionPass for LeaveSsa {
         let mut params = function.labels.table(Vec::new());
         for block in &mut function.blocks {
             params[block.label] = take(&mut block.params);
+            for inst in &mut block.insts {
+                if let InstKind::Call { effect, .. } = &mut inst.kind {
+                    *effect = Effect::Any;
+                }
+            }
         }
         let mut sequencer = Sequencer {
             sources: function.vars.table(None),

@@ -164,12 +164,8 @@ impl Lowering<'_> {
         let label = self.function.labels.fresh(symbol!("fail"));
         let message = self.function.vars.fresh(symbol!("message"));
         let address = Expr::Address { symbol: self.messages.symbol(error, pos, self.sources) };
-        let call = InstKind::Call {
-            result: None,
-            callee: Callee::Direct { symbol: symbol!("sic_fail") },
-            args: vec![Arg { ty: Ty::I64, value: message.into() }],
-            passing: None,
-        };
+        let callee = Callee::Direct { symbol: symbol!("sic_fail") };
+        let call = InstKind::call(None, callee, vec![Arg { ty: Ty::I64, value: message.into() }]);
         let insts = vec![Inst::assign(message, Ty::I64, address, pos), Inst { kind: call, pos }];
         self.cold.push(Block { insts, ..Block::empty(label, Terminator::Unreachable {}, pos) });
         label

@@ -104,6 +104,25 @@ fn a_linear_search_keeps_its_branch_but_a_binary_search_does_not() {
 }
 
 #[test]
+fn a_call_that_only_reads_is_repeated_only_after_a_write() {
+    let calls = |callee: &str, between: &str| {
+        let source = format!(
+            "unsigned long strlen(const char *); volatile int v; void other(void);
+             int first(char *s) {{ return *s; }} int odd(char *s) {{ return (long)s & 1; }}
+             int polls(char *s) {{ return v; }} int writes(char *s) {{ return ++*s; }}
+             int f(char *s, char *t) {{ int n = {callee}(s); {between} return n - {callee}(s); }}"
+        );
+        let text = after("mark-pure-calls; number-values", &source);
+        text.matches(&format!("call {callee}(")).count()
+    };
+    for reader in ["strlen", "first"] {
+        let betweens = ["", "odd(t);", "*t = 0;", "if (n) *t = 0;", "other();"];
+        assert_eq!(betweens.map(|between| calls(reader, between)), [1, 1, 2, 2, 2]);
+    }
+    assert_eq!([calls("odd", "other();"), calls("polls", ""), calls("writes", "")], [1, 2, 2]);
+}
+
+#[test]
 fn a_large_function_is_inlined_only_if_it_is_private_and_has_one_call() {
     let calls = |linkage: &str, others: &str| {
         let body = "x = x * x + 1;".repeat(80);

@@ -97,7 +97,7 @@ fn a_dominating_value_and_check_are_reused() {
 
 #[test]
 fn the_other_arm_and_an_earlier_call_give_no_value() {
-    let source = "fn f(a: int): int { out(a); if (f(a) < f(a)) { return a * a; } return a * a; }";
+    let source = "fn f(a: int): int { if (f(a) < f(a)) { return a * a; } return a * a; }";
     assert_leaves_alone("number-values", source);
 }
 
@@ -218,14 +218,23 @@ fn a_recursion_is_inlined_into_itself() {
 }
 
 #[test]
+fn a_call_is_marked_with_the_most_that_it_leads_to() {
+    let source = "let limit = 5;
+        fn twice(n: int): int { return n + n; }
+        fn below(n: int): int { return limit - twice(n); }
+        fn noisy(n: int): int { out(n); return below(n); }
+        fn all(n: int): int { return noisy(n); }";
+    assert_snapshot!(shown("mark-pure-calls", source));
+}
+
+#[test]
 fn a_recursion_shares_its_repeated_calls_only_if_it_is_pure() {
     let shared_calls = |effect: &str| {
         let source = format!(
             "let count = 0; fn f(n: int): int {{
                 if (n < 2) {{ {effect} return n; }} return f(n - 1) * 3 - f(n - 2); }}"
         );
-        let passes =
-            "inline-recursion(levels: 1); merge-blocks; propagate-copies; simplify-algebra";
+        let passes = "mark-pure-calls; inline-recursion(levels: 1); merge-blocks; propagate-copies; simplify-algebra";
         let calls = |passes: &str| after(passes, &source).matches("call si_f").count();
         calls(passes) - calls(&format!("{passes}; number-values"))
     };

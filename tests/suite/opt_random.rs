@@ -175,12 +175,7 @@ impl Generator {
                     (self.vars.temporary(), self.offset(table, Operand::Const(8)));
                 self.push(InstKind::Load { dest, cell: Cell::I64, address, alias: fixed });
                 let args = vec![Arg { ty: Ty::I32, value: self.operand(Ty::I32) }; 3];
-                self.push(InstKind::Call {
-                    passing: None,
-                    result: None,
-                    callee: Callee::Indirect { address: dest.into() },
-                    args,
-                });
+                self.push(InstKind::call(None, Callee::Indirect { address: dest.into() }, args));
             }
             _ => {
                 self.push(InstKind::Load { dest, cell, address, alias });

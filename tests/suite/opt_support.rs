@@ -73,7 +73,7 @@ fn with_print(mut globals: Globals) -> Globals {
 /// A direct call.
 pub fn call(callee: &str, args: Vec<Arg>, result: Option<Param>) -> Inst {
     let callee = Callee::Direct { symbol: callee.into() };
-    Inst { kind: InstKind::Call { result, callee, args, passing: None }, pos: Pos::NONE }
+    Inst { kind: InstKind::call(result, callee, args), pos: Pos::NONE }
 }
 
 /// Interprets one call, and then prints the low and the high half of its result.

@@ -33,7 +33,7 @@ impl Pass for LowerStack {
                 Kind::Print => {
                     let callee = Callee::Direct { symbol: print.symbol };
                     let args = vec![Arg { ty: Ty::I32, value: pop() }];
-                    let kind = InstKind::Call { result: None, callee, args, passing: None };
+                    let kind = InstKind::call(None, callee, args);
                     code.insts.push(Inst { kind, pos: code.pos });
                     continue;
                 }

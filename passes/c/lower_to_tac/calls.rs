@@ -7,7 +7,7 @@ use super::types::{lower_type, passing, shape};
 use crate::framework::Symbol;
 use crate::lang::c::low::{Expr, ExprKind};
 use crate::lang::c::{Arity, Type};
-use crate::lang::tac::{Arg, Callee, InstKind, Operand, Param, Passing, Ty};
+use crate::lang::tac::{Arg, Callee, Effect, InstKind, Operand, Param, Passing, Ty};
 
 impl Builder<'_, '_> {
     pub fn call(&mut self, callee: &Expr, given: &[Expr], result: Type) -> Operand {
@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
         passing: Passing,
         result: Type,
     ) -> Operand {
-        let passing = passing.boxed();
+        let (passing, effect) = (passing.boxed(), Effect::Any);
         if result.is_scalar() {
             let ty = lower_type(result);
             let value = self.define(|var| InstKind::Call {
@@ -52,12 +52,13 @@ impl Builder<'_, '_> {
                 callee,
                 args,
                 passing,
+                effect,
             });
             return self.narrowed(value, result);
         }
         let object = result.as_record().map(|_| self.temporary_object(result));
         args.extend(object.map(|value| Arg { ty: Ty::I64, value }));
-        self.emit(InstKind::Call { result: None, callee, args, passing });
+        self.emit(InstKind::Call { result: None, callee, args, passing, effect });
         object.unwrap_or(NOTHING)
     }
 

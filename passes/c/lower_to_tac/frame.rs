@@ -46,7 +46,7 @@ impl Builder<'_, '_> {
 
         let early_call = |&(symbol, var): &(Symbol, Var)| {
             let (result, callee) = (Some(Param { var, ty: Ty::I64 }), Callee::Direct { symbol });
-            let kind = InstKind::Call { result, callee, args: Vec::new(), passing: None };
+            let kind = InstKind::call(result, callee, Vec::new());
             Inst { kind, pos: function.span.start }
         };
         self.blocks[0].insts.splice(..0, self.early_calls.iter().map(early_call));

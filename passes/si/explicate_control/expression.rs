@@ -68,10 +68,7 @@ impl Builder<'_> {
 
     fn discard(&mut self, lowered: Lowered, pos: Pos) {
         if let Lowered::Call(callee, args) = lowered {
-            self.insts.push(Inst {
-                kind: InstKind::Call { result: None, callee, args, passing: None },
-                pos,
-            });
+            self.insts.push(Inst { kind: InstKind::call(None, callee, args), pos });
         }
     }
 
@@ -85,7 +82,7 @@ impl Builder<'_> {
             }
             Lowered::Call(callee, args) => {
                 let result = Some(Param { var: dest, ty });
-                Inst { kind: InstKind::Call { result, callee, args, passing: None }, pos }
+                Inst { kind: InstKind::call(result, callee, args), pos }
             }
         });
     }

@@ -114,7 +114,7 @@ impl<'a> Selector<'a> {
             Store { cell, address, value, .. } => self.store(cell, address, value),
             CopyBytes { dest, src, bytes } => self.copy(dest, src, bytes),
             ZeroBytes { dest, bytes } => self.clear(dest, bytes),
-            Call { result, callee, ref args, ref passing } => {
+            Call { result, callee, ref args, ref passing, .. } => {
                 self.call(result, callee, args, tac::Passing::of(passing));
             }
             VaStart { list } => self.emit(InstKind::VaStart { list: plain(list) }),

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BinaryOp, Cell, Cond, PackedOp, Param, Passing, Shape, Ty, UnaryOp, Var};
+use super::{BinaryOp, Cell, Cond, Effect, PackedOp, Param, Passing, Shape, Ty, UnaryOp, Var};
 use crate::framework::{Pos, Symbol};
 
 /// What an instruction reads.
@@ -188,6 +188,9 @@ pub enum InstKind {
         /// Nothing, if it is [plain](Passing::is_plain).
         #[serde(default, skip_serializing_if = "Option::is_none")]
         passing: Option<Box<Passing>>,
+        /// The most that the callee does. Only `ssa` may promise less than `Any`.
+        #[serde(default, skip_serializing_if = "Effect::is_any")]
+        effect: Effect,
     },
     /// Copies memory. The two stretches are the same, or do not overlap.
     CopyBytes {
@@ -276,6 +279,13 @@ macro_rules! each_inst_operand {
             }
         }
     };
+}
+
+impl InstKind {
+    /// A call that passes only scalars, and promises nothing.
+    pub fn call(result: Option<Param>, callee: Callee, args: Vec<Arg>) -> InstKind {
+        InstKind::Call { result, callee, args, passing: None, effect: Effect::Any }
+    }
 }
 
 impl Inst {

@@ -64,6 +64,8 @@ struct Frame<'a> {
     first_object: usize,
     /// The address of its variadic arguments.
     rest: u64,
+    /// The most that the marks of the calls under way let it do.
+    allowed: Effect,
 }
 
 impl<'a, 'h> Machine<'a, 'h> {
@@ -91,7 +93,15 @@ impl<'a, 'h> Machine<'a, 'h> {
             high_halves: Vec::new(),
             passes_vectors: params.any(|param| param.ty == Ty::V128),
             stacked: Vec::new(),
-            frame: Frame { function: entry, block, next: 0, base: 0, first_object: 0, rest: 0 },
+            frame: Frame {
+                function: entry,
+                block,
+                next: 0,
+                base: 0,
+                first_object: 0,
+                rest: 0,
+                allowed: Effect::Any,
+            },
             callers: Vec::new(),
             in_flight: Vec::new(),
             untaken: &[],
@@ -121,6 +131,9 @@ impl<'a, 'h> Machine<'a, 'h> {
     }
 
     fn execute(&mut self, inst: &'a Inst) -> Outcome {
+        if self.frame.allowed != Effect::Any {
+            self.keep_promise(inst)?;
+        }
         match inst.kind {
             InstKind::Assign { dest, ty: Ty::V128, ref value } => self.assign_vector(dest, value),
             InstKind::Load { dest, cell: Cell::V128, address, alias } => {
@@ -141,8 +154,8 @@ impl<'a, 'h> Machine<'a, 'h> {
                 let stored = self.memory.store_bits(address, cell.bytes(), self.read(value), class);
                 stored.map_err(|wild| self.bad_access(address, wild))?;
             }
-            InstKind::Call { result, callee, ref args, ref passing } => {
-                self.call(result, callee, args, Passing::of(passing))?;
+            InstKind::Call { result, callee, ref args, ref passing, effect } => {
+                self.call(result, callee, args, Passing::of(passing), effect)?;
             }
             InstKind::CopyBytes { dest, src, bytes } => {
                 let (dest, src) = (self.address(dest)?, self.address(src)?);

@@ -6,6 +6,7 @@
 mod builder;
 mod cond;
 mod edit;
+mod effect;
 mod function;
 mod globals;
 mod induction;
@@ -32,6 +33,7 @@ mod writes;
 
 pub use builder::Builder;
 pub use cond::Cond;
+pub use effect::Effect;
 pub use function::{Block, Function, Object, Param, Target, Terminator, is_dense};
 pub use globals::{Datum, Extern, Globals, Item};
 pub use induction::{Induction, Stride};
@@ -65,7 +67,7 @@ crate::function_language! {
     /// - No jump leads to a function's first block, and no block has parameters.
     /// - A variable has one type, and is assigned on every path to each read of it.
     /// - Operands, arguments and results have the types that their places ask for.
-    /// - The cases of a switch ascend.
+    /// - The cases of a switch ascend, and no call is marked pure or read-only.
     /// - A vector is not compared or selected, and does not travel between functions.
     ///
     /// Adding to the address of an object or a datum never leads into another one.
@@ -76,11 +78,13 @@ crate::function_language! {
 crate::function_language! {
     /// Three-address code in static single assignment form, with block parameters for phi nodes.
     ///
-    /// The rules of `tac` hold, except that blocks after the first may have parameters, and:
+    /// The rules of `tac` hold, except that calls may be marked, blocks after the first may have
+    /// parameters, and:
     ///
     /// - Each variable is defined once, and its definition dominates its uses.
     /// - A jump gives one argument to each parameter of its target, all at once.
     /// - Every block is reachable.
+    /// - A marked call does no more than its mark says, which the interpreter checks.
     pub struct Ssa(Function);
     name: "ssa", verify: verify::ssa,
 }

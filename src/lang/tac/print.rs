@@ -133,14 +133,14 @@ impl Display for Inst {
             InstKind::Store { cell, address, value, alias } => {
                 write!(f, "store {cell} [{address}], {}{alias}", typed(*value, cell.ty()))
             }
-            InstKind::Call { callee, args, passing, .. } => {
+            InstKind::Call { callee, args, passing, effect, .. } => {
                 let passing = Passing::of(passing);
                 let (args, into) = passing.split(args);
                 if let (Some(address), Some(shape)) = (into, &passing.result) {
                     write!(f, "[{address}]: {shape} = ")?;
                 }
                 let args = args.iter().map(|arg| typed(arg.value, arg.ty));
-                write!(f, "call {callee}({})", passed(args, passing))
+                write!(f, "call {callee}({}){effect}", passed(args, passing))
             }
             InstKind::CopyBytes { dest, src, bytes } => {
                 write!(f, "copy {bytes} bytes [{dest}], [{src}]")
@@ -167,6 +167,16 @@ impl Display for Alias {
             Alias::Class { name } => write!(f, " in {name}"),
             Alias::Fixed {} => write!(f, " fixed"),
             Alias::Volatile {} => write!(f, " volatile"),
+        }
+    }
+}
+
+impl Display for Effect {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Effect::Pure => write!(f, " pure"),
+            Effect::ReadOnly => write!(f, " read-only"),
+            Effect::Any => Ok(()),
         }
     }
 }

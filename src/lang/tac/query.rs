@@ -144,19 +144,6 @@ impl Function {
         self.insts().filter_map(Inst::callee)
     }
 
-    /// Whether its arguments alone decide what it does: it leaves memory alone, and calls only
-    /// itself. It may still fail a check, or never return.
-    pub fn is_pure(&self) -> bool {
-        self.objects.is_empty()
-            && self.passing.is_plain()
-            && self.insts().all(|inst| match inst.kind {
-                InstKind::Assign { .. }
-                | InstKind::Check { .. }
-                | InstKind::CheckDivision { .. } => true,
-                _ => inst.callee() == Some(self.symbol),
-            })
-    }
-
     /// The bytes in its stack objects.
     pub fn object_bytes(&self) -> usize {
         self.objects.iter().map(|object| object.bytes as usize).sum()

@@ -100,6 +100,17 @@ impl<'a> Writes<'a> {
         Footprint { alias, pointer, is_private, address, bytes }
     }
 
+    /// What a load or a marked call may read.
+    pub fn read_by(&self, inst: &Inst) -> Footprint {
+        match inst.access() {
+            Some(access) => self.footprint(access),
+            None if inst.effect() == Effect::Pure => {
+                Footprint { alias: Alias::Fixed {}, ..Footprint::default() }
+            }
+            None => Footprint::default(),
+        }
+    }
+
     /// What `inst` may write.
     pub fn written_by(&self, inst: &Inst) -> Option<Footprint> {
         match inst.kind {
@@ -107,6 +118,7 @@ impl<'a> Writes<'a> {
             InstKind::CopyBytes { dest, bytes, .. } | InstKind::ZeroBytes { dest, bytes } => {
                 Some(self.stretch(dest, bytes, Alias::Any {}))
             }
+            InstKind::Call { .. } if inst.is_marked_call() => None,
             // The runtime knows none of the program's classes.
             InstKind::Call { .. } if inst.calls_runtime() => {
                 let alias = Alias::Class { name: crate::symbol!("the runtime") };
@@ -123,13 +135,12 @@ impl<'a> Writes<'a> {
         }
     }
 
-    /// Whether the memory of `load` stays the same from after `from` to before `to`, which `from`
-    /// dominates.
-    pub fn spare(&self, load: Access, from: Point, to: Point) -> bool {
-        if let Some(answer) = by_alias(load.alias) {
+    /// Whether `read` stays the same from after `from` to before `to`, which `from` dominates.
+    pub fn spare(&self, read: Footprint, from: Point, to: Point) -> bool {
+        if let Some(answer) = by_alias(read.alias) {
             return answer;
         }
-        let (read, mut steps) = (self.footprint(load), 0);
+        let mut steps = 0;
         let (mut block, mut end) = to;
         while block != from.0 {
             if !self.spare_in(&read, block, 0..end, &mut steps)
@@ -142,10 +153,9 @@ impl<'a> Writes<'a> {
         self.spare_in(&read, block, from.1 + 1..end, &mut steps)
     }
 
-    /// Whether the memory of `load` stays the same throughout the loop at `header`.
-    pub fn spare_in_loop(&self, load: Access, header: BlockId) -> bool {
-        by_alias(load.alias)
-            .unwrap_or_else(|| self.spare_before(&self.footprint(load), header, &mut 0))
+    /// Whether `read` stays the same throughout the loop at `header`.
+    pub fn spare_in_loop(&self, read: Footprint, header: BlockId) -> bool {
+        by_alias(read.alias).unwrap_or_else(|| self.spare_before(&read, header, &mut 0))
     }
 
     fn spare_in(

@@ -46,6 +46,15 @@ super::bugs! {
         Some("main"),
         "fn main(): int { out(1); out(1); return 0; }";
 
+    globals_taken_to_be_constant: MarkPureCalls, "default.ron",
+        after |module| each_block(module, |block| for inst in &mut block.insts {
+            if let InstKind::Call { effect: effect @ Effect::ReadOnly, .. } = &mut inst.kind {
+                *effect = Effect::Pure;
+            }
+        }),
+        Some("main"),
+        "let n = 1; fn get(): int { return n; } fn main(): int { out(get()); n = 2; return get(); }";
+
     dropped_trapping_division: RemoveDeadCode, "default.ron",
         after |module| each_block(module, |block| {
             if !block.insts.iter().any(is_division) {

@@ -199,12 +199,7 @@ impl<'a> Generator<'a> {
             value = self.temporary(Ty::I32, Expr::Unary { op: UnaryOp::Truncate, operand });
         }
         let callee = self.callee("sic_out_int".into());
-        self.emit(InstKind::Call {
-            result: None,
-            callee,
-            args: vec![Arg { ty: Ty::I32, value }],
-            passing: None,
-        });
+        self.emit(InstKind::call(None, callee, vec![Arg { ty: Ty::I32, value }]));
     }
 
     fn statement(&mut self, depth: u32) {
@@ -441,7 +436,7 @@ impl<'a> Generator<'a> {
             callee.params.iter().map(|&Param { ty, .. }| Arg { ty, value: self.operand(ty, 1) });
         let (args, callee) = (args.collect(), self.callee(callee.symbol));
         let var = self.function.vars.temporary();
-        self.emit(InstKind::Call { result: Some(Param { var, ty }), callee, args, passing: None });
+        self.emit(InstKind::call(Some(Param { var, ty }), callee, args));
         Some(var.into())
     }
 }

@@ -15,6 +15,7 @@ impl<'a> Machine<'a, '_> {
         callee: Callee,
         args: &'a [Arg],
         passing: &Passing,
+        effect: Effect,
     ) -> Outcome {
         let id = match callee {
             Callee::Direct { symbol } => self.ids[&symbol],
@@ -46,7 +47,19 @@ impl<'a> Machine<'a, '_> {
             if function.passing.fixed.is_some() { self.gather(args, fixed, passing)? } else { 0 };
         self.in_flight.truncate(fixed);
         self.callers.push(self.frame);
+        self.frame.allowed = self.frame.allowed.min(effect);
         self.enter(id, first_object, rest)
+    }
+
+    /// Holds an instruction to the marks of the calls that it runs within.
+    pub(super) fn keep_promise(&self, inst: &Inst) -> Outcome {
+        // The instructions of a function of the program will be judged as they run.
+        let is_inside = inst.callee().is_some_and(|it| self.ids[&it] < self.functions.len());
+        let allowed = self.frame.allowed;
+        if is_inside || inst.effect() <= allowed {
+            return Ok(());
+        }
+        Err(Violation::new(format!("a call that is marked{allowed} does more than that")).into())
     }
 
     /// Makes an object that lasts as long as the call that is starting.
@@ -148,8 +161,8 @@ impl<'a> Machine<'a, '_> {
             return Err(Ending::Exhausted(Resource::Stack));
         }
         self.values.resize(base + function.vars.bound(), Bits::default());
-        self.frame =
-            Frame { function: id, block: &function.blocks[0], next: 0, base, first_object, rest };
+        let block = &function.blocks[0];
+        self.frame = Frame { function: id, block, next: 0, base, first_object, rest, ..self.frame };
         self.bind(&function.params);
         for object in &function.objects {
             let address = self.push(object.bytes.into(), object.align)?;

@@ -8,7 +8,7 @@ use super::{Function, Globals, Inst, InstKind};
 use crate::framework::{Verdict, Violation};
 
 pub(super) fn tac(globals: &Globals, functions: &[&Function]) -> Verdict {
-    each_function(globals, functions, flow::assigned_before_use)
+    each_function(globals, functions, outside_ssa)
 }
 
 pub(super) fn ssa(globals: &Globals, functions: &[&Function]) -> Verdict {
@@ -22,9 +22,16 @@ pub(super) fn bare(globals: &Globals, functions: &[&Function]) -> Verdict {
         };
         match function.blocks.iter().flat_map(|block| &block.insts).find(is_check) {
             Some(check) => Err(Violation::new("a check is left").at(check, check.pos)),
-            None => flow::assigned_before_use(function),
+            None => outside_ssa(function),
         }
     })
+}
+
+fn outside_ssa(function: &Function) -> Verdict {
+    match function.insts().find(|inst| inst.is_marked_call()) {
+        Some(call) => Err(Violation::new("only in `ssa` may a call be marked").at(call, call.pos)),
+        None => flow::assigned_before_use(function),
+    }
 }
 
 /// Checks the rules that all three share, then `own_rules`.

@@ -119,7 +119,7 @@ impl Checker<'_> {
                 self.operand(*address, Ty::I64)?;
                 self.operand(*value, cell.ty())
             }
-            InstKind::Call { result, callee, args, passing } => {
+            InstKind::Call { result, callee, args, passing, .. } => {
                 self.call(*result, *callee, args, Passing::of(passing))
             }
             InstKind::CopyBytes { dest, src, .. } => {
