@@ -3,7 +3,7 @@
 
 mod candidates;
 mod frequencies;
-pub(crate) mod graph;
+pub mod graph;
 
 pub use candidates::{Candidate, Candidates, Node};
 pub use frequencies::frequencies;
