@@ -3,7 +3,7 @@
 //! A branch that the processor guesses wrong costs as much as dozens of instructions. Arms that
 //! have an effect, read memory or divide stay behind their branch. So does a choice on the way into
 //! a switch, as in an interpreter: the branch would tell the processor which case comes next.
-//! And so does a search through memory, whose test seldom holds and whose next load would wait for it.
+//! A search through memory keeps it too: its test seldom holds, and its next load would wait for a select.
 
 mod searches;
 

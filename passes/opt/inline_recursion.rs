@@ -9,7 +9,7 @@
 
 use crate::analysis::Cfg;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Block, Effect, Function, Inst, Ssa};
+use crate::lang::tac::{Block, Function, Ssa};
 
 #[sic::pass]
 pub struct InlineRecursion {
@@ -41,10 +41,8 @@ impl FunctionPass for InlineRecursion {
             }
             grown = Some(function.with_calls_inlined(bodies));
         }
-        let is_pure_recursion =
-            |inst: &&Inst| inst.callee() == Some(original.symbol) && inst.effect() == Effect::Pure;
         if let Some(function) = &mut grown
-            && original.insts().filter(is_pure_recursion).count() > 1
+            && original.has_overlapping_recursion()
         {
             separate_deepest_ways(function);
         }

@@ -6,7 +6,8 @@
 //! Programs", 1977). The same goes for `+`, `&`, `|` and `^`.
 //!
 //! A recursion with no base case is left alone: as a loop it would hang, not overflow the stack.
-//! So is one with stack objects or aggregates, since each call must have its own.
+//! So is one with stack objects or aggregates, since each call must have its own. And a pure
+//! `f(n - 1) + f(n - 2)` gets no accumulator, which would hide the calls that `inline-recursion` shares.
 
 use std::mem::take;
 
@@ -33,7 +34,7 @@ impl FunctionPass for LoopTailCalls {
         let find = |block| TailCall::find(block, function.symbol);
         let mut calls: Vec<_> = function.blocks.iter().map(find).collect();
         let op = calls.iter().flatten().find_map(|call| call.then).map(|(op, _)| op);
-        let op = op.filter(|_| self.accumulate);
+        let op = op.filter(|_| self.accumulate && !function.has_overlapping_recursion());
         for call in &mut calls {
             call.take_if(|call| call.then.is_some_and(|(other, _)| Some(other) != op));
         }

@@ -228,13 +228,26 @@ fn a_call_is_marked_with_the_most_that_it_leads_to() {
 }
 
 #[test]
+fn only_a_recursion_whose_calls_overlap_goes_without_an_accumulator() {
+    let is_gathered = |body: &str| {
+        let source = format!("fn f(n: int): int {{ if (n < 2) {{ return n; }} {body} }}");
+        after("simplify-algebra; mark-pure-calls; loop-tail-calls", &source).contains("gathered")
+    };
+    assert!(!is_gathered("return f(n - 1) + f(n - 2);"));
+    assert!(is_gathered("out(n); return f(n - 1) + f(n - 2);"));
+    assert!(is_gathered("return f(n / 2) + f(n - 2);"));
+    assert!(is_gathered("if (n > 9) { return 1 + f(n - 1); } return 2 + f(n - 2);"));
+}
+
+#[test]
 fn a_recursion_shares_its_repeated_calls_only_if_it_is_pure() {
     let shared_calls = |effect: &str| {
         let source = format!(
             "let count = 0; fn f(n: int): int {{
                 if (n < 2) {{ {effect} return n; }} return f(n - 1) * 3 - f(n - 2); }}"
         );
-        let passes = "mark-pure-calls; inline-recursion(levels: 1); merge-blocks; propagate-copies; simplify-algebra";
+        let passes = "simplify-algebra; mark-pure-calls; inline-recursion(levels: 1); \
+            merge-blocks; propagate-copies; simplify-algebra";
         let calls = |passes: &str| after(passes, &source).matches("call si_f").count();
         calls(passes) - calls(&format!("{passes}; number-values"))
     };
