@@ -29,7 +29,9 @@ fn resuming_from_any_dump_gives_the_same_executable() {
         std::fs::remove_file(folder.path("a.si")).unwrap();
         let dumps = folder.list("d");
         assert_eq!(dumps[0], format!("001-load-imports.{format}"));
-        for dump in dumps {
+        // Most of the optimiser's many dumps are in one language, so there the formats take turns.
+        let turns = if pipeline == "default.ron" { 2 } else { 1 };
+        for dump in dumps.iter().skip(usize::from(format == "json") % turns).step_by(turns) {
             folder.sic_line(&format!("d/{dump} -o resumed")).ok();
             assert!(folder.read("resumed") == folder.read("a"), "{pipeline}: {dump}");
         }
