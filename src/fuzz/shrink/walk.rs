@@ -17,15 +17,16 @@ pub fn blocks(program: &mut Program, edit: impl FnMut(&mut Block)) {
 }
 
 /// Shows `edit` every expression, each before its operands.
-pub fn expressions(program: &mut Program, edit: impl FnMut(&mut Expr)) {
-    struct Expressions<F>(F);
-    impl<F: FnMut(&mut Expr)> VisitMut for Expressions<F> {
+pub fn expressions(program: &mut Program, mut edit: impl FnMut(&mut Expr)) {
+    // With an edit inlined here, Rust 1.95's release build walks a replaced node as its old form.
+    struct Expressions<'a>(&'a mut dyn FnMut(&mut Expr));
+    impl VisitMut for Expressions<'_> {
         fn visit_expr_mut(&mut self, expr: &mut Expr) {
             self.0(expr);
             surface::walk_expr_mut(self, expr);
         }
     }
-    Expressions(edit).visit_program_mut(program);
+    Expressions(&mut edit).visit_program_mut(program);
 }
 
 /// The expressions that are right inside a node.
