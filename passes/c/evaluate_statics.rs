@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Diagnostic, Error, Name, Pass};
 use crate::lang::c::converted::{self, Expr, ExprKind, Global, Init, Linkage, VisitMut};
-use crate::lang::c::{Constant, Evaluator, Ident, Layouts, Type, evaluated};
+use crate::lang::c::{Constant, Evaluator, Flags, Ident, Layouts, Type, evaluated};
 use crate::symbol;
 
 #[sic::pass]
@@ -60,6 +60,7 @@ impl VisitMut for Hoister {
             ty,
             linkage,
             align: None,
+            flags: Flags::default(),
             init,
             span,
         });

@@ -1,4 +1,4 @@
-//! Drops the functions, variables and records that nothing exported can reach.
+//! Drops the functions, variables and records that nothing exported or `used` can reach.
 //!
 //! Headers bring many, among them `static inline` functions that sic might not support.
 
@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Error, Pass};
 use crate::lang::c::evaluated::{self, Binding, Expr, ExprKind, Linkage, Program, Visit};
-use crate::lang::c::{Ident, Type, needed};
+use crate::lang::c::{Flag, Ident, Type, needed};
 
 #[sic::pass]
 pub struct RemoveUnusedDeclarations;
@@ -52,8 +52,11 @@ impl Uses {
     fn follow_names(&mut self, program: &Program) {
         let globals: FxHashMap<_, _> = program.globals.iter().map(|it| (it.name, it)).collect();
         let functions: FxHashMap<_, _> = program.functions.iter().map(|it| (it.name, it)).collect();
-        let exported = program.globals.iter().filter(|global| global.linkage == Linkage::Exported);
-        exported.for_each(|global| self.name(global.name));
+        for global in &program.globals {
+            if global.linkage == Linkage::Exported || global.flags.has(Flag::Used) {
+                self.name(global.name);
+            }
+        }
         while let Some(name) = self.unvisited_names.pop() {
             if let Some(global) = globals.get(&name) {
                 self.ty(global.ty);

@@ -23,7 +23,8 @@ impl Pass for FindConstantData {
         let candidates =
             module.globals.data.iter().filter(|it| it.writable && !it.exported && is_filled(it));
         let mut unwritten: FxHashSet<Root> = candidates.map(|it| Root::Symbol(it.symbol)).collect();
-        for symbol in module.globals.held_symbols() {
+        let used = module.globals.symbols_with(Attribute::Used);
+        for symbol in module.globals.held_symbols().chain(used) {
             unwritten.remove(&Root::Symbol(symbol));
         }
         for function in &module.functions {

@@ -7,6 +7,7 @@
 //!
 //! A function is not inlined if it can reach itself, is variadic, or has large stack objects, which
 //! would stay on the stack for as long as the caller does. Every function stays, for other callers.
+//! The attribute `NoInline` keeps a function out, and `AlwaysInline` lifts the limits on its size.
 
 use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
@@ -15,10 +16,14 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Dominators, Loops};
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::{Function, Inst, Ssa};
+use crate::lang::tac::{Attribute, Function, Inst, Ssa};
 
 /// How much larger a callee may be for each constant argument.
 const CONSTANT_BONUS: usize = 4;
+
+/// The largest body that `AlwaysInline` is obeyed for. A chain of functions that each call the next
+/// twice would otherwise grow exponentially.
+const MAX_FORCED_SIZE: usize = 5000;
 
 #[sic::pass]
 pub struct InlineCalls {
@@ -46,6 +51,8 @@ impl Pass for InlineCalls {
 
     fn run(&self, mut module: Module<Ssa>, cx: &mut Context) -> Result<Module<Ssa>, Error> {
         let graph = call_graph(&module.functions);
+        let never = module.globals.symbols_with(Attribute::NoInline);
+        let always = module.globals.symbols_with(Attribute::AlwaysInline);
         let mut ready = FxHashMap::default();
         // Unlike Tarjan's algorithm, petgraph's Kosaraju needs no deep stack for a deep graph.
         for component in kosaraju_scc(&graph) {
@@ -60,11 +67,16 @@ impl Pass for InlineCalls {
                     module.functions[node.index()] = Ssa(caller.with_calls_inlined(bodies));
                 }
                 let caller = &module.functions[node.index()];
-                if !(is_recursive || self.only_local && caller.exported) && caller.can_be_inlined()
+                if !(is_recursive || self.only_local && caller.exported)
+                    && caller.can_be_inlined()
+                    && !never.contains(&caller.symbol)
                 {
                     let is_sole =
                         !caller.exported && graph.neighbors_directed(node, Incoming).count() == 1;
-                    let callee = Ready { position: node.index(), size: caller.size(), is_sole };
+                    let size = caller.size();
+                    let is_forced = always.contains(&caller.symbol) && size <= MAX_FORCED_SIZE;
+                    let size = if is_forced { 0 } else { size };
+                    let callee = Ready { position: node.index(), size, is_sole };
                     ready.insert(caller.symbol, callee);
                 }
             }
@@ -76,6 +88,7 @@ impl Pass for InlineCalls {
 /// A function that is finished, and may be inlined.
 struct Ready {
     position: usize,
+    /// What it costs to inline, which is nothing if the program insists.
     size: usize,
     /// Whether it is private, and called in just one place.
     is_sole: bool,

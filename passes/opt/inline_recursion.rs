@@ -8,8 +8,8 @@
 //! ways that meet no base case get their own copy of the code (Hwu and others, "The Superblock", 1993).
 
 use crate::analysis::Cfg;
-use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Block, Function, Ssa};
+use crate::framework::{Context, Error, Module, Pass};
+use crate::lang::tac::{Attribute, Block, Function, Ssa};
 
 #[sic::pass]
 pub struct InlineRecursion {
@@ -21,12 +21,20 @@ pub struct InlineRecursion {
     size: usize,
 }
 
-impl FunctionPass for InlineRecursion {
+impl Pass for InlineRecursion {
     const NAME: &str = "inline-recursion";
-    type Input = Ssa;
-    type Output = Ssa;
+    type Input = Module<Ssa>;
+    type Output = Module<Ssa>;
 
-    fn run(&self, Ssa(original): Ssa, _: &Context) -> Ssa {
+    fn run(&self, module: Module<Ssa>, _: &mut Context) -> Result<Module<Ssa>, Error> {
+        let never = module.globals.symbols_with(Attribute::NoInline);
+        let inline = |it: Ssa| if never.contains(&it.symbol) { it } else { self.inline(it) };
+        Ok(Module { functions: module.functions.into_iter().map(inline).collect(), ..module })
+    }
+}
+
+impl InlineRecursion {
+    fn inline(&self, Ssa(original): Ssa) -> Ssa {
         let mut grown: Option<Function> = None;
         for _ in 0..self.levels {
             let function = grown.as_ref().unwrap_or(&original);

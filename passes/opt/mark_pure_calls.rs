@@ -10,7 +10,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::{Callee, Effect, Inst, InstKind, Ssa};
+use crate::lang::tac::{Attribute, Callee, Effect, Inst, InstKind, Ssa};
 
 /// Functions of C's library that the standard lets only read.
 const READERS: [&str; 10] = [
@@ -50,8 +50,9 @@ fn effects(module: &Module<Ssa>) -> FxHashMap<Symbol, Effect> {
         effects.insert(outside.symbol, if reads { Effect::ReadOnly } else { Effect::Any });
     }
     let mut callers: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+    let hidden = module.globals.symbols_with(Attribute::NoIpa);
     for function in &module.functions {
-        let mut own = Effect::Pure;
+        let mut own = if hidden.contains(&function.symbol) { Effect::Any } else { Effect::Pure };
         for inst in function.insts() {
             match plain_callee(inst) {
                 Some(callee) => callers.entry(callee).or_default().push(function.symbol),

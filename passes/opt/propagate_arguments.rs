@@ -23,7 +23,9 @@ impl Pass for PropagateArguments {
             private.map(|it| (it.symbol, vec![Given::Never; it.params.len()])).collect();
         // Whoever has a function's address may pass anything.
         let taken = module.functions.iter().flat_map(|it| it.insts()).filter_map(Inst::symbol);
-        for symbol in taken.chain(module.globals.held_symbols()) {
+        let hidden = [Attribute::Used, Attribute::NoIpa].map(|it| module.globals.symbols_with(it));
+        for symbol in taken.chain(module.globals.held_symbols()).chain(hidden.into_iter().flatten())
+        {
             given.remove(&symbol);
         }
         if given.is_empty() {

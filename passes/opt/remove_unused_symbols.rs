@@ -1,4 +1,4 @@
-//! Removes the functions, data and declarations that nothing exported can reach.
+//! Removes the functions, data and declarations that nothing exported or `Used` can reach.
 //!
 //! Inlining leaves many, such as the code of a closure whose only call is gone. Without its
 //! declaration, a part of the runtime is not linked.
@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::Ssa;
+use crate::lang::tac::{Attribute, Ssa};
 
 #[sic::pass]
 pub struct RemoveUnusedSymbols;
@@ -29,6 +29,7 @@ impl Pass for RemoveUnusedSymbols {
         let exported = module.functions.iter().filter(|function| function.exported);
         let mut pending: Vec<Symbol> = exported.map(|function| function.symbol).collect();
         pending.extend(module.globals.data.iter().filter(|it| it.exported).map(|it| it.symbol));
+        pending.extend(module.globals.symbols_with(Attribute::Used));
         let mut used = FxHashSet::default();
         while let Some(symbol) = pending.pop() {
             used.insert(symbol);
@@ -40,6 +41,7 @@ impl Pass for RemoveUnusedSymbols {
         module.globals.data.retain(|datum| used.contains(&datum.symbol));
         module.globals.externs.retain(|function| used.contains(&function.symbol));
         module.globals.outside_data.retain(|symbol| used.contains(symbol));
+        module.globals.attributes.retain(|it| used.contains(&it.symbol));
         Ok(module)
     }
 }

@@ -26,7 +26,7 @@ impl Pass for SpecialiseCalls {
     type Output = Module<Ssa>;
 
     fn run(&self, mut module: Module<Ssa>, cx: &mut Context) -> Result<Module<Ssa>, Error> {
-        let divisors = divisors(&module.functions);
+        let divisors = divisors(&module);
         if divisors.is_empty() {
             return Ok(module);
         }
@@ -34,6 +34,7 @@ impl Pass for SpecialiseCalls {
         let positions: FxHashMap<Symbol, usize> = symbols.clone().zip(0..).collect();
         let mut taken: FxHashSet<Symbol> = symbols.chain(module.globals.symbols()).collect();
         let (mut copies, mut room) = (FxHashMap::<Request, Symbol>::default(), self.growth);
+        let never_inlined = module.globals.symbols_with(Attribute::NoInline);
 
         // The copies join the end of the list, and so get their turn as callers.
         let mut caller = 0;
@@ -46,6 +47,10 @@ impl Pass for SpecialiseCalls {
                     room = room.saturating_sub(original.size());
                     if room > 0 {
                         let copy = request.copy(original, fresh_symbol(request.callee, &mut taken));
+                        if never_inlined.contains(&request.callee) {
+                            let (symbol, attribute) = (copy.symbol, Attribute::NoInline);
+                            module.globals.attributes.push(SymbolAttribute { symbol, attribute });
+                        }
                         copies.insert(request, copy.symbol);
                         module.functions.push(Ssa(copy));
                     }
@@ -68,11 +73,13 @@ impl Pass for SpecialiseCalls {
 /// Each function and the position of a parameter that it, or a function that it calls, divides by.
 type Divisors = FxHashSet<(Symbol, usize)>;
 
-fn divisors(functions: &[Ssa]) -> Divisors {
+fn divisors(module: &Module<Ssa>) -> Divisors {
+    let never_copied = module.globals.symbols_with(Attribute::NoClone);
+    let can_be_copied = |it: &&Ssa| it.passing.is_plain() && !never_copied.contains(&it.symbol);
     let mut found = Divisors::default();
     for _ in 0..=MAX_DEPTH {
         let known = found.len();
-        for function in functions.iter().filter(|it| it.passing.is_plain()) {
+        for function in module.functions.iter().filter(can_be_copied) {
             let mut operands = FxHashSet::default();
             for inst in function.insts() {
                 match inst.kind {

@@ -3,6 +3,7 @@
 mod abi;
 mod abi_c;
 mod book;
+mod c_attributes;
 mod c_checks;
 mod c_errors;
 mod c_passes;

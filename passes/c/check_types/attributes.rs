@@ -4,7 +4,7 @@ use super::types::Described;
 use super::{Checked, Checker};
 use crate::framework::{Span, Symbol};
 use crate::lang::c::jumping::Attribute;
-use crate::lang::c::{Integer, Kind, MAX_ALIGN, Type};
+use crate::lang::c::{Flags, Integer, Kind, MAX_ALIGN, Type};
 use crate::symbol;
 
 #[derive(Clone, Copy, Default)]
@@ -17,6 +17,7 @@ pub struct Attributes {
     pub mode: Option<u32>,
     pub gnu_inline: bool,
     pub imported: bool,
+    pub flags: Flags,
     pub symbol: Option<Symbol>,
     pub unsupported: Option<Symbol>,
 }
@@ -50,6 +51,7 @@ impl Checker<'_> {
                 Attribute::Pack { bytes } => all.pack = Some(bytes),
                 Attribute::Mode { bytes } => all.mode = Some(bytes),
                 Attribute::GnuInline => all.gnu_inline = true,
+                Attribute::Flagged { flag } => all.flags = all.flags.with(flag),
                 Attribute::Imported => all.imported = true,
                 Attribute::LinkedAs { symbol } => all.symbol = Some(symbol),
                 Attribute::Unsupported { name } => all.unsupported = Some(name),

@@ -7,7 +7,7 @@ use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::c::jumping::Storage;
 use crate::lang::c::typed::{Global, Linkage};
-use crate::lang::c::{Kind, Type, rules};
+use crate::lang::c::{Flags, Kind, Type, rules};
 use crate::symbol;
 
 /// What the declarations of a global have said so far.
@@ -77,6 +77,7 @@ impl Checker<'_> {
                         ty,
                         linkage: Linkage::Imported,
                         align,
+                        flags: attributes.flags,
                         init: None,
                         span,
                     },
@@ -106,6 +107,7 @@ impl Checker<'_> {
         }
         declared.global.ty = merged;
         declared.global.align = declared.global.align.max(align);
+        declared.global.flags = declared.global.flags.union(attributes.flags);
         declared.global.symbol = attributes.symbol.unwrap_or(declared.global.symbol);
         declared.is_tentative |= !inherits_linkage && !is_function && !attributes.imported;
         declared.is_only_inline &=
@@ -169,6 +171,8 @@ impl Checker<'_> {
                     &format!("`{}` is `static`, but is never defined", global.name),
                 )?;
             }
+            // They are about its definition, which is in another file.
+            global.flags = Flags::default();
             return Ok(declared.is_mentioned.then_some(global));
         }
         self.refuse_attribute(unsupported, global.span)?;

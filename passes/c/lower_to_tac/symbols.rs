@@ -5,8 +5,10 @@ use rustc_hash::FxHashMap;
 use super::types::{lower_type, passing};
 use crate::framework::Symbol;
 use crate::lang::c::low::{Function, Global, Linkage, Program};
-use crate::lang::c::{Bytes, Ident, Layouts};
-use crate::lang::tac::{self, Datum, Extern, Globals, Item, Passing, Ty};
+use crate::lang::c::{Bytes, Flag, Ident, Layouts};
+use crate::lang::tac::{
+    self, Attribute, Datum, Extern, Globals, Item, Passing, SymbolAttribute, Ty,
+};
 
 /// What a symbol is.
 pub enum Definition {
@@ -41,7 +43,11 @@ impl<'a> Symbols<'a> {
             definitions.entry(global.symbol).or_insert(Definition::Data);
         }
         let mut globals = Globals { on_c_library: true, ..Globals::default() };
-        for &Global { symbol, ty, .. } in &program.globals {
+        for &Global { symbol, ty, flags, .. } in &program.globals {
+            let asked = flags.iter().flat_map(attributes);
+            globals
+                .attributes
+                .extend(asked.map(|&attribute| SymbolAttribute { symbol, attribute }));
             definitions.entry(symbol).or_insert_with(|| {
                 if ty.as_function().is_none() {
                     globals.outside_data.push(symbol);
@@ -81,6 +87,18 @@ impl<'a> Symbols<'a> {
         self.definitions.insert(symbol, Definition::Data);
         self.strings.insert(value, symbol);
         symbol
+    }
+}
+
+/// What a flag asks of the optimiser.
+fn attributes(flag: Flag) -> &'static [Attribute] {
+    match flag {
+        Flag::NoInline | Flag::FenvAccess => &[Attribute::NoInline],
+        Flag::AlwaysInline => &[Attribute::AlwaysInline],
+        Flag::NoClone => &[Attribute::NoClone],
+        Flag::NoIpa => &[Attribute::NoInline, Attribute::NoClone, Attribute::NoIpa],
+        Flag::Used => &[Attribute::Used],
+        Flag::Wrapv | Flag::NoStrictAliasing => &[],
     }
 }
 

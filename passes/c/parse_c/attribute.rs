@@ -2,19 +2,19 @@
 
 use super::cursor::{Parsed, Parser};
 use crate::framework::{Name, Symbol, System};
-use crate::lang::c::Type;
 use crate::lang::c::surface::{Attribute, Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, TokenKind};
+use crate::lang::c::{Flag, Type};
 use crate::symbol;
 
 /// Attributes that only help a compiler to warn or to optimise.
 #[rustfmt::skip]
 const ADVISORY: &[&str] = &[
     "nothrow", "leaf", "nonnull", "const", "pure", "access", "malloc", "noreturn", "format",
-    "format_arg", "alloc_align", "alloc_size", "always_inline", "artificial", "assume_aligned",
+    "format_arg", "alloc_align", "alloc_size", "artificial", "assume_aligned",
     "cold", "deprecated", "error", "externally_visible", "fallthrough", "flatten", "hot",
-    "no_instrument_function", "no_sanitize", "no_sanitize_address", "noclone", "noinline", "noipa",
-    "nonstring", "returns_nonnull", "sentinel", "unavailable", "unused", "used",
+    "no_instrument_function", "no_sanitize", "no_sanitize_address", 
+    "nonstring", "returns_nonnull", "sentinel", "unavailable", "unused",
     "visibility", "warn_unused_result", "warning",
 ];
 
@@ -42,7 +42,8 @@ impl Parser<'_> {
         let (start, mut found) = (self.span(), Vec::new());
         self.attributes(&mut found)?;
         // gcc lets this one stand among a function's stars, and it changes nothing there.
-        if found.iter().all(|attribute| matches!(attribute, Attribute::Imported)) {
+        // A flag means nothing on what is neither a function nor a variable.
+        if found.iter().all(|it| matches!(it, Attribute::Imported | Attribute::Flagged { .. })) {
             return Ok(());
         }
         Err(self.refuse(self.since(start), "this attribute is not supported here"))
@@ -60,6 +61,11 @@ impl Parser<'_> {
             || Attribute::Unsupported { name: Symbol::new(&format!("__attribute__(({name}))")) };
         Ok(Some(match name {
             "packed" => Attribute::Packed,
+            "noinline" => Attribute::Flagged { flag: Flag::NoInline },
+            "always_inline" => Attribute::Flagged { flag: Flag::AlwaysInline },
+            "noclone" => Attribute::Flagged { flag: Flag::NoClone },
+            "noipa" => Attribute::Flagged { flag: Flag::NoIpa },
+            "used" => Attribute::Flagged { flag: Flag::Used },
             "gnu_inline" => Attribute::GnuInline,
             "dllimport" if self.system == System::Windows => Attribute::Imported,
             "aligned" if has_arguments => Attribute::Aligned {

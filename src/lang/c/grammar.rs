@@ -1,6 +1,6 @@
 //! The tree languages of C, each by its difference from the one before.
 
-use super::{Arity, Bytes, Qualifiers, Type};
+use super::{Arity, Bytes, Flag, Flags, Qualifiers, Type};
 use crate::framework::{Span, Symbol};
 
 crate::name_type! {
@@ -67,6 +67,8 @@ crate::languages! {
             GnuInline,
             /// `dllimport`, which implies `extern`. The linker finds the way into the DLL.
             Imported,
+            /// `noinline`, `used` and the like.
+            Flagged { flag: Flag },
             /// `__asm__("name")`.
             LinkedAs { symbol: Symbol },
             /// As it is spelt. Whatever it is on may be declared, but neither defined nor used.
@@ -268,6 +270,7 @@ crate::languages! {
             ty: Type,
             linkage: Linkage,
             #[serde(default, skip_serializing_if = "is_default")] align: Option<u32>,
+            #[serde(default, skip_serializing_if = "is_default")] flags: Flags,
             #[serde(default, skip_serializing_if = "is_default")] init: Option<Init>,
             #[serde(default)] span: Span,
         }
@@ -352,7 +355,7 @@ crate::languages! {
 
     /// Typed C without what its headers brought in vain.
     ///
-    /// The rules of `c-evaluated` hold, and each global is exported or else mentioned somewhere.
+    /// The rules of `c-evaluated` hold, and each global is exported, `used` or mentioned somewhere.
     pub mod needed extends evaluated {
         struct Program {}
     }

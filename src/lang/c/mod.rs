@@ -7,6 +7,7 @@
 
 mod build;
 mod constant;
+mod flags;
 mod grammar;
 mod jumps;
 mod layout;
@@ -22,6 +23,7 @@ mod types;
 mod verify;
 
 pub use constant::{Constant, Evaluator};
+pub use flags::{Flag, Flags};
 pub use grammar::{
     Ident, any, cased, converted, evaluated, flat, jumping, labelled, low, needed, resolved,
     supported, surface, typed,

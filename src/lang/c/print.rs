@@ -114,6 +114,7 @@ impl Writer {
         if global.symbol != global.name.into() {
             self.put(format_args!(" __asm__({:?})", global.symbol));
         }
+        global.flags.iter().for_each(|flag| _ = self.put(format_args!(" [[{flag}]]")));
         if let Some(init) = &global.init {
             self.put(" = ").init(init);
         }

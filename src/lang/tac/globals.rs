@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Ty};
+use super::{Cell, SymbolAttribute, Ty};
 use crate::framework::{Name, Symbol, Verdict};
 use crate::require;
 
@@ -26,6 +26,9 @@ pub struct Globals {
     /// without sic's runtime.
     #[serde(skip_serializing_if = "is_default")]
     pub on_c_library: bool,
+    /// What the source asks of the optimiser for some of its functions and data.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attributes: Vec<SymbolAttribute>,
 }
 
 /// A function of the runtime, or of another object file.

@@ -3,6 +3,7 @@
 //! Three languages share its data. A front end ends in [`Tac`], the optimiser works on [`Ssa`],
 //! and the back end starts from [`Bare`].
 
+mod attribute;
 mod builder;
 mod cond;
 mod edit;
@@ -31,6 +32,7 @@ mod verify;
 mod wide_joins;
 mod writes;
 
+pub use attribute::{Attribute, SymbolAttribute};
 pub use builder::Builder;
 pub use cond::Cond;
 pub use effect::Effect;

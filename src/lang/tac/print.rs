@@ -66,6 +66,9 @@ impl Routine for Function {
             };
             out.line(format_args!("{export}{kind} {symbol}{align} = {}", commas(items)));
         }
+        for SymbolAttribute { symbol, attribute } in &globals.attributes {
+            out.line(format_args!("attribute {symbol}: {attribute}"));
+        }
     }
 }
 

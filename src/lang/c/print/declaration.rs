@@ -53,6 +53,7 @@ impl Writer {
                 Attribute::Packed => self.put("packed"),
                 Attribute::Pack { bytes } => self.put(format_args!("pack({bytes})")),
                 Attribute::GnuInline => self.put("gnu_inline"),
+                Attribute::Flagged { flag } => self.put(flag),
                 Attribute::Imported => self.put("dllimport"),
                 Attribute::Mode { bytes } => self.put(format_args!("bytes({bytes})")),
                 Attribute::LinkedAs { symbol } => self.put(format_args!("asm({symbol:?})")),

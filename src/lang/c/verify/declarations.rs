@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::framework::{Name, Verdict, Violation};
 use crate::lang::c::any::{Binding, Function, Global, Linkage, Program};
 use crate::lang::c::stages::Stage;
-use crate::lang::c::{Ident, Layouts, MAX_ALIGN, MAX_FRAME_BYTES, MAX_STATIC_BYTES, Type};
+use crate::lang::c::{Flag, Ident, Layouts, MAX_ALIGN, MAX_FRAME_BYTES, MAX_STATIC_BYTES, Type};
 use crate::require;
 
 pub(super) struct Checker<'a> {
@@ -51,8 +51,10 @@ pub(super) fn program(program: &Program, stage: Stage) -> Verdict {
         checker.function(function).map_err(|violation| violation.in_function(name))?;
     }
     require!(undefined.is_empty(), "a function that is not imported has no code");
-    for Global { name, linkage, .. } in program.globals.iter().flatten() {
-        let is_needed = *linkage == Linkage::Exported || checker.mentioned.contains(name);
+    for Global { name, linkage, flags, .. } in program.globals.iter().flatten() {
+        let is_needed = *linkage == Linkage::Exported
+            || flags.has(Flag::Used)
+            || checker.mentioned.contains(name);
         require!(is_needed || stage < Stage::Needed, "nothing mentions `{name}`");
     }
     Ok(())
