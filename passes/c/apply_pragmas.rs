@@ -1,13 +1,46 @@
-//! Takes out every `#pragma`, and acts on those that bear on the program's meaning.
+//! Takes out every `#pragma`, and notes on each token what the pragmas before it ask for.
 //!
-//! `pack` becomes an attribute on each struct and union that it governs. The others that gcc would
-//! act on are refused. The rest steer only warnings or optimisation, or are unknown, and C says
-//! that those are ignored.
+//! ```text
+//! #pragma pack(2)
+//! struct s { int n; };     =>     struct s { int n; } [[pack(2)]] ;
+//! ```
+//!
+//! A pragma is honoured, or refused by name, or cannot change what a program does:
+//!
+//! - `pack`, `STDC FENV_ACCESS` and `GCC optimize` are honoured here. `cpp` has already acted on
+//!   `once`, `push_macro`, `pop_macro`, `GCC poison`, `GCC error` and `GCC system_header`.
+//! - Those that gcc or clang would act on in a way that sic cannot are refused.
+//! - `STDC FP_CONTRACT`, `STDC CX_LIMITED_RANGE` and `GCC target` allow what sic never does.
+//!   `GCC diagnostic`, `GCC unroll`, `GCC ivdep` and `message` steer only warnings or speed.
+//!   `GCC visibility` is for shared libraries. `omp` needs `-fopenmp`, which is refused.
+//!   Any other is unknown, and C says that those are ignored.
 
-use crate::framework::{Context, Diagnostic, Error, Pass, Symbol};
-use crate::lang::c::tokens::{Fixed, PlainTokens, Token, TokenKind, Tokens};
+mod optimize;
+mod pack;
 
-const REFUSED: [&str; 4] = ["weak", "redefine_extname", "scalar_storage_order", "ms_struct"];
+use pack::Packing;
+
+use crate::framework::{Context, Diagnostic, Error, Pass};
+use crate::lang::c::tokens::{Fixed, PlainTokens, Pragmas, Token, TokenKind, Tokens};
+use crate::lang::c::{Flag, Flags};
+
+/// The words that each refused pragma starts with.
+const REFUSED: [&[&str]; 14] = [
+    &["weak"],
+    &["redefine_extname"],
+    &["scalar_storage_order"],
+    &["ms_struct"],
+    &["options"],
+    &["align"],
+    &["fenv_access"],
+    &["float_control"],
+    &["clang", "attribute"],
+    &["clang", "fp"],
+    &["clang", "section"],
+    &["GCC", "pch_preprocess"],
+    &["STDC", "FENV_ROUND"],
+    &["STDC", "FLOAT_CONST_DECIMAL64"],
+];
 
 #[sic::pass]
 pub struct ApplyPragmas;
@@ -22,75 +55,79 @@ impl Pass for ApplyPragmas {
             return Ok(PlainTokens(program));
         }
         let mut tokens = Vec::with_capacity(program.tokens.len());
-        let mut packing = Packing::default();
-        for token @ Token { kind, span, .. } in program.tokens {
-            match (kind, packing.current) {
-                (TokenKind::Pragma { text }, _) => {
-                    if let Err(message) = packing.apply(text.as_str()) {
-                        cx.report(Diagnostic::error(message).label(span, ""));
-                    }
+        let mut state = State::default();
+        for token in program.tokens {
+            if let TokenKind::Pragma { text } = token.kind {
+                if let Err(message) = state.apply(text.as_str()) {
+                    cx.report(Diagnostic::error(message).label(token.span, ""));
                 }
-                (TokenKind::Fixed { which: Fixed::Struct | Fixed::Union }, Some(bytes)) => {
-                    tokens.push(token);
-                    tokens.extend(attribute(bytes).map(|kind| Token { kind, ..token }));
-                }
-                _ => tokens.push(token),
+            } else {
+                tokens.push(Token { pragmas: state.in_force(), ..token });
+                state.follow_blocks(token.kind);
             }
         }
         Ok(PlainTokens(Tokens { tokens }))
     }
 }
 
+/// What the pragmas so far have said.
 #[derive(Default)]
-struct Packing {
-    /// The most alignment that a member may have, as it was written.
-    current: Option<&'static str>,
-    /// What each `push` has kept, with its label if it has one.
-    pushed: Vec<(Option<&'static str>, Option<&'static str>)>,
+struct State {
+    packing: Packing,
+    /// What `GCC optimize` has asked for. Each flag only takes a liberty from the optimiser, so it
+    /// does no harm that `GCC pop_options` leaves them on.
+    options: Flags,
+    fenv_access: bool,
+    /// What `fenv_access` was as each open block started.
+    outer_fenv_access: Vec<bool>,
 }
 
-impl Packing {
-    fn apply(&mut self, pragma: &'static str) -> Result<(), String> {
-        let words = pragma.split(['(', ')', ',', ' ', '\t']).filter(|word| !word.is_empty());
-        let is_size = |word: &str| ["1", "2", "4", "8", "16"].contains(&word);
-        // No macro is expanded here, so MinGW's `_CRT_PACKING` is a label too.
-        let is_label = |word: &str| !word.starts_with(|c: char| c.is_ascii_digit());
-        match words.collect::<Vec<_>>()[..] {
-            ["pack"] | ["pack", "0"] => self.current = None,
-            ["pack", "pop"] => self.current = self.pushed.pop().map_or(self.current, |it| it.0),
-            ["pack", "pop", label] if is_label(label) => {
-                let position = self.pushed.iter().rposition(|it| it.1 == Some(label));
-                let position =
-                    position.ok_or_else(|| format!("no `push` is labelled `{label}`"))?;
-                self.current = self.pushed[position].0;
-                self.pushed.truncate(position);
+impl State {
+    fn in_force(&self) -> Pragmas {
+        let flags =
+            if self.fenv_access { self.options.with(Flag::FenvAccess) } else { self.options };
+        Pragmas { pack: self.packing.current, flags }
+    }
+
+    /// A standard pragma inside a block lasts until that block ends.
+    fn follow_blocks(&mut self, token: TokenKind) {
+        match token {
+            TokenKind::Fixed { which: Fixed::OpenBrace } => {
+                self.outer_fenv_access.push(self.fenv_access);
             }
-            ["pack", "push"] => self.pushed.push((self.current, None)),
-            ["pack", "push", size] if is_size(size) => {
-                self.pushed.push((self.current.replace(size), None))
-            }
-            ["pack", "push", label] if is_label(label) => {
-                self.pushed.push((self.current, Some(label)))
-            }
-            ["pack", "push", label, size] if is_label(label) && is_size(size) => {
-                self.pushed.push((self.current.replace(size), Some(label)));
-            }
-            ["pack", size] if is_size(size) => self.current = Some(size),
-            ["pack", ..] => return Err("this form of `#pragma pack` is not supported".to_owned()),
-            [name, ..] if REFUSED.contains(&name) => {
-                return Err(format!("`#pragma {name}` is not supported"));
+            TokenKind::Fixed { which: Fixed::CloseBrace } => {
+                self.fenv_access = self.outer_fenv_access.pop().unwrap_or(self.fenv_access);
             }
             _ => {}
         }
+    }
+
+    fn apply(&mut self, pragma: &'static str) -> Result<(), String> {
+        let words = pragma.split(['(', ')', ',', '"', ' ', '\t']).filter(|word| !word.is_empty());
+        let words: Vec<&str> = words.collect();
+        match &words[..] {
+            ["pack", arguments @ ..] => self.packing.apply(arguments)?,
+            ["STDC", "FENV_ACCESS", "ON"] => self.fenv_access = true,
+            ["STDC", "FENV_ACCESS", "OFF" | "DEFAULT"] => self.fenv_access = false,
+            ["STDC", "FENV_ACCESS", ..] => {
+                return Err("`#pragma STDC FENV_ACCESS` takes `ON`, `OFF` or `DEFAULT`".to_owned());
+            }
+            ["GCC", "optimize", options @ ..] => {
+                self.options = self.options.union(optimize::flags(options)?);
+            }
+            // The x87 unit keeps more digits between operations.
+            ["GCC", "target", options @ ..] if options.iter().any(|it| it.contains("387")) => {
+                return Err("`#pragma GCC target` is not supported with `fpmath=387`".to_owned());
+            }
+            // These ask for what holds anyway.
+            ["STDC", "FENV_ROUND", "FE_DYNAMIC"]
+            | ["STDC", "FLOAT_CONST_DECIMAL64", "OFF" | "DEFAULT"] => {}
+            _ => {
+                if let Some(name) = REFUSED.iter().find(|name| words.starts_with(name)) {
+                    return Err(format!("`#pragma {}` is not supported", name.join(" ")));
+                }
+            }
+        }
         Ok(())
     }
-}
-
-/// `__attribute__((__sic_pack__(bytes)))`
-fn attribute(bytes: &str) -> [TokenKind; 9] {
-    let [keyword, open, close] = [Fixed::Attribute, Fixed::OpenParen, Fixed::CloseParen]
-        .map(|which| TokenKind::Fixed { which });
-    let name = TokenKind::Name { text: Symbol::new("__sic_pack__") };
-    let bytes = TokenKind::Number { text: Symbol::new(bytes) };
-    [keyword, open, open, name, open, bytes, close, close, close]
 }

@@ -9,14 +9,17 @@ mod assignment;
 mod attributes;
 mod calls;
 mod declarations;
+mod enums;
 mod expressions;
 mod functions;
 mod globals;
 mod initialisers;
+mod inline;
 mod operators;
 mod places;
 mod statements;
 mod tags;
+mod transparent;
 mod types;
 
 use globals::Declared;
@@ -42,6 +45,7 @@ impl Pass for CheckTypes {
             enums: FxHashMap::default(),
             defined_tags: FxHashSet::default(),
             unsupported_records: FxHashMap::default(),
+            transparent_unions: FxHashSet::default(),
             layouts: Layouts::default(),
             records: Vec::new(),
             globals: Vec::new(),
@@ -64,6 +68,7 @@ struct Checker<'a> {
     defined_tags: FxHashSet<Ident>,
     /// The records that hold what is not supported, which are left incomplete.
     unsupported_records: FxHashMap<Ident, Symbol>,
+    transparent_unions: FxHashSet<Type>,
     layouts: Layouts,
     records: Vec<Record>,
     globals: Vec<Declared>,

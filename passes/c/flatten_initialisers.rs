@@ -43,7 +43,9 @@ impl Flattener {
         Init::Pieces { pieces }
     }
 
-    fn gather(&mut self, init: supported::Init, ty: Type, spot: Spot, pieces: &mut Vec<Piece>) {
+    fn gather(&mut self, init: supported::Init, ty: Type, mut spot: Spot, pieces: &mut Vec<Piece>) {
+        // What has `may_alias` can be read as another type, just as if it were in a union.
+        spot.in_union |= ty.qualifiers().may_alias;
         let parts = match init {
             supported::Init::Parts { parts } => parts,
             supported::Init::Whole { value } => {

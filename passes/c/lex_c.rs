@@ -11,7 +11,7 @@ use std::ops::Range;
 use scan::{Class, scan};
 
 use crate::framework::{Context, Diagnostic, Error, Pass, Span, Symbol};
-use crate::lang::c::tokens::{Fixed, Token, TokenKind, Tokens};
+use crate::lang::c::tokens::{Fixed, Pragmas, Token, TokenKind, Tokens};
 use crate::lang::c::{Expanded, MAX_NAME_LENGTH, literal};
 
 /// After this many mistakes, the file is surely not C.
@@ -30,9 +30,10 @@ impl Pass for LexC {
         let mut pieces: Vec<(Class, Range<usize>)> = Vec::new();
         let mut spans: Vec<Span> = Vec::new();
         for (line, origin) in program.text.lines().zip(&program.origins) {
+            let (is_system, pragmas) = (origin.is_system, Pragmas::default());
             if let Some(pragma) = line.strip_prefix("#pragma") {
                 let kind = TokenKind::Pragma { text: Symbol::new(pragma.trim()) };
-                tokens.push(Token { kind, is_system: origin.is_system, span: origin.span });
+                tokens.push(Token { kind, is_system, pragmas, span: origin.span });
                 continue;
             }
             pieces.clear();
@@ -48,7 +49,7 @@ impl Pass for LexC {
                     false => token(*class, text),
                 };
                 match kind {
-                    Ok(kind) => tokens.push(Token { kind, is_system: origin.is_system, span }),
+                    Ok(kind) => tokens.push(Token { kind, is_system, pragmas, span }),
                     Err(_) if cx.error_count() > MOST_MISTAKES => return Ok(Tokens { tokens }),
                     Err(message) => cx.report(Diagnostic::error(message).label(span, "")),
                 }
@@ -78,9 +79,16 @@ fn token(class: Class, text: &str) -> Result<TokenKind, String> {
     }
 }
 
-/// `cpp` writes each letter beyond ASCII as `\U000000e9`, which assembly could not hold.
+/// Assembly cannot hold a letter beyond ASCII. gcc's `cpp` writes `é` as `\U000000e9` and clang's
+/// leaves it, and both become `_$U000000e9`.
 fn name(text: &str) -> Result<TokenKind, String> {
-    let respelt = text.contains('\\').then(|| text.replace('\\', "_$"));
+    let respell = |c: char| match c {
+        '\\' => "_$".to_owned(),
+        _ if c.is_ascii() => c.to_string(),
+        _ => format!("_$U{:08x}", u32::from(c)),
+    };
+    let is_plain = text.is_ascii() && !text.contains('\\');
+    let respelt: Option<String> = (!is_plain).then(|| text.chars().map(respell).collect());
     let text = respelt.as_deref().unwrap_or(text);
     if text.len() > MAX_NAME_LENGTH {
         return Err(format!("a name has at most {MAX_NAME_LENGTH} characters"));

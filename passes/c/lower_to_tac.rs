@@ -18,6 +18,7 @@ mod control;
 mod conversions;
 mod data;
 mod expression;
+mod fenv;
 mod frame;
 mod library;
 mod places;
@@ -27,9 +28,9 @@ mod types;
 use builder::Builder;
 use symbols::Symbols;
 
-use crate::framework::{Context, Error, Module, Pass, Settings};
-use crate::lang::c::{Layouts, low};
-use crate::lang::tac::{Alias, Function, InstKind, Tac};
+use crate::framework::{Context, Error, Module, Pass};
+use crate::lang::c::{Flag, Layouts, low};
+use crate::lang::tac::{Alias, Function, Inst, InstKind, Tac};
 
 #[sic::pass]
 pub struct LowerToTac;
@@ -45,10 +46,18 @@ impl Pass for LowerToTac {
         for global in &program.globals {
             data::define(global, &layouts, &mut symbols);
         }
-        let lower = |function| {
-            let mut function = Builder::new(&layouts, &mut symbols).function(function);
-            if cx.settings.wraps || cx.settings.aliases_freely {
-                take_back_promises(&mut function, &cx.settings);
+        let lower = |function: &low::Function| {
+            let flags = symbols.by_name[&function.name].flags;
+            let mut builder = Builder::new(&layouts, &mut symbols);
+            if flags.has(Flag::FenvAccess) {
+                builder.access_fenv();
+            }
+            let mut function = builder.function(function);
+            if cx.settings.wraps || flags.has(Flag::Wrapv) {
+                instructions(&mut function).for_each(Inst::allow_wrapping);
+            }
+            if cx.settings.aliases_freely || flags.has(Flag::NoStrictAliasing) {
+                instructions(&mut function).for_each(forget_alias_class);
             }
             Tac(function)
         };
@@ -57,16 +66,14 @@ impl Pass for LowerToTac {
     }
 }
 
-fn take_back_promises(function: &mut Function, settings: &Settings) {
-    for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
-        if settings.wraps {
-            inst.allow_wrapping();
-        }
-        if let InstKind::Load { alias, .. } | InstKind::Store { alias, .. } = &mut inst.kind
-            && settings.aliases_freely
-            && matches!(alias, Alias::Class { .. })
-        {
-            *alias = Alias::Any {};
-        }
+fn instructions(function: &mut Function) -> impl Iterator<Item = &mut Inst> {
+    function.blocks.iter_mut().flat_map(|block| &mut block.insts)
+}
+
+fn forget_alias_class(inst: &mut Inst) {
+    if let InstKind::Load { alias, .. } | InstKind::Store { alias, .. } = &mut inst.kind
+        && matches!(alias, Alias::Class { .. })
+    {
+        *alias = Alias::Any {};
     }
 }

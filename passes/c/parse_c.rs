@@ -9,6 +9,7 @@ mod declaration;
 mod declarator;
 mod expression;
 mod primary;
+mod special;
 mod specifiers;
 mod statement;
 

@@ -6,32 +6,17 @@
 //! built-ins that the program mentions are declared at its start.
 
 mod builtins;
+mod cpp;
 mod markers;
 
-use std::path::{Path, absolute};
-use std::process::Command;
-use std::time::Duration;
+use std::path::Path;
 
+use cpp::BOUNDS;
 use markers::Files;
 
-use crate::framework::process::{self, Bounds, Stopped};
-use crate::framework::{
-    Blame, Context, Diagnostic, Error, MAX_SOURCE_BYTES, Pass, Settings, System,
-};
+use crate::framework::process::Stopped;
+use crate::framework::{Blame, Context, Diagnostic, Error, Pass};
 use crate::lang::c::{Expanded, Source, decode_leniently};
-use crate::lang::toolchain::{CPP, MINGW_CPP, Tool, cannot_start};
-
-const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
-
-/// What programs and headers are told of this compiler.
-const PREDEFINED: [&str; 6] = [
-    "-D__sic__",
-    "-D__STDC_NO_ATOMICS__",
-    "-D__STDC_NO_COMPLEX__",
-    "-D__STDC_NO_VLA__",
-    "-Ulinux",
-    "-Uunix",
-];
 
 #[sic::pass]
 pub struct Preprocess;
@@ -47,8 +32,7 @@ impl Pass for Preprocess {
         let folder = Path::new(&name).parent().unwrap_or(Path::new(""));
         // The text is piped in, since it may not be on disk, or not as it is here.
         let input = format!("#line 1 \"{}\"\n{}", markers::escaped(&name), source.text);
-        let finished = process::run(&mut command(folder, &cx.settings), input.as_bytes(), BOUNDS)
-            .map_err(|error| cannot_start(tool(&cx.settings), &error))?;
+        let finished = cpp::run(&input, folder, &cx.settings)?;
         if let Some(bound) = finished.stopped {
             return Err(Error::input(Diagnostic::error(match bound {
                 Stopped::Time => format!("`cpp` took over {:?} on `{name}`", BOUNDS.time),
@@ -72,31 +56,4 @@ impl Pass for Preprocess {
         }
         Err(Error::new(Blame::Input, mistakes))
     }
-}
-
-fn tool(settings: &Settings) -> Tool {
-    if settings.target == System::Windows { MINGW_CPP } else { CPP }
-}
-
-fn command(folder: &Path, settings: &Settings) -> Command {
-    let mut command = Command::new(tool(settings).name);
-    command.arg(if settings.strict { "-std=c17" } else { "-std=gnu17" });
-    // With tracking, a line is cut in pieces around each of the system's macros.
-    command.args(["-w", "-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"]);
-    command.args(PREDEFINED).args(builtins::macro_options(settings.target));
-    // Without this macro, MinGW's headers would try to declare the type themselves.
-    if settings.target != System::Windows {
-        command.arg("-U__SIZEOF_INT128__");
-    }
-    command.args(&settings.macros);
-    for included in &settings.include_folders {
-        command.arg("-I").arg(absolute(included).unwrap_or_else(|_| included.clone()));
-    }
-    // For piped text, `#include "..."` looks in the working folder first.
-    if folder.is_dir() {
-        command.current_dir(folder);
-    }
-    // Its messages are read, so they must not be translated.
-    command.env("LC_ALL", "C").arg("-");
-    command
 }

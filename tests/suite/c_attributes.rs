@@ -1,4 +1,4 @@
-//! The attributes of C's functions and variables reach the optimiser, which obeys them.
+//! gcc's attributes and built-ins are honoured, or refused by name.
 
 use crate::support::{Folder, Ran};
 
@@ -82,4 +82,117 @@ fn what_is_used_stays_in_the_executable_as_it_was_written() {
         assert!(symbols.contains(&format!(" {name}")), "{name}: {symbols}");
     }
     assert!(String::from_utf8_lossy(&folder.read("a")).contains("@(#) version 7"));
+}
+
+#[test]
+fn may_alias_lets_a_type_reach_an_object_of_any_other() {
+    let source = r#"int printf(const char *, ...);
+        #define ALIASES __attribute__((__may_alias__))
+        #define APART __attribute__((noipa))
+        typedef int ALIASES word;
+        struct inner { int n[1]; };
+        struct ALIASES before { struct inner inner; };
+        struct after { int n; } ALIASES;
+        typedef struct inner ALIASES named;
+        APART float a(float *f, word *p) { *f = 1; *p = 0; return *f; }
+        APART float b(float *f, struct before *p) { *f = 1; p->inner.n[0] = 0; return *f; }
+        APART float c(float *f, struct after *p) { *f = 1; p->n = 0; return *f; }
+        APART float d(float *f, named *p) { *f = 1; p->n[0] = 0; return *f; }
+        APART float e(float *f, void *p) { *f = 1; *(int ALIASES *)p = 0; return *f; }
+        APART float g(float *f, word *p) { __typeof__(*p) *q = p; *f = 1; q[0] &= 0; return *f; }
+        float a(float *, int *);
+        int main(void) {
+            float f; void *p = &f; word w[] = {0}, *own = w; int *plain = own;
+            printf("%g %g %g %g %g %g ", a(p, p), b(p, p), c(p, p), d(p, p), e(p, p), g(p, p));
+            printf("%d %d", own == plain, _Generic(own, int *: 1));
+        }"#;
+    let folder = Folder::with("a.c", source);
+    assert_eq!(folder.sic_line("run a.c --verify").ok(), "0 0 0 0 0 0 1 1");
+    folder.sic_line("interp a.c").ok();
+    folder.sic_line("a.c --tacky --dump-after check-types --dump-format ron --dump-dir d").ok();
+    let resumed = folder.sic_line(&format!("run d/{}", folder.list("d")[0]));
+    assert_eq!(resumed.ok(), "0 0 0 0 0 0 1 1");
+    let without = Folder::with("a.c", source.replace("__may_alias__", "unused"));
+    assert_eq!(without.sic_line("run a.c").ok(), "1 1 1 1 1 1 1 1");
+}
+
+#[test]
+fn alignof_expect_and_constant_p_give_what_they_give_in_gcc() {
+    let source = r#"int printf(const char *, ...);
+        int wide __attribute__((aligned(64)));
+        struct __attribute__((packed)) { char c; int loose, own __attribute__((aligned(2))); } s;
+        int first(int) __asm__("abs"), first(int) __asm__("toupper");
+        enum { LIKELY = __builtin_expect(5, 1), KNOWN = __builtin_constant_p(2 * 3) };
+        int main(int n, char **v) {
+            _Alignas(32) char local;
+            printf("%zu %zu %zu ", __alignof__(wide), __alignof__(local), _Alignof(__typeof__(wide)));
+            printf("%zu %zu %d ", __alignof__(s.loose), __alignof__(s.own), first(-4));
+            printf("%d %d %d %d ", LIKELY, KNOWN, __builtin_constant_p("a"), __builtin_constant_p(n++));
+            if (__builtin_expect(!v[1], n++)) printf("%d", n);
+        }"#;
+    let folder = Folder::with("a.c", source);
+    folder.gcc("-w a.c -o theirs");
+    assert_eq!(folder.sic_line("run a.c --verify").ok(), folder.run("theirs").ok());
+}
+
+#[test]
+fn an_inline_function_has_one_address_in_every_file() {
+    let inline = "inline int f(void) { return 3; }";
+    let folder = Folder::with("a.c", format!("{inline} extern int f(void); int (*p)(void) = f;"));
+    folder.write(
+        "b.c",
+        format!("{inline} extern int (*p)(void); int main(void) {{ return f() + (p == f); }}"),
+    );
+    assert_eq!(folder.sic_line("run b.c a.c --verify").status, Some(4));
+}
+
+#[test]
+fn an_attribute_is_refused_where_it_would_change_a_layout_that_sic_keeps() {
+    let sources = [
+        ("struct s { char c; int *__attribute__((aligned(16))) *p; };", "aligned"),
+        ("struct s { char c; int *__attribute__((packed)) p; };", "packed"),
+        ("typedef struct s __attribute__((aligned(1))) t; struct s { int n; }; t x;", "aligned"),
+        ("enum __attribute__((packed)) e { A };", "attribute"),
+        ("union u { float x; int n; } __attribute__((transparent_union));", "transparent_union"),
+    ];
+    for (source, name) in sources {
+        let message = Folder::with("a.c", source).sic_line("a.c --validate").fails(1);
+        assert!(message.lines().next().unwrap().contains(name), "{message}");
+    }
+}
+
+#[test]
+fn every_use_of_what_is_volatile_stays() {
+    let source = "typedef int row[2];
+        static volatile int never_written = 1;
+        static struct { volatile int bits : 3, n; row cells; } s;
+        static volatile struct { row cells; } whole;
+        static volatile row cells;
+        __attribute__((noinline)) static int f(volatile int n, int p[volatile]) { n; p; return 0; }
+        int main(void) {
+            never_written; s.bits; s.n; whole.cells[1]; cells[0]; (void)*(volatile int *)s.cells;
+            volatile int local = 1; local = local;
+            return f(0, 0);
+        }";
+    let tac = optimised(source);
+    let count = |kind: &str| {
+        tac.lines().filter(|line| line.contains(kind) && line.ends_with(" volatile")).count()
+    };
+    assert!(count("load") >= 9 && count("store") >= 4, "{tac}");
+}
+
+#[test]
+fn a_volatile_record_is_read_although_nothing_needs_the_copy() {
+    for copy in ["struct s t = *p;", "struct s t; t = *p;"] {
+        let source = format!(
+            "#include <signal.h>\n#include <sys/mman.h>\n#include <unistd.h>
+            struct s {{ int a, b; }};
+            int main(void) {{
+                volatile struct s *p = mmap(0, 8, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                signal(SIGSEGV, _exit);
+                {copy}
+            }}"
+        );
+        assert_eq!(Folder::with("a.c", source).sic_line("run a.c").status, Some(11), "{copy}");
+    }
 }

@@ -33,7 +33,8 @@ fn lex_c() {
 
 #[test]
 fn apply_pragmas() {
-    let source = "#pragma pack(push, 2)\nstruct a;\n#pragma pack(pop)\n#pragma GCC diagnostic push\nstruct b;";
+    let source = "#pragma pack(push, 2)\nstruct a { int n; };\n#pragma pack(pop)\n#pragma GCC diagnostic push
+        void f(void) { {\n#pragma STDC FENV_ACCESS ON\n inside; } outside; }";
     assert_snapshot!(after("apply-pragmas", source));
 }
 
@@ -129,6 +130,12 @@ fn lay_out_aggregates() {
 fn lower_to_tac() {
     let source = "int puts(const char *); struct s { int a; unsigned b : 3; };
         int f(struct s s, short *p) { int n; while (*p && s.b) n = *p++; switch (n) case 1: puts(\"one\"); return n; }";
+    assert_snapshot!(after("lower-to-tac", source));
+}
+
+#[test]
+fn lower_to_tac_keeps_arithmetic_in_its_place_under_fenv_access() {
+    let source = "#pragma STDC FENV_ACCESS ON\nvoid g(double); void f(void) { g(1.0 / 3.0); }";
     assert_snapshot!(after("lower-to-tac", source));
 }
 

@@ -57,7 +57,7 @@ impl Checker<'_> {
             (Kind::Pointer(given), Kind::Pointer(wanted)) => common_target(given, wanted)
                 .is_some_and(|common| {
                     note = Some("that would drop a qualifier from what it points to");
-                    common.qualifiers() == wanted.qualifiers()
+                    common.qualifiers().agree(wanted.qualifiers())
                 }),
             (Kind::Pointer(_), _) => to.bare() == Type::BOOL,
             _ => false,

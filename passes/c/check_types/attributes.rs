@@ -4,7 +4,7 @@ use super::types::Described;
 use super::{Checked, Checker};
 use crate::framework::{Span, Symbol};
 use crate::lang::c::jumping::Attribute;
-use crate::lang::c::{Flags, Integer, Kind, MAX_ALIGN, Type};
+use crate::lang::c::{Flags, Integer, Kind, MAX_ALIGN, Qualifiers, Type};
 use crate::symbol;
 
 #[derive(Clone, Copy, Default)]
@@ -17,12 +17,19 @@ pub struct Attributes {
     pub mode: Option<u32>,
     pub gnu_inline: bool,
     pub imported: bool,
+    pub may_alias: bool,
+    pub transparent: bool,
     pub flags: Flags,
     pub symbol: Option<Symbol>,
     pub unsupported: Option<Symbol>,
 }
 
 impl Attributes {
+    /// The type with `may_alias`, if that is among them.
+    pub fn aliasing(self, ty: Type) -> Type {
+        if self.may_alias && !ty.is_void() { ty.qualified(Qualifiers::MAY_ALIAS) } else { ty }
+    }
+
     /// An attribute that cannot be honoured on a variable or a function.
     pub fn unsupported_outside_records(self) -> Option<Symbol> {
         self.unsupported.or(self.packed.then(|| symbol!("__attribute__((packed))")))
@@ -52,6 +59,8 @@ impl Checker<'_> {
                 Attribute::Mode { bytes } => all.mode = Some(bytes),
                 Attribute::GnuInline => all.gnu_inline = true,
                 Attribute::Flagged { flag } => all.flags = all.flags.with(flag),
+                Attribute::MayAlias => all.may_alias = true,
+                Attribute::TransparentUnion => all.transparent = true,
                 Attribute::Imported => all.imported = true,
                 Attribute::LinkedAs { symbol } => all.symbol = Some(symbol),
                 Attribute::Unsupported { name } => all.unsupported = Some(name),
@@ -90,7 +99,11 @@ impl Checker<'_> {
             span,
             "only a variable or a member can have `_Alignas`",
         )?;
-        let is_realigned = attributes.align.is_some_and(|align| align != self.layouts.align(ty));
+        if attributes.transparent {
+            self.make_transparent(ty, span)?;
+        }
+        let natural = self.layouts.size(ty).map(|_| self.layouts.align(ty));
+        let is_realigned = attributes.align.is_some() && attributes.align != natural;
         let refused = attributes
             .unsupported_outside_records()
             .or(is_realigned.then(|| symbol!("__attribute__((aligned))")));

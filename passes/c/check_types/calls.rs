@@ -1,6 +1,6 @@
 //! Calls, and the reading of a variadic function's arguments.
 
-use super::{Checked, Checker, written};
+use super::{Checked, Checker, Entity, Evaluation, written};
 use crate::framework::{Span, System};
 use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{Arity, Type};
@@ -17,6 +17,12 @@ impl Checker<'_> {
     ) -> Checked<Expr> {
         let callee = self.value(callee)?;
         let signature = callee.ty.callee().ok_or_else(|| self.wanted("a function", &callee))?;
+        if let ExprKind::Var { name } = callee.kind
+            && let Some(&Entity::Global(index)) = self.names.get(&name)
+            && self.evaluation != Evaluation::Never
+        {
+            self.globals[index].address_uses -= 1;
+        }
         if !signature.accepts(args.len()) {
             let (wanted, given) = (signature.params.len(), args.len());
             let least = if signature.arity == Arity::Variadic { "at least " } else { "" };
@@ -39,10 +45,11 @@ impl Checker<'_> {
     }
 
     fn argument(&mut self, arg: written::Expr, param: Option<Type>) -> Checked<Expr> {
-        if let Some(param) = param {
-            return self.assigned(arg, param);
-        }
         let arg = self.value(arg)?;
+        if let Some(param) = param {
+            let arg = self.wrapped_for(param, arg);
+            return self.require_assignable(&arg, param).map(|()| arg);
+        }
         if arg.ty.is_void() { Err(self.wanted("a value", &arg)) } else { Ok(arg) }
     }
 

@@ -59,6 +59,15 @@ impl Checker<'_> {
                 self.size(ty, span)
                     .map(|_| Expr::int(self.layouts.align(ty).into(), self.size_type(), span))
             }
+            Written::AlignOfExpr { operand } => {
+                let operand = self.measured(*operand)?;
+                self.size(operand.ty, span)?;
+                Ok(Expr::int(self.align_of(&operand).into(), self.size_type(), span))
+            }
+            Written::IsConstant { operand } => {
+                let operand = self.evaluated(Evaluation::Never, |this| this.value(*operand))?;
+                Ok(Expr::int(self.is_constant(&operand).into(), Type::INT, span))
+            }
             Written::CompoundLiteral { of, init } => {
                 let mut ty = self.type_name(*of)?;
                 node(ExprKind::Literal { init: self.initialiser(&mut ty, *init)? }, ty)
@@ -120,6 +129,16 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether it is a constant number or a string, as gcc finds without optimising.
+    fn is_constant(&self, expr: &Expr) -> bool {
+        match (Evaluator { layouts: &self.layouts, known: None }).value(expr) {
+            Some(Constant::Address(base, offset)) => {
+                offset == 0 && matches!(base.kind, ExprKind::Str { .. })
+            }
+            value => value.is_some(),
+        }
+    }
+
     pub(super) fn require_running(&mut self, span: Span) -> Checked<()> {
         let message = "this is not a constant, so a static variable cannot start from it";
         self.require(
@@ -142,9 +161,13 @@ impl Checker<'_> {
 
     /// The type of the operand of `sizeof` or `typeof`.
     pub(super) fn type_of(&mut self, expr: written::Expr) -> Checked<Type> {
+        self.measured(expr).map(|expr| expr.ty)
+    }
+
+    fn measured(&mut self, expr: written::Expr) -> Checked<Expr> {
         let expr = self.evaluated(Evaluation::Never, |this| this.expr(expr))?;
         self.require(!self.is_bit_field(&expr), expr.span, "a bit-field has no size in bytes")?;
-        Ok(expr.ty)
+        Ok(expr)
     }
 
     fn size_of(&mut self, ty: Type, span: Span) -> Checked<Expr> {

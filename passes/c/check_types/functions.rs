@@ -30,6 +30,7 @@ impl Checker<'_> {
         self.require(!inline || name.text().as_str() != "main", span, "`main` cannot be `inline`")?;
         let index = self.declare_global(Declaration { name, described, storage, inline, span })?;
         self.define_global(index, span)?;
+        self.globals[index].inline_rule.define(inline);
         if !signature.result.is_void() {
             self.size(signature.result, span)?;
         }

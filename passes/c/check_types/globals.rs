@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::declarations::Declaration;
+use super::inline::InlineRule;
 use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::c::jumping::Storage;
@@ -18,10 +19,9 @@ pub struct Declared {
     definition: Option<Span>,
     /// Whether it is a variable that is defined as zero, unless an initialiser turns up.
     is_tentative: bool,
-    /// Whether every declaration says just `inline`. Its definition then serves this file alone.
-    is_only_inline: bool,
-    /// Whether the same holds by gcc's older rule, for `extern inline`.
-    is_gnu_inline: bool,
+    pub inline_rule: InlineRule,
+    /// How often it is used other than by being called, and so has its address taken.
+    pub address_uses: usize,
     unsupported: Option<Symbol>,
     is_mentioned: bool,
     /// Where it is first used, other than in a `sizeof`.
@@ -54,7 +54,7 @@ impl Checker<'_> {
 
     /// Adds a declaration to those of its name, and returns the global's position.
     pub(super) fn declare_global(&mut self, declaration: Declaration) -> Checked<usize> {
-        let Declaration { name, described, storage, inline, span } = declaration;
+        let Declaration { name, described, storage, span, .. } = declaration;
         let (ty, attributes) = (described.ty, described.attributes);
         let (is_function, is_static) =
             (ty.as_function().is_some(), storage == Some(Storage::Static));
@@ -84,8 +84,8 @@ impl Checker<'_> {
                     is_internal: is_static,
                     definition: None,
                     is_tentative: false,
-                    is_only_inline: true,
-                    is_gnu_inline: false,
+                    inline_rule: InlineRule::default(),
+                    address_uses: 0,
                     unsupported: None,
                     is_mentioned: false,
                     used: None,
@@ -108,12 +108,12 @@ impl Checker<'_> {
         declared.global.ty = merged;
         declared.global.align = declared.global.align.max(align);
         declared.global.flags = declared.global.flags.union(attributes.flags);
-        declared.global.symbol = attributes.symbol.unwrap_or(declared.global.symbol);
+        // Of two `__asm__` labels, gcc keeps the first.
+        if let Some(symbol) = attributes.symbol.filter(|_| declared.global.symbol == name.into()) {
+            declared.global.symbol = symbol;
+        }
         declared.is_tentative |= !inherits_linkage && !is_function && !attributes.imported;
-        declared.is_only_inline &=
-            self.frame.is_some() || (inline && storage.is_none() && !attributes.gnu_inline);
-        declared.is_gnu_inline |=
-            attributes.gnu_inline && inline && storage == Some(Storage::Extern);
+        declared.inline_rule.declare(&declaration, self.frame.is_some());
         let aligned_code =
             align.filter(|_| is_function).map(|_| symbol!("__attribute__((aligned))"));
         declared.unsupported =
@@ -138,6 +138,7 @@ impl Checker<'_> {
         declared.is_mentioned = true;
         if self.evaluation != Evaluation::Never {
             declared.used.get_or_insert(span);
+            declared.address_uses += 1;
         }
         declared.global.ty
     }
@@ -147,6 +148,9 @@ impl Checker<'_> {
         let all = std::mem::take(&mut self.globals);
         let globals: Vec<Global> =
             all.into_iter().filter_map(|each| self.settle(each).ok()?).collect();
+        let imported = globals.iter().filter(|it| it.linkage == Linkage::Imported);
+        let imported: FxHashSet<_> = imported.map(|it| it.name).collect();
+        self.functions.retain(|function| !imported.contains(&function.name));
         let mut symbols = FxHashSet::default();
         for Global { symbol, span, .. } in
             globals.iter().filter(|it| it.linkage != Linkage::Imported)
@@ -162,7 +166,10 @@ impl Checker<'_> {
         let Declared { mut global, is_internal, definition, used, unsupported, .. } = declared;
         let is_function = global.ty.as_function().is_some();
         global.span = definition.unwrap_or(global.span);
-        if definition.is_none() && !declared.is_tentative {
+        let is_inline_only = is_function && !is_internal && !declared.inline_rule.is_external();
+        // Every file must get the same address, which is that of the external definition.
+        let needs_external = is_inline_only && declared.address_uses > 0;
+        if needs_external || (definition.is_none() && !declared.is_tentative) {
             if let Some(span) = used {
                 self.refuse_attribute(unsupported, span)?;
                 self.require(
@@ -176,8 +183,7 @@ impl Checker<'_> {
             return Ok(declared.is_mentioned.then_some(global));
         }
         self.refuse_attribute(unsupported, global.span)?;
-        let is_private =
-            is_internal || (is_function && (declared.is_only_inline || declared.is_gnu_inline));
+        let is_private = is_internal || is_inline_only;
         global.linkage = if is_private { Linkage::Private } else { Linkage::Exported };
         if let (Kind::Array(element, None), false) = (global.ty.kind(), is_internal) {
             global.ty = element.array(Some(1));

@@ -52,8 +52,9 @@ impl Checker<'_> {
             return Err(self.wanted("a struct or a union", &expr));
         }
         for (_, index) in self.path_to(expr.ty, name, span)? {
-            let (ty, _) = self.layouts.part(expr.ty, index).expect("the path has only members");
-            let ty = ty.qualified(expr.ty.qualifiers());
+            let field =
+                self.layouts.field(expr.ty, index as u32).expect("the path has only members");
+            let ty = field.operand_type().qualified(expr.ty.qualifiers());
             expr =
                 Expr { kind: ExprKind::Field { base: expr.into(), index: index as u32 }, ty, span };
         }
@@ -87,6 +88,24 @@ impl Checker<'_> {
     pub(super) fn is_bit_field(&self, expr: &Expr) -> bool {
         let ExprKind::Field { base, index } = &expr.kind else { return false };
         self.layouts.part(base.ty, (*index).into()).is_some_and(|(_, spot)| spot.bits.is_some())
+    }
+
+    /// The alignment of a variable or a member as it is declared, or else that of the type.
+    pub(super) fn align_of(&self, expr: &Expr) -> u32 {
+        let declared = match &expr.kind {
+            ExprKind::Field { base, index } => {
+                self.layouts.field(base.ty, *index).map(|it| it.align)
+            }
+            ExprKind::Var { name } => match self.names.get(name) {
+                Some(&Entity::Global(index)) => self.globals[index].global.align,
+                _ => {
+                    let mut locals = self.frame.iter().flat_map(|frame| &frame.locals);
+                    locals.rfind(|local| local.name == *name).and_then(|local| local.align)
+                }
+            },
+            _ => None,
+        };
+        declared.unwrap_or_else(|| self.layouts.align(expr.ty))
     }
 
     pub(super) fn address_of(&mut self, place: written::Expr, span: Span) -> Checked<Expr> {

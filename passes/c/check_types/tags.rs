@@ -1,15 +1,18 @@
-//! The definitions of structs, unions and enums.
+//! The definitions of structs and unions.
+//!
+//! A system header may define a record that sic cannot lay out. That is refused only where the
+//! program needs it.
 
 use super::attributes::Attributes;
 use super::types::{Described, Role};
-use super::{Checked, Checker, Entity, Failed};
-use crate::framework::{Span, System};
-use crate::lang::c::jumping::{Attribute, Base, Block, Declarator, Enumerator, Stmt, StmtKind};
+use super::{Checked, Checker, Failed};
+use crate::framework::{Span, Symbol, System};
+use crate::lang::c::jumping::{Attribute, Base, Block, Declarator, Stmt, StmtKind};
 use crate::lang::c::typed::{Member, Record};
-use crate::lang::c::{Ident, Integer, Kind, Tag, Type, UNTAGGED};
+use crate::lang::c::{Ident, Kind, Tag, Type, UNTAGGED};
 
 impl Checker<'_> {
-    fn start_definition(&mut self, tag: Ident, span: Span) -> Checked<()> {
+    pub(super) fn start_definition(&mut self, tag: Ident, span: Span) -> Checked<()> {
         match self.defined_tags.insert(tag) {
             true => Ok(()),
             false => Err(self.fail(span, format!("the tag `{}` is defined twice", tag.text()))),
@@ -22,9 +25,11 @@ impl Checker<'_> {
         tag: Ident,
         declarations: Option<Block>,
         attributes: Vec<Attribute>,
+        is_system: bool,
         span: Span,
     ) -> Checked<Type> {
         let ty = Type::new(Kind::Record(Tag { name: tag, is_union }));
+        // Like gcc, this heeds attributes only where the record is defined.
         let Some(declarations) = declarations else { return Ok(ty) };
         self.start_definition(tag, span)?;
         let (mut members, mut outcome) = (Vec::new(), Ok(()));
@@ -32,18 +37,29 @@ impl Checker<'_> {
             outcome = self.members(declaration, &mut members).and(outcome);
         }
         outcome?;
-        if let Some(name) = members.iter().find_map(|member| self.unsupported(member.ty)) {
+        let attributes = self.attributes(Attributes::default(), attributes)?;
+        let Attributes { align, pack, packed, unsupported, .. } = attributes;
+        let in_member = members.iter().find_map(|member| self.unsupported(member.ty));
+        if let Some(name) = in_member.or(unsupported.filter(|_| is_system)) {
             self.unsupported_records.insert(tag, name);
             return Ok(ty);
         }
-        let Attributes { align, pack, packed, unsupported, .. } =
-            self.attributes(Attributes::default(), attributes)?;
         self.refuse_attribute(unsupported, span)?;
-        members.iter_mut().for_each(|member| member.packed |= packed);
+        for member in &mut members {
+            member.packed |= packed;
+            member.ty = attributes.aliasing(member.ty);
+        }
         let microsoft = self.cx.settings.target == System::Windows;
         let record = Record { ty, members, align, pack, microsoft };
-        self.layouts.add(&record).map_err(|message| self.fail(span, message))?;
+        if let Err(message) = self.layouts.add(&record) {
+            self.require(is_system, span, &message)?;
+            self.unsupported_records.insert(tag, Symbol::new(&ty.to_string()));
+            return Ok(ty);
+        }
         self.records.push(record);
+        if attributes.transparent {
+            self.make_transparent(ty, span)?;
+        }
         Ok(ty)
     }
 
@@ -55,23 +71,25 @@ impl Checker<'_> {
         };
         let is_untagged =
             matches!(specifiers.base, Base::Record { tag, .. } if tag.text().as_str() == UNTAGGED);
+        let is_system = specifiers.is_system;
         let base = self.specifiers(*specifiers)?;
         if declarators.is_empty() {
             self.require(is_untagged, declaration.span, "this declares no member")?;
-            members.push(self.member(base, declaration.span)?);
+            members.push(self.member(base, is_system, declaration.span)?);
         }
         for mut declarator in declarators {
             let described = self.derive(base, &mut declarator, Role::Member)?;
-            let member = self.member(described, declarator.span)?;
+            let member = self.member(described, is_system, declarator.span)?;
             let name = declarator.name.map(Ident::text);
             members.push(Member { name, width: self.width(described, declarator)?, ..member });
         }
         Ok(())
     }
 
-    fn member(&mut self, described: Described, span: Span) -> Checked<Member> {
+    fn member(&mut self, described: Described, is_system: bool, span: Span) -> Checked<Member> {
         let Described { ty, attributes } = described;
-        self.refuse_attribute(attributes.unsupported, span)?;
+        self.refuse_attribute(attributes.unsupported.filter(|_| !is_system), span)?;
+        let ty = attributes.unsupported.map_or(ty, |name| Type::new(Kind::Unsupported(name)));
         if !matches!(ty.kind(), Kind::Array(_, None)) && self.unsupported(ty).is_none() {
             self.size(ty, span)?;
         }
@@ -98,34 +116,5 @@ impl Checker<'_> {
             &format!("this width must be from {least} to {most}"),
         )?;
         Ok(Some(width as u8))
-    }
-
-    pub(super) fn enumeration(
-        &mut self,
-        tag: Ident,
-        enumerators: Option<Vec<Enumerator>>,
-        span: Span,
-    ) -> Checked<Type> {
-        let Some(enumerators) = enumerators else {
-            return self.enums.get(&tag).copied().ok_or_else(|| self.unknown(tag, span));
-        };
-        self.start_definition(tag, span)?;
-        let (mut next, mut least, mut most) = (0, 0, 0);
-        for Enumerator { name, value, span } in enumerators {
-            let value = value.map_or(Ok(next), |value| self.constant(value))?;
-            (next, least, most) = (value + 1, value.min(least), value.max(most));
-            // C wants an `int`, but the system's headers have flags up to `1u << 31`.
-            let fits = |which: Integer| which.holds(least) && which.holds(most);
-            self.require(
-                fits(Integer::Int) || fits(Integer::UInt),
-                span,
-                "this value does not fit in an `int`",
-            )?;
-            let which = if Integer::Int.holds(value) { Integer::Int } else { Integer::UInt };
-            self.names.insert(name, Entity::Enumerator(value as i64, Type::integer(which)));
-        }
-        let ty = Type::enumeration(tag, if least < 0 { Integer::Int } else { Integer::UInt });
-        self.enums.insert(tag, ty);
-        Ok(ty)
     }
 }

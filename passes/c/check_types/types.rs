@@ -27,7 +27,7 @@ pub struct Described {
 
 impl Checker<'_> {
     pub(super) fn specifiers(&mut self, specifiers: Specifiers) -> Checked<Described> {
-        let Specifiers { qualifiers, base, attributes, span, .. } = specifiers;
+        let Specifiers { qualifiers, base, attributes, is_system, span, .. } = specifiers;
         let ty = match base {
             Base::Keywords { ty } => ty,
             Base::Named { name } => match self.names.get(&name) {
@@ -35,9 +35,11 @@ impl Checker<'_> {
                 _ => return Err(self.unknown(name, span)),
             },
             Base::Record { is_union, tag, members, attributes } => {
-                self.record(is_union, tag, members, attributes, span)?
+                self.record(is_union, tag, members, attributes, is_system, span)?
             }
-            Base::Enum { tag, enumerators } => self.enumeration(tag, enumerators, span)?,
+            Base::Enum { tag, enumerators } => {
+                self.enumeration(tag, enumerators, is_system, span)?
+            }
             Base::OfExpr { value } => self.type_of(*value)?,
             Base::OfType { of } => self.type_name(*of)?,
         };
@@ -75,7 +77,8 @@ impl Checker<'_> {
     ) -> Checked<Described> {
         let attributes =
             self.attributes(base.attributes, std::mem::take(&mut declarator.attributes))?;
-        let (mut ty, span) = (base.ty, declarator.span);
+        // Wherever `may_alias` stands, it goes on every level. More of it can do no harm.
+        let (mut ty, span) = (attributes.aliasing(base.ty), declarator.span);
         for (index, step) in declarator.steps.drain(..).enumerate().rev() {
             let role = match role {
                 _ if index == 0 => role,
@@ -91,6 +94,7 @@ impl Checker<'_> {
                     self.function_type(ty, params, arity, role, span)?
                 }
             };
+            ty = attributes.aliasing(ty);
             if ty.is_too_complex() {
                 let message = format!(
                     "a type may be {MAX_TYPE_DEPTH} levels deep and have {MAX_TYPE_PARTS} parts, at most"

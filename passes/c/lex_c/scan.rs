@@ -43,8 +43,9 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         [b'L' | b'u' | b'U', b'"' | b'\'', ..] => quoted(bytes, 1),
         [b'u', b'8', b'"', ..] => quoted(bytes, 2),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] | [b'\\', b'u' | b'U', ..] => {
-            (Class::Word, word(bytes))
+            (Class::Word, word(text))
         }
+        _ if text.starts_with(char::is_alphabetic) => (Class::Word, word(text)),
         [b'(' | b')' | b',' | b';', ..] => (Class::Mark, 1),
         _ => {
             let is_mark = |&length: &usize| text.get(..length).and_then(Fixed::from_text).is_some();
@@ -54,9 +55,11 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
     })
 }
 
-fn word(bytes: &[u8]) -> usize {
+fn word(text: &str) -> usize {
+    let bytes = text.as_bytes();
     let goes_on = |at: usize| match bytes[at] {
         b'\\' => matches!(bytes.get(at + 1), Some(b'u' | b'U')),
+        0x80.. => text.get(at..).is_none_or(|rest| rest.starts_with(char::is_alphanumeric)),
         byte => byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$',
     };
     (1..bytes.len()).find(|&at| !goes_on(at)).unwrap_or(bytes.len())

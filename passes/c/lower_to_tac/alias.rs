@@ -6,15 +6,18 @@
 use super::Builder;
 use super::data::is_fixed;
 use super::places::Place;
+use super::types::bytes;
 use crate::lang::c::low::{Expr, ExprKind};
 use crate::lang::c::{Ident, Kind, Type};
-use crate::lang::tac::{Alias, Operand};
+use crate::lang::tac::{Alias, InstKind, Operand};
 use crate::symbol;
 
-/// Signed and unsigned types share a class, and so do all pointers. A `char` may be any byte.
+/// Signed and unsigned types share a class, and so do all pointers. A `char` may be any byte,
+/// and so may a type with the attribute `may_alias`.
 pub fn class_of(ty: Type) -> Alias {
     let name = match ty.kind() {
         _ if ty.qualifiers().volatile => return Alias::Volatile {},
+        _ if ty.qualifiers().may_alias => return Alias::Any {},
         Kind::Integer(which) => match which.width() {
             1 => symbol!("bool"),
             8 => return Alias::Any {},
@@ -65,6 +68,12 @@ impl Builder<'_, '_> {
         let address = self.address(place);
         let is_volatile = place.ty.as_record().is_some() && self.layouts.has_volatile(place.ty);
         if is_volatile { self.opaque(address) } else { address }
+    }
+
+    /// Copies an aggregate of type `ty`. A volatile one is read even if nothing needs the copy.
+    pub fn copy_aggregate(&mut self, dest: Operand, src: Operand, ty: Type) {
+        let dest = if self.layouts.has_volatile(ty) { self.opaque(dest) } else { dest };
+        self.emit(InstKind::CopyBytes { dest, src, bytes: bytes(ty, self.layouts) });
     }
 }
 

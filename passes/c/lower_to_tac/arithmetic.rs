@@ -41,7 +41,7 @@ impl Builder<'_, '_> {
     /// `+`, `-` or `~`.
     pub fn prefix(&mut self, op: c::UnaryOp, of: Type, value: Operand) -> Operand {
         let ty = lower_type(of);
-        match op {
+        let result = match op {
             c::UnaryOp::Negate if is_signed(of) => {
                 self.binary(BinaryOp::SubNoWrap, ty, Operand::Const(0), value)
             }
@@ -50,7 +50,8 @@ impl Builder<'_, '_> {
             }
             c::UnaryOp::Complement => self.unary(UnaryOp::Not, ty, value),
             _ => value,
-        }
+        };
+        self.cut_to_width(result, of)
     }
 
     /// `left op right`, where `left` is `of` this type.
@@ -73,12 +74,16 @@ impl Builder<'_, '_> {
             c::BinaryOp::Xor => [Xor; 3],
             c::BinaryOp::ShiftLeft => [Shl; 3],
             c::BinaryOp::ShiftRight => [Sar, Sar, Shr],
-            _ => return self.truth(comparison(op, of, left, right)),
+            _ => {
+                let test = self.fenced_test(comparison(op, of, left, right));
+                return self.truth(test);
+            }
         };
         let (op, ty) = (by_type(of, choices), lower_type(of));
         if op.right_ty(ty) != ty {
             right = self.unary(UnaryOp::Truncate, Ty::I32, right);
         }
-        self.binary(op, ty, left, right)
+        let result = self.binary(op, ty, left, right);
+        self.cut_to_width(result, of)
     }
 }

@@ -5,6 +5,7 @@
 
 use super::Builder;
 use crate::lang::c::low::Bits;
+use crate::lang::c::{Integer, Type};
 use crate::lang::tac::{Alias, BinaryOp, Cell, InstKind, Operand, Ty};
 
 /// The offset and the cell of each access.
@@ -64,6 +65,12 @@ impl Builder<'_, '_> {
             self.emit(InstKind::Store { cell, address, value, alias });
         }
         self.extended(value, bits, ty)
+    }
+
+    /// Wraps a value that was computed in 64 bits, if it is `of` the type of a wide bit-field.
+    pub fn cut_to_width(&mut self, value: Operand, of: Type) -> Operand {
+        let Some(Integer::BitField { width, signed }) = of.as_integer() else { return value };
+        self.extended(value, Bits { shift: 0, width, signed }, Ty::I64)
     }
 
     /// Shifts to the left, or to the right if `count` is negative.

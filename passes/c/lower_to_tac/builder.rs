@@ -24,6 +24,8 @@ pub struct Builder<'a, 'program> {
     pub loops: usize,
     /// The functions to call as this one starts, each with the variable for its result.
     pub early_calls: Vec<(Symbol, Var)>,
+    /// Under `FENV_ACCESS`, the stack object through which floating-point values pass.
+    pub fenv_cell: Option<Var>,
     named_labels: FxHashMap<Ident, Label>,
     /// The block that `insts` belongs to. There is none after a jump, until the next label.
     current: Option<Label>,
@@ -48,6 +50,7 @@ impl<'a, 'program> Builder<'a, 'program> {
             pos: Pos::NONE,
             loops: 0,
             early_calls: Vec::new(),
+            fenv_cell: None,
             named_labels: FxHashMap::default(),
             insts: Vec::new(),
             newest: None,
@@ -74,11 +77,17 @@ impl<'a, 'program> Builder<'a, 'program> {
     }
 
     pub fn unary(&mut self, op: UnaryOp, ty: Ty, operand: Operand) -> Operand {
+        if let Some(result) = self.fenced_unary(op, ty, operand) {
+            return result;
+        }
         let known = operand.constant().and_then(|value| op.apply(ty, value));
         known.map_or_else(|| self.compute(ty, Expr::Unary { op, operand }), Operand::Const)
     }
 
     pub fn binary(&mut self, op: BinaryOp, ty: Ty, left: Operand, right: Operand) -> Operand {
+        if let Some(result) = self.fenced_binary(op, ty, [left, right]) {
+            return result;
+        }
         let known = left.constant().zip(right.constant()).and_then(|(a, b)| op.apply(ty, a, b));
         known.map_or_else(|| self.compute(ty, Expr::Binary { op, left, right }), Operand::Const)
     }

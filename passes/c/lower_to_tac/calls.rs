@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
         passing: Passing,
         result: Type,
     ) -> Operand {
-        let (passing, effect) = (passing.boxed(), Effect::Any);
+        let (callee, passing, effect) = (self.fenced_callee(callee), passing.boxed(), Effect::Any);
         if result.is_scalar() {
             let ty = lower_type(result);
             let value = self.define(|var| InstKind::Call {

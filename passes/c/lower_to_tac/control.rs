@@ -136,7 +136,8 @@ impl Builder<'_, '_> {
                 return self.branch(right, yes, no);
             }
             ExprKind::Binary { op, left, right } if op.is_comparison() => {
-                comparison(*op, left.ty, self.value(left), self.value(right))
+                let test = comparison(*op, left.ty, self.value(left), self.value(right));
+                self.fenced_test(test)
             }
             _ => is_not_zero(self.value(cond), cond.ty),
         };

@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
         } else if to.bare() == Type::BOOL {
             return self.truth(is_not_zero(value, from));
         }
-        match (source.is_float(), result.is_float()) {
+        let converted = match (source.is_float(), result.is_float()) {
             (true, true) => self.unary(UnaryOp::FloatToFloat, result, value),
             (true, false) => self.float_to_integer(value, source, to),
             (false, true) => self.integer_to_float(value, from, result),
@@ -29,7 +29,8 @@ impl Builder<'_, '_> {
                     cell(from) == cell(to) || (cell(from) == Cell::U8 && cell(to) != Cell::I8);
                 if is_kept { value } else { self.narrowed(value, to) }
             }
-        }
+        };
+        self.cut_to_width(converted, to)
     }
 
     /// An integer at another width, extended with zeros.

@@ -39,7 +39,7 @@ impl Builder<'_, '_> {
     /// Copies a record, and returns the address of the copy.
     fn assign_record(&mut self, target: &Expr, value: &Expr) -> Operand {
         let (dest, src) = (self.record_address(target), self.value(value));
-        self.emit(InstKind::CopyBytes { dest, src, bytes: bytes(target.ty, self.layouts) });
+        self.copy_aggregate(dest, src, value.ty);
         dest
     }
 

@@ -126,7 +126,7 @@ impl Builder<'_, '_> {
                 };
                 self.write(Place::Memory { address: dest, bits: spot.bits, alias }, value.ty, src);
             } else {
-                self.emit(InstKind::CopyBytes { dest, src, bytes: bytes(value.ty, self.layouts) });
+                self.copy_aggregate(dest, src, value.ty);
             }
         }
     }

@@ -61,7 +61,10 @@ impl<'a> Symbols<'a> {
     }
 
     pub fn address(&self, name: Ident) -> tac::Expr {
-        let symbol = self.by_name[&name].symbol;
+        self.address_of(self.by_name[&name].symbol)
+    }
+
+    pub fn address_of(&self, symbol: Symbol) -> tac::Expr {
         match self.definitions[&symbol] {
             Definition::OutsideFunction | Definition::OutsideData => tac::Expr::Outside { symbol },
             _ => tac::Expr::Address { symbol },

@@ -7,15 +7,25 @@ use crate::lang::c::tokens::{Fixed, TokenKind};
 use crate::lang::c::{Flag, Type};
 use crate::symbol;
 
-/// Attributes that only help a compiler to warn or to optimise.
+/// The attributes that cannot change what a correct program does. All that are neither here nor
+/// honoured below are refused.
 #[rustfmt::skip]
 const ADVISORY: &[&str] = &[
-    "nothrow", "leaf", "nonnull", "const", "pure", "access", "malloc", "noreturn", "format",
-    "format_arg", "alloc_align", "alloc_size", "artificial", "assume_aligned",
-    "cold", "deprecated", "error", "externally_visible", "fallthrough", "flatten", "hot",
-    "no_instrument_function", "no_sanitize", "no_sanitize_address", 
-    "nonstring", "returns_nonnull", "sentinel", "unavailable", "unused",
-    "visibility", "warn_unused_result", "warning",
+    // They ask for a warning or an error, or silence one.
+    "access", "counted_by", "deprecated", "designated_init", "error", "fallthrough", "fd_arg",
+    "fd_arg_read", "fd_arg_write", "flag_enum", "format", "format_arg", "nonstring",
+    "null_terminated_string_arg", "sentinel", "unavailable", "unused", "warn_unused_result",
+    "warning",
+    // They promise something, which a compiler need not rely on.
+    "alloc_align", "alloc_size", "assume_aligned", "const", "leaf", "malloc", "nonnull",
+    "nonnull_if_nonzero", "noreturn", "nothrow", "pure", "returns_nonnull",
+    // They bear only on speed, or on what a debugger shows.
+    "artificial", "cold", "flatten", "hot", "nodebug",
+    // They turn off what sic never does.
+    "externally_visible", "no_icf", "no_instrument_function", "no_sanitize", "no_sanitize_address",
+    "no_sanitize_thread", "no_sanitize_undefined", "no_stack_protector",
+    // It chooses what a shared library exports, and sic builds none.
+    "visibility",
 ];
 
 /// Attributes that ask for what a system does anyway. x86-64 has no `stdcall`, so gcc ignores it.
@@ -65,7 +75,10 @@ impl Parser<'_> {
             "always_inline" => Attribute::Flagged { flag: Flag::AlwaysInline },
             "noclone" => Attribute::Flagged { flag: Flag::NoClone },
             "noipa" => Attribute::Flagged { flag: Flag::NoIpa },
-            "used" => Attribute::Flagged { flag: Flag::Used },
+            // sic never has the linker drop unused sections, so to keep it in the object is enough.
+            "used" | "retain" => Attribute::Flagged { flag: Flag::Used },
+            "may_alias" => Attribute::MayAlias,
+            "transparent_union" => Attribute::TransparentUnion,
             "gnu_inline" => Attribute::GnuInline,
             "dllimport" if self.system == System::Windows => Attribute::Imported,
             "aligned" if has_arguments => Attribute::Aligned {
@@ -76,6 +89,7 @@ impl Parser<'_> {
                 let kind = ExprKind::Integer { value: 16, of: Type::INT };
                 Attribute::Aligned { bytes: Expr { kind, span: self.last_span() }, standard: false }
             }
+            // Older dumps of tokens spell `#pragma pack` so.
             "sic_pack" => match self.parenthesised(Parser::conditional)?.kind {
                 ExprKind::Integer { value, .. } => Attribute::Pack { bytes: value as u32 },
                 _ => unsupported(),

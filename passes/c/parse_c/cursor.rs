@@ -2,7 +2,7 @@
 
 use crate::framework::{Context, Diagnostic, Span, Symbol, System};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
-use crate::lang::c::{MAX_DEPTH, Scopes};
+use crate::lang::c::{Flags, MAX_DEPTH, Scopes};
 
 /// After this many, further mistakes are most likely echoes.
 const MOST_MISTAKES: usize = 20;
@@ -20,6 +20,8 @@ pub struct Parser<'a> {
     pub function: Option<Symbol>,
     /// The target, on which the types of `long` and of literals depend.
     pub system: System,
+    /// Whether `inline` has the meaning that gcc gave it before C99 had one.
+    pub has_gnu_inline: bool,
     cx: &'a mut Context,
 }
 
@@ -42,6 +44,7 @@ impl<'a> Parser<'a> {
             is_type: Scopes::default(),
             function: None,
             system: cx.settings.target,
+            has_gnu_inline: matches!(cx.settings.standard.as_deref(), Some("89" | "90")),
             cx,
         }
     }
@@ -72,6 +75,18 @@ impl<'a> Parser<'a> {
     /// Whether the next token is in one of the system's headers.
     pub fn is_in_system_header(&self) -> bool {
         self.tokens.get(self.next).is_some_and(|token| token.is_system)
+    }
+
+    /// What `#pragma pack` asks for at the last token that was read.
+    pub fn packing(&self) -> Option<u8> {
+        self.tokens[..self.next].last()?.pragmas.pack
+    }
+
+    /// Reads what `rule` does, and gathers the flags that pragmas have put on any of its tokens.
+    pub fn with_flags<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> (T, Flags) {
+        let (start, result) = (self.next, rule(self));
+        let flags = self.tokens[start..self.next].iter().map(|token| token.pragmas.flags);
+        (result, flags.fold(Flags::default(), Flags::union))
     }
 
     /// How far ahead the first token is that follows any attributes, from `ahead` on.

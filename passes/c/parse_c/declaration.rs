@@ -98,7 +98,9 @@ impl Parser<'_> {
                     parser.old_style_declaration(params)?;
                 }
             }
-            parser.nested(Parser::braces)
+            let (body, flags) = parser.with_flags(|parser| parser.nested(Parser::braces));
+            head.declarator.attributes.extend(flags.iter().map(|flag| Attribute::Flagged { flag }));
+            body
         });
         self.function = outer;
         Ok(StmtKind::Define { head: Box::new(head), body: body?, end_span: self.last_span() })

@@ -6,6 +6,7 @@ use crate::framework::Span;
 use crate::lang::c::surface::*;
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Arity, Qualifiers, Type};
+use crate::symbol;
 
 /// Whether a declarator has a name.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +36,10 @@ pub fn is_function(declarator: &Declarator) -> bool {
 impl Parser<'_> {
     pub fn declarator(&mut self, naming: Naming) -> Parsed<Declarator> {
         let mut declarator = blank(self.last_span());
+        self.attributes(&mut declarator.attributes)?;
+        let outside = declarator.attributes.len();
         self.derive(&mut declarator, naming)?;
+        declarator.attributes[outside..].iter_mut().for_each(refuse_layout_of_inner_type);
         if naming == Naming::Required && self.starts_asm() {
             declarator.attributes.push(self.asm_label()?);
         }
@@ -138,6 +142,7 @@ impl Parser<'_> {
         let mut qualifiers = Qualifiers::NONE;
         if is_parameter {
             self.eat(Fixed::Static);
+            // As gcc does, this passes over any attributes here.
             self.qualifiers(&mut qualifiers, &mut Vec::new())?;
             self.eat(Fixed::Static);
             if self.fixed(1) == Some(Fixed::CloseBracket) {
@@ -197,6 +202,17 @@ impl Parser<'_> {
         let specifiers = only(Base::Keywords { ty: Type::INT }, span);
         Ok(TypeName { specifiers, declarator: Declarator { name, ..blank(span) } })
     }
+}
+
+/// In `int *__attribute__((aligned(16))) *p`, the attribute is about the type of `*p`, and sic's
+/// types have only their natural layouts.
+fn refuse_layout_of_inner_type(attribute: &mut Attribute) {
+    let name = match attribute {
+        Attribute::Aligned { .. } => symbol!("__attribute__((aligned))"),
+        Attribute::Packed => symbol!("__attribute__((packed))"),
+        _ => return,
+    };
+    *attribute = Attribute::Unsupported { name };
 }
 
 /// Whether it is a floating constant, or a negated `int`.

@@ -1,8 +1,7 @@
 //! Infix and prefix operators, from the loosest to the tightest.
 
 use super::cursor::{Parsed, Parser};
-use super::declarator::{blank, is_function};
-use super::specifiers::only;
+use super::declarator::is_function;
 use crate::framework::Span;
 use crate::lang::c::surface::*;
 use crate::lang::c::tokens::Fixed;
@@ -151,9 +150,7 @@ impl Parser<'_> {
         if keyword == Fixed::Sizeof {
             return Ok(self.node(start, ExprKind::SizeOf { operand }));
         }
-        let specifiers = only(Base::OfExpr { value: operand }, start);
-        let of = Box::new(TypeName { specifiers, declarator: blank(start) });
-        Ok(self.node(start, ExprKind::AlignOf { of }))
+        Ok(self.node(start, ExprKind::AlignOfExpr { operand }))
     }
 }
 

@@ -95,7 +95,13 @@ impl Parser<'_> {
                 }))?
             }
             Some(TokenKind::Fixed {
-                which: which @ (Fixed::Generic | Fixed::VaStart | Fixed::VaArg | Fixed::Nan),
+                which:
+                    which @ (Fixed::Generic
+                    | Fixed::VaStart
+                    | Fixed::VaArg
+                    | Fixed::Nan
+                    | Fixed::Expect
+                    | Fixed::ConstantP),
             }) => {
                 self.advance();
                 self.parenthesised(|parser| parser.special_form(which))?
@@ -153,33 +159,6 @@ impl Parser<'_> {
             }
         };
         Ok(ExprKind::Statements { body, value })
-    }
-
-    /// What is between the parentheses after a keyword that looks like a function.
-    fn special_form(&mut self, keyword: Fixed) -> Parsed<ExprKind> {
-        if keyword == Fixed::Nan {
-            if !self.plain_string()?.is_empty() {
-                return Err(self.refuse(self.last_span(), "a NaN with a payload is not supported"));
-            }
-            return Ok(ExprKind::Floating { bits: f64::NAN.to_bits(), of: Type::DOUBLE });
-        }
-        let first = Box::new(self.assignment()?);
-        self.expect(Fixed::Comma)?;
-        Ok(match keyword {
-            Fixed::Generic => ExprKind::Generic {
-                control: first,
-                associations: self.separated(Parser::association)?,
-            },
-            Fixed::VaArg => ExprKind::VaArg { list: first, of: self.type_name()? },
-            // The last parameter is named only for the sake of other compilers.
-            _ => self.assignment().map(|_| ExprKind::VaStart { list: first })?,
-        })
-    }
-
-    fn association(&mut self) -> Parsed<Association> {
-        let of = if self.eat(Fixed::Default) { None } else { Some(*self.type_name()?) };
-        self.expect(Fixed::Colon)?;
-        Ok(Association { of, value: self.assignment()? })
     }
 }
 

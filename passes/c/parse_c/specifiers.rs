@@ -58,7 +58,10 @@ impl Parser<'_> {
                     }
                 }
                 Fixed::Alignas => attributes.push(self.alignment()?),
-                Fixed::Inline => inline = true,
+                Fixed::Inline => {
+                    inline = true;
+                    attributes.extend(self.has_gnu_inline.then_some(surface::Attribute::GnuInline));
+                }
                 Fixed::ThreadLocal => attributes
                     .push(surface::Attribute::Unsupported { name: symbol!("_Thread_local") }),
                 _ if is_type_keyword(token) => keywords.push(token),
@@ -126,10 +129,17 @@ impl Parser<'_> {
         self.attributes(&mut attributes)?;
         let tag = self.tag()?;
         if self.eat(Fixed::OpenBrace) {
-            let members = members.insert(vec![self.nested(Parser::member)?]);
+            let members = members.insert(Vec::new());
+            if self.at(Fixed::CloseBrace) && self.is_in_system_header() {
+                attributes.push(surface::Attribute::Unsupported { name: symbol!("struct {}") });
+            } else {
+                members.push(self.nested(Parser::member)?);
+            }
             while !self.eat(Fixed::CloseBrace) {
                 members.push(self.nested(Parser::member)?);
             }
+            let pack = |bytes: u8| surface::Attribute::Pack { bytes: bytes.into() };
+            attributes.extend(self.packing().map(pack));
             self.attributes(&mut attributes)?;
         }
         Ok(Base::Record { is_union, tag, members, attributes })

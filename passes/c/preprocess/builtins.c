@@ -25,6 +25,14 @@ static inline int __builtin_classify(int __nan, int __infinite, int __normal, in
 
 static inline int __builtin_isunordered(double __a, double __b) { return __a != __a || __b != __b; }
 
+static inline int __builtin_isgreater(double __a, double __b) { return __a > __b; }
+
+static inline int __builtin_isgreaterequal(double __a, double __b) { return __a >= __b; }
+
+static inline int __builtin_isless(double __a, double __b) { return __a < __b; }
+
+static inline int __builtin_islessequal(double __a, double __b) { return __a <= __b; }
+
 static inline int __builtin_islessgreater(double __a, double __b) { return __a < __b || __a > __b; }
 
 static inline unsigned short __builtin_bswap16(unsigned short __x) { return __x << 8 | __x >> 8; }
@@ -83,6 +91,10 @@ double __builtin_fabs(double) __asm__("fabs");
 double __builtin_sqrt(double) __asm__("sqrt");
 
 int __builtin_printf(const char *, ...) __asm__("printf");
+
+int __builtin___sprintf_chk(char *, int, __builtin_word, const char *, ...) __asm__("__sprintf_chk");
+
+int __builtin___snprintf_chk(char *, __builtin_word, int, __builtin_word, const char *, ...) __asm__("__snprintf_chk");
 
 __typeof__(sizeof 0) __builtin_strlen(const char *) __asm__("strlen");
 

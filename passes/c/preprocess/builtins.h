@@ -1,7 +1,8 @@
 /* Each definition is one line, and takes arguments. Those that need a declaration are in
    builtins.c. */
-#define __builtin_expect(value, likely) ((long)(value))
-#define __builtin_constant_p(value) 0
+#define __builtin_object_size(pointer, kind) ((kind) & 2 ? 0 : ~(__SIZE_TYPE__)0)
+#define __builtin_dynamic_object_size(pointer, kind) __builtin_object_size(pointer, kind)
+#define __builtin_flt_rounds() 1
 #define __builtin_offsetof(type, member) ((__SIZE_TYPE__)&((__typeof__(type) *)0)->member)
 #define __builtin_types_compatible_p(a, b) _Generic((const volatile __typeof__(a) *)0, const volatile __typeof__(b) *: 1, default: 0)
 #define __builtin_choose_expr(which, a, b) _Generic((char (*)[1 + !!(which)])0, char (*)[2]: a, default: b)
@@ -10,12 +11,10 @@
 #define __builtin_huge_val() 1e999
 #define __builtin_huge_valf() 1e999f
 #define __builtin_huge_vall() 1e99999l
+#define __builtin_huge_valf32() 1e999f
+#define __builtin_huge_valf64() 1e999
 #define __builtin_inf() 1e999
 #define __builtin_inff() 1e999f
 #define __builtin_nanf(text) ((float)__builtin_nan(text))
 #define __builtin_isnormal(x) __builtin_fpclassify(0, 0, 1, 0, 0, x)
 #define __builtin_fpclassify(nan, infinite, normal, subnormal, zero, x) __builtin_classify(nan, infinite, normal, subnormal, zero, x, _Generic(x, float: 0x1p-126, default: 0x1p-1022))
-#define __builtin_isgreater(a, b) ((a) > (b))
-#define __builtin_isgreaterequal(a, b) ((a) >= (b))
-#define __builtin_isless(a, b) ((a) < (b))
-#define __builtin_islessequal(a, b) ((a) <= (b))

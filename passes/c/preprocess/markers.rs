@@ -92,7 +92,7 @@ impl<'a> Files<'a> {
         }
         Some(match self.span(file, number) {
             Some(span) => Diagnostic::error(message).label(span, ""),
-            None if file == "<command-line>" || number > 0 => {
+            None if file.starts_with("<command") || number > 0 => {
                 Diagnostic::error(format!("{place} {message}"))
             }
             // This is about `cpp` itself.
@@ -145,6 +145,13 @@ fn marker(line: &str) -> Option<(String, usize, bool)> {
     let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
     let (name, flags) = rest.rsplit_once('"')?;
     Some((unescaped(name), number.parse().ok()?, flags.contains('3')))
+}
+
+/// Whether the program has included the system's header of this name.
+pub fn has_system_header(output: &str, name: &str) -> bool {
+    let is_it =
+        |(file, _, is_system): (String, _, _)| is_system && Path::new(&file).ends_with(name);
+    output.contains(name) && output.lines().filter_map(marker).any(is_it)
 }
 
 /// A file's name as it goes between quotes.

@@ -67,6 +67,9 @@ crate::languages! {
             GnuInline,
             /// `dllimport`, which implies `extern`. The linker finds the way into the DLL.
             Imported,
+            MayAlias,
+            /// A parameter of this union's type takes a value for any of its members.
+            TransparentUnion,
             /// `noinline`, `used` and the like.
             Flagged { flag: Flag },
             /// `__asm__("name")`.
@@ -167,6 +170,10 @@ crate::languages! {
             SizeOf { operand: Box<Expr> },
             SizeOfType { of: Box<TypeName> },
             AlignOf { of: Box<TypeName> },
+            /// gcc's `__alignof__` of an expression, which heeds how a variable was declared.
+            AlignOfExpr { operand: Box<Expr> },
+            /// `__builtin_constant_p`.
+            IsConstant { operand: Box<Expr> },
             CompoundLiteral { of: Box<TypeName>, init: Box<Initialiser> },
             Generic { control: Box<Expr>, associations: Vec<Association> },
             /// `({ body value; })`.
@@ -311,7 +318,7 @@ crate::languages! {
         struct Expr { #[passed] ty: Type }
         enum ExprKind {
             -Integer, -Floating, -Text, -Increment, -Index, -Member, -Cast, -SizeOf, -SizeOfType,
-            -AlignOf, -CompoundLiteral, -Generic, -VaArg,
+            -AlignOf, -AlignOfExpr, -IsConstant, -CompoundLiteral, -Generic, -VaArg,
             /// An integer or a pointer, extended to 64 bits as its type says.
             Int { value: i64 },
             /// The bits of a `double`, which the type holds exactly.
@@ -320,7 +327,7 @@ crate::languages! {
             Str { value: Bytes },
             /// The address of a `Var` that is a global, or of a `Str`, plus some bytes.
             Address { base: Box<Expr>, offset: i64 },
-            /// A record's member, by its position. A narrow bit-field has the type `int`.
+            /// A record's member, by its position. A bit-field has the type that it computes in.
             Field { base: Box<Expr>, index: u32 },
             Convert { operand: Box<Expr> },
             /// An object with no name.

@@ -41,12 +41,23 @@ pub struct Layout {
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: Option<Symbol>,
-    /// Its type in expressions: a narrow bit-field is promoted to `int` whatever it is declared as.
+    /// Its type, which for a bit-field of up to 32 bits is promoted, whatever it is declared as.
     pub ty: Type,
     pub spot: Spot,
+    pub align: u32,
 }
 
 impl Field {
+    /// Its type in expressions.
+    pub fn operand_type(&self) -> Type {
+        match self.spot.bits {
+            Some(Bits { width: width @ 33..64, signed, .. }) => {
+                Type::integer(Integer::BitField { width, signed }).qualified(self.ty.qualifiers())
+            }
+            _ => self.ty,
+        }
+    }
+
     /// Whether it is a bit-field with no name, which initialisers pass over.
     pub fn is_padding(&self) -> bool {
         self.name.is_none() && self.spot.bits.is_some()
@@ -93,6 +104,11 @@ impl Layouts {
         self.get(ty).map_or_else(|| self.size(ty).unwrap_or(1) as u32, |layout| layout.align)
     }
 
+    /// A record's member, by its position.
+    pub fn field(&self, record: Type, index: u32) -> Option<&Field> {
+        self.get(record)?.fields.get(index as usize).filter(|field| !field.is_padding())
+    }
+
     /// The type and the place of an array's element or a record's member.
     pub fn part(&self, ty: Type, index: u64) -> Option<(Type, Spot)> {
         if let Kind::Array(element, length) = ty.kind() {
@@ -100,7 +116,7 @@ impl Layouts {
             let spot = Spot { offset, bits: None, in_union: false };
             return length.is_none_or(|length| index < length).then_some((element, spot));
         }
-        let field = self.get(ty)?.fields.get(index as usize).filter(|field| !field.is_padding())?;
+        let field = self.field(ty, index.try_into().ok()?)?;
         Some((field.ty, field.spot.clone()))
     }
 
@@ -187,7 +203,7 @@ impl Layouts {
             let start = microsoft::realigned(open, free, align)
                 .next_multiple_of(8 * u64::from(capped(natural)));
             let spot = Spot { offset: start / 8, bits: None, in_union };
-            layout.fields.push(Field { name, ty, spot });
+            layout.fields.push(Field { name, ty, spot, align });
             return Ok(start + bits);
         };
         let which = ty.as_integer().filter(|which| u32::from(width) <= which.width());
@@ -216,7 +232,7 @@ impl Layouts {
         };
         let bits = Some(Bits { shift: (start % 8) as u8, width, signed });
         let spot = Spot { offset: start / 8, bits, in_union };
-        layout.fields.push(Field { name, ty: promoted, spot });
+        layout.fields.push(Field { name, ty: promoted, spot, align });
         Ok(end)
     }
 

@@ -105,7 +105,8 @@ pub fn composite(a: Type, b: Type) -> Option<Type> {
         return Some(a);
     }
     let merged = match (a.kind(), b.kind()) {
-        _ if a.qualifiers() != b.qualifiers() => return None,
+        _ if !a.qualifiers().agree(b.qualifiers()) => return None,
+        _ if a.unqualified() == b.unqualified() => a,
         // An enum is compatible with its integer, but not with another enum.
         (Kind::Integer(x), Kind::Integer(y))
             if x == y && a.enum_tag().and(b.enum_tag()).is_none() =>
@@ -119,7 +120,7 @@ pub fn composite(a: Type, b: Type) -> Option<Type> {
         (Kind::Function(x), Kind::Function(y)) => Type::function(composite_signature(x, y)?),
         _ => return None,
     };
-    Some(merged.qualified(a.qualifiers()))
+    Some(merged.qualified(a.qualifiers().union(b.qualifiers())))
 }
 
 fn composite_signature(a: &Signature, b: &Signature) -> Option<Signature> {

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_NAME_LENGTH, literal};
+use super::{Flags, MAX_NAME_LENGTH, literal};
 use crate::framework::{Language, Name, Printer, Span, Symbol, Verdict, Violation};
 use crate::require;
 
@@ -30,8 +30,34 @@ pub struct Token {
     /// Whether it is in one of the system's headers.
     #[serde(default)]
     pub is_system: bool,
+    #[serde(default, skip_serializing_if = "Pragmas::is_empty")]
+    pub pragmas: Pragmas,
     #[serde(default)]
     pub span: Span,
+}
+
+/// What the pragmas that are in force at a token ask for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pragmas {
+    /// The most alignment that a member may have, in a record that ends here.
+    pub pack: Option<u8>,
+    /// For the function that the token is in.
+    pub flags: Flags,
+}
+
+impl Pragmas {
+    fn is_empty(&self) -> bool {
+        *self == Pragmas::default()
+    }
+}
+
+/// Each of them, with a space before it.
+impl fmt::Display for Pragmas {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.pack.iter().try_for_each(|bytes| write!(f, " [[pack({bytes})]]"))?;
+        self.flags.iter().try_for_each(|flag| write!(f, " [[{flag}]]"))
+    }
 }
 
 /// What a token is. A literal is held as it was written.
@@ -95,6 +121,7 @@ crate::lang::fixed_tokens! {
     Attribute "__attribute__" | "__attribute"  Asm "__asm__" | "__asm"  Extension "__extension__"
     Typeof "__typeof__" | "__typeof"
     VaStart "__builtin_va_start"  VaArg "__builtin_va_arg"  Nan "__builtin_nan"
+    Expect "__builtin_expect"  ConstantP "__builtin_constant_p"
 }
 
 /// Checks that the lexer could have made this name.
@@ -146,7 +173,8 @@ impl Language for Tokens {
         };
         for line in self.tokens.split_inclusive(ends_line) {
             let words: Vec<String> = line.iter().map(|token| format!("`{}`", token.kind)).collect();
-            out.line_from(line[0].span.start, words.join(" "));
+            let pragmas = line[line.len() - 1].pragmas;
+            out.line_from(line[0].span.start, format_args!("{}{pragmas}", words.join(" ")));
         }
     }
 

@@ -65,11 +65,22 @@ pub struct Qualifiers {
     pub constant: bool,
     pub volatile: bool,
     pub restrict: bool,
+    /// gcc's attribute, with which a type may be used for an object of any type, as `char` may.
+    /// It passes to members and elements as a qualifier does, but makes no types incompatible.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub may_alias: bool,
 }
 
 impl Qualifiers {
-    pub const NONE: Qualifiers = Qualifiers { constant: false, volatile: false, restrict: false };
+    pub const NONE: Qualifiers =
+        Qualifiers { constant: false, volatile: false, restrict: false, may_alias: false };
     pub const CONST: Qualifiers = Qualifiers { constant: true, ..Qualifiers::NONE };
+    pub const MAY_ALIAS: Qualifiers = Qualifiers { may_alias: true, ..Qualifiers::NONE };
+
+    /// Whether two types that differ only in these are compatible.
+    pub fn agree(self, other: Qualifiers) -> bool {
+        self.union(Qualifiers::MAY_ALIAS) == other.union(Qualifiers::MAY_ALIAS)
+    }
 
     /// Those that either has.
     pub fn union(self, other: Qualifiers) -> Qualifiers {
@@ -77,6 +88,7 @@ impl Qualifiers {
             constant: self.constant || other.constant,
             volatile: self.volatile || other.volatile,
             restrict: self.restrict || other.restrict,
+            may_alias: self.may_alias || other.may_alias,
         }
     }
 }
@@ -99,13 +111,13 @@ const fn basic(kind: Kind) -> Node {
 }
 
 /// `void`, the integers and the floating types, which are made without taking a lock.
-static BASIC: [Node; 18] = {
-    let mut nodes = [const { basic(Kind::Void) }; 18];
-    let mut index = 0;
-    while index < 17 {
-        nodes[1 + index] = basic(match index {
-            ..14 => Kind::Integer(Integer::ALL[index]),
-            _ => Kind::Floating(Floating::ALL[index - 14]),
+static BASIC: [Node; 4 + Integer::COUNT] = {
+    let mut nodes = [const { basic(Kind::Void) }; 4 + Integer::COUNT];
+    let mut index = 1;
+    while index < nodes.len() {
+        nodes[index] = basic(match index {
+            ..4 => Kind::Floating(Floating::ALL[index - 1]),
+            _ => Kind::Integer(Integer::ALL[index - 4]),
         });
         index += 1;
     }
@@ -127,11 +139,11 @@ impl Type {
     pub const LONG_DOUBLE: Type = Type::floating(Floating::LongDouble);
 
     pub const fn integer(which: Integer) -> Type {
-        Type(&BASIC[1 + which as usize])
+        Type(&BASIC[4 + which.position()])
     }
 
     pub const fn floating(which: Floating) -> Type {
-        Type(&BASIC[15 + which as usize])
+        Type(&BASIC[1 + which as usize])
     }
 
     /// The type of this kind, with no qualifiers of its own.

@@ -80,6 +80,11 @@ impl Workshop {
         Ok(Workshop { folder })
     }
 
+    /// Where it is.
+    pub fn path(&self) -> &std::path::Path {
+        self.folder.path()
+    }
+
     /// Puts a file in it.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<(), Error> {
         let path = self.folder.path().join(name);

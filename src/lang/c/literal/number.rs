@@ -65,11 +65,16 @@ fn candidates(suffix: &str, radix: u32, system: System) -> Option<impl Iterator<
 }
 
 fn floating(text: &str, radix: u32) -> Option<Number> {
-    let (body, ty) = match (text.strip_suffix(['f', 'F']), text.strip_suffix(['l', 'L'])) {
-        (Some(body), _) => (body, Floating::Float),
-        (_, Some(body)) => (body, Floating::LongDouble),
-        _ => (text, Floating::Double),
-    };
+    // The longer suffixes are for `_Float32` and its kin, as in glibc's `M_PIf64`.
+    let suffixes = [
+        (&["f", "F", "f32"][..], Floating::Float),
+        (&["f64", "f32x"], Floating::Double),
+        (&["l", "L", "f64x"], Floating::LongDouble),
+    ];
+    let suffixed = suffixes.into_iter().find_map(|(endings, ty)| {
+        endings.iter().find_map(|ending| text.strip_suffix(ending)).map(|body| (body, ty))
+    });
+    let (body, ty) = suffixed.unwrap_or((text, Floating::Double));
     let value = match (radix, ty) {
         (16, _) => hexadecimal(body, ty)?,
         (_, Floating::Float) => body.parse::<f32>().ok()?.into(),

@@ -54,6 +54,8 @@ impl Writer {
                 Attribute::Pack { bytes } => self.put(format_args!("pack({bytes})")),
                 Attribute::GnuInline => self.put("gnu_inline"),
                 Attribute::Flagged { flag } => self.put(flag),
+                Attribute::MayAlias => self.put("may_alias"),
+                Attribute::TransparentUnion => self.put("transparent_union"),
                 Attribute::Imported => self.put("dllimport"),
                 Attribute::Mode { bytes } => self.put(format_args!("bytes({bytes})")),
                 Attribute::LinkedAs { symbol } => self.put(format_args!("asm({symbol:?})")),

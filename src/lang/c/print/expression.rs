@@ -132,6 +132,10 @@ impl Writer {
             ExprKind::SizeOf { operand } => self.put("sizeof ").operand(operand),
             ExprKind::SizeOfType { of } => self.put("sizeof(").type_name(of).put(")"),
             ExprKind::AlignOf { of } => self.put("_Alignof(").type_name(of).put(")"),
+            ExprKind::AlignOfExpr { operand } => self.put("__alignof__ ").operand(operand),
+            ExprKind::IsConstant { operand } => {
+                self.put("__builtin_constant_p(").operand(operand).put(")")
+            }
             ExprKind::CompoundLiteral { of, init } => {
                 self.put("(").type_name(of).put(")").initialiser(init)
             }

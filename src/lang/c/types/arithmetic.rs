@@ -16,6 +16,12 @@ pub enum Integer {
     /// The `long` of Windows. There the next two serve only the arithmetic of addresses.
     Long32,
     ULong32,
+    /// What gcc computes a bit-field of 33 to 63 bits in: a type of just that width. So with
+    /// `unsigned long n : 40`, the greatest `n` plus 1 is 0. No declaration can spell it.
+    BitField {
+        width: u8,
+        signed: bool,
+    },
     Long,
     ULong,
     LongLong,
@@ -25,11 +31,46 @@ pub enum Integer {
 use Integer::*;
 
 impl Integer {
+    pub(super) const COUNT: usize = 14 + 2 * 31;
+
     /// In the order of their ranks, each signed type before its unsigned one.
-    pub const ALL: [Integer; 14] = [
-        Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long32, ULong32, Long, ULong, LongLong,
-        ULongLong,
-    ];
+    pub const ALL: [Integer; Integer::COUNT] = {
+        let named = [
+            Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long32, ULong32, Long, ULong,
+            LongLong, ULongLong,
+        ];
+        let (mut all, mut index) = ([Bool; Integer::COUNT], 0);
+        while index < all.len() {
+            let which = match index.checked_sub(named.len()) {
+                Some(rest) => BitField { width: 33 + rest as u8 / 2, signed: rest % 2 == 0 },
+                None => named[index],
+            };
+            all[which.position()] = which;
+            index += 1;
+        }
+        all
+    };
+
+    /// Where it is in [`Integer::ALL`].
+    pub(super) const fn position(self) -> usize {
+        match self {
+            Bool => 0,
+            Char => 1,
+            SChar => 2,
+            UChar => 3,
+            Short => 4,
+            UShort => 5,
+            Int => 6,
+            UInt => 7,
+            Long32 => 8,
+            ULong32 => 9,
+            BitField { width, signed } => 10 + 2 * (width as usize - 33) + !signed as usize,
+            Long => Integer::COUNT - 4,
+            ULong => Integer::COUNT - 3,
+            LongLong => Integer::COUNT - 2,
+            ULongLong => Integer::COUNT - 1,
+        }
+    }
 
     /// What a program for `system` means by `long`.
     pub fn long(system: System) -> Integer {
@@ -45,7 +86,7 @@ impl Integer {
     pub fn unsigned(self) -> Integer {
         match self {
             Char => UChar,
-            _ if self.is_signed() => Integer::ALL[self as usize + 1],
+            _ if self.is_signed() => Integer::ALL[self.position() + 1],
             _ => self,
         }
     }
@@ -55,7 +96,7 @@ impl Integer {
         self.name().trim_end_matches("32")
     }
 
-    /// What a dump calls it.
+    /// What a dump calls it, apart from the width of a `BitField`.
     pub fn name(self) -> &'static str {
         match self {
             Bool => "_Bool",
@@ -68,8 +109,8 @@ impl Integer {
             UInt => "unsigned int",
             Long32 => "long32",
             ULong32 => "unsigned long32",
-            Long => "long",
-            ULong => "unsigned long",
+            Long | BitField { signed: true, .. } => "long",
+            ULong | BitField { signed: false, .. } => "unsigned long",
             LongLong => "long long",
             ULongLong => "unsigned long long",
         }
@@ -80,17 +121,24 @@ impl Integer {
             Bool | Char | SChar | UChar => 1,
             Short | UShort => 2,
             Int | UInt | Long32 | ULong32 => 4,
-            Long | ULong | LongLong | ULongLong => 8,
+            BitField { .. } | Long | ULong | LongLong | ULongLong => 8,
         }
     }
 
     /// How many bits its values take.
     pub fn width(self) -> u32 {
-        if self == Bool { 1 } else { 8 * self.bytes() }
+        match self {
+            Bool => 1,
+            BitField { width, .. } => width.into(),
+            _ => 8 * self.bytes(),
+        }
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(self, Char | SChar | Short | Int | Long32 | Long | LongLong)
+        matches!(
+            self,
+            Char | SChar | Short | Int | Long32 | Long | LongLong | BitField { signed: true, .. }
+        )
     }
 
     /// The value of this type that `value` converts to, extended to 64 bits again.
@@ -120,9 +168,9 @@ impl Integer {
     /// The type that the usual arithmetic conversions bring both to.
     pub fn common(self, other: Integer) -> Integer {
         let (a, b) = (self.promoted(), other.promoted());
-        let (lower, higher) = if (a as u8) < (b as u8) { (a, b) } else { (b, a) };
+        let (lower, higher) = if a.position() < b.position() { (a, b) } else { (b, a) };
         // A signed type may rank higher, yet be unable to hold the other's values.
-        if !lower.is_signed() && lower.bytes() == higher.bytes() {
+        if !lower.is_signed() && lower.width() == higher.width() {
             higher.unsigned()
         } else {
             higher

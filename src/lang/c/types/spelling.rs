@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Arity, Kind, Qualifiers, Type};
+use super::{Arity, Integer, Kind, Qualifiers, Type};
 use crate::lang::c::{Ident, UNTAGGED};
 
 impl Type {
@@ -35,6 +35,9 @@ impl Type {
                 return signature.result.around(format!("{inner}({params})"), numbered);
             }
             Kind::Void => "void".to_owned(),
+            Kind::Integer(which @ Integer::BitField { width, .. }) => {
+                format!("{}:{width}", which.name())
+            }
             Kind::Integer(which) => {
                 let name = if numbered { which.name() } else { which.spelling() };
                 self.enum_tag().map_or(name.to_owned(), |tag| tagged("enum", tag))
@@ -75,8 +78,12 @@ impl fmt::Debug for Type {
 /// Each keyword, with a space after it.
 impl fmt::Display for Qualifiers {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let all =
-            [(self.constant, "const "), (self.volatile, "volatile "), (self.restrict, "restrict ")];
+        let all = [
+            (self.constant, "const "),
+            (self.volatile, "volatile "),
+            (self.restrict, "restrict "),
+            (self.may_alias, "may_alias "),
+        ];
         all.into_iter().filter(|each| each.0).try_for_each(|(_, keyword)| f.write_str(keyword))
     }
 }

@@ -50,6 +50,7 @@ impl<'a> Reader<'a> {
             constant: self.eat("const "),
             volatile: self.eat("volatile "),
             restrict: self.eat("restrict "),
+            may_alias: self.eat("may_alias "),
         };
         // Taking addresses makes types somewhat deeper than any that was declared.
         let ty = (depth <= 2 * MAX_TYPE_DEPTH).then(|| self.unqualified(depth + 1))??;
@@ -79,7 +80,14 @@ impl<'a> Reader<'a> {
             self.eat(">").then(|| Type::new(Kind::Unsupported(name)))
         } else {
             let name = self.up_to(&[',', ')']);
-            let integer = Integer::ALL.into_iter().find(|which| which.name() == name);
+            let (name, width) = match name.split_once(':') {
+                Some((name, width)) => (name, Some(width.parse().ok()?)),
+                None => (name, None),
+            };
+            let integer = Integer::ALL.into_iter().find(|&which| {
+                let own = matches!(which, Integer::BitField { .. }).then(|| which.width());
+                own == width && which.name() == name
+            });
             let floating = Floating::ALL.into_iter().find(|which| which.name() == name);
             let void = (name == "void").then_some(Type::VOID);
             integer.map(Type::integer).or(floating.map(Type::floating)).or(void)

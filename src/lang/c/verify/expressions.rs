@@ -100,8 +100,9 @@ impl Checker<'_> {
             }
             ExprKind::Field { base, index } => {
                 self.expr(base)?;
-                present(type_of(base).as_record())?;
-                Ok(present(self.layouts.part(type_of(base), (*index).into()))?.0)
+                let field = present(self.layouts.field(type_of(base), *index))?;
+                // Older dumps give a wide bit-field the type that it is declared as.
+                Ok(if claimed.bare() == field.ty.bare() { field.ty } else { field.operand_type() })
             }
             ExprKind::Within { base, spot } => {
                 self.expr(base)?;

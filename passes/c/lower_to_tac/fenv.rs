@@ -1,0 +1,92 @@
+//! Floating-point arithmetic under `#pragma STDC FENV_ACCESS ON`.
+//!
+//! There an operation reads the rounding mode and sets exception flags, so it must run just where it
+//! is written, each time, even if its result is known or unused. `tac` has no such operations, but it
+//! treats volatile memory in just that way. So each operand and each result passes through it:
+//!
+//! ```text
+//!                  store [cell], a volatile;  x = load [cell] volatile
+//! c = a / b   =>   store [cell], b volatile;  y = load [cell] volatile
+//!                  z = x / y
+//!                  store [cell], z volatile;  c = load [cell] volatile
+//! ```
+//!
+//! So does the address of each callee, whose own operations then stay inside its call. The function
+//! is never inlined either. All this holds in the whole of a function that has the pragma in force
+//! anywhere, which C allows.
+
+use super::Builder;
+use crate::lang::tac::{
+    Alias, BinaryOp, Callee, Cond, Expr, InstKind, Object, Operand, Test, Ty, UnaryOp,
+};
+use crate::symbol;
+
+impl Builder<'_, '_> {
+    /// Makes all that follows respect the floating-point environment.
+    pub fn access_fenv(&mut self) {
+        let name = self.vars.fresh(symbol!("fenv"));
+        self.objects.push(Object { name, bytes: 8, align: 8 });
+        self.fenv_cell = Some(name);
+    }
+
+    /// The same value, of which the optimiser knows nothing before this point.
+    fn fenced(&mut self, value: Operand, ty: Ty) -> Operand {
+        let Some(name) = self.fenv_cell else { return value };
+        let (cell, alias) = (ty.cell(), Alias::Volatile {});
+        let address = self.compute(Ty::I64, Expr::Object { name });
+        self.emit(InstKind::Store { cell, address, value, alias });
+        self.define(|dest| InstKind::Load { dest, cell, address, alias })
+    }
+
+    /// The result of an operation, if it has to be kept in its place.
+    pub fn fenced_unary(&mut self, op: UnaryOp, ty: Ty, operand: Operand) -> Option<Operand> {
+        let from = self.fenv_cell.and(op.operand_ty(ty))?;
+        let is_exact = matches!(op, UnaryOp::FNeg | UnaryOp::FAbs | UnaryOp::Bitcast);
+        ((from.is_float() || ty.is_float()) && !is_exact).then(|| {
+            let operand = self.fenced(operand, from);
+            let result = self.compute(ty, Expr::Unary { op, operand });
+            self.fenced(result, ty)
+        })
+    }
+
+    /// The same for two operands.
+    pub fn fenced_binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Ty,
+        operands: [Operand; 2],
+    ) -> Option<Operand> {
+        (self.fenv_cell.is_some() && ty.is_float()).then(|| {
+            let [left, right] = operands.map(|operand| self.fenced(operand, ty));
+            let result = self.compute(ty, Expr::Binary { op, left, right });
+            self.fenced(result, ty)
+        })
+    }
+
+    /// A comparison as the source has it. `<`, `<=`, `>` and `>=` must raise `FE_INVALID` for a NaN,
+    /// and `tac`'s do not. Infinity times 0 does, and infinity times 1 raises nothing.
+    pub fn fenced_test(&mut self, test: Test) -> Test {
+        let ty = test.ty;
+        if self.fenv_cell.is_none() || !ty.is_float() {
+            return test;
+        }
+        let [left, right] = [test.left, test.right].map(|operand| self.fenced(operand, ty));
+        if !matches!(test.cond, Cond::FEq | Cond::FNe) {
+            let [first, second] = [left, right]
+                .map(|it| self.truth(Test { cond: Cond::FEq, ty, left: it, right: it }));
+            let is_ordered = self.binary(BinaryOp::And, Ty::I32, first, second);
+            let factor = self.unary(UnaryOp::I32ToFloat, ty, is_ordered);
+            self.binary(BinaryOp::FMul, ty, Operand::Const(ty.float_bits(f64::INFINITY)), factor);
+        }
+        Test { left, right, ..test }
+    }
+
+    pub fn fenced_callee(&mut self, callee: Callee) -> Callee {
+        let address = match callee {
+            _ if self.fenv_cell.is_none() => return callee,
+            Callee::Direct { symbol } => self.compute(Ty::I64, self.symbols.address_of(symbol)),
+            Callee::Indirect { address } => address,
+        };
+        Callee::Indirect { address: self.fenced(address, Ty::I64) }
+    }
+}

@@ -1,0 +1,82 @@
+//! How `cpp` is run. It may be gcc's or clang's.
+
+use std::path::{Path, absolute};
+use std::process::Command;
+use std::time::Duration;
+
+use super::{builtins, markers};
+use crate::framework::process::{self, Bounds, Finished};
+use crate::framework::{Error, MAX_SOURCE_BYTES, Settings, System};
+use crate::lang::toolchain::{CPP, MINGW_CPP, Workshop, cannot_start};
+
+pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
+
+/// What programs and headers are told of this compiler.
+const PREDEFINED: [&str; 8] = [
+    "-D__sic__",
+    "-D__STDC_NO_ATOMICS__",
+    "-D__STDC_NO_COMPLEX__",
+    "-D__STDC_NO_VLA__",
+    // Without these, Linux's headers swap bytes with inline assembly.
+    "-D__HAVE_BUILTIN_BSWAP32__",
+    "-D__HAVE_BUILTIN_BSWAP64__",
+    "-Ulinux",
+    "-Uunix",
+];
+
+/// With tracking, gcc cuts a line in pieces around each of the system's macros.
+const GCC_OPTIONS: [&str; 2] = ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"];
+const CLANG_OPTIONS: [&str; 1] = ["-fno-caret-diagnostics"];
+
+/// Preprocesses `input`, whose file is in `folder`.
+///
+/// To ask first which `cpp` it is, or what the program includes, would slow every build. So the
+/// usual case is tried, and `cpp` runs again if it turns out otherwise.
+pub fn run(input: &str, folder: &Path, settings: &Settings) -> Result<Finished, Error> {
+    let tool = if settings.target == System::Windows { MINGW_CPP } else { CPP };
+    let attempt = |options: &[&str], own_headers: Option<&Path>| {
+        let mut command = Command::new(tool.name);
+        command.args(options);
+        if let Some(headers) = own_headers {
+            command.arg("-isystem").arg(headers);
+        }
+        configure(&mut command, folder, settings);
+        process::run(&mut command, input.as_bytes(), BOUNDS).map_err(|it| cannot_start(tool, &it))
+    };
+    let mut options = &GCC_OPTIONS[..];
+    let mut finished = attempt(options, None)?;
+    if String::from_utf8_lossy(&finished.stderr).contains(GCC_OPTIONS[0]) {
+        options = &CLANG_OPTIONS;
+        finished = attempt(options, None)?;
+    }
+    if markers::has_system_header(&String::from_utf8_lossy(&finished.stdout), "tgmath.h") {
+        let workshop = Workshop::new()?;
+        workshop.write("tgmath.h", include_str!("tgmath.h"))?;
+        finished = attempt(options, Some(workshop.path()))?;
+    }
+    Ok(finished)
+}
+
+fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
+    let dialect = if settings.strict { "c" } else { "gnu" };
+    command.arg(format!("-std={dialect}{}", settings.standard.as_deref().unwrap_or("17")));
+    command.arg("-w").args(PREDEFINED).args(builtins::macro_options(settings.target));
+    // Without this macro, MinGW's headers would try to declare the type themselves.
+    if settings.target != System::Windows {
+        command.arg("-U__SIZEOF_INT128__");
+    }
+    if settings.optimises {
+        command.args(["-D__OPTIMIZE__", "-U__NO_INLINE__"]);
+    }
+    // sic cannot make the checks that this asks for, which only catch undefined behaviour.
+    command.args(&settings.macros).arg("-U_FORTIFY_SOURCE");
+    for included in &settings.include_folders {
+        command.arg("-I").arg(absolute(included).unwrap_or_else(|_| included.clone()));
+    }
+    // For piped text, `#include "..."` looks in the working folder first.
+    if folder.is_dir() {
+        command.current_dir(folder);
+    }
+    // Its messages are read, so they must not be translated.
+    command.env("LC_ALL", "C").arg("-");
+}
