@@ -39,15 +39,13 @@ pub struct Args {
     include_folders: Vec<PathBuf>,
     #[command(flatten)]
     macros: Macros,
-    /// Ignored, as `--pipeline` says how much to optimise
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "g", "z"])]
-    _levels: Vec<String>,
     /// Ignored, as sic gives no warnings; so are `-w` and `-pedantic`
     #[arg(short = 'W', value_name = "WARNING", value_parser = warning)]
     _warnings: Vec<String>,
     #[arg(short = 'w', long = "pedantic", action = ArgAction::Count, hide = true)]
     _quiet: u8,
-    /// With `-std=c17` or an earlier one, headers declare only ISO C's names, and not POSIX's
+    /// The standard that macros and headers follow. With `c17` rather than `gnu17`, headers declare
+    /// only ISO C's names, and not POSIX's
     #[arg(long = "std", value_name = "STANDARD", value_parser = standard)]
     standards: Vec<String>,
     /// `-fpermissive` lets pointers to different types mix with no cast, `-fwrapv` lets signed
@@ -64,7 +62,10 @@ impl Args {
     pub fn apply(&self, settings: &mut Settings) {
         settings.include_folders.extend_from_slice(&self.include_folders);
         settings.macros.extend_from_slice(&self.macros.0);
-        settings.strict |= self.standards.last().is_some_and(|name| name.starts_with('c'));
+        if let Some(name) = self.standards.last() {
+            settings.strict |= name.starts_with('c');
+            settings.standard = Some(name.trim_start_matches(char::is_alphabetic).to_owned());
+        }
         settings.permissive |= self.has("permissive", "no-permissive");
         settings.wraps |= self.has("wrapv", "no-wrapv");
         settings.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");

@@ -6,7 +6,10 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::Inputs;
-use crate::framework::{Build, Diagnostic, Error, Input, Outside, Pipeline, Registry, System};
+use crate::framework::{
+    Build, Diagnostic, Error, Input, Language, Module, Outside, Pipeline, Registry, Step, System,
+};
+use crate::lang::tac::Ssa;
 use crate::lang::toolchain::{is_archive, with_note};
 
 /// Which passes run.
@@ -16,6 +19,9 @@ pub struct PipelineArgs {
     /// A pipeline file, or the name of a built-in one [default: a dump's own, direct.ron for `run`, else default.ron]
     #[arg(long, value_name = "P")]
     pub pipeline: Option<PathBuf>,
+    /// `-O0` chooses a pipeline that does not optimise, unless `--pipeline` or a dump names one. The other levels choose the default
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "g", "z"])]
+    levels: Vec<String>,
     /// The system to build for [default: a dump's own, else x86_64-linux]
     #[arg(long, value_name = "T", value_parser = target_parser())]
     pub target: Option<System>,
@@ -49,7 +55,7 @@ impl PipelineArgs {
         {
             (Some(name), _) => Pipeline::open(registry, name)?,
             (None, Some(recorded)) => recorded?,
-            (None, None) => Pipeline::built_in(registry, registry.default_pipeline())?,
+            (None, None) => self.default_pipeline(registry)?,
         };
         for (index, pass) in self.skip.iter().enumerate() {
             if !self.skip[..index].contains(pass) {
@@ -71,14 +77,40 @@ impl PipelineArgs {
         Ok(pipeline)
     }
 
+    /// Whether the last `-O` is `-O0`.
+    fn is_unoptimised(&self) -> bool {
+        self.levels.last().is_some_and(|level| level == "0")
+    }
+
+    /// The name of the pipeline to use when nothing names one.
+    fn default_name(&self, registry: &Registry) -> &'static str {
+        match registry.default_pipeline() {
+            "default.ron" if self.is_unoptimised() => "naive.ron",
+            "direct.ron" if self.is_unoptimised() => "quick.ron",
+            name => name,
+        }
+    }
+
+    fn default_pipeline(&self, registry: &Registry) -> Result<Pipeline, Error> {
+        let mut pipeline = Pipeline::built_in(registry, self.default_name(registry))?;
+        // A plugin's own default has no such twin, so its optimisations are left out instead.
+        while self.is_unoptimised()
+            && let Some(pass) = optimisation(pipeline.steps())
+        {
+            pipeline.skip(registry, pass)?;
+        }
+        Ok(pipeline)
+    }
+
     /// The options that choose the same pipeline again, one to a word.
     pub fn words(&self, registry: &Registry) -> Vec<String> {
         let mut words: Vec<_> =
             self.pipeline.iter().map(|path| format!("--pipeline={}", path.display())).collect();
         // A dump's own pipeline already lacks what was skipped.
         if self.pipeline.is_none() && !self.skip.is_empty() {
-            words.push(format!("--pipeline={}", registry.default_pipeline()));
+            words.push(format!("--pipeline={}", self.default_name(registry)));
         }
+        words.extend(self.is_unoptimised().then(|| "-O0".to_owned()));
         words.extend(self.target.map(|target| format!("--target={target}")));
         words.extend(self.skip.iter().map(|pass| format!("--skip={pass}")));
         for (option, edits) in [("replace", &self.replace), ("insert-after", &self.insert_after)] {
@@ -112,16 +144,23 @@ impl PipelineArgs {
             return Err(Error::usage(Diagnostic::error(message).help(help)));
         }
         let pipeline = self.pipeline(registry, Some(&input))?;
-        let build = input.into_build(registry, &pipeline).map_err(|mut error| {
+        let mut build = input.into_build(registry, &pipeline).map_err(|mut error| {
             if let Some(first) = error.diagnostics.first_mut().filter(|_| !self.skip.is_empty()) {
                 *first = first.clone().note(format!("`--skip` left out {}", self.skip.join(", ")));
             }
             error
         })?;
+        build.cx.settings.optimises = optimisation(build.plan.steps()).is_some();
         let mut inputs = Inputs::default();
         inputs.extend(pipeline.files.iter().map(PathBuf::as_path).chain([file]));
         Ok((build, inputs))
     }
+}
+
+/// The name of the first step that belongs to the optimiser, if any does.
+fn optimisation(steps: Vec<&Step>) -> Option<&'static str> {
+    let is_on_ssa = |step: &&Step| [step.input, step.output] == [Module::<Ssa>::NAME; 2];
+    steps.into_iter().find(is_on_ssa).map(|step| step.name)
 }
 
 /// Says what to do with a file that sic has a use for, though no build can start from it.
