@@ -6,12 +6,23 @@ use super::file_name;
 use crate::framework::{Blame, Diagnostic, Error};
 use crate::lang::toolchain::{Failure, Linkage, Part};
 
+// How GNU ld and gold, lld, and mold put each complaint.
+const UNDEFINED: [&str; 4] = [
+    "undefined reference to ",
+    "undefined symbol: ",
+    "undefined hidden symbol: ",
+    "undefined reference: ",
+];
+const REPEATED: [&str; 2] = ["multiple definition of ", "duplicate symbol: "];
+const MISSING_LIBRARY: [&str; 3] =
+    ["cannot find -l", "unable to find library -l", "library not found: "];
+
 /// Blames the program if its symbols do not fit together or a library is missing, else the linker.
 pub fn failure(mut failure: Failure, parts: &[&Part], libraries: &[String]) -> Error {
     // Only the linker knows what the libraries define, so only the symbols that it names count.
-    let undefined = words_after(&failure.message, "undefined reference to ");
-    let repeated = words_after(&failure.message, "multiple definition of ");
-    let missing = words_after(&failure.message, "cannot find -l");
+    let undefined = names_after(&failure.message, &UNDEFINED);
+    let repeated = names_after(&failure.message, &REPEATED);
+    let missing = names_after(&failure.message, &MISSING_LIBRARY);
 
     let mut mistakes = Vec::new();
     for name in libraries.iter().filter(|name| missing.contains(name.as_str())) {
@@ -66,8 +77,17 @@ pub fn defined_twice(symbol: &str, first: &Part, second: &Part) -> Diagnostic {
     Diagnostic::error(format!("`{symbol}` is defined twice: in {first} and in {second}"))
 }
 
-/// The word that follows each `phrase` in a message, without its quotes.
-fn words_after<'a>(message: &'a str, phrase: &str) -> BTreeSet<&'a str> {
-    let words = message.split(phrase).skip(1).filter_map(|rest| rest.split_whitespace().next());
-    words.map(|word| word.trim_matches(['`', '\'', ':', ';'])).collect()
+/// The names that follow any of these phrases in a message, without their quotes.
+fn names_after<'a>(message: &'a str, phrases: &[&str]) -> BTreeSet<&'a str> {
+    let mut names = BTreeSet::new();
+    for line in message.lines() {
+        let Some((_, rest)) = phrases.iter().find_map(|it| line.split_once(it)) else { continue };
+        names.extend(match rest.strip_prefix(['`', '\'']) {
+            Some(quoted) => quoted.split('\'').next(),
+            // GNU ld puts a reason after the name, and mold puts the names of files before it.
+            None if line.contains("cannot find -l") => rest.split(": ").next(),
+            None => rest.rsplit(": ").next(),
+        });
+    }
+    names
 }
