@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::analysis::{BlockId, Cfg, Liveness};
 use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::runtime::allocates;
+use crate::lang::x86::allocation::excess;
 use crate::lang::x86::{Effect, Function, Inst, InstKind, Lowered, Operand, Place, Size, Var};
 
 #[sic::pass]
@@ -30,7 +31,10 @@ impl Pass for ClearDeadReferences {
 }
 
 fn clear(function: &mut Function) {
-    let (suspects, cfg) = (possible_addresses(function), function.cfg());
+    let (mut suspects, cfg) = (possible_addresses(function), function.cfg());
+    for var in excess(function, &cfg, suspects.iter().flatten().map(|&var| (var, 1.0))) {
+        Place::Var(var).index().into_iter().for_each(|index| suspects[index] = None);
+    }
     let liveness = function.liveness(&cfg, |index| suspects[index].is_some());
     let convention = function.convention();
     let mut is_live = vec![false; suspects.len()];

@@ -29,6 +29,62 @@ impl Accesses {
         self.last_written_in[variable] = Some(self.block);
         self.writes.push((variable as u32, self.block));
     }
+
+    fn of(cfg: &Cfg, variables: usize, mut describe: impl FnMut(BlockId, &mut Accesses)) -> Self {
+        let mut accesses = Accesses {
+            block: BlockId::ENTRY,
+            last_written_in: vec![None; variables],
+            reads: Vec::new(),
+            writes: Vec::new(),
+        };
+        for &block in cfg.reverse_postorder() {
+            accesses.block = block;
+            describe(block, &mut accesses);
+        }
+        accesses
+    }
+
+    /// Follows each variable in turn, and reports each start and end of a block where it is live.
+    /// `at_start` answers whether to go on to the block's predecessors.
+    fn follow(
+        self,
+        cfg: &Cfg,
+        mut at_start: impl FnMut(BlockId, u32) -> bool,
+        mut at_end: impl FnMut(BlockId, u32),
+    ) {
+        let Accesses { mut reads, mut writes, .. } = self;
+        reads.sort_unstable();
+        writes.sort_unstable();
+
+        // A mark holds the variable that set it last, so none is ever cleared.
+        let unmarked = vec![u32::MAX; cfg.block_count()];
+        let (mut writer, mut marked_in, mut marked_out) =
+            (unmarked.clone(), unmarked.clone(), unmarked);
+        let mut writes = writes.into_iter().peekable();
+        let mut pending = Vec::new();
+
+        for (variable, block) in reads {
+            while let Some((written, block)) = writes.next_if(|&(written, _)| written <= variable) {
+                writer[block] = written;
+            }
+            pending.push(block);
+            while let Some(block) = pending.pop() {
+                let is_new = std::mem::replace(&mut marked_in[block], variable) != variable;
+                if !is_new || !at_start(block, variable) {
+                    continue;
+                }
+                for &from in cfg.predecessors(block) {
+                    if cfg.is_reachable(from) && marked_out[from] != variable {
+                        marked_out[from] = variable;
+                        at_end(from, variable);
+                        if writer[from] != variable {
+                            pending.push(from);
+                        }
+                    }
+                }
+            }
+        }
+    }
 }
 
 /// The variables that are live at each end of each reachable block, in rising order.
@@ -42,55 +98,53 @@ impl Liveness {
     pub fn new(
         cfg: &Cfg,
         variables: usize,
-        mut describe: impl FnMut(BlockId, &mut Accesses),
+        describe: impl FnMut(BlockId, &mut Accesses),
     ) -> Liveness {
-        let mut accesses = Accesses {
-            block: BlockId::ENTRY,
-            last_written_in: vec![None; variables],
-            reads: Vec::new(),
-            writes: Vec::new(),
-        };
-        for &block in cfg.reverse_postorder() {
-            accesses.block = block;
-            describe(block, &mut accesses);
-        }
-        let Accesses { mut reads, mut writes, .. } = accesses;
-        reads.sort_unstable();
-        writes.sort_unstable();
-
-        // A mark holds the variable that set it last, so none is ever cleared.
-        let unmarked = vec![u32::MAX; cfg.block_count()];
-        let (mut writer, mut marked_in, mut marked_out) =
-            (unmarked.clone(), unmarked.clone(), unmarked);
         let (mut live_in, mut live_out) = (Vec::new(), Vec::new());
-        let mut writes = writes.into_iter().peekable();
-        let mut pending = Vec::new();
-
-        for (variable, block) in reads {
-            while let Some((written, block)) = writes.next_if(|&(written, _)| written <= variable) {
-                writer[block] = written;
-            }
-            pending.push(block);
-            while let Some(block) = pending.pop() {
-                if std::mem::replace(&mut marked_in[block], variable) == variable {
-                    continue;
-                }
-                live_in.push((block, variable));
-                for &from in cfg.predecessors(block) {
-                    if cfg.is_reachable(from) && marked_out[from] != variable {
-                        marked_out[from] = variable;
-                        live_out.push((from, variable));
-                        if writer[from] != variable {
-                            pending.push(from);
-                        }
-                    }
-                }
-            }
-        }
+        let at_start = |block, variable| {
+            live_in.push((block, variable));
+            true
+        };
+        let at_end = |block, variable| live_out.push((block, variable));
+        Accesses::of(cfg, variables, describe).follow(cfg, at_start, at_end);
         Liveness {
             live_in: Lists::new(cfg.block_count(), live_in.iter().copied()),
             live_out: Lists::new(cfg.block_count(), live_out.iter().copied()),
         }
+    }
+
+    /// Only what is live as the function starts, which takes no memory for the other blocks.
+    pub fn at_entry(
+        cfg: &Cfg,
+        variables: usize,
+        describe: impl FnMut(BlockId, &mut Accesses),
+    ) -> Vec<u32> {
+        let mut live = Vec::new();
+        let at_start = |block, variable| {
+            live.extend((block == BlockId::ENTRY).then_some(variable));
+            true
+        };
+        Accesses::of(cfg, variables, describe).follow(cfg, at_start, |_, _| {});
+        live
+    }
+
+    /// Says for each variable whether to leave it out, so that at most `most` are live as any block
+    /// starts. Lower numbers have the first claim. This takes at most `most` steps for an edge.
+    pub fn excess(
+        cfg: &Cfg,
+        variables: usize,
+        most: usize,
+        describe: impl FnMut(BlockId, &mut Accesses),
+    ) -> Vec<bool> {
+        let (mut counts, mut is_excess) = (vec![0; cfg.block_count()], vec![false; variables]);
+        let at_start = |block: BlockId, variable: u32| {
+            let is_excess = &mut is_excess[variable as usize];
+            *is_excess |= counts[block] == most;
+            counts[block] += usize::from(!*is_excess);
+            !*is_excess
+        };
+        Accesses::of(cfg, variables, describe).follow(cfg, at_start, |_, _| {});
+        is_excess
     }
 
     /// What is live as `block` starts.

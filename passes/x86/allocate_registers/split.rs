@@ -6,15 +6,18 @@
 //!   register through that loop and is not used in it: its copy will be the first to be spilled.
 //! - Where a spilled variable is used more often than it outlives a call, a copy outlives the call
 //!   in its stead. The variable itself then needs no callee-saved register; a float has none.
+//!
+//! A loop that lies deeper than [`MAX_LOOP_DEPTH`] is taken to run no more often than the one around
+//! it. A cut there would gain nothing, so it counts as a part of that one.
 
 mod calls;
 mod loops;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{BlockId, Cfg, Dominators, Liveness, Loops};
+use crate::analysis::{BlockId, Cfg, Dominators, Liveness, LoopId, Loops};
 use crate::framework::Table;
-use crate::lang::x86::allocation::{Assignment, Candidates};
+use crate::lang::x86::allocation::{Assignment, Candidates, MAX_LOOP_DEPTH};
 use crate::lang::x86::*;
 
 /// The two ends of each move that joins pieces. To coalesce them would undo the cut.
@@ -28,6 +31,8 @@ struct Splitter<'a> {
     cuts: Cuts,
     cfg: &'a Cfg,
     loops: Loops,
+    /// For each block, the innermost loop around it that is not too deep.
+    innermost: Vec<Option<LoopId>>,
     candidates: &'a Candidates,
     liveness: Liveness,
     /// The size of each variable that has just one.
@@ -42,11 +47,13 @@ pub fn split(function: &Function, candidates: &Candidates, first: &Assignment) -
     for (candidate, home) in candidates.all.iter().zip(&first.homes) {
         is_spilled[candidate.var] = matches!(home, Place::Var(_));
     }
+    let loops = Loops::new(cfg, &Dominators::new(cfg));
     let mut splitter = Splitter {
         function: function.clone(),
         cuts: Cuts::default(),
         cfg,
-        loops: Loops::new(cfg, &Dominators::new(cfg)),
+        innermost: innermost(cfg, &loops),
+        loops,
         candidates,
         liveness: function.liveness(cfg, |index| candidates.node_at(index).is_some()),
         sizes: sizes(function),
@@ -57,6 +64,17 @@ pub fn split(function: &Function, candidates: &Candidates, first: &Assignment) -
     splitter.cut_at_calls(&crossings, &names);
     splitter.cut_at_loops(&names);
     (splitter.function, splitter.cuts)
+}
+
+fn innermost(cfg: &Cfg, loops: &Loops) -> Vec<Option<LoopId>> {
+    // For each loop, the one that it counts as. Outer loops come last, so they are known first.
+    let mut counts_as: Vec<LoopId> = (0..loops.all().len() as u32).map(LoopId).collect();
+    for (position, own) in loops.all().iter().enumerate().rev() {
+        if let Some(parent) = own.parent.filter(|_| own.depth > MAX_LOOP_DEPTH) {
+            counts_as[position] = counts_as[parent.0 as usize];
+        }
+    }
+    cfg.blocks().map(|block| loops.innermost(block).map(|id| counts_as[id.0 as usize])).collect()
 }
 
 fn sizes(function: &Function) -> Table<Var, Option<Size>> {
@@ -89,7 +107,7 @@ impl Splitter<'_> {
     }
 
     fn name(&self, names: &[Names], block: BlockId, var: Var) -> Var {
-        let own = self.loops.innermost(block).and_then(|id| names[id.0 as usize].get(&var));
+        let own = self.innermost[block].and_then(|id| names[id.0 as usize].get(&var));
         own.copied().unwrap_or(var)
     }
 

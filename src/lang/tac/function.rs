@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Expr, Inst, InstKind, Label, Operand, Passing, Test, Ty, Var};
-use crate::analysis::{BlockId, Cfg, Liveness};
+use crate::analysis::{Accesses, BlockId, Cfg, Liveness};
 use crate::framework::{Adoption, Numbered, Pos, Supply, Symbol, Table};
 
 /// A function. It starts at its first block.
@@ -245,7 +245,12 @@ impl Function {
     /// Which variables, by [index](Numbered::index), are live where. The function's parameters are
     /// written as its first block starts.
     pub fn liveness(&self, cfg: &Cfg) -> Liveness {
-        Liveness::new(cfg, self.vars.bound(), |id, accesses| {
+        Liveness::new(cfg, self.vars.bound(), self.accesses())
+    }
+
+    /// Tells liveness what a block reads and writes.
+    pub fn accesses(&self) -> impl Fn(BlockId, &mut Accesses) {
+        |id, accesses| {
             let block = &self.blocks[id];
             let params = if id == BlockId::ENTRY { &self.params } else { &block.params };
             params.iter().for_each(|param| accesses.write(param.var.index()));
@@ -258,7 +263,7 @@ impl Function {
             block.end.operands(|operand| {
                 operand.var().into_iter().for_each(|var| accesses.read(var.index()))
             });
-        })
+        }
     }
 
     /// Gives names that did not come from this function's supplies numbers of their own.

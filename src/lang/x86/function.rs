@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::*;
-use crate::analysis::{BlockId, Cfg, Liveness};
+use crate::analysis::{Accesses, BlockId, Cfg, Liveness};
 use crate::framework::{Adoption, Diagnostic, Error, Pos, Supply, Symbol, System, Table};
 
 /// A function. It starts at its first block.
@@ -231,18 +231,27 @@ impl Function {
 
     /// Which registers, by [index](Place::index), are live where. Only `wanted` ones are followed.
     pub fn liveness(&self, cfg: &Cfg, wanted: impl Fn(usize) -> bool) -> Liveness {
-        let index = |place: Place| place.index().filter(|&index| wanted(index)).into_iter();
-        Liveness::new(cfg, self.register_bound(), |id, accesses| {
+        let accesses = self.accesses(|index| wanted(index).then_some(index));
+        Liveness::new(cfg, self.register_bound(), accesses)
+    }
+
+    /// Tells liveness what a block does to each register whose index has a `number`.
+    pub fn accesses(
+        &self,
+        number: impl Fn(usize) -> Option<usize>,
+    ) -> impl Fn(BlockId, &mut Accesses) {
+        move |id, accesses| {
+            let number = |place: Place| place.index().and_then(&number).into_iter();
             for inst in &self.blocks[id].insts {
                 inst.kind.effects(self.convention(), |effect| match effect {
-                    Effect::Read(place, _) => index(place).for_each(|it| accesses.read(it)),
-                    Effect::Write(place, _) => index(place).for_each(|it| accesses.write(it)),
+                    Effect::Read(place, _) => number(place).for_each(|it| accesses.read(it)),
+                    Effect::Write(place, _) => number(place).for_each(|it| accesses.write(it)),
                     // Nothing reads what a call has destroyed.
                     Effect::Clobber(_) => {}
                     Effect::ReadFlags | Effect::WriteFlags | Effect::ClobberFlags => {}
                 });
             }
-        })
+        }
     }
 
     /// Gives names that did not come from this function's supplies numbers of their own.

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Names, Splitter};
 use crate::analysis::LoopId;
+use crate::lang::x86::allocation::MAX_LOOP_DEPTH;
 use crate::lang::x86::*;
 use crate::symbol;
 
@@ -13,7 +14,7 @@ impl Splitter<'_> {
         let mut mentioned: FxHashSet<(LoopId, Var)> = FxHashSet::default();
         let mut has_spills = vec![false; self.loops.all().len()];
         for id in self.cfg.blocks() {
-            let Some(innermost) = self.loops.innermost(id) else { continue };
+            let Some(innermost) = self.innermost[id] else { continue };
             for inst in &self.function.blocks[id].insts {
                 inst.kind.places(|place| {
                     let Place::Var(var) = place else { return };
@@ -29,6 +30,9 @@ impl Splitter<'_> {
         let mut names = vec![Names::default(); has_spills.len()];
         for position in (0..names.len()).rev() {
             let id = LoopId(position as u32);
+            if self.loops[id].depth > MAX_LOOP_DEPTH {
+                continue;
+            }
             if let Some(parent) = self.loops[id].parent {
                 names[position] = names[parent.0 as usize].clone();
             }
@@ -47,9 +51,7 @@ impl Splitter<'_> {
             let mut detours = FxHashMap::default();
             for &to in self.cfg.successors(from) {
                 let target = self.function.blocks[to].label;
-                if self.loops.innermost(from) == self.loops.innermost(to)
-                    || detours.contains_key(&target)
-                {
+                if self.innermost[from] == self.innermost[to] || detours.contains_key(&target) {
                     continue;
                 }
                 let mut kinds = Vec::new();

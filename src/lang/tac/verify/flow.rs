@@ -1,6 +1,6 @@
 //! The rules of control flow: jumps lead somewhere, and values exist where they are read.
 
-use crate::analysis::{BlockId, Dominators};
+use crate::analysis::{BlockId, Dominators, Liveness};
 use crate::framework::{Numbered, Table, Verdict, Violation};
 use crate::lang::tac::{Block, Function, Operand, Var};
 use crate::require;
@@ -36,8 +36,8 @@ pub(super) fn assigned_before_use(function: &Function) -> Verdict {
         require!(block.params.is_empty(), "the block `{}` has parameters", block.label);
     }
     let cfg = function.cfg();
-    let liveness = function.liveness(&cfg);
-    let Some(&unassigned) = liveness.live_in(BlockId::ENTRY).first() else { return Ok(()) };
+    let at_entry = Liveness::at_entry(&cfg, function.vars.bound(), function.accesses());
+    let Some(&unassigned) = at_entry.first() else { return Ok(()) };
 
     // Follow the paths on which it is still unassigned, to find the read.
     let mut seen = vec![false; cfg.block_count()];

@@ -3,9 +3,12 @@
 //! With n variables live at once, liveness and interference take n² steps, though only a few can
 //! win. So where very many overlap, the least used are spilled before either. The overlap is
 //! estimated from each variable's first and last mention, as in linear scan (Poletto and Sarkar,
-//! "Linear Scan Register Allocation", 1999). A wrong estimate costs speed, never correctness.
+//! "Linear Scan Register Allocation", 1999). Around a loop a variable is live beyond its last
+//! mention, so in a large function the true overlap is bounded as well.
 
-use super::frequencies;
+use rustc_hash::FxHashSet;
+
+use super::{excess, frequencies};
 use crate::analysis::{Cfg, Dominators, Loops};
 use crate::lang::x86::{Function, Place, Var};
 
@@ -50,6 +53,9 @@ impl Candidates {
         let count = all.len();
         let mut is_kept = thin_out(&all).into_iter();
         all.retain(|_| is_kept.next() == Some(true));
+        let weights = all.iter().map(|candidate| (candidate.var, candidate.weight));
+        let excess = FxHashSet::from_iter(excess(function, cfg, weights));
+        all.retain(|candidate| !excess.contains(&candidate.var));
 
         let mut nodes = vec![None; function.register_bound()];
         for (node, candidate) in (0..).zip(&all) {

@@ -11,7 +11,7 @@ use crate::lang::x86::{Function, InstKind};
 const LOOP_FACTOR: f32 = 8.0;
 
 /// Deeper loops weigh no more, so that weights stay finite.
-const MAX_LOOP_DEPTH: u32 = 10;
+pub const MAX_LOOP_DEPTH: u32 = 10;
 
 /// However many branches lead to a block, it is taken to run in this share of its loop's rounds.
 const LEAST_SHARE: f32 = 1.0 / 4.0;

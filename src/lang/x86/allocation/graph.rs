@@ -76,8 +76,12 @@ impl Graph {
         let mut effects = Vec::new();
         for id in cfg.blocks() {
             let mut live = Live::default();
-            let live_out = liveness.live_out(id).iter().filter_map(|&it| end_at(it as usize));
-            live_out.for_each(|end| live.insert(end));
+            for end in liveness.live_out(id).iter().filter_map(|&it| end_at(it as usize)) {
+                match end {
+                    End::Reg(reg) => live.regs |= reg,
+                    End::Node(node) => live.nodes.push(node),
+                }
+            }
 
             for inst in function.blocks[id].insts.iter().rev() {
                 // After a move both ends hold one value, so they may share a register.

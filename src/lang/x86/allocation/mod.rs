@@ -2,11 +2,13 @@
 //! variables, and the rewriting of a function once each has its home.
 
 mod candidates;
+mod excess;
 mod frequencies;
 pub mod graph;
 
 pub use candidates::{Candidate, Candidates, Node};
-pub use frequencies::frequencies;
+pub use excess::excess;
+pub use frequencies::{MAX_LOOP_DEPTH, frequencies};
 
 use super::{Class, Function, Operand, Place, Reg, RegSet, SCRATCH, SECOND_SCRATCH, pictures};
 use crate::framework::Context;

@@ -13,14 +13,15 @@ pub(super) fn verify(function: &Function, stage: Stage) -> Verdict {
 
     let cfg = function.cfg();
     let given = given_at_entry(function, stage);
-    let liveness = function.liveness(&cfg, |_| true);
+    let liveness = function.liveness(&cfg, |index| index < Reg::COUNT);
     for &id in cfg.reverse_postorder() {
         let has_params = stage == Stage::Selected && id == BlockId::ENTRY;
         let params = if has_params { &function.params[..] } else { &[] };
         widths(&function.blocks[id], params, function.convention())?;
         clobbers(function, id, &liveness)?;
     }
-    match liveness.live_in(BlockId::ENTRY).iter().find(|&&index| !given[index as usize]) {
+    let at_entry = Liveness::at_entry(&cfg, function.register_bound(), function.accesses(Some));
+    match at_entry.iter().find(|&&index| !given[index as usize]) {
         Some(&index) => unwritten_read(function, &cfg, index as usize),
         None => Ok(()),
     }
