@@ -68,5 +68,5 @@ sic_fail_print:
     cmp byte [rsi + rdx], 0
     jne short .measure
     mov edi, STDERR
-    jmp near sic_os_write
+    jmp strict near sic_os_write
 .end:

@@ -67,9 +67,9 @@ sic_out_int:
 
     ; Always leave room for the next line.
     cmp rax, OUT_CAPACITY - OUT_LINE_ROOM
-    ja near sic_out_flush
+    ja strict near sic_out_flush
     cmp byte [sic_out_by_line], 0
-    jne near sic_out_flush
+    jne strict near sic_out_flush
     ret
 .end:
 

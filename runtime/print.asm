@@ -10,7 +10,7 @@ global sic_print_str:function (sic_print_str.end - sic_print_str)
 sic_print_str:
     mov esi, [rdi]
     add rdi, ELEMENTS
-    jmp near sic_out_bytes
+    jmp strict near sic_out_bytes
 .end:
 
 ; sic_out_str(rdi: string)
@@ -19,7 +19,7 @@ sic_out_str:
     call sic_print_str
     lea rdi, [sic_print_newline]
     mov esi, 1
-    jmp near sic_out_bytes
+    jmp strict near sic_out_bytes
 .end:
 
 ; sic_print_long(rdi: value)

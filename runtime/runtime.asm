@@ -11,8 +11,11 @@
 ; ones do too, but may leave a second result in rdx and do not keep the stack aligned. Every symbol
 ; but the entry point and the probe starts with `sic_`, so none can collide with a program's, which
 ; start with `si_`.
+;
+; nasm 2.15 to 3.02 must all make the same bytes of it. So each jump is `short` or `strict near`.
 
 default rel
+[warning -ea-absolute]              ; nasm 3.00 gives it for any later label.
 
 %define STDIN 0
 %define STDOUT 1

@@ -30,5 +30,5 @@ unwind sic_start, 4, RESERVED(8 + SHADOW_SPACE)
 static sic_stack_overflow:function (sic_stack_overflow.end - sic_stack_overflow)
 sic_stack_overflow:
     lea rdi, [sic_start_overflow]
-    jmp near sic_fail
+    jmp strict near sic_fail
 .end:

@@ -70,7 +70,7 @@ sic_str_of:
 static sic_str_new:function (sic_str_new.end - sic_str_new)
 sic_str_new:
     cmp rdi, LONGEST_STRING
-    ja near sic_out_of_memory
+    ja strict near sic_out_of_memory
     push rdi
     add rdi, ELEMENTS
     call sic_alloc_plain

@@ -81,7 +81,7 @@ static sic_alloc_large:function (sic_alloc_large.end - sic_alloc_large)
 sic_alloc_large:
     mov rax, MOST_WORDS
     cmp rdi, rax
-    jae near sic_out_of_memory
+    jae strict near sic_out_of_memory
     push rsi
     inc rdi
     mov rsi, rdi
@@ -209,5 +209,5 @@ sic_alloc_find:
 static sic_out_of_memory:function (sic_out_of_memory.end - sic_out_of_memory)
 sic_out_of_memory:
     lea rdi, [sic_alloc_failure]
-    jmp near sic_fail
+    jmp strict near sic_fail
 .end:

@@ -108,7 +108,7 @@ sic_collect_roots:
     jbe short .done
     shr rax, 3
     add [sic_collect_root_words], rax
-    jmp near sic_mark
+    jmp strict near sic_mark
 .done:
     ret
 .end:

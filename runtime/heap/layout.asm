@@ -48,13 +48,15 @@
     shr rdx, %3
     call sic_area_grow
     test eax, eax
-    jz near .done
+    jz strict near .done
 %endmacro
 
 section .bss
 alignb 8
 sic_heap_top:       resq 1          ; No object or hole lies at this place, or above it.
 sic_heap_capacity:  resq 1          ; the words that are mapped, with their tables
+sic_heap_allowed:   resq 1          ; the words that it may have before the system is asked again
+sic_heap_memory:    resq 1          ; the bytes that the system last said there are, or 0
 sic_heap_mapped:    resq 1          ; the bytes that are mapped of each area
 sic_tags_mapped:    resq 1
 sic_pages_mapped:   resq 1
@@ -69,15 +71,17 @@ sic_heap_grow:
     lea rbx, [rdi + PAGE_WORDS + GROWTH_WORDS - 1]
     and rbx, -GROWTH_WORDS
 
-    ; Linux grants more than it has, and kills the process that uses it. So stop at three quarters
-    ; of the machine's memory, which leaves room for the tables.
-    call sic_os_memory_size
-    shr rax, 5
-    lea rdx, [rax + 2 * rax]
+    cmp rbx, GROWTH_WORDS           ; A program that needs no more than this starts sooner unasked.
+    jbe short .map
+    cmp rbx, [sic_heap_allowed]
+    jbe short .map
+    mov rdi, rbx
+    call sic_heap_ask
     xor eax, eax
-    cmp rbx, rdx
-    ja near .done
+    cmp rbx, [sic_heap_allowed]
+    ja strict near .done
 
+.map:
     grow_area MARK_STACK, sic_mark_mapped, 6
     grow_area PAGES, sic_pages_mapped, PAGE_SHIFT + 3 - PAGE_ENTRY_SHIFT
     grow_area TAGS, sic_tags_mapped, 3
@@ -86,6 +90,30 @@ sic_heap_grow:
     mov [sic_heap_capacity], rbx
 .done:
     pop rbx
+    ret
+.end:
+
+; sic_heap_ask(rdi: words): asks the system how much memory there is, for a heap of that size.
+;
+; Linux grants more than it has, and kills the process that uses it. So the heap stops at three
+; quarters of what there is, which leaves room for its tables. Other programs in a container may
+; take more or less as time goes by, so it asks again once it has grown by an eighth and 4 MiB.
+static sic_heap_ask:function (sic_heap_ask.end - sic_heap_ask)
+sic_heap_ask:
+    push rdi
+    mov rdi, [sic_heap_mapped]
+    add rdi, [sic_tags_mapped]
+    call sic_os_memory_size
+    mov [sic_heap_memory], rax
+    shr rax, 5
+    lea rax, [rax + 2 * rax]
+    pop rdi
+    mov rcx, rdi
+    shr rcx, 3
+    lea rdi, [rdi + rcx + 4 * GROWTH_WORDS]
+    cmp rax, rdi
+    cmova rax, rdi
+    mov [sic_heap_allowed], rax
     ret
 .end:
 

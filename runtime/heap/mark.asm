@@ -42,7 +42,7 @@ sic_mark:
     movzx ecx, byte [r13 + rax]
     test cl, cl
     js short .next                  ; marked already
-    jz near .interior
+    jz strict near .interior
     lea edx, [rcx + TAG_MARKED]
     mov [r13 + rax], dl
     test cl, TAG_PLAIN
@@ -52,7 +52,7 @@ sic_mark:
     je short .large
 .push:
     cmp rbx, rbp
-    je near .full
+    je strict near .full
     lea rcx, [rax + 8 * rcx]
     prefetcht0 [rax]
     mov [rbx + RANGE_START], rax
@@ -71,11 +71,11 @@ sic_mark:
     mov r15, [rbx + RANGE_END]
     lea rax, [r14 + SLICE_BYTES]
     cmp rax, r15
-    jae near .word
+    jae strict near .word
     mov r15, rax
     mov [rbx + RANGE_START], rax    ; The rest stays on the stack.
     add rbx, RANGE_SIZE
-    jmp near .word
+    jmp strict near .word
 
 .large:
     mov rcx, [rax]
@@ -96,25 +96,32 @@ sic_mark:
     mov rdi, rax
     call sic_heap_object_at
     test rax, rax
-    jnz near .place
-    jmp near .next
+    jnz strict near .place
+    jmp strict near .next
 
 .full:
     cmp byte [sic_mark_dropped], 0
-    jne near .next                  ; The system has refused once.
+    jne strict near .next           ; The system has refused once.
     push rax
     push rcx
     mov rdi, MARK_STACK
     lea rsi, [sic_mark_mapped]
     imul rdx, [rsi], 2
+    mov rcx, [sic_heap_memory]      ; It may take a 16th of that, or any amount while that is 0.
+    dec rcx
+    shr rcx, 4
+    xor eax, eax
+    cmp rdx, rcx
+    ja short .grown
     call sic_area_grow
+.grown:
     test eax, eax
     setz [sic_mark_dropped]
     pop rcx
     pop rax
     mov rbp, MARK_STACK
     add rbp, [sic_mark_mapped]
-    jmp near .push
+    jmp strict near .push
     frame_gone
 .end:
 

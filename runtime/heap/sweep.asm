@@ -26,7 +26,7 @@ sic_sweep:
 
 .dead:
     cmp rbx, [sic_heap_top]
-    jae near .finish
+    jae strict near .finish
     movdqu xmm0, [r13 + rbx]
     pmovmskb ecx, xmm0              ; TAG_MARKED is the top bit.
     test ecx, ecx
@@ -95,7 +95,7 @@ sic_sweep:
     add r14, rbx
     sub r14, r12
     mov r12, rbx
-    jmp near .dead
+    jmp strict near .dead
 .large:
     mov [r13 + rbx], dl
     mov rcx, HEAP

@@ -12,7 +12,7 @@ section .text
 global main:function weak (main.end - main)
 main:
     cmp qword [si_main wrt ..got], 0
-    jne near sic_start
+    jne strict near sic_start
     lea rdi, [sic_main_missing]
-    jmp near sic_fail
+    jmp strict near sic_fail
 .end:

@@ -15,7 +15,7 @@ sic_out_open:
 global sic_out_int:function (sic_out_int.end - sic_out_int)
 sic_out_int:
     movsxd rdi, edi
-    jmp near sic_out_long
+    jmp strict near sic_out_long
 .end:
 
 ; sic_out_bytes(rdi: bytes, rsi: count)
@@ -28,7 +28,7 @@ sic_out_bytes:
     libc fwrite
     pop rsi
     cmp rax, rsi
-    jne near sic_out_flush          ; That finds the error, and reports it.
+    jne strict near sic_out_flush   ; That finds the error, and reports it.
     ret
 .end:
 

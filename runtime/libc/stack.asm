@@ -22,7 +22,7 @@ sic_os_stack_base:
     syscall
     lea rdi, [sic_os_other_thread]
     cmp eax, edx
-    jne near sic_fail
+    jne strict near sic_fail
 
     mov edi, AT_RANDOM
     libc getauxval

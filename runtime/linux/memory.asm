@@ -54,9 +54,12 @@ sic_os_release:
     ret
 .end:
 
-; sic_os_memory_size() -> rax: the bytes of memory and swap that the machine has; -1 if unknown.
+; sic_os_memory_size(rdi: the bytes that the heap has) -> rax: the bytes of memory and swap that the
+; machine has, or those that a container leaves for the heap if they are fewer; -1 if unknown.
 static sic_os_memory_size:function (sic_os_memory_size.end - sic_os_memory_size)
 sic_os_memory_size:
+    call sic_cgroup_room
+    mov rdx, rax
     lea rdi, [rsp - RED_ZONE]
     mov qword [rdi + SYSINFO_RAM], -1
     mov qword [rdi + SYSINFO_SWAP], 0
@@ -64,6 +67,8 @@ sic_os_memory_size:
     syscall
     mov rax, [rdi + SYSINFO_RAM]
     add rax, [rdi + SYSINFO_SWAP]
+    cmp rax, rdx
+    cmova rax, rdx
     ret
 .end:
 

@@ -29,6 +29,7 @@ sic_variables: resq 1
 
 part "linux/system.asm"
 part "linux/overflow.asm"
+part "linux/cgroup.asm"
 part "linux/memory.asm"
 %ifdef LIBC
     part "libc/call.asm"

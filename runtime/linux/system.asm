@@ -5,11 +5,14 @@
 
 %define SYS_READ 0
 %define SYS_WRITE 1
+%define SYS_OPEN 2
+%define SYS_CLOSE 3
 %define SYS_POLL 7
 %define SYS_MMAP 9
 %define SYS_RT_SIGACTION 13
 %define SYS_RT_SIGRETURN 15
 %define SYS_IOCTL 16
+%define SYS_ACCESS 21
 %define SYS_MADVISE 28
 %define SYS_GETPID 39
 %define SYS_KILL 62

@@ -29,7 +29,7 @@ section .text
 WinMain:
     lea rdi, [sic_main_missing]
     cmp word [si_main], 0
-    je near sic_fail
+    je strict near sic_fail
     ; C would write a carriage return before each newline, and drop them from the input.
     mov edi, STDIN
     mov esi, O_BINARY
@@ -37,7 +37,7 @@ WinMain:
     mov edi, STDOUT
     mov esi, O_BINARY
     libc _setmode
-    jmp near sic_start
+    jmp strict near sic_start
 
 ; sic_os_exit(edi: status): lets C run its exit handlers and close its files.
 sic_os_exit:

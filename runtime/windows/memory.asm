@@ -79,7 +79,7 @@ sic_os_release:
     mov ecx, PAGE_READWRITE
     system VirtualAlloc
     test rax, rax
-    jz near sic_out_of_memory
+    jz strict near sic_out_of_memory
 
     add rbx, r13
     sub r12, r13
@@ -114,7 +114,7 @@ sic_os_stack_base:
 .known:
     lea rdi, [sic_os_other_thread]
     cmp rax, [sic_os_own_stack]
-    jne near sic_fail
+    jne strict near sic_fail
     ret
 
 ; sic_os_each_data(rdi: function): calls it with the start and the end of each writable section.

@@ -5,7 +5,7 @@ section .text
 ; The system calls this as a function.
 [global _start]
 _start:
-    jmp near sic_start
+    jmp strict near sic_start
 
 ; sic_os_exit(edi: status)
 sic_os_exit:
