@@ -4,11 +4,14 @@
 //! assembly `program.asm`; `sic -S` writes that file. For Linux, the labels of blocks are then
 //! taken out of the symbols, where a profiler would take them for functions. With `-g`, the lines of
 //! hand-written assembly are its own.
+//!
+//! The tables that `emit-nasm` writes for debuggers count the bytes of the code. So a nasm that
+//! makes other bytes of that text than sic expects is refused.
 
 use std::path::Path;
 
-use crate::framework::{Context, Diagnostic, Error, Pass, System};
-use crate::lang::toolchain::{NASM, Nasm, Object, Workshop, with_note};
+use crate::framework::{Blame, Context, Diagnostic, Error, Pass, System};
+use crate::lang::toolchain::{Expectation, NASM, Nasm, Object, Workshop, with_note};
 use crate::lang::x86::assembly::{HEADING, stated_target};
 
 const SOURCE: &str = "program.asm";
@@ -30,7 +33,13 @@ impl Pass for Assemble {
             return Err(Error::usage(Diagnostic::error(message).help(help)));
         }
         // Several of nasm's warnings mean wrong code, such as an immediate that was cut short.
-        let mut options = vec!["-Werror", SOURCE];
+        // But nasm 3.00 takes any label further down for an absolute address, and warns of that.
+        let mut options = vec!["-Werror", "-w-ea-absolute", SOURCE];
+        let expectation = nasm.expectation();
+        if expectation != Expectation::Absent {
+            // The text's own warning about its size would stop one that was edited on purpose.
+            options.push("-w-user");
+        }
         options.extend(match target {
             System::Linux => &["-f", "elf64"][..],
             // Left to itself, it would write the time into the file.
@@ -57,17 +66,41 @@ impl Pass for Assemble {
             System::Windows => error,
         })?;
         let mut object = run.map(|bytes| Object { bytes }).map_err(|mut failure| {
-            // Assembly that the user wrote goes by its own name.
-            if let Some(name) = own_name {
-                failure.message = failure.message.replace(SOURCE, name);
+            // Assembly that the user wrote goes by its own name, and its mistakes are the user's.
+            let Some(name) = own_name else { return Error::from(failure) };
+            let is_about_text = failure.is_refusal() && names_a_line(&failure.message);
+            failure.message = failure.message.replace(SOURCE, name);
+            let mut error = Error::from(failure);
+            if is_about_text {
+                error.blame = Blame::Input;
             }
-            failure
+            error
         })?;
+        if !expectation.is_met_by(&object) {
+            return Err(unexpected_code(target));
+        }
         if target == System::Linux {
             object.drop_labels();
         }
         Ok(object)
     }
+}
+
+/// Whether nasm's output has an error in the form `FILE:LINE: error: ...`. Its complaints about
+/// options, memory or the disk have no line.
+fn names_a_line(message: &str) -> bool {
+    let places = message.lines().filter_map(|line| {
+        line.split_once(": error: ").or_else(|| line.split_once(": fatal: ")).map(|it| it.0)
+    });
+    places.filter_map(|place| place.rsplit_once(':')).any(|(_, line)| line.parse::<u32>().is_ok())
+}
+
+fn unexpected_code(target: System) -> Error {
+    let diagnostic =
+        Diagnostic::error("this `nasm` encodes the program otherwise than sic expects")
+            .note("the unwind and line tables count the bytes of the code, so they could be wrong")
+            .help("use a nasm from 2.15 to 3.02; `nasm -v` shows the version");
+    Error::tool(if target == System::Linux { diagnostic.note(WAY_OUT) } else { diagnostic })
 }
 
 /// Tells nasm that what follows is the file at `path`.

@@ -11,6 +11,7 @@
 mod data;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,7 +25,7 @@ use crate::lang::toolchain::encoding::{
 use crate::lang::toolchain::{
     Definition, MachineCode, Relocation, RelocationKind, Scope, Section, Target,
 };
-use crate::lang::x86::{FLOAT_BYTES, Final, NO_OPS};
+use crate::lang::x86::{FLOAT_BYTES, Final};
 
 #[sic::pass]
 pub struct Encode;
@@ -56,12 +57,13 @@ impl Pass for Encode {
         joiner.section(Code).align = CODE_ALIGNMENT.into();
         joiner.add_floats(&fragments);
         let placed = Placed::all(&fragments);
+        joiner.section(Code).bytes = Placed::code(&placed);
         joiner.add_unwind_tables(&placed);
         let starts: Vec<Starts> = placed.into_iter().map(|it| joiner.add_function(it)).collect();
         globals.data.iter().for_each(|datum| joiner.add_datum(datum));
 
         for (fragment, starts) in fragments.iter().zip(&starts) {
-            fragment.gaps.iter().for_each(|gap| joiner.fill(gap, starts));
+            fragment.gaps.iter().for_each(|gap| joiner.relocate(gap, starts));
         }
         joiner.resolve_data();
         cx.count("bytes of code", joiner.section(Code).bytes.len());
@@ -87,13 +89,12 @@ impl Joiner {
         &mut self.code.sections[kind as usize]
     }
 
-    /// Names all that was added to a section from `offset` on.
-    fn define(&mut self, name: Symbol, exported: bool, kind: SectionKind, offset: u64) {
-        self.places.insert(name, (kind, offset));
+    /// Names some bytes of a section.
+    fn define(&mut self, name: Symbol, exported: bool, kind: SectionKind, bytes: Range<u64>) {
+        self.places.insert(name, (kind, bytes.start));
         let scope = if exported { Scope::Global } else { Scope::Local };
-        let section = self.section(kind);
-        let size = section.size() - offset;
-        section.symbols.push(Definition { name, scope, offset, size });
+        let (offset, size) = (bytes.start, bytes.end - bytes.start);
+        self.section(kind).symbols.push(Definition { name, scope, offset, size });
     }
 
     /// No instruction can hold a float, so each lies among the constants, once.
@@ -125,16 +126,11 @@ impl Joiner {
         }
     }
 
-    fn add_function(&mut self, Placed { fragment, blocks, paddings, .. }: Placed) -> Starts {
+    fn add_function(&mut self, Placed { fragment, blocks, size, .. }: Placed) -> Starts {
         let text = self.section(Code);
-        for (block, padding) in fragment.blocks.iter().zip(paddings) {
-            text.align = text.align.max(block.align.unwrap_or(1).into());
-            for left in (1..=usize::from(padding)).rev().step_by(NO_OPS.len()) {
-                text.bytes.extend(NO_OPS[left.min(NO_OPS.len()) - 1]);
-            }
-            text.bytes.extend_from_slice(&fragment.bytes[block.bytes.clone()]);
-        }
-        self.define(fragment.symbol, fragment.exported, Code, blocks[0]);
+        let aligns = fragment.blocks.iter().filter_map(|block| block.align);
+        text.align = aligns.map(u64::from).fold(text.align, u64::max);
+        self.define(fragment.symbol, fragment.exported, Code, blocks[0]..blocks[0] + size);
 
         let mut tables = Vec::new();
         let relocated = self.section(Relocated);
@@ -147,7 +143,8 @@ impl Joiner {
         Starts { blocks, tables }
     }
 
-    fn fill(&mut self, gap: &Gap, starts: &Starts) {
+    /// Leaves a gap to the linker, unless it leads to other code and so is filled already.
+    fn relocate(&mut self, gap: &Gap, starts: &Starts) {
         let within = |kind: SectionKind, offset: u64| {
             (RelocationKind::Relative, Target::Section(kind as usize), offset as i64)
         };
@@ -161,14 +158,8 @@ impl Joiner {
             },
         };
         let (offset, addend) = (starts.blocks[gap.block] + gap.offset, addend + gap.addend);
-        let text = self.section(Code);
-        let bytes = &mut text.bytes[offset as usize..][..gap.bytes];
-        if target == Target::Section(Code as usize) {
-            let distance = addend - offset as i64;
-            bytes.copy_from_slice(&distance.to_le_bytes()[..gap.bytes]);
-        } else {
-            bytes.fill(0);
-            text.relocations.push(Relocation { offset, kind, target, addend });
+        if target != Target::Section(Code as usize) {
+            self.section(Code).relocations.push(Relocation { offset, kind, target, addend });
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Writes the program as assembly for nasm.
 //!
-//! Each symbol gets a `$` before it, without which nasm would take a function named `rax` or
+//! A symbol gets a `$` before it, without which nasm would take a function named `rax` or
 //! `section` for its own word. Each label starts with `.@`: the dot makes it local to its function,
 //! and no symbol has an `@`. The code is position-independent, so it links with plain `ld` as well
 //! as into a C program. For Windows, only the sections and the way to other files' symbols differ.
 //!
 //! Tables for tools follow the code and the data: how to unwind each function, and with `-g` its
-//! name and lines. `--source-comments` quotes each line of the source above its instructions.
+//! name and lines. They count the bytes of the code, so each instruction is spelt in a way that
+//! nasm 2.15 to 3.02 all encode alike, and the last line holds a checksum of those bytes.
+//! `--source-comments` quotes each line of the source above its instructions.
 
 mod code;
 mod data;
@@ -45,7 +47,7 @@ impl Pass for EmitNasm {
         let system = cx.settings.target;
         module.functions.iter().try_for_each(|function| function.require_target(system))?;
         count_lines(&module, cx);
-        Ok(Nasm { text: file(&module, cx).expect("a string takes any text") })
+        Ok(file(&module, cx).expect("a string takes any text"))
     }
 }
 
@@ -76,6 +78,8 @@ struct Writer<'a> {
     quotes_source: bool,
     /// The line of the source that the function's last comment showed.
     quoted: Option<Line<'a>>,
+    /// How many loops of stack probes there are, each of which needs a label.
+    probe_loops: usize,
 }
 
 impl Writer<'_> {
@@ -85,7 +89,19 @@ impl Writer<'_> {
     }
 }
 
-fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<String, fmt::Error> {
+/// A symbol as `global`, `static` and `extern` name it. They take any word for a name, and nasm
+/// 3.00 and 3.01 refuse a `$` there. Only what may be one of nasm's macros, like `__FILE__`, has one.
+struct Declared(Symbol);
+
+impl fmt::Display for Declared {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = self.0.as_str();
+        let may_be_macro = name.starts_with("__") && name.ends_with("__");
+        write!(f, "{}{name}", if may_be_macro { "$" } else { "" })
+    }
+}
+
+fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<Nasm, fmt::Error> {
     let system = cx.settings.target;
     let externs = globals.externs.iter().map(|function| function.symbol);
     let externs = externs.chain(globals.outside_data.iter().copied());
@@ -99,6 +115,7 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<S
         sources: &cx.sources,
         quotes_source: cx.settings.source_comments,
         quoted: None,
+        probe_loops: 0,
     };
     let encoded = functions.par_iter().with_min_len(FUNCTIONS_PER_TASK);
     let fragments: Vec<Fragment> = encoded.map(|it| Fragment::of(it, &writer.externs)).collect();
@@ -110,6 +127,8 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<S
         None => writer.out += "\nsection .text\n\n",
     }
     functions.iter().zip(&placed).try_for_each(|(code, placed)| writer.function(code, placed))?;
+    let code = Placed::code(&placed);
+    writer.check_size(code.len())?;
     writer.data(&globals.data)?;
     let mut header = String::new();
     match system {
@@ -127,14 +146,19 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<S
         }
     }
     header += "default rel\n";
+    if writer.out.contains("[$") || writer.out.contains("[..@") {
+        header += "[warning -ea-absolute]               ; nasm 3.00 gives it for any later label\n";
+    }
     let probe = Symbol::new(PROBE);
     let is_own = |function: &Final| function.symbol == probe;
     let probe = (system == System::Windows && !functions.iter().any(is_own)).then_some(probe);
     let probe = probe.filter(|probe| !writer.externs.contains(probe));
     for symbol in externs.chain(probe).filter(|symbol| writer.mentioned.contains(symbol)) {
-        writeln!(header, "extern ${symbol}")?;
+        writeln!(header, "extern {}", Declared(symbol))?;
     }
-    writer.origins.report(&header, &writer.out, &cx.notes);
-    writer.out.insert_str(0, &header);
-    Ok(writer.out)
+    let mut nasm = Nasm { text: writer.out };
+    nasm.text.insert_str(0, &header);
+    nasm.add_checksums(&code);
+    writer.origins.report(&header, &nasm.text[header.len()..], &cx.notes);
+    Ok(nasm)
 }

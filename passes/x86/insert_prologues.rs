@@ -3,8 +3,9 @@
 //! The prologue pushes the frame pointer and the saved registers, then lowers `rsp` past the slots.
 //! No instruction pushes a vector register, so any that must be saved is stored last.
 //! It goes down a large frame a page at a time and touches each, so that an overflow hits the guard
-//! page below the stack, where the runtime reports it, and never whatever lies beyond. On Windows a
-//! probe touches them first, and `rsp` falls in one step, which is all that its unwinder can undo.
+//! page below the stack, where the runtime reports it, and never whatever lies beyond. These stack
+//! probes are a loop if there are many. On Windows a function of the system's touches the pages
+//! first, and `rsp` falls in one step, which is all that its unwinder can undo.
 //!
 //! It can also wait, and build the frame on the way into the first blocks that need it. A way out
 //! that passes none of those then costs nothing. Windows does not allow that either.
@@ -18,6 +19,9 @@ use crate::symbol;
 
 /// How many instructions the copies of a late prologue may take.
 const MAX_COPIED: usize = 40;
+
+/// For how many pages the probes are written out one by one.
+const MAX_UNROLLED_PAGES: u32 = 8;
 
 #[sic::pass]
 pub struct InsertPrologues {
@@ -126,17 +130,24 @@ fn prologue(frame: &Frame, is_rigid: bool) -> Vec<InstKind> {
         code.insert(1, InstKind::mov(Qword, Rbp, Rsp));
     }
     let mut bytes = frame.reserved();
-    while bytes >= PAGE_BYTES && !is_rigid {
-        code.extend(move_rsp(BinaryOp::Sub, PAGE_BYTES));
-        code.push(InstKind::mov(Qword, Address::at(Rsp, 0), Operand::Imm(0)));
-        bytes -= PAGE_BYTES;
-    }
-    if bytes >= PAGE_BYTES {
-        code.push(InstKind::Probe { bytes });
+    let pages = bytes / PAGE_BYTES;
+    if is_rigid {
+        code.extend((pages > 0).then_some(InstKind::Probe { bytes }));
+    } else {
+        code.extend(lower_by_pages(pages));
+        bytes %= PAGE_BYTES;
     }
     code.extend(move_rsp(BinaryOp::Sub, bytes));
     code.extend(frame.stored().map(|(reg, place)| InstKind::mov(Oword, place, reg)));
     code
+}
+
+fn lower_by_pages(pages: u32) -> Vec<InstKind> {
+    if pages <= MAX_UNROLLED_PAGES {
+        return (0..pages).flat_map(|_| InstKind::probe_page()).collect();
+    }
+    let bytes = pages * PAGE_BYTES;
+    vec![InstKind::probe_loop_start(bytes), InstKind::ProbeLoop { bytes }]
 }
 
 fn epilogue(frame: &Frame) -> Vec<InstKind> {

@@ -226,13 +226,3 @@ fn machine_code_reads_as_its_bytes_and_gaps() {
     insta::assert_snapshot!(after("encode", source));
     insta::assert_snapshot!(after("write-elf", source));
 }
-
-#[test]
-fn the_embedded_runtime_was_assembled_from_these_sources() {
-    let sums =
-        "find . -name '*.asm' -o -name '*.o' -o -name '*.obj' | LC_ALL=C sort | xargs sha256sum";
-    let mut command = std::process::Command::new("sh");
-    let actual = Ran::of(command.args(["-c", sums]).current_dir(repository("runtime"))).ok();
-    let recorded = fs::read_to_string(repository("runtime/objects/sums.txt")).unwrap();
-    assert!(actual == recorded, "the runtime has changed: run `.ci/runtime`");
-}

@@ -3,7 +3,7 @@
 use crate::programs::{Case, check_all};
 use crate::support::{DIRECT_PIPELINES, Folder, PIPELINES, ran};
 
-const OUT_OF_MEMORY: &str = "runtime error: out of memory\n";
+pub const OUT_OF_MEMORY: &str = "runtime error: out of memory\n";
 
 /// The most that a program may take which allocates 2 GB, and keeps 25 MB.
 const MOST_MEGABYTES: u64 = 128;
@@ -24,10 +24,15 @@ fn workloads() -> Folder {
 }
 
 /// Runs `program`, and returns what it printed and the peak of its memory in megabytes.
-fn measure(folder: &Folder, argument: &str) -> (String, u64) {
+pub fn measure(folder: &Folder, argument: &str) -> (String, u64) {
+    measure_command(folder, &format!("./program {argument}"))
+}
+
+/// The same for any command.
+pub fn measure_command(folder: &Folder, command: &str) -> (String, u64) {
     folder.write("peak.c", include_str!("memory/peak.c"));
     folder.gcc("peak.c -o peak");
-    let printed = folder.shell(&format!("./peak ./program {argument}")).ok();
+    let printed = folder.shell(&format!("./peak {command}")).ok();
     let (output, peak) = printed.trim_end().rsplit_once('\n').unwrap_or(("", printed.trim_end()));
     (output.into(), peak.parse::<u64>().unwrap() * 1024 / 1_000_000)
 }

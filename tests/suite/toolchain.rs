@@ -76,9 +76,20 @@ fn a_tool_that_writes_nothing_has_failed() {
 #[test]
 fn a_warning_of_nasm_fails_the_build_at_the_users_line() {
     let folder = Folder::with("my code.asm", "nop\nadd rcx, 0x100000000\n");
-    let message = folder.sic(&["-c", "my code.asm"]).fails(4);
+    let message = folder.sic(&["-c", "my code.asm"]).fails(1);
     assert!(message.contains("`nasm` failed") && message.contains("my code.asm:2: "), "{message}");
     assert_eq!(folder.list(""), ["my code.asm"]);
+}
+
+#[test]
+fn a_mistake_in_the_users_assembly_is_theirs_and_a_broken_nasm_is_not() {
+    for text in ["mov rax, ebx\n", "call absent\n", "%include \"absent\"\n", "%fatal no\n"] {
+        let message = Folder::with("a.asm", text).sic_line("-c a.asm").fails(1);
+        assert!(message.contains("a.asm:1: "), "{message}");
+    }
+    let folder = Folder::with("a.asm", HELPER);
+    provide(&folder, "nasm", "false");
+    Ran::of(folder.command(SIC).args(["-c", "a.asm"]).env("PATH", folder.path("bin"))).fails(4);
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn c_has_the_types_and_the_layouts_of_mingw() {
         __attribute__((dllimport)) int outside;
         int main(void) { return outside; }"#;
     let folder = Folder::with("a.c", source);
-    assert!(sic(&folder, "-S a.c -o -").ok().contains("extern $outside"));
+    assert!(sic(&folder, "-S a.c -o -").ok().contains("extern outside"));
 
     sic(&folder, "a.c --stop-after check-types --dump-after check-types --dump-format ron > a.ron")
         .ok();

@@ -13,7 +13,8 @@ impl Joiner {
             SectionKind::Zeroed => section.skip(datum.bytes() as u64),
             _ => datum.items.iter().for_each(|item| add_item(section, item)),
         }
-        self.define(datum.symbol, datum.exported, kind, offset);
+        let end = section.size();
+        self.define(datum.symbol, datum.exported, kind, offset..end);
     }
 
     /// Makes the addresses in data refer to sections, for the symbols that this file defines.

@@ -2,11 +2,13 @@
 
 use std::fmt::{Result, Write};
 
-use super::Writer;
+use super::{Declared, Writer};
 use crate::framework::{Pos, Symbol, System};
 use crate::lang::toolchain::encoding::Placed;
 use crate::lang::x86::assembly::HEADING;
 use crate::lang::x86::*;
+
+const INDENT: &str = "    ";
 
 /// Where comments start, counted from the mnemonic.
 const COMMENT_COLUMN: usize = 32;
@@ -19,7 +21,7 @@ impl Writer<'_> {
 
         let symbol = function.symbol;
         let scope = if function.exported { "global" } else { "static" };
-        write!(self.out, "{scope} ${symbol}")?;
+        write!(self.out, "{scope} {}", Declared(symbol))?;
         if self.system == System::Linux {
             write!(self.out, ":function (${symbol}.@ - ${symbol})")?;
         }
@@ -67,17 +69,20 @@ impl Writer<'_> {
 
     fn inst(&mut self, kind: &InstKind, function: &Function) -> Result {
         let frame = &function.frame;
-        self.out += "    ";
+        self.out += INDENT;
         let start = self.out.len();
         match kind {
             InstKind::Jmp { target, reach } | InstKind::Jcc { target, reach, .. } => {
                 self.out.extend(kind.mnemonic());
-                let reach = reach.expect("`x86-final` states every reach");
-                write!(self.out, " {} .@{target}", reach.keyword())?;
+                match reach.expect("`x86-final` states every reach") {
+                    Reach::Short => write!(self.out, " short .@{target}")?,
+                    // Without `strict`, nasm 3.00 and 3.01 make it short if they can.
+                    Reach::Near => write!(self.out, " strict near .@{target}")?,
+                }
             }
             InstKind::Call { callee: Callee::Direct { symbol }, .. }
             | InstKind::TailJump { callee: Callee::Direct { symbol }, .. } => {
-                self.out += if kind.ends_block() { "jmp near " } else { "call " };
+                self.out += if kind.ends_block() { "jmp strict near " } else { "call " };
                 self.symbol(*symbol)?;
                 if self.system == System::Linux && self.externs.contains(symbol) {
                     self.out += " wrt ..plt";
@@ -99,6 +104,16 @@ impl Writer<'_> {
                 write!(self.out, "mov eax, {bytes}\n    call ")?;
                 self.symbol(Symbol::new(PROBE))?;
             }
+            InstKind::ProbeLoop { .. } => {
+                self.probe_loops += 1;
+                let top = format!(".@@probe.{}", self.probe_loops);
+                self.out.truncate(start - INDENT.len());
+                writeln!(self.out, "{top}:")?;
+                for kind in InstKind::probe_loop_body() {
+                    self.inst(&kind, function)?;
+                }
+                return writeln!(self.out, "{INDENT}jne short {top}");
+            }
             // What is in a shared library has no fixed distance. Its address is in a table.
             InstKind::Lea { size, dest: Operand::Reg(dest), src: Operand::Mem(address) }
                 if address.offset == 0 && self.is_extern(address) =>
@@ -110,6 +125,18 @@ impl Writer<'_> {
             // There is no such `movzx`: any write of 4 bytes to a register clears the rest.
             InstKind::Extend { signed: false, from: Size::Dword, dest, src, .. } => {
                 self.plain(&InstKind::mov(Size::Dword, dest.clone(), src.clone()), frame)?;
+            }
+            // Some versions of nasm 3 would choose these short forms by themselves, and others not.
+            InstKind::Extend { .. } => match kind.widens_rax_to() {
+                Some(Size::Word) => self.out += "cbw",
+                Some(Size::Dword) => self.out += "cwde",
+                Some(_) => self.out += "cdqe",
+                None => self.plain(kind, frame)?,
+            },
+            // The order makes no difference, and nasm 3.00 knows only this one.
+            InstKind::Test { size, left, right } if right.is_in_memory() => {
+                let (left, right) = (right.clone(), left.clone());
+                self.plain(&InstKind::Test { size: *size, left, right }, frame)?;
             }
             InstKind::MulImm { factor, .. } => {
                 self.plain(kind, frame)?;

@@ -2,7 +2,7 @@
 
 use std::fmt::{Result, Write};
 
-use super::Writer;
+use super::{Declared, Writer};
 use crate::framework::System;
 use crate::lang::tac::{Datum, Item};
 use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Writable, Zeroed};
@@ -61,7 +61,7 @@ impl Writer<'_> {
 
     fn datum(&mut self, datum: &Datum, section: SectionKind) -> Result {
         if datum.exported {
-            write!(self.out, "global ${}", datum.symbol)?;
+            write!(self.out, "global {}", Declared(datum.symbol))?;
             if self.system == System::Linux {
                 write!(self.out, ":data {}", datum.bytes())?;
             }

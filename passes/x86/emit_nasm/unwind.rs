@@ -1,7 +1,8 @@
 //! Writes the tables by which debuggers and profilers find each function's caller.
 //!
 //! nasm has no directives for these, and takes as long over a label as over an instruction. So the
-//! offsets in them come from sic's own encoder, and a function costs one line.
+//! offsets in them come from sic's own encoder, and a function costs one line. `assemble` checks
+//! that nasm agrees with that encoder. For those who run nasm themselves, the text checks the total.
 
 use std::fmt::{Result, Write};
 
@@ -56,5 +57,13 @@ impl Writer<'_> {
             self.binary_line(&format!("..@unwind.{number}: db "), info)?;
         }
         Ok(())
+    }
+
+    /// Ends the code with a warning for when it is not as long as the tables take it to be.
+    pub(super) fn check_size(&mut self, bytes: usize) -> Result {
+        // `$$` is the start of the section.
+        writeln!(self.out, "%if $ - $$ != {bytes}")?;
+        self.out += "%warning the code has changed in size, so backtraces may be wrong\n";
+        self.out.write_str("%endif\n\n")
     }
 }

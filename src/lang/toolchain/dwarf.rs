@@ -5,7 +5,7 @@
 //! section 6.4, as the System V ABI for AMD64 amends it in section 4.2.4.
 
 use super::encoding::Placed;
-use crate::lang::x86::{Class, Reg, Standing};
+use crate::lang::x86::{Class, Reg, SCRATCH, Standing};
 
 // The `DW_CFA_` opcodes. The first three hold a number in their low 6 bits.
 const ADVANCE: u8 = 0x40;
@@ -14,6 +14,7 @@ const RESTORE: u8 = 0xc0;
 const ADVANCE_1: u8 = 0x02;
 const ADVANCE_4: u8 = 0x04;
 const FRAME_BASE: u8 = 0x0c;
+const DW_CFA_DEF_CFA_REGISTER: u8 = 0x0d;
 const FRAME_SIZE: u8 = 0x0e;
 
 const RSP: u8 = 7;
@@ -65,6 +66,10 @@ fn rules(function: &Placed) -> Vec<u8> {
             bytes @ ..64 => out.push(ADVANCE | bytes as u8),
             bytes @ ..256 => out.extend([ADVANCE_1, bytes as u8]),
             bytes => out.extend([ADVANCE_4].into_iter().chain((bytes as u32).to_le_bytes())),
+        }
+        if now.is_probing != before.is_probing {
+            let base = if now.is_probing { number(SCRATCH) } else { RSP };
+            out.extend([DW_CFA_DEF_CFA_REGISTER, base]);
         }
         if now.depth != before.depth {
             out.push(FRAME_SIZE);

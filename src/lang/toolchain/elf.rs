@@ -97,6 +97,20 @@ impl Object {
             || matches!(FileKind::parse(&*self.bytes), Ok(FileKind::CoffImport))
     }
 
+    /// The bytes of `.text`, with zeros in the place of each relocation.
+    pub fn unrelocated_code(&self) -> Vec<u8> {
+        let file = open(&self.bytes).ok();
+        let Some(section) = file.as_ref().and_then(|file| file.section_by_name(".text")) else {
+            return Vec::new();
+        };
+        let mut code = section.data().unwrap_or_default().to_vec();
+        for (offset, relocation) in section.relocations() {
+            let field = code.iter_mut().skip(offset as usize);
+            field.take(usize::from(relocation.size() / 8)).for_each(|byte| *byte = 0);
+        }
+        code
+    }
+
     /// Whether the name of some section starts in one of these ways.
     fn has_section(&self, starts: &[&str]) -> bool {
         let Ok(file) = open(&self.bytes) else { return false };

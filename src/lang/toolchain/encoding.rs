@@ -1,7 +1,7 @@
 //! The bytes of instructions, and so the place of each in a file's code.
 //!
-//! They are the bytes that nasm gives. `encode` keeps them, and `emit-nasm` only counts them, for
-//! the tables that tell tools about the code.
+//! They are the bytes that nasm gives. `encode` keeps them. `emit-nasm` counts them, for the tables
+//! that tell tools about the code, and notes their checksum, which `assemble` holds nasm to.
 
 mod function;
 mod opcodes;
@@ -9,7 +9,10 @@ mod packed;
 
 pub use function::{Fragment, Gap, Referent};
 
-use crate::lang::x86::Standing;
+use rustc_hash::FxHashMap;
+
+use crate::framework::Symbol;
+use crate::lang::x86::{NO_OPS, Standing};
 
 /// Fewer functions are encoded sooner than another thread wakes.
 pub const FUNCTIONS_PER_TASK: usize = 8;
@@ -44,6 +47,34 @@ impl<'a> Placed<'a> {
             Placed { fragment, size: end - blocks[0], blocks, paddings }
         };
         fragments.iter().map(place).collect()
+    }
+
+    /// The bytes of the whole section. Each gap that leads to a place in it is filled, and the
+    /// others, which are left to the linker, hold zeros.
+    pub fn code(functions: &[Placed]) -> Vec<u8> {
+        let starts: FxHashMap<Symbol, u64> =
+            functions.iter().map(|it| (it.fragment.symbol, it.blocks[0])).collect();
+        let mut code = Vec::new();
+        for Placed { fragment, blocks, paddings, .. } in functions {
+            for (block, &padding) in fragment.blocks.iter().zip(paddings) {
+                for left in (1..=usize::from(padding)).rev().step_by(NO_OPS.len()) {
+                    code.extend(NO_OPS[left.min(NO_OPS.len()) - 1]);
+                }
+                code.extend_from_slice(&fragment.bytes[block.bytes.clone()]);
+            }
+            for gap in &fragment.gaps {
+                let target = match gap.referent {
+                    Referent::Block(block) => Some(blocks[block]),
+                    Referent::Symbol(symbol, _) => starts.get(&symbol).copied(),
+                    Referent::Table(_) | Referent::Float(..) => None,
+                };
+                let offset = blocks[gap.block] + gap.offset;
+                let distance = target.map_or(0, |it| it as i64 + gap.addend - offset as i64);
+                let field = &mut code[offset as usize..][..gap.bytes];
+                field.copy_from_slice(&distance.to_le_bytes()[..gap.bytes]);
+            }
+        }
+        code
     }
 
     /// How far from the function's start the first `done` instructions of a block end.

@@ -1,5 +1,6 @@
 //! The files at the foot of the tower, and the outside tools that make one from another.
 
+mod checksums;
 pub mod dwarf;
 mod elf;
 pub mod encoding;
@@ -10,6 +11,7 @@ mod runtime;
 mod tool;
 pub mod xdata;
 
+pub use checksums::Expectation;
 pub use elf::{Executable, Layout, Object};
 pub use linkage::{Linkage, Part, is_archive};
 pub use machine_code::{

@@ -56,6 +56,13 @@ pub struct Failure {
     pub message: String,
 }
 
+impl Failure {
+    /// Whether the tool gave up by itself, rather than crashing or being killed.
+    pub fn is_refusal(&self) -> bool {
+        self.status.code() == Some(1)
+    }
+}
+
 impl From<Failure> for Error {
     fn from(Failure { tool, status, message }: Failure) -> Error {
         let diagnostic = Diagnostic::error(format!("`{}` failed ({status})", tool.name));

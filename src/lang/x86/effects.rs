@@ -104,7 +104,8 @@ macro_rules! each_operand {
                 }
             }
             SpreadSign { .. } | Jmp { .. } | Jcc { .. } | Trap {} | Ret { .. } => {}
-            Return { result: None } | Probe { .. } | CopyBytes {} | FillBytes {} => {}
+            Return { result: None } | CopyBytes {} | FillBytes {} => {}
+            Probe { .. } | ProbeLoop { .. } => {}
         }
     }};
 }
@@ -211,6 +212,7 @@ impl InstKind {
                 (Some((Rax.into(), size)), Some((both, size)))
             }
             InstKind::Probe { .. } => (None, Some((RegSet::of(&[Rax, R10, R11]), Size::Qword))),
+            InstKind::ProbeLoop { .. } => (Some((R11.into(), Size::Qword)), None),
             InstKind::SpreadSign { size } => (Some((Rax.into(), size)), Some((Rdx.into(), size))),
             InstKind::Idiv { size, .. } | InstKind::Udiv { size, .. } => {
                 (Some((both, size)), Some((both, size)))
@@ -234,7 +236,9 @@ impl InstKind {
             Binary { op: BinaryOp::Imul, .. } | MulImm { .. } | MulWide { .. } | Idiv { .. } => {
                 Some(Effect::ClobberFlags)
             }
-            UmulWide { .. } | Udiv { .. } | VaArg { .. } => Some(Effect::ClobberFlags),
+            UmulWide { .. } | Udiv { .. } | VaArg { .. } | ProbeLoop { .. } => {
+                Some(Effect::ClobberFlags)
+            }
             Shift { .. } | Invoke(_) | Call { .. } | Probe { .. } => Some(Effect::ClobberFlags),
             Unary { .. } | Binary { .. } | Cmp { .. } | Test { .. } => Some(Effect::WriteFlags),
             Mov { .. } | Extend { .. } | Lea { .. } | SpreadSign { .. } => None,

@@ -5,7 +5,9 @@ use std::slice;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Cond, Label, LaneOp, Operand, PackedOp, RegSet, Shape, Size};
+use super::{
+    Address, Cond, Label, LaneOp, Operand, PAGE_BYTES, PackedOp, Reg, RegSet, SCRATCH, Shape, Size,
+};
 use crate::framework::{Pos, Symbol};
 
 /// An instruction, and the place in the source that it comes from.
@@ -76,6 +78,10 @@ pub enum InstKind {
     /// Touches each page of the `bytes` below `rsp`, from the top, by a call to [`PROBE`](super::PROBE).
     /// It destroys rax, r10 and r11. From `x86-framed` on, in a function for Windows.
     Probe { bytes: u32 },
+    /// A loop that lowers `rsp` a page at a time, and touches each, until `rsp` equals r11. It
+    /// follows `lea r11, [rsp - bytes]`, where `bytes` is a multiple of a page. From `x86-framed`
+    /// on, in a function that is not for Windows.
+    ProbeLoop { bytes: u32 },
     /// Goes to a block.
     Jmp {
         target: Label,
@@ -235,6 +241,26 @@ impl InstKind {
         InstKind::Jcc { cond, target, reach: None }
     }
 
+    /// The instructions that lower `rsp` by a page, and touch that page.
+    pub fn probe_page() -> [InstKind; 2] {
+        [
+            InstKind::binary(BinaryOp::Sub, Size::Qword, Reg::Rsp, Operand::Imm(PAGE_BYTES.into())),
+            InstKind::mov(Size::Qword, Address::at(Reg::Rsp, 0), Operand::Imm(0)),
+        ]
+    }
+
+    /// The instruction that comes before a `ProbeLoop` over this many bytes.
+    pub fn probe_loop_start(bytes: u32) -> InstKind {
+        InstKind::lea(SCRATCH, Address::at(Reg::Rsp, (bytes as i32).wrapping_neg()))
+    }
+
+    /// What a `ProbeLoop` repeats until the comparison finds its operands equal.
+    pub fn probe_loop_body() -> [InstKind; 3] {
+        let [lower, touch] = InstKind::probe_page();
+        let (left, right) = (Reg::Rsp.into(), SCRATCH.into());
+        [lower, touch, InstKind::Cmp { size: Size::Qword, left, right }]
+    }
+
     /// This instruction, compiled from `pos`.
     pub fn at(self, pos: Pos) -> Inst {
         Inst { kind: self, pos }
@@ -298,6 +324,14 @@ impl InstKind {
             }
             _ => false,
         }
+    }
+
+    /// The size of the result, if it doubles the width of al, ax or eax in place and keeps the
+    /// sign. Those three have short forms: `cbw`, `cwde` and `cdqe`.
+    pub fn widens_rax_to(&self) -> Option<Size> {
+        const RAX: Operand = Operand::Reg(Reg::Rax);
+        let InstKind::Extend { signed: true, from, size, dest, src } = self else { return None };
+        (*dest == RAX && *src == RAX && size.bytes() == 2 * from.bytes()).then_some(*size)
     }
 
     /// Whether it moves a place to itself.

@@ -94,6 +94,8 @@ fn longest(kind: &InstKind, function: &Function) -> u32 {
         CopyBytes {} | FillBytes {} => return 2,
         // A `mov` of the size, and a call.
         Probe { .. } => return 5 + 5,
+        // A `sub`, a `mov`, a `cmp` and a jump.
+        ProbeLoop { .. } => return 7 + 8 + 3 + SHORT_JUMP_BYTES,
         // A `lea` of the table's address, and a jump through it, or a load and a jump.
         JumpTable { .. } if function.convention().has_rigid_frames => return 7 + 4 + 3,
         JumpTable { .. } => return 7 + 4,

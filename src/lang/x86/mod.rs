@@ -134,8 +134,8 @@ crate::function_language! {
     ///
     /// The rules of `x86-patched` hold, except that a block may fall through to the next, and:
     ///
-    /// - `rsp` changes only by `Push`, `Pop`, adding an `Imm`, and subtracting one of at most 4096.
-    ///   All paths to a block move it equally far.
+    /// - `rsp` changes only by `Push`, `Pop`, `ProbeLoop`, adding an `Imm`, and subtracting one of
+    ///   at most 4096. All paths to a block move it equally far.
     /// - On Windows it falls only in the first block: by pushes, and then in one step of any size.
     ///   A step of 4096 or more follows a `Probe`.
     /// - The whole frame stands wherever a slot is used, a saved register is changed or a call is

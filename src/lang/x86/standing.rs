@@ -12,6 +12,8 @@ pub struct Standing {
     pub depth: u32,
     /// The registers whose values from the caller lie in the frame.
     pub saved: RegSet,
+    /// Whether `rsp` is still on its way down, in a `ProbeLoop`. `depth` is then that of r11.
+    pub is_probing: bool,
     homes: [u32; Reg::COUNT],
 }
 
@@ -42,6 +44,7 @@ impl Standing {
                 }
             }
             InstKind::Pop { .. } => self.grow(-8),
+            InstKind::ProbeLoop { bytes } => self.grow(bytes.into()),
             InstKind::Mov { size, dest: Operand::Mem(ref address), src: Operand::Reg(reg) }
                 if size.bytes() == 16 && unsaved.contains(reg) =>
             {
@@ -105,6 +108,10 @@ impl Function {
             let code = &self.blocks[block];
             for (done, inst) in (1..).zip(&code.insts) {
                 if standing.follow(&inst.kind, callee_saved) {
+                    if matches!(inst.kind, InstKind::ProbeLoop { .. }) {
+                        let standing = Standing { is_probing: true, ..standing };
+                        inner.push(Change { block, done: done - 1, standing });
+                    }
                     inner.push(Change { block, done, standing });
                 }
             }

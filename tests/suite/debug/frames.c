@@ -25,6 +25,12 @@ int large(int n) {
     return unknown(bytes[n]) + bytes[n];
 }
 
+int vast(int n) {
+    volatile char bytes[70000];
+    bytes[n] = 7;
+    return unknown(bytes[n]) + n;
+}
+
 int chosen(int n) {
     switch (n) {
     case 0: return 4;
@@ -42,11 +48,11 @@ int lengthy(int n) {
     return n;
 }
 
-int (*volatile all[])(int) = {early, crowded, large, chosen, lengthy};
+int (*volatile all[])(int) = {early, crowded, large, vast, chosen, lengthy};
 
 void traced(void) {
     int sum = 0;
-    for (int which = 0; which < 5; which++)
+    for (int which = 0; which < 6; which++)
         for (int n = 0; n <= seed; n++) sum += all[which](n);
     printf("%d\n", sum);
 }

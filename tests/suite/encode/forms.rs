@@ -167,7 +167,7 @@ fn on_control(kinds: &mut Vec<InstKind>) {
 }
 
 pub fn all() -> Vec<InstKind> {
-    let mut kinds = vec![CopyBytes {}, FillBytes {}];
+    let mut kinds = vec![CopyBytes {}, FillBytes {}, ProbeLoop { bytes: 1 << 20 }];
     INTEGERS.into_iter().for_each(|size| on_integers(size, &mut kinds));
     WIDE.into_iter().for_each(|size| on_wide_integers(size, &mut kinds));
     FLOATS.into_iter().for_each(|size| on_floats(size, &mut kinds));

@@ -159,6 +159,15 @@ impl Writer<'_> {
                 self.inst(&InstKind::mov(Size::Dword, Reg::Rax, Operand::Imm(bytes.into())));
                 self.branch(opcode(kind), Referent::Symbol(PROBE.into(), RelocationKind::Call), 4);
             }
+            InstKind::ProbeLoop { .. } => {
+                let top = self.length as u64;
+                InstKind::probe_loop_body().iter().for_each(|kind| self.inst(kind));
+                let jump = Instruction::with_branch(opcode(kind), top).expect(ENCODABLE);
+                self.length += self.encoder.encode(&jump, self.length as u64).expect(ENCODABLE);
+            }
+            InstKind::Extend { .. } if kind.widens_rax_to().is_some() => {
+                self.emit(opcode(kind), &[]);
+            }
             InstKind::CopyBytes {} => self.encode(Instruction::with_rep_movsb(64)),
             InstKind::FillBytes {} => self.encode(Instruction::with_rep_stosb(64)),
             _ => self.plain(respelt(kind).as_ref().unwrap_or(kind)),

@@ -36,7 +36,11 @@ pub fn opcode(kind: &InstKind) -> Code {
     use InstKind::*;
     match *kind {
         Mov { size, ref dest, ref src } => mov(size, dest, src),
-        Extend { signed, from, size, .. } => extend(signed, from, size),
+        Extend { signed, from, size, .. } => match kind.widens_rax_to() {
+            Some(Word) => Cbw,
+            Some(_) => by_width(size, Cwde, Cdqe),
+            None => extend(signed, from, size),
+        },
         Lea { size, .. } => by_width(size, Lea_r32_m, Lea_r64_m),
         Unary { op, size, .. } => match op {
             UnaryOp::Neg => by_size(size, [Neg_rm8, Neg_rm16, Neg_rm32, Neg_rm64]),
@@ -108,6 +112,7 @@ pub fn opcode(kind: &InstKind) -> Code {
         TailJump { .. } | JumpTable { .. } => Jmp_rm64,
         Call { callee: Callee::Direct { .. }, .. } | Probe { .. } => Call_rel32_64,
         Call { .. } => Call_rm64,
+        ProbeLoop { .. } => Jne_rel8_64,
         Ret { .. } => Retnq,
         Trap {} => Ud2,
         Invoke(_) | TailInvoke(_) | Return { .. } | VaStart { .. } | VaArg { .. } => {

@@ -80,12 +80,10 @@ impl Assembler<'_> {
         )?;
         limit(arguments.iter().all(|it| it.size != Some(Oword)), "this cannot work on 16 bytes")?;
         match (action, arguments) {
-            (Extend { .. }, []) if mnemonic.implies_rax => Ok(Op::new(
-                Extend { signed: true, from: Dword },
-                Qword,
-                Reg::Rax.into(),
-                Reg::Rax.into(),
-            )),
+            (Extend { .. }, []) if mnemonic.implies_rax => {
+                let (from, size) = mnemonic.from.zip(mnemonic.size).expect("its name tells both");
+                Ok(Op::new(Extend { signed: true, from }, size, Reg::Rax.into(), Reg::Rax.into()))
+            }
             (Extend { signed, .. }, [dest, source]) if !mnemonic.implies_rax => {
                 self.extension(signed, mnemonic, dest, source)
             }

@@ -95,6 +95,13 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
         Probe => return 5..=5,
         Ret(_) | Leave | Nop => return 1..=1,
         _ if arguments.is_empty() => return 1..=2,
+        // These may become `cbw`, `cwde` or `cdqe`, which nasm 3 chooses by itself.
+        Extend { signed: true, from }
+            if op.size.bytes() == 2 * from.bytes()
+                && arguments.iter().all(|it| matches!(it.form, Form::Register(Reg::Rax))) =>
+        {
+            return 1..=4;
+        }
         Extend { from: Size::Dword, .. } => 1,
         Binary(BinaryOp::Imul) if matches!(arguments[1].form, Form::Constant(_)) => 1,
         Extend { .. } | Set(_) | Cmov(_) | Binary(BinaryOp::Imul) => 2,

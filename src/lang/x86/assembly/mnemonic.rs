@@ -17,7 +17,7 @@ pub(super) struct Mnemonic {
     pub size: Option<Size>,
     /// For an extension, the size of its source.
     pub from: Option<Size>,
-    /// Whether it is `cdqe`, which extends eax to rax without naming them.
+    /// Whether it is `cbw`, `cwde` or `cdqe`, which widen a part of rax without naming it.
     pub implies_rax: bool,
     /// Whether it works on vector registers.
     pub is_vector: bool,
@@ -91,6 +91,10 @@ static INTEL: LazyLock<Names> = LazyLock::new(|| {
     let movsxd = Mnemonic { size: Some(Qword), from: Some(Dword), ..plain(MOVSX) };
     names.insert("movsxd".into(), movsxd);
     names.insert("cdqe".into(), Mnemonic { implies_rax: true, ..movsxd });
+    for (name, from, size) in [("cbw", Byte, Word), ("cwde", Word, Dword)] {
+        let (size, from) = (Some(size), Some(from));
+        names.insert(name.into(), Mnemonic { size, from, implies_rax: true, ..movsxd });
+    }
     names.insert("cdq".into(), Mnemonic { size: Some(Dword), ..plain(Action::SpreadSign) });
     names.insert("cqo".into(), Mnemonic { size: Some(Qword), ..plain(Action::SpreadSign) });
     names

@@ -143,8 +143,11 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn declare(&mut self, word: Token<'a>, linkage: Linkage) -> Reading {
-        let is_register = self.syntax == Syntax::Nasm && words::register(word.text).is_some();
-        let id = if is_register { self.symbols.id(word.text.into()) } else { self.symbol(word)? };
+        // In these directives, nasm takes even its own words for names.
+        let is_own_word = self.syntax == Syntax::Nasm
+            && (words::register(word.text).is_some() || words::is_reserved(word.text))
+            && !word.text.starts_with("__");
+        let id = if is_own_word { self.symbols.id(word.text.into()) } else { self.symbol(word)? };
         if !self.is_first_pass {
             return Ok(());
         }
@@ -171,8 +174,10 @@ impl<'a> Assembler<'a> {
 
     /// Notes that the target of a call, which comes next, is a function.
     pub(super) fn note_call(&mut self, cursor: &Cursor<'_, 'a>) {
-        let word =
-            cursor.rest.iter().find(|token| token.kind == Kind::Word && token.text != "near");
+        let word = cursor
+            .rest
+            .iter()
+            .find(|token| token.kind == Kind::Word && !["strict", "near"].contains(&token.text));
         if let Some(Ok(id)) = word.map(|&word| self.symbol(word)) {
             self.symbols.entries[id].is_function = true;
         }

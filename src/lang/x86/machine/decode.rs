@@ -238,6 +238,13 @@ impl<'d, 'a> Decoder<'d, 'a> {
             Cmov { cond, size, ref dest, ref src } => (Action::Cmov(cond.into()), size, dest, src),
             Push { ref src } => (Action::Push, Qword, src, none),
             Pop { ref dest } => (Action::Pop, Qword, dest, none),
+            // The machine's stack has no guard page to miss, so one step does for the loop.
+            ProbeLoop { bytes } => {
+                let bytes = Operand::Imm(bytes.into());
+                self.inst(&InstKind::binary(BinaryOp::Sub, Qword, Reg::Rsp, bytes))?;
+                let [_, touch] = InstKind::probe_page();
+                return self.inst(&touch);
+            }
             Probe { bytes } => {
                 self.inst(&InstKind::mov(Qword, Reg::Rax, Operand::Imm(bytes.into())))?;
                 (Action::Probe, Qword, none, none)

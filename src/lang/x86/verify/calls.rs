@@ -85,6 +85,18 @@ pub(super) fn forms(function: &Function, stage: Stage) -> Verdict {
             Push { .. } | Pop { .. } => {
                 require!(stage >= Stage::Framed, "nothing may move rsp before the prologues exist");
             }
+            ProbeLoop { bytes } => {
+                require!(stage >= Stage::Framed, "only a prologue probes the stack");
+                require!(
+                    !function.convention().has_rigid_frames,
+                    "this system cannot unwind a loop that lowers rsp"
+                );
+                require!(
+                    i32::try_from(*bytes).is_ok_and(|it| it > 0)
+                        && bytes.is_multiple_of(PAGE_BYTES),
+                    "a loop of probes goes over whole pages: at least one, and less than 2 GiB"
+                );
+            }
             Probe { .. } => {
                 require!(stage >= Stage::Framed, "only a prologue probes the stack");
                 require!(

@@ -67,8 +67,17 @@ pub(super) fn depths(function: &Function) -> Verdict {
     at_start[BlockId::ENTRY] = Some(0);
     for &id in cfg.reverse_postorder() {
         let mut depth = at_start[id].expect("a predecessor comes first in this order");
-        let mut probed = 0;
+        let (mut probed, mut previous) = (0, None);
         each_inst(&function.blocks[id].insts, |kind| {
+            let previous = previous.replace(kind.clone());
+            if let InstKind::ProbeLoop { bytes } = *kind {
+                require!(
+                    previous == Some(InstKind::probe_loop_start(bytes)),
+                    "a loop of probes must follow `lea r11, [rsp-{bytes}]`, which says where it ends"
+                );
+                depth += i64::from(bytes);
+                return Ok(());
+            }
             match growth(kind) {
                 Some(bytes) if bytes > 0 && function.convention().has_rigid_frames => {
                     require!(id == BlockId::ENTRY, "the frame must be built at the entry");

@@ -72,6 +72,8 @@ def instruction(inst: Node, frame: Node) -> str:
         case "Mov":
             return f"mov {text('dest')}, {text('src')}"
         case "Extend" if inst["from"] == 4:
+            if inst["signed"] and text("dest") == "rax" and text("src", 4) == "eax":
+                return "cdqe"
             if inst["signed"]:
                 return f"movsxd {text('dest')}, {text('src', 4)}"
             return f"mov {text('dest', 4)}, {text('src', 4)}"
@@ -94,6 +96,9 @@ def instruction(inst: Node, frame: Node) -> str:
             return "cdq" if inst["size"] == 4 else "cqo"
         case "Idiv":
             return f"idiv {text('src')}"
+        case "Test" if inst["right"]["form"] in ("Slot", "Mem"):
+            # nasm 3.00 takes memory only as the first operand.
+            return f"test {text('right')}, {text('left')}"
         case "Cmp" | "Test":
             return f"{inst['form'].lower()} {text('left')}, {text('right')}"
         case "Set":
@@ -106,13 +111,13 @@ def instruction(inst: Node, frame: Node) -> str:
             return f"pop {text('dest', 8)}"
         case "Jmp":
             # A `Short` reach would not do: it assumes addresses from rbp, which are shorter.
-            return f"jmp near .{inst['target']}"
+            return f"jmp strict near .{inst['target']}"
         case "Jcc":
-            return f"j{CONDITIONS[inst['cond']]} near .{inst['target']}"
+            return f"j{CONDITIONS[inst['cond']]} strict near .{inst['target']}"
         case "Call":
             return f"call {inst['callee']['symbol']}"
         case "TailJump":
-            return f"jmp near {inst['callee']['symbol']}"
+            return f"jmp strict near {inst['callee']['symbol']}"
         case "Ret":
             return "ret"
         case "Trap":

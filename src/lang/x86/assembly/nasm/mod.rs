@@ -50,6 +50,8 @@ pub(super) struct State<'a> {
     has_smartalign: bool,
     /// Whether the current section is for tools, so that its data does not matter to a run.
     is_for_tools: bool,
+    /// Whether this is between `%if $ - $$` and its `%endif`.
+    is_in_size_check: bool,
     has_opened: [bool; SECTIONS],
 }
 
@@ -85,9 +87,20 @@ impl<'a> Assembler<'a> {
         if cursor.eat("%") {
             return self.preprocessor(cursor);
         }
+        if self.nasm.is_in_size_check && !cursor.rest.is_empty() {
+            self.nasm.is_in_size_check = false;
+            return Err(Problem::doubtful(
+                "the machine has no preprocessor, so `%if` can only warn",
+            ));
+        }
         if cursor.eat("[") {
             let word = cursor.word("a directive")?;
-            self.declaration(word, cursor)?;
+            if word.text.eq_ignore_ascii_case("warning") && cursor.eat("-") {
+                // With one warning fewer, nasm accepts all that it did before.
+                while cursor.take_if(|token| token.text != "]").is_some() {}
+            } else {
+                self.declaration(word, cursor)?;
+            }
             return cursor.expect("]");
         }
         // With no colon, only nasm's full list of mnemonics could tell a label from an instruction.
@@ -134,6 +147,17 @@ impl<'a> Assembler<'a> {
     fn preprocessor(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
         if cursor.start() == cursor.end && cursor.eat("use") && cursor.eat("smartalign") {
             self.nasm.has_smartalign = true;
+            return Ok(());
+        }
+        // `emit-nasm` warns if the code has another size than it expects, which no run depends on.
+        let is_size_check =
+            ["if", "$", "-", "$$"].iter().zip(0..).all(|(it, n)| cursor.is_at(n, it));
+        if is_size_check || (self.nasm.is_in_size_check && cursor.is_at(0, "warning")) {
+            self.nasm.is_in_size_check = true;
+            cursor.skip_rest();
+            return Ok(());
+        }
+        if std::mem::take(&mut self.nasm.is_in_size_check) && cursor.eat("endif") {
             return Ok(());
         }
         Err(Problem::doubtful("the machine has no preprocessor")

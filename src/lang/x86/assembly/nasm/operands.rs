@@ -18,6 +18,9 @@ impl<'a> Assembler<'a> {
     ) -> Reading<Op> {
         let is_jump = matches!(mnemonic.action, Action::Jump | Action::JumpIf(_));
         let is_transfer = is_jump || matches!(mnemonic.action, Action::Call(_));
+        let is_strict = is_transfer
+            && (cursor.is_at(1, "near") || cursor.is_at(1, "short"))
+            && cursor.eat("strict");
         let reaches = [(Reach::Short, is_jump), (Reach::Near, is_transfer)];
         let reach = reaches
             .iter()
@@ -64,7 +67,9 @@ impl<'a> Assembler<'a> {
             }
         }
         let op = self.form(mnemonic, &arguments)?;
-        self.lengths.add(length(&op, &arguments, reach));
+        // nasm 3.00 and 3.01 take `near` for a hint, unless it is `strict`.
+        let sure_reach = reach.filter(|&reach| is_strict || reach == Reach::Short);
+        self.lengths.add(length(&op, &arguments, sure_reach));
         Ok(op)
     }
 
