@@ -28,7 +28,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Every built-in language, pass and pipeline.
 pub fn registry() -> framework::Registry {
-    let mut registry = passes::register(framework::Registry::default());
+    // This is the first code to allocate, at which mimalloc would set aside 1 GiB of addresses.
+    if framework::address_limit().is_some() {
+        mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 64 << 10);
+    }
+    let mut registry = passes::register(framework::Registry::default()).built_in();
     macro_rules! embed {
         ($name:literal) => {
             registry = registry.with_pipeline($name, include_str!(concat!("../pipelines/", $name)));

@@ -1,25 +1,29 @@
 //! Runs a compiled program on this machine.
 
-use std::io::{self, Write};
+use std::io;
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
+use crate::framework::cleanup::{self, Listed};
 use crate::framework::process::{Bounds, Finished, Group};
 use crate::framework::{Diagnostic, Error, Program};
 
 /// Starts an executable from a temporary file, which is gone once the program runs, so that
 /// nothing is left however the program or sic ends. `prepare` sets its arguments and streams.
-pub fn spawn(executable: &dyn Program, prepare: impl FnOnce(&mut Command)) -> Result<Child, Error> {
+pub fn spawn(
+    executable: &dyn Program,
+    prepare: impl FnOnce(&mut Command),
+) -> Result<Listed<Child>, Error> {
     let mut builder = tempfile::Builder::new();
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let mut file = builder.prefix("sic-").tempfile().map_err(cannot_run)?;
-    file.write_all(executable.file_bytes().unwrap_or_default()).map_err(cannot_run)?;
-    let path = file.into_temp_path();
+    let create = || Ok(builder.prefix("sic-").tempfile()?.into_temp_path());
+    let path = cleanup::temporary(create).map_err(cannot_run)?;
+    std::fs::write(&*path, executable.file_bytes().unwrap_or_default()).map_err(cannot_run)?;
 
-    let mut command = Command::new(&path);
+    let mut command = Command::new(&*path);
     prepare(&mut command);
     for _ in 0..1000 {
-        match command.spawn() {
+        match cleanup::spawn(&mut command) {
             // A child that another thread is starting holds the file open for a moment.
             Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
                 std::thread::sleep(Duration::from_millis(1));
@@ -42,7 +46,7 @@ pub fn run_bounded(
         std::os::unix::process::CommandExt::arg0(command, "").env_clear();
         group.enrol(command)
     })?;
-    group.supervise(child, input, bounds).map_err(cannot_run)
+    child.finish(|child| group.supervise(child, input, bounds)).map_err(cannot_run)
 }
 
 /// The error for a program that cannot be started or waited for.

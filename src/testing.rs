@@ -5,7 +5,7 @@
 //! assert!(sic::testing::after("uniquify", source).contains("x.1"));
 //! ```
 
-use std::process::{Output, Stdio};
+use std::process::{Child, Output, Stdio};
 
 use crate::framework::{
     Build, Error, Event, Flow, Input, Language, Pipeline, Program, Registry, Verify, Watcher, diff,
@@ -98,7 +98,7 @@ impl Tester {
             let child = native::spawn(&*build.run(&mut [&mut Verify])?, |command| {
                 command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
             })?;
-            child.wait_with_output().map_err(native::cannot_run)
+            child.finish(Child::wait_with_output).map_err(native::cannot_run)
         })
     }
 

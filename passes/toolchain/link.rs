@@ -44,7 +44,7 @@ impl Pass for Link {
             Some(source) => format!("`{}`", source.name),
             None => "the program".into(),
         };
-        let linkage = Linkage::gather(Part { title, object: program }, &cx.settings)?;
+        let linkage = Linkage::gather(Part::new(title, program), &cx.settings)?;
         let reason = linkage.reason_for_libc();
         let flavour = if reason.is_some() { Flavour::Libc } else { Flavour::Bare };
         let (system, collect_always) = (cx.settings.target, self.collect_always);

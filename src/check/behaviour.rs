@@ -15,9 +15,18 @@ pub struct Behaviour {
     pub deepest: usize,
     /// What the interpreter counted.
     pub counts: Vec<(&'static str, u64)>,
+    /// A plugin's passes that had to lower the program before it could run. If one of them is
+    /// wrong, so is this run.
+    pub relies_on: Vec<&'static str>,
 }
 
 impl Behaviour {
+    /// A run that printed and counted nothing.
+    pub(super) fn silent(ending: Ending) -> Behaviour {
+        let (output, steps, deepest, counts, relies_on) = Default::default();
+        Behaviour { output, ending, steps, deepest, counts, relies_on }
+    }
+
     /// Whether the run came to an end that every stage must reach too.
     pub fn is_conclusive(&self) -> bool {
         matches!(self.ending, Ending::Exit(_) | Ending::RuntimeError(_) | Ending::Aborted)

@@ -1,10 +1,12 @@
 //! The watcher that verifies and runs the program after every pass.
 
+use indexmap::IndexSet;
+
 use super::culprit::concerned_function;
 use super::{Behaviour, Cause, Finding, Runner, validate};
 use crate::framework::{
     Blame, Build, Context, Diagnostic, Dump, DumpFormat, Ending, Error, Event, Flow, Limits, Place,
-    Plan, Program, Registry, Replay, Step, System, Watcher,
+    Plan, Program, Registry, Replay, Step, Watcher, quoted_list,
 };
 
 /// How a build is checked.
@@ -91,6 +93,8 @@ pub(crate) fn check_in(
         limits,
         runner,
         good: (program.copy(), cx.fork(), plan.resumed_after().cloned()),
+        unjudged: IndexSet::new(),
+        unconfirmed: IndexSet::new(),
         running: None,
         verdict: None,
     };
@@ -102,7 +106,7 @@ pub(crate) fn check_in(
     let (cause, after) = match (result, checker.verdict.take()) {
         (Ok(after), Some(cause)) => (cause, Some(after)),
         (Ok(program), None) => {
-            return match checker.doubt {
+            return match checker.gap_in_proof() {
                 Some(doubt) => Err(Failure::Inconclusive(doubt)),
                 None => Ok(Checked { program, behaviour: checker.latest }),
             };
@@ -132,6 +136,10 @@ struct Checker<'a> {
     doubt: Option<String>,
     /// The last program that was found right, with its context and place.
     good: (Box<dyn Program>, Context, Option<Place>),
+    /// The passes that the very first run relied on. Every later run repeats their mistakes.
+    unjudged: IndexSet<&'static str>,
+    /// The passes, since the last run that was right, whose output could not be run.
+    unconfirmed: IndexSet<&'static str>,
     /// The pass that is running or being judged.
     running: Option<Step>,
     verdict: Option<Cause>,
@@ -144,6 +152,16 @@ impl Checker<'_> {
         Limits { steps, output: self.expected.output.len() + (1 << 16), ..self.limits }
     }
 
+    /// Why a build in which no pass was found at fault may still be wrong.
+    fn gap_in_proof(&self) -> Option<String> {
+        let passes = &self.unjudged | &self.unconfirmed;
+        let languages = if passes.len() == 1 { "its language has" } else { "their languages have" };
+        let unjudged = (!passes.is_empty()).then(|| {
+            format!("it could not judge {}, as {languages} no interpreter", quoted_list(passes))
+        });
+        [self.doubt.clone(), unjudged].into_iter().flatten().reduce(|a, b| format!("{a}; and {b}"))
+    }
+
     fn judge(&mut self, event: &Event) -> Result<Option<Cause>, Error> {
         if let Err(violation) = event.after.check_rules() {
             return Ok(Some(Cause::BrokeRule(violation)));
@@ -151,10 +169,19 @@ impl Checker<'_> {
         let before = &self.good.0;
         let is_unchanged = before.language() == event.after.language()
             && before.fingerprint() == event.after.fingerprint();
-        // What is built for another system is run as far down as an interpreter goes.
-        let is_foreign = event.cx.settings.target != System::Linux
-            && !self.runner.can_interpret(event.after.language());
-        if self.doubt.is_some() || is_unchanged || is_foreign {
+        let Step { name, command, is_built_in, .. } = event.step;
+        if command.is_none() && self.expected.relies_on.contains(name) {
+            self.unjudged.insert(name);
+        }
+        if is_unchanged {
+            return Ok(None);
+        }
+        if !self.runner.can_run(event.after.language(), event.cx.settings.target) {
+            // sic's own passes get here only to assemble and link for another system.
+            self.unconfirmed.extend((!is_built_in).then_some(name));
+            return Ok(None);
+        }
+        if self.doubt.is_some() {
             return Ok(None);
         }
         let run = validate(self.runner.registry, event.after, event.cx);
@@ -175,9 +202,12 @@ impl Checker<'_> {
             }
             self.doubt =
                 Some("what the program does depends on the addresses of its objects".to_owned());
-        } else if actual.steps > 0 {
-            self.most_steps = self.most_steps.max(actual.steps);
-            self.latest = actual;
+        } else {
+            self.unconfirmed.clear();
+            if actual.steps > 0 {
+                self.most_steps = self.most_steps.max(actual.steps);
+                self.latest = actual;
+            }
         }
         Ok(None)
     }
@@ -195,7 +225,13 @@ impl Checker<'_> {
             self.running.ok_or_else(|| Error::pass(Diagnostic::error("no pass was running")))?;
         let function =
             concerned_function(&mut self.runner, &cause, &*before, after.as_deref(), cx, limits);
+        let mut suspects = Vec::from_iter(self.unconfirmed.into_iter().chain([step.name]));
+        if let Cause::Changed { actual, .. } = &cause {
+            let is_new = |pass: &&str| !self.latest.relies_on.contains(pass);
+            suspects.extend(actual.relies_on.iter().copied().filter(is_new));
+        }
         Ok(Finding {
+            suspects,
             pass: step.name,
             language: step.output,
             reproducer: Dump::new(&*before, place.as_ref(), plan, &earlier_cx)

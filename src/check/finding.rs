@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::Behaviour;
-use crate::framework::{Blame, Diagnostic, Ending, Error, Program, Sources, Violation, diff};
+use crate::framework::{
+    Blame, Diagnostic, Ending, Error, Program, Sources, Violation, diff, quoted_list,
+};
 
 /// The most lines of a function that a report shows.
 const MOST_LINES: usize = 120;
@@ -12,6 +14,9 @@ const MOST_LINES: usize = 120;
 pub struct Finding {
     /// Its name.
     pub pass: &'static str,
+    /// It, and any passes next to it whose languages have no interpreter. A change in what the
+    /// program does may be the fault of any of these.
+    pub suspects: Vec<&'static str>,
     /// The language that it writes.
     pub language: &'static str,
     /// What it did wrong.
@@ -73,11 +78,16 @@ impl Finding {
     }
 
     fn change(&self, expected: &Behaviour, actual: &Behaviour) -> Diagnostic {
-        let headline = format!("the pass `{}` changed what the program does", self.pass);
+        let culprit = if self.suspects.len() == 1 { "the pass" } else { "one of the passes" };
+        let headline =
+            format!("{culprit} {} changed what the program does", quoted_list(&self.suspects));
         let mut diagnostic = match &actual.ending {
             Ending::Fault(fault) | Ending::Undefined(fault) => fault.clone().diagnostic(headline),
             _ => Diagnostic::error(headline),
         };
+        if self.suspects.len() > 1 {
+            diagnostic = diagnostic.note("no interpreter runs the program between them");
+        }
         let lines = |run: &'_ Behaviour| {
             run.output
                 .split_inclusive(|&byte| byte == b'\n')

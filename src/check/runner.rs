@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::Behaviour;
 use crate::framework::process::{Bounds, Stopped};
 use crate::framework::{
-    Context, Ending, Error, Host, Language, Limits, Module, Program, Registry, Replay, Resource,
-    System, Trace, Violation,
+    Context, Ending, Error, Host, Language, LanguageInfo, Limits, Module, Plan, Program, Registry,
+    Replay, Resource, Step, System, Trace, Violation,
 };
 use crate::lang::tac::Tac;
 use crate::lang::toolchain::{Executable, Nasm};
@@ -21,8 +21,7 @@ pub const ABORT_STATUS: u8 = 134;
 
 /// Fails with the program's mistakes, as the reference passes of its front end find them.
 pub fn validate(registry: &Registry, program: &dyn Program, cx: &Context) -> Result<(), Error> {
-    let tac = Module::<Tac>::NAME;
-    match registry.reference_plan(program.language(), tac) {
+    match registry.reference_plan_for(program, Module::<Tac>::NAME) {
         Some(plan) => plan.run(program.copy(), &mut cx.fork(), &mut []).map(drop),
         None => Ok(()),
     }
@@ -103,6 +102,39 @@ impl Runner<'_> {
         interpreted.any(|goal| self.registry.route(language, goal.name).is_some())
     }
 
+    /// Whether programs in `language` can be run somehow, if they are built for `target`.
+    pub(super) fn can_run(&self, language: &str, target: System) -> bool {
+        let becomes_executable = || self.registry.route(language, Executable::NAME).is_some();
+        self.can_interpret(language) || (target == System::Linux && becomes_executable())
+    }
+
+    /// The shortest way down from a program to a language in which it runs.
+    fn lowering(&self, program: &dyn Program, native: bool) -> Option<Plan> {
+        let runnable = self.registry.languages().iter().filter(|language| {
+            language.has_interpreter || (native && language.name == Executable::NAME)
+        });
+        // Only towards the machine: a pass may lead back up, as `enter-ssa` does.
+        let is_lower =
+            |goal| program.is_in_units() || self.registry.route(goal, program.language()).is_none();
+        let goals = runnable.filter(|goal| is_lower(goal.name));
+        let plans = goals.filter_map(|goal| self.registry.reference_plan_for(program, goal.name));
+        plans.min_by_key(|plan| plan.steps().len())
+    }
+
+    /// Whether a reference pass defines what its input means, so that it cannot be wrong about it.
+    ///
+    /// That holds for sic's own passes, and for a parser. A pass from a source file straight to a
+    /// plugin's interpreted language is a parser, whether it says so or not.
+    fn defines_meaning(&self, step: &Step) -> bool {
+        let passes = self.registry.passes();
+        let has =
+            |name, test: fn(&LanguageInfo) -> bool| self.registry.language(name).is_ok_and(test);
+        let is_parser = has(step.input, |language| language.extension.is_some())
+            && has(step.output, |language| language.has_interpreter)
+            && !passes.iter().any(|pass| pass.is_built_in && pass.input == step.output);
+        step.is_built_in || is_parser || self.registry.pass(step.name).is_ok_and(|pass| pass.parses)
+    }
+
     fn run_with(
         &mut self,
         program: &dyn Program,
@@ -122,30 +154,24 @@ impl Runner<'_> {
         let ending = program.interpret(&mut host).unwrap_or_else(no_interpreter);
         let Host { steps, deepest, counts, trace, .. } = host;
 
-        if matches!(ending, Ending::Unsupported(_)) && steps == 0 {
-            let runnable = self.registry.languages().iter().filter(|language| {
-                language.has_interpreter || (native && language.name == Executable::NAME)
-            });
-            let plans = runnable
-                .filter_map(|goal| self.registry.reference_plan(program.language(), goal.name));
-            // Only towards the machine: a pass may lead back up, as `enter-ssa` does.
-            let is_lower = |goal| self.registry.route(goal, program.language()).is_none();
-            if let Some(plan) =
-                plans.filter(|plan| is_lower(plan.output())).min_by_key(|plan| plan.steps().len())
-            {
-                let mut cx = cx.fork();
-                let lowered = plan.run(program.copy(), &mut cx, &mut [])?;
-                let (behaviour, trace) = self.run_with(&*lowered, &cx, limits, output, prepare)?;
-                // A library has nowhere to start at any stage, and that is no fault of its assembly.
-                let never_starts = behaviour.steps == 0
-                    && matches!(behaviour.ending, Ending::Fault(_))
-                    && lowered.language() == Nasm::NAME;
-                if !never_starts {
-                    return Ok((behaviour, trace));
-                }
+        if matches!(ending, Ending::Unsupported(_))
+            && steps == 0
+            && let Some(plan) = self.lowering(program, native)
+        {
+            let mut cx = cx.fork();
+            let lowered = plan.run(program.copy(), &mut cx, &mut [])?;
+            let (mut behaviour, trace) = self.run_with(&*lowered, &cx, limits, output, prepare)?;
+            let relied_on = plan.steps().into_iter().filter(|step| !self.defines_meaning(step));
+            behaviour.relies_on.splice(..0, relied_on.map(|step| step.name));
+            // A library has nowhere to start at any stage, and that is no fault of its assembly.
+            let never_starts = behaviour.steps == 0
+                && matches!(behaviour.ending, Ending::Fault(_))
+                && lowered.language() == Nasm::NAME;
+            if !never_starts {
+                return Ok((behaviour, trace));
             }
         }
-        Ok((Behaviour { output: Vec::new(), ending, steps, deepest, counts }, trace))
+        Ok((Behaviour { steps, deepest, counts, ..Behaviour::silent(ending) }, trace))
     }
 
     fn run_natively(
@@ -181,6 +207,6 @@ impl Runner<'_> {
             (None, Some(status), _) => Ending::Exit(status as u8),
         };
         output.write_all(&run.stdout).map_err(native::cannot_run)?;
-        Ok(Behaviour { output: Vec::new(), ending, steps: 0, deepest: 0, counts: Vec::new() })
+        Ok(Behaviour::silent(ending))
     }
 }

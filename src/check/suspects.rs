@@ -35,7 +35,7 @@ impl Suspects {
             return error;
         }
         let compiles = |program: &dyn Program, cx: &Context| {
-            let plan = registry.reference_plan(program.language(), self.goal)?;
+            let plan = registry.reference_plan_for(program, self.goal)?;
             Some(plan.run(program.copy(), &mut cx.fork(), &mut []).is_ok())
         };
         let is_guilty = |Run { before, after, cx, .. }: &&Run| {

@@ -58,45 +58,48 @@ impl Args {
         self.pipeline.target
     }
 
-    /// Plans the build of the first program in `files`, and compiles any others to objects.
+    /// Plans the build of the program in `files`. Any that cannot be joined with the rest, such as
+    /// assembly, are compiled to objects now.
     pub fn prepare(
         &self,
         registry: &Registry,
         files: &[PathBuf],
     ) -> Result<(Build, Inputs), Error> {
-        let is_object = |file: &&PathBuf| {
+        let is_object = |file: &&Path| {
             is_archive(file) || file.extension().is_some_and(|end| end == "o" || end == "obj")
         };
-        let (mut objects, mut programs): (Vec<_>, Vec<_>) = files.iter().partition(is_object);
-        let first = if programs.is_empty() {
-            objects.remove(objects.iter().position(|file| !is_archive(file)).unwrap_or(0))
-        } else {
-            programs.remove(0)
-        };
-        let (mut build, mut inputs) = self.pipeline.prepare(registry, first)?;
+        let (mut objects, mut programs): (Vec<_>, Vec<_>) =
+            files.iter().map(PathBuf::as_path).partition(is_object);
+        if programs.is_empty() {
+            let first = objects.iter().position(|file| !is_archive(file));
+            programs.push(objects.remove(first.unwrap_or(0)));
+        }
+        let (mut build, mut inputs, apart) =
+            self.pipeline.prepare_for(self.target(), registry, &programs)?;
         let settings = &mut build.cx.settings;
         self.c_flags.apply(settings);
         self.debugging.apply(settings);
         settings.libraries.extend_from_slice(&self.libraries);
         settings.library_folders.extend_from_slice(&self.library_folders);
         for object in objects {
-            if object != first && !settings.objects.contains(object) {
-                settings.objects.push(object.clone());
+            if object != programs[0] && settings.objects.iter().all(|known| known != object) {
+                settings.objects.push(object.to_owned());
             }
         }
-        settings.needs_main = programs.is_empty()
+        settings.needs_main = programs.len() == 1
+            && !build.program.is_in_units()
             && settings.objects.is_empty()
             && settings.compiled.is_empty()
             && settings.libraries.is_empty();
         inputs.extend(settings.objects.iter().map(PathBuf::as_path));
-        for file in programs {
+        for file in apart {
             let compiled = self.compile_beside(registry, file, settings.target, &mut inputs)?;
             settings.compiled.push(compiled);
         }
         Ok((build, inputs))
     }
 
-    /// Compiles a further program to an object. Dumps and reports are of the first program alone.
+    /// Compiles a file to an object, which the program is linked with like any other.
     fn compile_beside(
         &self,
         registry: &Registry,
@@ -104,8 +107,8 @@ impl Args {
         target: System,
         inputs: &mut Inputs,
     ) -> Result<Compiled, Error> {
-        let (Build { program, mut plan, mut cx }, _) =
-            self.pipeline.prepare_for(Some(target), registry, file)?;
+        let (Build { program, mut plan, mut cx }, ..) =
+            self.pipeline.prepare_for(Some(target), registry, &[file])?;
         self.c_flags.apply(&mut cx.settings);
         self.debugging.apply(&mut cx.settings);
         cx.settings.needs_main = false;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::output::{self, Inputs};
 use crate::framework::view::{self, Listing};
@@ -32,6 +33,9 @@ pub struct Args {
     /// Show only what the pass changed
     #[arg(long, requires = "dump_after")]
     diff: bool,
+    /// How many files have been written. `-c` makes a build of each input, and all share a folder.
+    #[arg(skip)]
+    files_written: AtomicUsize,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -189,8 +193,8 @@ impl Watcher for Dumper<'_> {
         self.written += 1;
         match &self.args.dump_dir {
             Some(folder) => {
-                let path =
-                    folder.join(format!("{:03}-{}.{extension}", self.written, event.step.name));
+                let number = 1 + self.args.files_written.fetch_add(1, Ordering::Relaxed);
+                let path = folder.join(format!("{number:03}-{}.{extension}", event.step.name));
                 output::write_file(&path, text.as_bytes(), false, self.inputs)?;
             }
             None if self.headings => {

@@ -12,7 +12,7 @@ const MOST_STEPS: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The source file or dump to show, and any others to link with it
+    /// Source files or a dump to show, and any objects and archives to link
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Where to write; `-` is standard output [default: beside the first file, as .html]

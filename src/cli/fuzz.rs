@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::{self, Inputs};
 use super::pipeline::PipelineArgs;
 use super::reduce;
-use crate::framework::{Diagnostic, Error, Registry};
+use crate::framework::{Diagnostic, Error, Registry, quoted_list};
 use crate::fuzz::{Counterexample, Fuzzer, Report, generate, generate_full};
 
 #[derive(clap::Args)]
@@ -66,11 +66,14 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     }
 }
 
-fn summary(Report { passed, inconclusive, failure }: &Report) -> String {
+fn summary(Report { passed, inconclusive, failure, unreached }: &Report) -> String {
     let (doubtful, failed) = (inconclusive.len(), failure.iter().count());
     let mut text = format!("{passed} passed, {doubtful} inconclusive, {failed} failed\n");
     if let Some((seed, why)) = inconclusive.first() {
         text += &format!("seed {seed} is the first that is inconclusive: {why}\n");
+    }
+    if !unreached.is_empty() {
+        text += &format!("no program went through {}\n", quoted_list(unreached));
     }
     text
 }

@@ -16,8 +16,9 @@ const BROKEN_PIPE_STATUS: u8 = 141;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A source file or a dump
-    file: PathBuf,
+    /// Source files, or a dump
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
     /// Run the program as it is after that pass [default: as it is given]
     #[arg(long, value_name = "PASS")]
     after: Option<Runs>,
@@ -34,7 +35,15 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
-    let (Build { mut program, plan, mut cx }, _) = args.pipeline.prepare(registry, &args.file)?;
+    let files: Vec<_> = args.files.iter().map(PathBuf::as_path).collect();
+    let (Build { mut program, plan, mut cx }, _, apart) =
+        args.pipeline.prepare_for(args.pipeline.target, registry, &files)?;
+    if let Some(file) = apart.first() {
+        let message = format!("`{}` cannot be joined with the other files", file.display());
+        let help = "`sic run` links assembly and objects, and runs the program natively";
+        return Err(Error::usage(Diagnostic::error(message).help(help)));
+    }
+    cx.settings.needs_main &= files.len() == 1;
     args.c_flags.apply(&mut cx.settings);
     let mut runner = Runner { registry, input: Replay::new(io::stdin()), native: false };
     if let Some(runs) = &args.after {

@@ -26,7 +26,7 @@ mod verdict;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::framework::{Diagnostic, Error, Registry, nearest, on_large_stacks};
+use crate::framework::{Diagnostic, Error, Registry, cleanup, nearest, on_large_stacks};
 
 /// Idle threads look for work among all the others, so many more would never get started.
 const MOST_THREADS: i64 = 512;
@@ -97,7 +97,7 @@ pub fn main(registry: Registry) -> ! {
     // The next pass will want what this one frees, and memory that is given back must be cleared again.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     let cli = Cli::parse_from(c_flags::respelt(std::env::args_os()));
-    let result = on_large_stacks(cli.jobs.map(usize::from), || match &cli.command {
+    let run = || match &cli.command {
         None => {
             refuse_misplaced_command(&cli.build).and_then(|()| build::main(&cli.build, &registry))
         }
@@ -112,12 +112,19 @@ pub fn main(registry: Registry) -> ! {
         Some(Command::Runtime(args)) => runtime::main(args),
         Some(Command::Assignment(command)) => assignment::main(command, &registry),
         Some(Command::Completions(args)) => completions::main(args, Cli::command(), &registry),
-    });
-    let status = result.and_then(|result| result).unwrap_or_else(|error| {
+    };
+    let threads = cli.jobs.map(usize::from);
+    let result = watch_for_signals().and_then(|()| on_large_stacks(threads, run)?);
+    let status = result.unwrap_or_else(|error| {
         output::to_stderr(&(error.coloured() + "\n"));
         error.blame as u8
     });
     std::process::exit(status.into())
+}
+
+fn watch_for_signals() -> Result<(), Error> {
+    let cannot = |error| Diagnostic::error(format!("cannot watch for signals: {error}"));
+    cleanup::on_signals().map_err(|error| Error::machine(cannot(error)))
 }
 
 /// A subcommand that is misspelt, or stands after an option, is parsed as a file.

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::framework::{Diagnostic, Error};
+use crate::framework::{Diagnostic, Error, cleanup};
 
 /// The files that a command reads.
 #[derive(Default)]
@@ -70,9 +70,10 @@ fn replace(path: &Path, bytes: &[u8], executable: bool) -> io::Result<()> {
     } else {
         0o666
     }));
-    let mut file = builder.prefix(".sic-").tempfile_in(path.parent().unwrap_or(&path))?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut file = cleanup::temporary(|| builder.prefix(".sic-").tempfile_in(folder))?;
     file.write_all(bytes)?;
-    file.into_temp_path().persist(&path).map_err(|failure| failure.error)
+    file.finish(|file| file.into_temp_path().persist(&path)).map_err(|failure| failure.error)
 }
 
 /// Prints on standard output. A reader that has left, as `head` does, is no error.

@@ -7,7 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::Inputs;
 use crate::framework::{
-    Build, Diagnostic, Error, Input, Language, Module, Outside, Pipeline, Registry, Step, System,
+    Blame, Build, Diagnostic, DumpFormat, Error, Input, Language, Module, Outside, Pipeline,
+    Registry, Step, System,
 };
 use crate::lang::tac::Ssa;
 use crate::lang::toolchain::{is_archive, with_note};
@@ -124,16 +125,20 @@ impl PipelineArgs {
 
     /// Reads `file`, and plans its build. It also returns the files that were read.
     pub fn prepare(&self, registry: &Registry, file: &Path) -> Result<(Build, Inputs), Error> {
-        self.prepare_for(self.target, registry, file)
+        let (build, inputs, _) = self.prepare_for(self.target, registry, &[file])?;
+        Ok((build, inputs))
     }
 
-    /// The same, for this target if one is given.
-    pub fn prepare_for(
+    /// The same for a program of one or more files, and for this target if one is given. It also
+    /// returns the files that cannot be joined with the others, and so are no part of the build.
+    pub fn prepare_for<'a>(
         &self,
         target: Option<System>,
         registry: &Registry,
-        file: &Path,
-    ) -> Result<(Build, Inputs), Error> {
+        files: &[&'a Path],
+    ) -> Result<(Build, Inputs, Vec<&'a Path>), Error> {
+        let mut others = files.to_vec();
+        let file = others.remove(leading_file(registry, files));
         let mut input = Input::open(registry, file).map_err(|error| with_advice(error, file))?;
         let own = input.cx.settings.target;
         input.cx.settings.target = target.unwrap_or(own);
@@ -144,16 +149,20 @@ impl PipelineArgs {
             return Err(Error::usage(Diagnostic::error(message).help(help)));
         }
         let pipeline = self.pipeline(registry, Some(&input))?;
-        let mut build = input.into_build(registry, &pipeline).map_err(|mut error| {
-            if let Some(first) = error.diagnostics.first_mut().filter(|_| !self.skip.is_empty()) {
+        let mention_skips = |mut error: Error| {
+            let is_wanted = error.blame == Blame::Usage && !self.skip.is_empty();
+            if let Some(first) = error.diagnostics.first_mut().filter(|_| is_wanted) {
                 *first = first.clone().note(format!("`--skip` left out {}", self.skip.join(", ")));
             }
             error
-        })?;
+        };
+        let (input, apart) =
+            input.with_files(registry, &pipeline, &others).map_err(mention_skips)?;
+        let mut build = input.into_build(registry, &pipeline).map_err(mention_skips)?;
         build.cx.settings.optimises = optimisation(build.plan.steps()).is_some();
         let mut inputs = Inputs::default();
-        inputs.extend(pipeline.files.iter().map(PathBuf::as_path).chain([file]));
-        Ok((build, inputs))
+        inputs.extend(pipeline.files.iter().map(PathBuf::as_path).chain(files.iter().copied()));
+        Ok((build, inputs, apart))
     }
 }
 
@@ -161,6 +170,21 @@ impl PipelineArgs {
 fn optimisation(steps: Vec<&Step>) -> Option<&'static str> {
     let is_on_ssa = |step: &&Step| [step.input, step.output] == [Module::<Ssa>::NAME; 2];
     steps.into_iter().find(is_on_ssa).map(|step| step.name)
+}
+
+/// The position of the file that the others are joined with. A dump brings its own settings and
+/// pipeline, so it comes first. Assembly is past the point at which files can be joined.
+fn leading_file(registry: &Registry, files: &[&Path]) -> usize {
+    let can_be_joined = |file: &&Path| {
+        let mut goals = registry.languages().iter().filter(|language| language.can_join());
+        let own = registry.language_of_file(file);
+        own.is_ok_and(|own| goals.any(|goal| registry.route(own.name, goal.name).is_some()))
+    };
+    if files.len() == 1 {
+        return 0;
+    }
+    let dump = files.iter().position(|file| DumpFormat::of_file(file).is_some());
+    dump.or_else(|| files.iter().position(can_be_joined)).unwrap_or(0)
 }
 
 /// Says what to do with a file that sic has a use for, though no build can start from it.

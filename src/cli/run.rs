@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::compile;
-use crate::framework::{Diagnostic, Error, Language, Registry, System};
+use crate::framework::{Diagnostic, Error, Language, Registry, System, cleanup};
 use crate::lang::toolchain::Executable;
 use crate::native;
 
@@ -31,8 +31,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     require_runnable(build.cx.settings.target)?;
     build.plan.end_at(registry, Executable::NAME)?;
     let program = args.compile.run(registry, build, &mut inputs, None)?;
-    let mut child = native::spawn(&*program, |command| _ = command.args(&args.arguments))?;
-    let status = child.wait().map_err(native::cannot_run)?;
+    let child = native::spawn(&*program, |command| _ = command.args(&args.arguments))?;
+    let status = cleanup::wait_in_foreground(child).map_err(native::cannot_run)?;
     Ok(native::shell_status(status))
 }
 

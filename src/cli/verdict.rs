@@ -22,6 +22,11 @@ pub fn explain(
             if why.contains("out of steps") {
                 diagnostic = diagnostic.help("give it less to do, or raise `--max-steps`");
             }
+            if why.contains("no interpreter") {
+                diagnostic = diagnostic
+                    .help("give the language that the parser writes an `INTERPRETER`")
+                    .help("a lexer or a parser is not judged: it says `const PARSES: bool = true`");
+            }
             Error::input(diagnostic)
         }
         Failure::Found(finding) => {

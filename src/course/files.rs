@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use walkdir::{DirEntry, WalkDir};
 
 use super::cannot;
-use crate::framework::{Diagnostic, Error, decode};
+use crate::framework::{Diagnostic, Error, cleanup, decode};
 
 /// The most that is read from one folder.
 const MOST_BYTES: u64 = 64 << 20;
@@ -107,7 +107,8 @@ impl Files {
         let folder = std::path::absolute(folder).map_err(cannot(&action))?;
         let parent = folder.parent().unwrap_or(&folder);
         fs::create_dir_all(parent).map_err(cannot(&action))?;
-        let draft = tempfile::TempDir::with_prefix_in(".sic-", parent).map_err(cannot(&action))?;
+        let draft = cleanup::temporary(|| tempfile::TempDir::with_prefix_in(".sic-", parent))
+            .map_err(cannot(&action))?;
         self.write(draft.path())?;
         fs::rename(draft.path(), &folder).map_err(cannot(&action))
     }

@@ -15,6 +15,7 @@ use super::files::Files;
 use super::spec::{Limits, Task};
 use super::starter::Lang;
 use super::warden::{self, Job, Outcome};
+use crate::framework::cleanup::{self, Listed};
 use crate::framework::{Diagnostic, Error};
 
 /// An account on this machine.
@@ -68,7 +69,8 @@ impl Site {
     pub(super) fn workplace(&self, files: &Files) -> Result<Workplace, Error> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("sic-").permissions(PermissionsExt::from_mode(0o700));
-        let folder = builder.tempdir().map_err(cannot("make a temporary folder"))?;
+        let folder =
+            cleanup::temporary(|| builder.tempdir()).map_err(cannot("make a temporary folder"))?;
         files.write(folder.path())?;
         User::give(self.user, folder.path())?;
         Ok(Workplace { folder, user: self.user })
@@ -121,7 +123,7 @@ fn shared<T>(tool: &Result<T, Error>) -> Result<&T, Error> {
 
 /// A temporary folder, and the user who works in it.
 pub(super) struct Workplace {
-    folder: TempDir,
+    folder: Listed<TempDir>,
     user: Option<User>,
 }
 

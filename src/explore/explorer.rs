@@ -202,11 +202,7 @@ impl Watcher for Explorer<'_> {
     }
 
     fn before(&mut self, step: &Step) {
-        let about = match &step.command {
-            Some(command) => format!("Runs `{}`.", command.text()),
-            None => self.registry.pass(step.name).map_or("", |pass| pass.about).to_owned(),
-        };
-        self.open(step.name, about, step.output);
+        self.open(step.name, step.about(self.registry), step.output);
     }
 
     fn after(&mut self, event: &Event) -> Result<Flow, Error> {

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use super::units::{Unit, Units};
 use super::{
-    Context, Diagnostic, Dump, DumpFormat, Error, Pipeline, Place, Plan, Program, Registry, System,
-    Watcher, read_file,
+    Context, Diagnostic, Dump, DumpFormat, Error, LanguageInfo, Pipeline, Place, Plan, Program,
+    Registry, Sources, System, Watcher, read_file,
 };
 
 /// A program that is ready to be compiled, from a source file or from a dump.
@@ -32,42 +33,71 @@ impl Input {
 
     /// Reads a file. Its extension says which language it is in, or that it is a dump.
     pub fn open(registry: &Registry, path: &Path) -> Result<Input, Error> {
-        let name = path.to_string_lossy();
-        let bytes = read_file(path).map_err(|error| {
-            Error::input(Diagnostic::error(format!("cannot read `{name}`: {error}")))
-        })?;
-        Input::from_bytes(registry, &name, bytes)
+        Input::from_bytes(registry, &path.to_string_lossy(), read(path)?)
     }
 
     /// The same for a file that is already in memory.
     pub fn from_bytes(registry: &Registry, name: &str, bytes: Vec<u8>) -> Result<Input, Error> {
-        let extension = Path::new(name).extension().and_then(|extension| extension.to_str());
-        let extension = extension.map(str::to_lowercase);
-        let extension = extension.as_deref();
-        if let Some(format) = extension.and_then(DumpFormat::from_extension) {
+        if let Some(format) = DumpFormat::of_file(Path::new(name)) {
             return Dump::load(registry, name, &bytes, format);
         }
-        let readable = || {
-            registry
-                .languages()
-                .iter()
-                .filter(|language| language.extension.is_some_and(|e| !e.is_empty()))
-        };
-        let is_named = |own| System::ALL.iter().any(|it| Some(it.extension(own)) == extension);
-        let Some(language) = readable().find(|language| language.extension.is_some_and(is_named))
-        else {
-            let known = readable().filter_map(|language| language.extension).chain(["ron", "json"]);
-            let known = super::commas(known.map(|extension| format!(".{extension}")));
-            let diagnostic =
-                Diagnostic::error(format!("cannot tell which language `{name}` is in"));
-            return Err(Error::input(
-                diagnostic.note(format!("a file's name ends in one of {known}")),
-            ));
-        };
         let mut cx = Context::default();
-        let program = (language.read)(name, bytes, &mut cx.sources)
-            .map_err(|error| error.within(&cx.sources))?;
+        let program =
+            registry.language_of_file(Path::new(name))?.read(name, bytes, &mut cx.sources)?;
         Ok(Input { program, cx, resumed: None })
+    }
+
+    /// Adds further source files to the program, which `pipeline` will join with it.
+    ///
+    /// It also returns the files that cannot be joined, such as assembly and further dumps. The
+    /// caller compiles each of those by itself.
+    pub fn with_files<'a>(
+        mut self,
+        registry: &Registry,
+        pipeline: &Pipeline,
+        paths: &[&'a Path],
+    ) -> Result<(Input, Vec<&'a Path>), Error> {
+        if paths.is_empty() {
+            return Ok((self, Vec::new()));
+        }
+        let mut units = match Units::of_mut(&mut *self.program) {
+            Some(units) => std::mem::take(&mut units.all),
+            None => {
+                let file = self.cx.sources.files().next().map(|file| file.name.clone());
+                let (origin, after) = self.start();
+                vec![Unit { file: file.unwrap_or_default(), origin, after, program: self.program }]
+            }
+        };
+        let plans = units.iter().map(|unit| unit.plan(registry, pipeline));
+        let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
+
+        let mut apart = Vec::new();
+        for &path in paths {
+            let language = registry.language_of_file(path).ok();
+            let plan = language.and_then(|language| pipeline.plan(registry, language.name).ok());
+            let Some((language, plan)) = language.zip(plan.filter(|it| it.meets(registry, &plans)))
+            else {
+                apart.push(path);
+                continue;
+            };
+            let file = path.to_string_lossy().into_owned();
+            let program = language.read(&file, read(path)?, &mut self.cx.sources)?;
+            if units.iter().all(|unit| unit.origin != language.name || unit.after.is_some()) {
+                plans.push(plan);
+            }
+            units.push(Unit { file, origin: language.name, after: None, program });
+        }
+        self.program =
+            if units.len() == 1 { units.remove(0).program } else { Box::new(Units::new(units)) };
+        Ok((self, apart))
+    }
+
+    /// The language that its build started from, and the step that the build has come to.
+    fn start(&self) -> (&'static str, Option<Place>) {
+        match &self.resumed {
+            Some(resumed) => (resumed.origin, resumed.place.clone()),
+            None => (self.program.language(), None),
+        }
     }
 
     /// Whether it comes from the dump of a build.
@@ -99,14 +129,62 @@ impl Input {
 
     /// Works out the steps of `pipeline` that are left for this program.
     pub fn into_build(self, registry: &Registry, pipeline: &Pipeline) -> Result<Build, Error> {
-        let language = self.program.language();
-        let plan = match &self.resumed {
-            Some(resumed) => {
-                pipeline.plan_resumed(registry, resumed.origin, language, resumed.place.as_ref())?
+        let plan = match Units::of(&*self.program) {
+            Some(units) => units
+                .plan(registry, |unit| unit.plan(registry, pipeline))?
+                .ok_or_else(Plan::never_joins)?,
+            None => {
+                let (origin, place) = self.start();
+                pipeline.plan_resumed(registry, origin, self.program.language(), place.as_ref())?
             }
-            None => pipeline.plan(registry, language)?,
         };
         Ok(Build { program: self.program, plan, cx: self.cx })
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    read_file(path).map_err(|error| {
+        Error::input(Diagnostic::error(format!("cannot read `{}`: {error}", path.display())))
+    })
+}
+
+impl Unit {
+    fn plan(&self, registry: &Registry, pipeline: &Pipeline) -> Result<Plan, Error> {
+        pipeline.plan_resumed(registry, self.origin, self.program.language(), self.after.as_ref())
+    }
+}
+
+impl Registry {
+    /// The language of a source file, by its extension.
+    pub fn language_of_file(&self, path: &Path) -> Result<&LanguageInfo, Error> {
+        let extension = path.extension().map(|it| it.to_string_lossy().to_lowercase());
+        let readable =
+            || self.languages().iter().filter(|it| it.extension.is_some_and(|own| !own.is_empty()));
+        let is_named =
+            |own| System::ALL.iter().any(|it| Some(it.extension(own)) == extension.as_deref());
+        readable().find(|language| language.extension.is_some_and(is_named)).ok_or_else(|| {
+            let known = readable().filter_map(|language| language.extension).chain(["ron", "json"]);
+            let known = super::commas(known.map(|extension| format!(".{extension}")));
+            let message = format!("cannot tell which language `{}` is in", path.display());
+            let note = format!("a file's name ends in one of {known}");
+            Error::input(Diagnostic::error(message).note(note))
+        })
+    }
+}
+
+impl LanguageInfo {
+    /// Whether the programs of several files can be [joined](super::Language::JOIN) in it.
+    pub fn can_join(&self) -> bool {
+        self.join.is_some()
+    }
+
+    fn read(
+        &self,
+        name: &str,
+        bytes: Vec<u8>,
+        sources: &mut Sources,
+    ) -> Result<Box<dyn Program>, Error> {
+        (self.read)(name, bytes, sources).map_err(|error| error.within(sources))
     }
 }
 

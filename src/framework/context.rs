@@ -26,9 +26,13 @@ pub struct Settings {
     pub target: System,
     /// Further object files to link, and archives of them.
     pub objects: Vec<PathBuf>,
-    /// The objects that the build's other source files were compiled to.
+    /// The objects that were made of the files that could not be joined with the program.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub compiled: Vec<Compiled>,
+    /// In a program that was joined from several files, the file that defines each public symbol,
+    /// or else the first that uses it. A linker's errors name that file.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files_of_symbols: BTreeMap<String, String>,
     /// The names of libraries to link.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub libraries: Vec<String>,
@@ -75,6 +79,7 @@ impl Default for Settings {
             target: System::default(),
             objects: Vec::new(),
             compiled: Vec::new(),
+            files_of_symbols: BTreeMap::new(),
             libraries: Vec::new(),
             library_folders: Vec::new(),
             include_folders: Vec::new(),

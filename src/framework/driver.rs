@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::fused::{is_function_level, run_fused};
 use super::pieces::{run_by_pieces, works_by_pieces};
 use super::pipeline::Node;
+use super::units::Units;
 use super::{Blame, Context, Error, Event, Flow, Place, Plan, Program, Step, Watcher, catch_panic};
 
 impl Plan {
@@ -75,6 +76,17 @@ impl Driver<'_, '_> {
             if self.stopped {
                 break;
             }
+            let selection = &node.first().units;
+            if let Some((units, selection)) = Units::of_mut(&mut *program).zip(selection.as_ref()) {
+                units.selected = selection.clone();
+                // One file goes all the way before the next starts, so few are ever large at once.
+                let count = self.stretch(nodes, |it| it.first().units.as_ref() == Some(selection));
+                if let (own @ [.., last], rest) = nodes.split_at(count) {
+                    units.translate(&last.end(&self.rounds), |unit| self.nodes(own, unit))?;
+                    nodes = rest;
+                    continue;
+                }
+            }
             let by_function = self.stretch(nodes, is_function_level);
             let by_pieces = self.stretch(nodes, works_by_pieces);
             program = match node {
@@ -89,7 +101,7 @@ impl Driver<'_, '_> {
     }
 
     /// How many of the first nodes are of one kind, and can run with nobody looking in between.
-    fn stretch(&self, nodes: &[Node], is_of_kind: fn(&Node) -> bool) -> usize {
+    fn stretch(&self, nodes: &[Node], is_of_kind: impl Fn(&Node) -> bool) -> usize {
         let is_unwatched = |node: &Node| node.steps().iter().all(|step| !self.is_watched(step));
         nodes.iter().take_while(|node| is_of_kind(node) && is_unwatched(node)).count()
     }
@@ -117,7 +129,7 @@ impl Driver<'_, '_> {
         Ok(program)
     }
 
-    fn step(&mut self, node: &Node, step: &Step, program: Box<dyn Program>) -> Outcome {
+    fn step(&mut self, node: &Node, step: &Step, mut program: Box<dyn Program>) -> Outcome {
         for watcher in self.watchers.iter_mut().filter(|watcher| watcher.watches(step.name)) {
             if self.cx.reported.is_empty() {
                 watcher.before(step);
@@ -128,35 +140,40 @@ impl Driver<'_, '_> {
             |watcher: &&mut dyn Watcher| watcher.watches(step.name) && watcher.wants_input();
         let may_sketch = self.cx.notes.are_on() && step.input == step.output;
         let before = (may_sketch || self.watchers.iter().any(wants_input)).then(|| program.copy());
-        let program = if is_function_level(node) {
-            run_fused(std::slice::from_ref(node), program, self.cx)?
-        } else if works_by_pieces(node) {
-            run_by_pieces(std::slice::from_ref(node), program, self.cx)?
-        } else {
-            step.run(program, self.cx)?
-        };
+        let place = node.end(&self.rounds);
+        match Units::of_mut(&mut *program).filter(|_| step.units.is_some()) {
+            Some(units) => units.translate(&place, |unit| self.alone(node, unit))?,
+            None => program = self.alone(node, program)?,
+        }
         if let Some(before) = &before {
             self.cx.notes.complete(&**before, &*program);
         }
         if self.cx.reported.is_empty() {
-            self.show(step, before.as_deref(), &*program)?;
+            self.show(step, place, before.as_deref(), &*program)?;
         }
         Ok(program)
+    }
+
+    /// Runs one step, fused with no other.
+    fn alone(&mut self, node: &Node, program: Box<dyn Program>) -> Outcome {
+        if is_function_level(node) {
+            run_fused(std::slice::from_ref(node), program, self.cx)
+        } else if works_by_pieces(node) {
+            run_by_pieces(std::slice::from_ref(node), program, self.cx)
+        } else {
+            node.first().run(program, self.cx)
+        }
     }
 
     fn show(
         &mut self,
         step: &Step,
+        place: Place,
         before: Option<&dyn Program>,
         after: &dyn Program,
     ) -> Result<(), Error> {
         let run = self.runs.entry(step.name).or_default();
         *run += 1;
-        let place = Place {
-            pass: step.name.to_owned(),
-            occurrence: step.occurrence,
-            rounds: self.rounds.clone(),
-        };
         let event = Event { step, place, run: *run, before, after, plan: self.plan, cx: self.cx };
         for watcher in self.watchers.iter_mut().filter(|watcher| watcher.watches(step.name)) {
             // A verifier or printer that panics was given something that the pass should not make.

@@ -195,7 +195,7 @@ impl<P: FunctionPass> FunctionStage for P {
 
 const TYPE_CHECKED: &str = "the pipeline was type-checked";
 
-fn unbox<T: 'static>(erased: Box<dyn Any>) -> T {
+pub(super) fn unbox<T: 'static>(erased: Box<dyn Any>) -> T {
     *erased.downcast().expect(TYPE_CHECKED)
 }
 

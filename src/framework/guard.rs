@@ -1,33 +1,10 @@
-//! Keeps a pass's panic, and a deep program's recursion, from ending the process.
+//! Keeps a pass's panic from ending the process.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use super::{Diagnostic, Error};
-
-/// Room for recursion over the deepest program or dump that is accepted. Pages that are never
-/// touched cost nothing.
-const STACK_BYTES: usize = if cfg!(debug_assertions) { 1 << 30 } else { 256 << 20 };
-
-/// Runs `work` where trees can be walked by recursion, with `threads` threads for function passes,
-/// or one for each core.
-pub fn on_large_stacks<T: Send>(
-    threads: Option<usize>,
-    work: impl FnOnce() -> T + Send,
-) -> Result<T, Error> {
-    let builder =
-        rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_BYTES);
-    match builder.build() {
-        Ok(pool) => Ok(pool.install(work)),
-        Err(error) => {
-            let need = format!("each needs {} MiB of addresses for its stack", STACK_BYTES >> 20);
-            let diagnostic =
-                Diagnostic::error(format!("cannot start a thread: {error}")).note(need);
-            Err(Error::tool(diagnostic.help("raise `ulimit -v`, or ask for fewer with `-j`")))
-        }
-    }
-}
+use super::Diagnostic;
 
 /// A panic that was caught.
 #[derive(Debug, Default)]

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::view::{Notes, Record};
-use super::{Diagnostic, Error, Interpreter, Pieces, Pos, Printer, Sources, Span};
+use super::{Diagnostic, Error, Interpreter, Join, Pieces, Pos, Printer, Sources, Span};
 
 /// What a program is made of: data that can be copied, dumped, loaded and sent to a thread.
 ///
@@ -38,6 +38,8 @@ pub trait Language: Data {
     const RECORDER: Option<Record<Self>> = None;
     /// How its programs are divided for passes that work [by pieces](super::Pass::BY_PIECES).
     const PIECES: Option<Pieces<Self>> = None;
+    /// Makes one program of those that several source files have become.
+    const JOIN: Option<Join<Self>> = None;
 
     /// Writes the program for people to read. By default that is its data, as RON.
     fn print(&self, out: &mut Printer) {

@@ -1,6 +1,7 @@
 //! Languages, passes and pipelines in general. Nothing here names a language or a pass.
 
 mod build;
+pub(crate) mod cleanup;
 mod context;
 mod diagnostic;
 mod diff;
@@ -24,9 +25,12 @@ mod printer;
 pub(crate) mod process;
 mod registry;
 mod render;
+mod rounding;
 mod source;
 mod symbol;
 mod system;
+mod threads;
+mod units;
 pub mod view;
 mod watcher;
 
@@ -39,19 +43,24 @@ pub use erased::Program;
 pub use error::{Blame, Culprit, Error};
 pub use file::read_file;
 pub use grammar::grammar;
-pub use guard::{Panic, catch_panic, on_large_stacks};
+pub use guard::{Panic, catch_panic};
 pub use host::{Deed, Ending, Host, Interpreter, Limits, Replay, Resource, Trace};
 pub use language::{Data, FileFormat, Language, Verdict, Violation};
-pub use module::{FunctionLanguage, GlobalsOf, Module, ModuleInterpreter, Routine};
+pub use module::{
+    FunctionLanguage, GlobalsOf, JoinModules, Module, ModuleInterpreter, ModuleUnit, Routine,
+};
 pub use name::{Adoption, MAX_NAME_LENGTH, Name, Numbered, Supply, Table};
 pub use outside::Outside;
 pub(crate) use outside::load_output;
 pub use pass::{Described, FunctionPass, OptionDoc, Pass};
 pub use pieces::Pieces;
 pub use pipeline::{Pipeline, Place, Plan, Step};
-pub use printer::{Printer, commas};
+pub use printer::{Printer, commas, quoted_list};
 pub use registry::{LanguageInfo, PassInfo, Registry};
 pub use source::{Location, MAX_SOURCE_BYTES, Pos, SourceFile, SourceText, Sources, Span, decode};
 pub use symbol::Symbol;
 pub use system::System;
+pub(crate) use threads::address_limit;
+pub use threads::on_large_stacks;
+pub use units::Join;
 pub use watcher::{Event, Flow, Runs, StopAfter, Verify, Watcher};

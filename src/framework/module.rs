@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::view::{Notes, Record, Recording};
-use super::{Data, Ending, Host, Interpreter, Language, Printer, Symbol, Verdict};
+use super::{
+    Context, Data, Ending, Error, Host, Interpreter, Join, Language, Printer, Symbol, Verdict,
+};
 
 /// The data of one function. Several languages may share it, and differ only in their rules.
 pub trait Routine: Data {
@@ -18,6 +20,10 @@ pub trait Routine: Data {
 
     /// See [`Language::RECORDER`]. It too serves them all.
     const RECORDER: Option<ModuleInterpreter<Self, Recording>> = None;
+
+    /// See [`Language::JOIN`]. It makes the functions of several files agree on their symbols, and
+    /// returns the globals of the whole.
+    const JOIN: Option<JoinModules<Self>> = None;
 
     /// What the source calls it.
     fn source_name(&self) -> Symbol;
@@ -37,6 +43,20 @@ pub trait Routine: Data {
 
 /// Runs a program, given its globals and its functions.
 pub type ModuleInterpreter<R, T = Ending> = fn(&<R as Routine>::Globals, &[&R], &mut Host) -> T;
+
+/// Joins the modules of several source files. See [`Routine::JOIN`].
+pub type JoinModules<R> =
+    fn(Vec<ModuleUnit<R>>, &mut Context) -> Result<<R as Routine>::Globals, Error>;
+
+/// The module of one source file, as it is joined with others.
+pub struct ModuleUnit<'a, R: Routine> {
+    /// The name of the file.
+    pub file: String,
+    /// All that is not a function.
+    pub globals: R::Globals,
+    /// The functions, which are changed in place.
+    pub functions: Vec<&'a mut R>,
+}
 
 /// One function in a language whose programs are [`Module`]s: a [`Routine`] that keeps some rules.
 ///
@@ -70,6 +90,18 @@ impl<F: FunctionLanguage> Module<F> {
     pub fn routines(&self) -> Vec<&F::Target> {
         self.functions.iter().map(Deref::deref).collect()
     }
+
+    fn join(modules: Vec<(String, Self)>, cx: &mut Context) -> Result<Self, Error> {
+        let join = F::Target::JOIN.expect("only modules that can be joined are");
+        let (heads, mut functions): (Vec<_>, Vec<_>) =
+            modules.into_iter().map(|(file, it)| ((file, it.globals), it.functions)).unzip();
+        let units = heads.into_iter().zip(&mut functions).map(|((file, globals), functions)| {
+            let functions = functions.iter_mut().map(DerefMut::deref_mut).collect();
+            ModuleUnit { file, globals, functions }
+        });
+        let globals = join(units.collect(), cx)?;
+        Ok(Module { globals, functions: functions.into_iter().flatten().collect() })
+    }
 }
 
 impl<F: FunctionLanguage> Language for Module<F> {
@@ -89,6 +121,8 @@ impl<F: FunctionLanguage> Language for Module<F> {
             record(&module.globals, &module.routines(), host)
         }),
     };
+    const JOIN: Option<Join<Self>> =
+        if F::Target::JOIN.is_some() { Some(Self::join) } else { None };
 
     fn print(&self, out: &mut Printer) {
         F::Target::print_globals(&self.globals, out);

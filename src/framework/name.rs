@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Symbol;
 
-/// The longest name that a dump may hold, in bytes.
+/// The longest symbol, in bytes.
 pub const MAX_NAME_LENGTH: usize = 2000;
 
-/// A letter or `_`, then letters, digits, `_`, `.` and `$`. A final `.N` is the name's number.
+/// Any text. A final `.N` is the name's number.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(into = "String", try_from = "String")]
+#[serde(into = "String", from = "String")]
 pub struct Name {
     /// What it was called in the source, or by the pass that made it.
     pub text: Symbol,
@@ -27,12 +27,42 @@ pub struct Name {
 }
 
 impl Name {
-    /// Whether every later stage, assembly included, can write `text` as it is.
+    /// Whether every later stage, assembly included, can write `text` as it is. A symbol must be so.
     pub fn is_well_formed(text: &str) -> bool {
         let starts_well = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        let allowed = |c: char| c.is_ascii_alphanumeric() || "_.$".contains(c);
-        starts_well && text.len() <= MAX_NAME_LENGTH && text.chars().all(allowed)
+        starts_well && text.len() <= MAX_NAME_LENGTH && text.chars().all(is_plain)
     }
+
+    /// The name with a [well-formed](Name::is_well_formed) text, for writing in assembly:
+    /// `loop-exit.3` becomes `loop_exit.3`. Its number still tells it from the others.
+    pub fn well_formed(self) -> Name {
+        let text = self.text.as_str();
+        if Name::is_well_formed(text) {
+            return self;
+        }
+        let plain =
+            text.chars().take(MAX_NAME_LENGTH - 1).map(|c| if is_plain(c) { c } else { '_' });
+        let plain: String = plain.collect();
+        let start = if Name::is_well_formed(&plain) { "" } else { "_" };
+        Name { text: Symbol::new(&format!("{start}{plain}")), ..self }
+    }
+}
+
+fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_.$".contains(c)
+}
+
+/// Splits `x.3` into `x` and 3. A number is not zero, and is written in the usual way.
+fn split_number(written: &str) -> Option<(&str, u32)> {
+    let (text, digits) = written.rsplit_once('.')?;
+    let number = digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))?;
+    Some((text, number))
+}
+
+/// Whether a name with this text and no number would be read as one with a number. It is then
+/// written with `.0` after it: `x.3.0`. So is the text `x.3.0` itself, and so on.
+fn looks_numbered(text: &str) -> bool {
+    split_number(text.trim_end_matches(".0")).is_some()
 }
 
 /// Names are most of what is hashed, so both halves go in as one word.
@@ -42,23 +72,12 @@ impl Hash for Name {
     }
 }
 
-impl TryFrom<String> for Name {
-    type Error = String;
-
-    fn try_from(written: String) -> Result<Name, String> {
-        if !Name::is_well_formed(&written) {
-            return Err(format!(
-                "{written:?} is not a name: a name starts with a letter or `_`, goes on with \
-                 letters, digits, `_`, `.` and `$`, and has at most {MAX_NAME_LENGTH} of them"
-            ));
-        }
-        if let Some((text, digits)) = written.rsplit_once('.')
-            && !digits.starts_with('0')
-            && let Ok(number) = digits.parse()
-        {
-            return Ok(Name { text: Symbol::new(text), number });
-        }
-        Ok(Name { text: Symbol::new(&written), number: 0 })
+impl From<String> for Name {
+    fn from(written: String) -> Name {
+        let unnumbered = || written.strip_suffix(".0").filter(|text| looks_numbered(text));
+        let (text, number) =
+            split_number(&written).unwrap_or_else(|| (unnumbered().unwrap_or(&written), 0));
+        Name { text: Symbol::new(text), number }
     }
 }
 
@@ -71,7 +90,7 @@ impl From<Name> for String {
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.number {
-            0 => write!(f, "{}", self.text),
+            0 if !looks_numbered(self.text.as_str()) => write!(f, "{}", self.text),
             number => write!(f, "{}.{number}", self.text),
         }
     }
@@ -273,7 +292,7 @@ mod tests {
     crate::name_type! { struct Thing; }
 
     fn name(text: &str) -> Name {
-        Name::try_from(text.to_owned()).unwrap()
+        Name::from(text.to_owned())
     }
 
     #[test]
@@ -283,10 +302,21 @@ mod tests {
         }
     }
 
-    #[test]
-    fn text_that_assembly_would_misread_is_no_name() {
-        for text in ["", "3x", ".x", "a b", "a\nret", "a\\", "é"] {
-            assert!(Name::try_from(text.to_owned()).is_err(), "{text:?}");
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
+
+        #[test]
+        fn any_name_is_read_back_and_has_a_form_for_assembly(
+            text in "[x.03+\n\\\\é -]{0,8}|x(\\.[03]){0,4}",
+            number in 0..3u32,
+        ) {
+            let original = Name { text: Symbol::new(&text), number };
+            assert_eq!(name(&original.to_string()), original);
+            assert!(Name::is_well_formed(&original.well_formed().to_string()));
         }
     }
 

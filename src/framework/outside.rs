@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::erased::{FunctionStage, Stage};
 use super::process::{self, Bounds, Finished, Stopped};
+use super::rounding::{self, Rounded};
 use super::{Context, Diagnostic, Dump, DumpFormat, Error, LanguageInfo, Program, Symbol};
 
 /// The command of an outside pass, and its limits.
@@ -89,7 +90,12 @@ impl Stage for OutsideStage {
         })?;
 
         let chatter = String::from_utf8_lossy(&finished.stderr);
-        match read_output(self.name, &self.output, &finished, bounds) {
+        let rerun = |input: &str| Some(self.command.run(input.as_bytes(), bounds).ok()?.stdout);
+        let program = match rounding::find(&input, &finished.stdout, rerun) {
+            Some(rounded) => Err(rounds_integers(self.name, rounded)),
+            None => read_output(self.name, &self.output, &finished, bounds),
+        };
+        match program {
             Ok(program) => {
                 cx.chatter += &chatter;
                 Ok(program)
@@ -109,6 +115,12 @@ impl Stage for OutsideStage {
     fn by_function(&self) -> Option<&dyn FunctionStage> {
         None
     }
+}
+
+fn rounds_integers(name: &str, Rounded { given, returned }: Rounded) -> Diagnostic {
+    Diagnostic::error(format!("the pass `{name}` rounds integers: {given} came back as {returned}"))
+        .note("it reads JSON's numbers as floats, which hold integers only up to 2^53")
+        .help(format!("keep long integers as strings: sic reads \"{given}\" as that integer"))
 }
 
 /// The verified program that the pass `name` wrote, or why there is none.

@@ -40,6 +40,9 @@ pub trait Pass: Described {
     /// Whether it tells a debugger of the source, if the [settings](super::Settings::debug_folder)
     /// ask for that. `-g` is refused for a pipeline that has no such pass.
     const WRITES_DEBUG_INFO: bool = false;
+    /// Whether it is a lexer or a parser. What a text means is what they make of it, so `--check`
+    /// asks for no interpreter to judge them by.
+    const PARSES: bool = false;
     /// The language it reads.
     type Input: Language;
     /// The language it writes.

@@ -95,6 +95,13 @@ impl Printer {
     }
 }
 
+/// Displays names as a sentence lists them: "`a`, `b` and `c`".
+pub fn quoted_list<T: Display>(names: impl IntoIterator<Item = T>) -> String {
+    let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
+
 /// Displays items with commas between them.
 pub fn commas<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();

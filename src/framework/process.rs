@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::cleanup::{self, Listed};
+
 /// How much of standard error is kept: half from its start, half from its end.
 const ERROR_BYTES: usize = 1 << 16;
 
@@ -56,7 +58,7 @@ pub fn run(command: &mut Command, input: &[u8], bounds: Bounds) -> io::Result<Fi
 /// A process group that is killed when it is dropped, or when sic ends in any way.
 pub struct Group {
     /// Waits for the end of a pipe that only sic holds, then kills the group that it leads.
-    watchdog: Child,
+    watchdog: Listed<Child>,
 }
 
 impl Group {
@@ -64,13 +66,8 @@ impl Group {
     pub fn new() -> io::Result<Group> {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", "read -r _; kill -s KILL 0"]).process_group(0);
-        Ok(Group {
-            watchdog: command
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()?,
-        })
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Group { watchdog: cleanup::spawn(&mut command)? })
     }
 
     /// Makes `command` start in this group, with the pipes that [`Group::supervise`] needs.

@@ -5,7 +5,8 @@ use std::any::TypeId;
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 
-use super::erased::Stage;
+use super::erased::{Stage, unbox};
+use super::units::JoinFiles;
 use super::{Diagnostic, Error, Language, OptionDoc, Pass, Program, Sources};
 
 /// Everything that a pipeline or a command line can name.
@@ -34,6 +35,10 @@ pub struct PassInfo {
     pub output: &'static str,
     /// See [`Pass::WRITES_DEBUG_INFO`].
     pub writes_debug_info: bool,
+    /// See [`Pass::PARSES`].
+    pub parses: bool,
+    /// Whether it is one of sic's own passes, and not a plugin's.
+    pub is_built_in: bool,
     pub(super) tolerates_errors: bool,
     pub(super) configure: Configure,
 }
@@ -61,6 +66,7 @@ pub struct LanguageInfo {
     pub extension: Option<&'static str>,
     /// Whether it has an [interpreter](Language::INTERPRETER) of its own.
     pub has_interpreter: bool,
+    pub(super) join: Option<JoinFiles>,
     pub(super) read: Read,
     pub(super) load: Load,
     pub(super) schema: fn(&mut schemars::SchemaGenerator) -> schemars::Schema,
@@ -91,6 +97,8 @@ impl Registry {
             input: P::Input::NAME,
             output: P::Output::NAME,
             writes_debug_info: P::WRITES_DEBUG_INFO,
+            parses: P::PARSES,
+            is_built_in: false,
             tolerates_errors: P::TOLERATES_ERRORS,
             configure: configure::<P>,
         };
@@ -101,6 +109,12 @@ impl Registry {
                 self.passes.push(info);
             }
         }
+        self
+    }
+
+    /// Marks the passes so far as [built in](PassInfo::is_built_in).
+    pub(crate) fn built_in(mut self) -> Registry {
+        self.passes.iter_mut().chain(&mut self.references).for_each(|pass| pass.is_built_in = true);
         self
     }
 
@@ -141,6 +155,13 @@ impl Registry {
             about: L::ABOUT,
             extension: L::FILE.map(|format| format.extension),
             has_interpreter: L::INTERPRETER.is_some(),
+            join: L::JOIN.map(|_| {
+                JoinFiles(|units, cx| {
+                    let join = L::JOIN.expect("it was matched above");
+                    let programs = units.into_iter().map(|unit| (unit.file, unbox(unit.program)));
+                    Ok(Box::new(join(programs.collect(), cx)?))
+                })
+            }),
             read: |name, bytes, sources| {
                 let format =
                     L::FILE.expect("only a language with an extension is read from a file");

@@ -134,43 +134,73 @@ impl fmt::Display for Location<'_> {
 
 /// Every file that a build has read. Cloning it is cheap.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
+#[serde(from = "Vec<Arc<SourceFile>>", into = "Vec<Arc<SourceFile>>")]
 pub struct Sources {
-    files: Vec<Arc<SourceFile>>,
+    /// Each file, after the offset of its first byte.
+    files: Vec<(usize, Arc<SourceFile>)>,
+}
+
+impl From<Vec<Arc<SourceFile>>> for Sources {
+    fn from(files: Vec<Arc<SourceFile>>) -> Sources {
+        let mut sources = Sources::default();
+        for file in files {
+            sources.files.push((sources.end(), file));
+        }
+        sources
+    }
+}
+
+impl From<Sources> for Vec<Arc<SourceFile>> {
+    fn from(sources: Sources) -> Self {
+        sources.files.into_iter().map(|(_, file)| file).collect()
+    }
 }
 
 impl Sources {
     /// Adds a file as it was read from disk. It must be UTF-8.
+    ///
+    /// A file that is read again, as a header is for each file that includes it, is kept once.
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<SourceText, Error> {
-        let start: usize = 1 + self.files.iter().map(|file| file.text.len() + 1).sum::<usize>();
-        if start + bytes.len() > MAX_SOURCE_BYTES {
+        let too_large = || {
             let limit = MAX_SOURCE_BYTES >> 20;
             let message =
                 format!("`{name}` is too large: a build reads at most {limit} MiB of source");
-            return Err(Error::input(Diagnostic::error(message)));
+            Error::input(Diagnostic::error(message))
+        };
+        if bytes.len() >= MAX_SOURCE_BYTES {
+            return Err(too_large());
         }
         let text = decode(name, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+        let known = self.files.iter().find(|(_, file)| file.name == name && file.text == text);
+        if let Some(&(start, _)) = known {
+            return Ok(SourceText { text, start: Pos(start as u32) });
+        }
+        let start = self.end();
+        if start + bytes.len() > MAX_SOURCE_BYTES {
+            return Err(too_large());
+        }
         let file =
             SourceFile { name: name.into(), text: text.clone(), line_starts: OnceLock::new() };
-        self.files.push(Arc::new(file));
+        self.files.push((start, Arc::new(file)));
         Ok(SourceText { text, start: Pos(start as u32) })
+    }
+
+    /// The offset at which another file would start.
+    fn end(&self) -> usize {
+        self.files.last().map_or(1, |(start, file)| start + file.text.len() + 1)
     }
 
     /// The files, in the order they were read.
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
-        self.files.iter().map(Arc::as_ref)
+        self.files.iter().map(|(_, file)| file.as_ref())
     }
 
     /// The file that holds `pos`, and the offset in it. A place in a dump may be in none.
     pub fn find(&self, pos: Pos) -> Option<(&SourceFile, usize)> {
-        let mut offset = (pos.0 as usize).checked_sub(1)?;
-        for file in self.files() {
-            if offset <= file.text.len() {
-                return file.text.is_char_boundary(offset).then_some((file, offset));
-            }
-            offset -= file.text.len() + 1;
-        }
-        None
+        let earlier = self.files.partition_point(|&(start, _)| start <= pos.0 as usize);
+        let (start, file) = self.files[..earlier].last()?;
+        let offset = pos.0 as usize - start;
+        file.text.is_char_boundary(offset).then_some((file, offset))
     }
 
     /// The file, line and column of `pos`.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{fmt, io};
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::generate_full;
@@ -12,9 +13,10 @@ use super::random::Random;
 use super::shrink::shrink_file;
 use crate::check::{Failure, Finding, Options, check};
 use crate::framework::{
-    Error, Event, Flow, Input, Language, Pipeline, Registry, Replay, Runs, Step, StopAfter, System,
-    Watcher,
+    Diagnostic, Error, Event, Flow, Input, Language, Pipeline, Registry, Replay, Runs, Step,
+    StopAfter, System, Watcher, quoted_list,
 };
+use crate::lang::si::Source;
 use crate::lang::toolchain::Nasm;
 
 /// Checks a pipeline on Si programs. The [module](super) has an example.
@@ -68,6 +70,8 @@ pub struct Report {
     pub inconclusive: Vec<(u64, String)>,
     /// The lowest seed that failed, and its program, which is not yet [reduced](Fuzzer::reduce).
     pub failure: Option<(u64, Counterexample)>,
+    /// The passes of a plugin, and the outside passes, that no Si program goes through.
+    pub unreached: Vec<&'static str>,
 }
 
 impl<'a> Fuzzer<'a> {
@@ -88,6 +92,7 @@ impl<'a> Fuzzer<'a> {
     /// Checks the program of each seed, on rayon's threads, and calls `tick` after each. The report
     /// is the same for any number of threads.
     pub fn run(&self, seeds: Range<u64>, tick: impl Fn() + Sync) -> Result<Report, Error> {
+        let unreached = self.unreached_passes()?;
         // Seeds are handed out in order, so all those below a failure are still checked.
         let end = AtomicU64::new(seeds.end);
         let wanted = seeds.clone().take_while(|&seed| seed < end.load(Relaxed));
@@ -103,7 +108,7 @@ impl<'a> Fuzzer<'a> {
         outcomes.sort_by_key(|&(seed, _)| seed);
 
         let end = end.into_inner();
-        let mut report = Report::default();
+        let mut report = Report { unreached, ..Report::default() };
         for (seed, outcome) in outcomes.into_iter().take_while(|&(seed, _)| seed <= end) {
             match outcome? {
                 Outcome::Passed => {}
@@ -113,6 +118,31 @@ impl<'a> Fuzzer<'a> {
         }
         report.passed = end.saturating_sub(seeds.start) - report.inconclusive.len() as u64;
         Ok(report)
+    }
+
+    /// The passes that are not sic's own, and that the programs will not go through. It fails if
+    /// there are such passes and none is reached, as the checks would then say nothing of them.
+    fn unreached_passes(&self) -> Result<Vec<&'static str>, Error> {
+        let plan = self.pipeline.plan(self.registry, Source::NAME)?;
+        let added = |steps: Vec<&Step>| -> IndexSet<_> {
+            steps.into_iter().filter(|step| !step.is_built_in).map(|step| step.name).collect()
+        };
+        let reached = added(plan.steps());
+        let mut unreached = added(self.pipeline.steps());
+        let of_plugin = self.registry.passes().iter().filter(|pass| !pass.is_built_in);
+        unreached.extend(of_plugin.map(|pass| pass.name));
+        unreached.retain(|pass| !reached.contains(pass));
+        if reached.is_empty() && !unreached.is_empty() {
+            let message = format!(
+                "the check is inconclusive: no program would go through {}",
+                quoted_list(unreached)
+            );
+            let note =
+                "the fuzzer writes Si, and this pipeline takes that through sic's own passes";
+            let help = "name a pipeline with `--pipeline` that takes Si through yours";
+            return Err(Error::input(Diagnostic::error(message).note(note).help(help)));
+        }
+        Ok(unreached.into_iter().collect())
     }
 
     /// Checks the program of one seed.

@@ -195,3 +195,76 @@ fn a_pass_whose_output_a_later_pass_or_tool_refuses_is_named() {
         assert!(message.starts_with(&format!("error: the pass `{pass}`")), "{message}");
     }
 }
+
+/// Reads numbers as JavaScript does, and prints them as `printed` says.
+fn pass_with_floats(printed: &str) -> String {
+    format!(
+        "import decimal, json, sys\n\
+         json.dump(json.load(sys.stdin, parse_int=lambda text: {printed}), sys.stdout)"
+    )
+}
+
+const LONG: &str = "fn main(): int { out(9007199254740993); return 0; }";
+
+#[test]
+fn a_pass_that_rounds_long_integers_is_refused() {
+    let folder = Folder::with("long.si", LONG);
+    folder.write("float.c", "double x = 1.0; int main(void) { return x != 1.0; }");
+    folder.write("short.si", SCOPES);
+    folder.write("all.py", pass_with_floats("int(float(text))"));
+    folder.write("few.py", pass_with_floats("int(decimal.Decimal(repr(float(text))))"));
+    let build = |file, pass, script| {
+        folder.sic(&[
+            file,
+            "--pipeline=quick.ron",
+            &format!("--insert-after={pass}=python3 {script}"),
+        ])
+    };
+    assert_snapshot!(build("long.si", "explicate-control", "all.py").fails(3));
+    assert!(build("long.si", "parse", "few.py").fails(3).contains("rounds integers"));
+    assert!(build("float.c", "lower-to-tac", "few.py").fails(3).contains("rounds integers"));
+    build("short.si", "parse", "few.py").ok();
+}
+
+#[test]
+fn a_pass_may_compute_what_looks_rounded_or_give_a_long_integer_as_a_string() {
+    let folder = Folder::with("a.si", LONG);
+    let passes = [
+        ("int(text) - (len(text) > 15)", "9007199254740992\n"),
+        ("text if len(text) > 15 else int(text)", "9007199254740993\n"),
+    ];
+    for (printed, expected) in passes {
+        folder.write("pass.py", pass_with_floats(printed));
+        for pass in ["parse", "explicate-control"] {
+            let option = format!("--insert-after={pass}=python3 pass.py");
+            assert_eq!(folder.sic(&["run", "a.si", &option]).ok(), expected);
+        }
+    }
+}
+
+#[test]
+fn any_name_goes_through_dumps_and_into_assembly() {
+    let source = "fn main(): int {
+        let total = read_int(); for (i in 0..total + 4) { total += i; } return total; }";
+    let folder = Folder::with("a.si", source);
+    let rename = "import re, sys\n\
+        names = {'total': r'make-counter\\n ret \u{e9} \\\\', 'entry': '', 'loop': '9 .7'}\n\
+        change = lambda it: '\"' + names.get(it[1], 'set! ' + it[1]) + it[2]\n\
+        print(re.sub(r'\"([a-z_]+)(\\.\\d+\")', change, sys.stdin.read()))";
+    folder.write("rename.py", rename);
+    for (pass, pipeline) in [("uniquify", "naive.ron"), ("explicate-control", "naive.ron")]
+        .into_iter()
+        .chain([("explicate-control", "default.ron"), ("explicate-control", "quick.ron")])
+    {
+        let insert = format!("--insert-after={pass}=python3 rename.py");
+        let dump =
+            "--check --insert-after=lower-calls=cat --dump-after=lower-checks --dump-format=ron";
+        let mut words = vec!["a.si", "--pipeline", pipeline, &insert];
+        words.extend(dump.split(' '));
+        let dump = folder.sic(&words).ok();
+        assert!(dump.contains("set! ") || dump.contains("make-counter"), "{dump}");
+        assert_eq!(folder.run("a").status, Some(6));
+        folder.write("dump.ron", dump);
+        assert_eq!(folder.sic_line("run dump.ron").status, Some(6));
+    }
+}

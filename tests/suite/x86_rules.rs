@@ -16,7 +16,7 @@ use crate::x86_native::generate::Random;
 const RET: InstKind = Ret { reads: RegSet::EMPTY };
 
 fn name<K: From<Name>>(text: &str) -> K {
-    Name::try_from(text.to_owned()).unwrap().into()
+    Name::from(text.to_owned()).into()
 }
 
 pub fn var(text: &str) -> Var {

@@ -37,8 +37,9 @@ pub fn failure(mut failure: Failure, parts: &[&Part], libraries: &[String]) -> E
             }
         }
     }
-    for Part { title, object } in parts {
-        for symbol in object.imports().into_iter().filter(|symbol| undefined.contains(&**symbol)) {
+    for part in parts {
+        for symbol in part.object.imports().into_iter().filter(|it| undefined.contains(&**it)) {
+            let title = part.title_for(&symbol);
             let message =
                 format!("undefined symbol `{symbol}`: {title} uses it, but no file defines it");
             let mistake = Diagnostic::error(message);
@@ -73,7 +74,7 @@ fn is_mathematical(symbol: &str) -> bool {
 }
 
 pub fn defined_twice(symbol: &str, first: &Part, second: &Part) -> Diagnostic {
-    let (first, second) = (&first.title, &second.title);
+    let (first, second) = (first.title_for(symbol), second.title_for(symbol));
     Diagnostic::error(format!("`{symbol}` is defined twice: in {first} and in {second}"))
 }
 

@@ -33,7 +33,7 @@ impl Writer<'_> {
             // No jump leads to the first block, so it needs no label but the function's.
             match position {
                 0 => writeln!(self.out, "${symbol}:")?,
-                _ => writeln!(self.out, ".@{}:", block.label)?,
+                _ => writeln!(self.out, ".@{}:", block.label.0.well_formed())?,
             }
             for inst in &block.insts {
                 self.origins.mark(&self.out, inst.pos);
@@ -74,6 +74,7 @@ impl Writer<'_> {
         match kind {
             InstKind::Jmp { target, reach } | InstKind::Jcc { target, reach, .. } => {
                 self.out.extend(kind.mnemonic());
+                let target = target.0.well_formed();
                 match reach.expect("`x86-final` states every reach") {
                     Reach::Short => write!(self.out, " short .@{target}")?,
                     // Without `strict`, nasm 3.00 and 3.01 make it short if they can.
@@ -148,7 +149,7 @@ impl Writer<'_> {
         // An instruction has at most one slot or float.
         let mut comment = None;
         kind.operands(|operand, _, size| match *operand {
-            Operand::Slot(slot) => comment = slot.var.map(|var| var.to_string()),
+            Operand::Slot(slot) => comment = slot.var.map(|var| var.0.well_formed().to_string()),
             Operand::Imm(bits) if size.is_float() => comment = Some(float_text(bits, size)),
             _ => {}
         });

@@ -57,7 +57,9 @@ impl Literals {
     pub fn write_tables(&self, out: &mut String) -> Result {
         for (number, (function, targets)) in (1..).zip(&self.tables) {
             writeln!(out, "..@table.{number}:")?;
-            targets.iter().try_for_each(|target| writeln!(out, "    dq ${function}.@{target}"))?;
+            for target in targets {
+                writeln!(out, "    dq ${function}.@{}", target.0.well_formed())?;
+            }
         }
         self.addresses.iter().try_for_each(|name| writeln!(out, "..@address.{name}: dq ${name}"))
     }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Dump, DumpFormat, Header, VERSION, json, ron_options};
 use crate::framework::build::Resumed;
+use crate::framework::units::{Unit, Units};
 use crate::framework::{
     Context, Diagnostic, Error, Input, LanguageInfo, Program, Registry, decode,
 };
@@ -49,7 +50,7 @@ impl Dump<'_> {
         bytes: &[u8],
         format: DumpFormat,
     ) -> Result<Input, Error> {
-        let (header, program) = parse(registry, decode(name, bytes)?, format).map_err(|why| {
+        let mut files = parse(registry, decode(name, bytes)?, format).map_err(|why| {
             let mut diagnostic = match why {
                 Unreadable::Ron(_) => {
                     Diagnostic::error(format!("cannot load the dump {name}:{why}"))
@@ -65,28 +66,33 @@ impl Dump<'_> {
             }
             Error::input(diagnostic)
         })?;
-        let language = program.language();
-        program.check_rules().map_err(|violation| {
-            let diagnostic =
-                violation.diagnostic(format_args!("the dump {name} breaks a rule of {language}"));
-            Error::input(diagnostic).within(&header.sources)
-        })?;
+        let Header { pipeline, settings, sources, .. } = &mut files[0].0;
+        let (pipeline, mut cx) = (pipeline.take(), Context::default());
+        (cx.sources, cx.settings) = (std::mem::take(sources), std::mem::take(settings));
 
-        let origin = header.origin.and_then(|origin| registry.language(&origin).ok());
-        let origin = origin.map_or(language, |origin| origin.name);
-        let resumed =
-            header.pipeline.map(|pipeline| Resumed { origin, pipeline, place: header.after });
-        let mut cx = Context::default();
-        (cx.sources, cx.settings) = (header.sources, header.settings);
+        let mut units = Vec::new();
+        for (Header { file, origin, after, .. }, program) in files {
+            let language = program.language();
+            program.check_rules().map_err(|violation| {
+                let culprit = format_args!("the dump {name} breaks a rule of {language}");
+                Error::input(violation.diagnostic(culprit)).within(&cx.sources)
+            })?;
+            let origin = origin.and_then(|origin| registry.language(&origin).ok());
+            let origin = origin.map_or(language, |origin| origin.name);
+            units.push(Unit { file: file.unwrap_or_else(|| name.into()), origin, after, program });
+        }
+        let (origin, place) = (units[0].origin, units[0].after.clone());
+        let resumed = pipeline.map(|pipeline| Resumed { origin, pipeline, place });
+        let program =
+            if units.len() == 1 { units.remove(0).program } else { Box::new(Units::new(units)) };
         Ok(Input { program, cx, resumed })
     }
 }
 
-fn parse(
-    registry: &Registry,
-    text: &str,
-    format: DumpFormat,
-) -> Result<(Header, Box<dyn Program>), Unreadable> {
+/// The program of each file in a dump, of which there is at least one.
+type Files = Vec<(Header, Box<dyn Program>)>;
+
+fn parse(registry: &Registry, text: &str, format: DumpFormat) -> Result<Files, Unreadable> {
     if depth(text) > MAX_DEPTH {
         return Err(Unreadable::TooDeep);
     }
@@ -136,18 +142,20 @@ enum Field {
     Language,
     Build,
     Program,
+    Others,
 }
 
 impl<'de> DeserializeSeed<'de> for Whole<'_> {
-    type Value = (Header, Box<dyn Program>);
+    type Value = Files;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_struct("Dump", &["version", "language", "build", "program"], self)
+        let fields = &["version", "language", "build", "program", "others"];
+        deserializer.deserialize_struct("Dump", fields, self)
     }
 }
 
 impl<'de> Visitor<'de> for Whole<'_> {
-    type Value = (Header, Box<dyn Program>);
+    type Value = Files;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a dump")
@@ -155,6 +163,7 @@ impl<'de> Visitor<'de> for Whole<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
         let (mut language, mut header, mut program) = (None, Header::default(), None);
+        let mut files = Vec::new();
         while let Some(field) = fields.next_key()? {
             match field {
                 Field::Version => {
@@ -171,6 +180,7 @@ impl<'de> Visitor<'de> for Whole<'_> {
                     language = Some(found.map_err(|error| de::Error::custom(error.message))?);
                 }
                 Field::Build => header = fields.next_value()?,
+                Field::Others => files = fields.next_value_seed(Others(self.0))?,
                 Field::Program => {
                     let language = language.ok_or_else(|| {
                         de::Error::custom("no `language` stands before `program`")
@@ -179,7 +189,35 @@ impl<'de> Visitor<'de> for Whole<'_> {
                 }
             }
         }
-        Ok((header, program.ok_or_else(|| de::Error::missing_field("program"))?))
+        files.insert(0, (header, program.ok_or_else(|| de::Error::missing_field("program"))?));
+        Ok(files)
+    }
+}
+
+/// Reads the list of a dump's further files.
+struct Others<'a>(&'a Registry);
+
+impl<'de> DeserializeSeed<'de> for Others<'_> {
+    type Value = Files;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Files, D::Error> {
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Others<'_> {
+    type Value = Files;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of files")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut others: A) -> Result<Files, A::Error> {
+        let mut files = Vec::new();
+        while let Some(other) = others.next_element_seed(Whole(self.0))? {
+            files.extend(other);
+        }
+        Ok(files)
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub use json::schema::json_schema;
 pub(super) use json::schema::referred;
 
+use super::units::Units;
 use super::{Context, Event, Place, Plan, Program, Settings, Sources};
 
 /// The version of the format. It rises when a stored dump would need a migration.
@@ -35,10 +36,12 @@ impl DumpFormat {
         }
     }
 
-    pub(super) fn from_extension(extension: &str) -> Option<DumpFormat> {
+    /// The format that a file's name says it is in, if it is a dump.
+    pub fn of_file(path: &std::path::Path) -> Option<DumpFormat> {
+        let extension = path.extension()?;
         [DumpFormat::Ron, DumpFormat::Json]
             .into_iter()
-            .find(|format| format.extension() == extension)
+            .find(|format| extension.eq_ignore_ascii_case(format.extension()))
     }
 }
 
@@ -49,12 +52,33 @@ pub struct Dump<'a> {
     language: &'static str,
     build: Header,
     program: &'a dyn erased_serde::Serialize,
+    /// In a program of several files that are not joined yet, those after the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    others: Vec<Other<'a>>,
+}
+
+/// A further file. It is read like a whole dump, but shares the settings and sources of the first.
+#[derive(Serialize)]
+struct Other<'a> {
+    language: &'static str,
+    build: Progress<'a>,
+    program: &'a dyn erased_serde::Serialize,
+}
+
+#[derive(Serialize)]
+struct Progress<'a> {
+    file: Option<&'a str>,
+    origin: Option<&'static str>,
+    after: Option<&'a Place>,
 }
 
 /// What a dump holds beside the program. One that is written by hand may leave it out.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Header {
+    /// The file that the program comes from, if there are others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     /// The language that the build started from.
     origin: Option<String>,
     pipeline: Option<String>,
@@ -75,6 +99,21 @@ impl<'a> Dump<'a> {
         dump.build.origin = Some(plan.origin.to_owned());
         dump.build.pipeline = Some(plan.recorded.clone());
         dump.build.after = place.cloned();
+        if let Some([first, others @ ..]) = Units::of(program).map(|units| &units.all[..]) {
+            dump.language = first.program.language();
+            dump.build.file = Some(first.file.clone());
+            dump.build.after = first.after.clone();
+            for unit in others {
+                let (file, origin, after) =
+                    (Some(&*unit.file), Some(unit.origin), unit.after.as_ref());
+                let (language, program) = (unit.program.language(), unit.program.data());
+                dump.others.push(Other {
+                    language,
+                    build: Progress { file, origin, after },
+                    program,
+                });
+            }
+        }
         dump
     }
 
@@ -85,7 +124,8 @@ impl<'a> Dump<'a> {
             sources: cx.sources.clone(),
             ..Header::default()
         };
-        Dump { version: VERSION, language: program.language(), build, program: program.data() }
+        let (language, program) = (program.language(), program.data());
+        Dump { version: VERSION, language, build, program, others: Vec::new() }
     }
 
     /// The dump of `program`, which is or stands for the output of the pass that just ran.

@@ -4,6 +4,7 @@ mod file;
 mod plan;
 mod read;
 mod rearrange;
+mod units;
 mod write;
 
 use std::ops::RangeInclusive;
@@ -14,6 +15,7 @@ pub use plan::{Place, Plan};
 
 use super::erased::Stage;
 use super::outside::OutsideStage;
+use super::units::{JoinFiles, Selection};
 use super::{Diagnostic, Error, LanguageInfo, Outside, PassInfo, Registry, Sources, Span};
 
 /// A pipeline as it was written, with its includes read and its passes' options set.
@@ -62,7 +64,11 @@ pub struct Step {
     pub command: Option<Outside>,
     /// See [`Pass::WRITES_DEBUG_INFO`](super::Pass::WRITES_DEBUG_INFO).
     pub writes_debug_info: bool,
+    /// See [`PassInfo::is_built_in`].
+    pub is_built_in: bool,
     pub(super) stage: Arc<dyn Stage>,
+    /// In a program of several files, those that it works on. After the join there are none.
+    pub(super) units: Option<Selection>,
     pub(super) tolerates_errors: bool,
     /// Which of the plan's steps of this name it is, from 1.
     pub(super) occurrence: u32,
@@ -73,22 +79,33 @@ pub struct Step {
 }
 
 impl Step {
-    fn new(pass: &PassInfo, stage: Box<dyn Stage>) -> Step {
-        let &PassInfo { name, input, output, writes_debug_info, tolerates_errors, .. } = pass;
-        let (stage, span) = (Arc::from(stage), Span::default());
+    fn plain(
+        name: &'static str,
+        input: &'static str,
+        output: &'static str,
+        stage: Arc<dyn Stage>,
+    ) -> Step {
         Step {
             name,
             input,
             output,
             stage,
-            writes_debug_info,
-            tolerates_errors,
-            occurrence: 1,
             command: None,
+            writes_debug_info: false,
+            is_built_in: false,
+            tolerates_errors: false,
+            units: None,
+            occurrence: 1,
             stops: Vec::new(),
             options: None,
-            span,
+            span: Span::default(),
         }
+    }
+
+    fn new(pass: &PassInfo, stage: Box<dyn Stage>) -> Step {
+        let &PassInfo { writes_debug_info, is_built_in, tolerates_errors, .. } = pass;
+        let plain = Step::plain(pass.name, pass.input, pass.output, stage.into());
+        Step { writes_debug_info, is_built_in, tolerates_errors, ..plain }
     }
 
     fn outside(
@@ -100,19 +117,23 @@ impl Step {
     ) -> Step {
         let stage =
             Arc::new(OutsideStage { name, command: command.clone(), output: output.clone() });
-        let (output, command) = (output.name, Some(command.clone()));
         Step {
-            name,
-            input,
-            output,
-            command,
-            stage,
-            writes_debug_info: false,
-            tolerates_errors: false,
-            occurrence: 1,
-            stops: Vec::new(),
-            options: None,
+            command: Some(command.clone()),
             span,
+            ..Step::plain(name, input, output.name, stage)
+        }
+    }
+
+    fn join(language: &'static str, join: Arc<JoinFiles>) -> Step {
+        Step { is_built_in: true, ..Step::plain(JoinFiles::NAME, language, language, join) }
+    }
+
+    /// What it does and why.
+    pub fn about(&self, registry: &Registry) -> String {
+        match &self.command {
+            Some(command) => format!("Runs `{}`.", command.text()),
+            None if self.name == JoinFiles::NAME => JoinFiles::ABOUT.to_owned(),
+            None => registry.pass(self.name).map_or("", |pass| pass.about).to_owned(),
         }
     }
 }
@@ -229,6 +250,18 @@ impl Node {
         match self {
             Node::Step(step) => step,
             Node::Repeat { body, .. } => body[0].first(),
+        }
+    }
+
+    /// The place at which it is over, inside `Repeat`s that are at these rounds.
+    pub(super) fn end(&self, rounds: &[u32]) -> Place {
+        match self {
+            Node::Step(Step { name, occurrence, .. }) => {
+                Place { pass: (*name).to_owned(), occurrence: *occurrence, rounds: rounds.to_vec() }
+            }
+            Node::Repeat { rounds: own, body } => {
+                body[body.len() - 1].end(&[rounds, &[*own.end()]].concat())
+            }
         }
     }
 

@@ -21,7 +21,7 @@ pub struct Plan {
 }
 
 /// One run of one step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Place {
     /// The pass's name.
     pub pass: String,

@@ -26,9 +26,14 @@ pub const ENTRY: &str = "si_main";
 /// What the name of a function holds if it had none in the source.
 pub const CLOSURE_MARK: &str = "$closure";
 
-/// The function at which a program starts.
-pub fn entry(globals: &Globals) -> &'static str {
-    if globals.on_c_library { "main" } else { ENTRY }
+/// The position, among the program's `functions`, of the one at which it starts.
+pub fn entry(
+    globals: &Globals,
+    functions: impl Iterator<Item = Symbol> + Clone,
+) -> Result<usize, Ending> {
+    let names = if globals.on_c_library { &["main", ENTRY][..] } else { &[ENTRY] };
+    let position = |name: &&str| functions.clone().position(|symbol| symbol.as_str() == *name);
+    names.iter().find_map(position).ok_or_else(|| foreign(names[0]))
 }
 
 /// The offset of the elements in an array or a string, which starts with its length in 32 bits.

@@ -22,8 +22,8 @@ pub struct Globals {
     /// Data that another object file defines.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outside_data: Vec<Symbol>,
-    /// Whether the program runs on the C library alone. It then starts at `main`, and is linked
-    /// without sic's runtime.
+    /// Whether the program runs on the C library, as one with any file of C does. It starts at
+    /// `main`, if it has one.
     #[serde(skip_serializing_if = "is_default")]
     pub on_c_library: bool,
     /// What the source asks of the optimiser for some of its functions and data.

@@ -75,10 +75,8 @@ impl<'a, 'h> Machine<'a, 'h> {
         host: &'a mut Host<'h>,
     ) -> Outcome<Infallible> {
         let defined = functions.iter().map(|function| function.symbol);
+        let entry = runtime::entry(globals, defined.clone())?;
         let symbols = defined.chain(globals.externs.iter().map(|function| function.symbol));
-        let name = runtime::entry(globals);
-        let entry = functions.iter().position(|function| function.symbol.as_str() == name);
-        let entry = entry.ok_or_else(|| runtime::foreign(name))?;
         let block = &functions[entry].blocks[0];
         let mut params = functions.iter().flat_map(|it| &it.blocks).flat_map(|it| &it.params);
         let mut machine = Machine {

@@ -14,6 +14,7 @@ mod induction;
 mod inline;
 mod inst;
 mod interpret;
+mod join;
 mod memory;
 mod needed;
 mod nest;

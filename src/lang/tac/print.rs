@@ -4,11 +4,12 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::*;
 use crate::framework::view::{Edge, FlowBlock, Picture};
-use crate::framework::{ModuleInterpreter, Printer, Routine, Symbol, commas};
+use crate::framework::{JoinModules, ModuleInterpreter, Printer, Routine, Symbol, commas};
 
 impl Routine for Function {
     type Globals = Globals;
     const INTERPRETER: Option<ModuleInterpreter<Self>> = Some(super::interpret::run);
+    const JOIN: Option<JoinModules<Self>> = Some(super::join::join);
 
     fn source_name(&self) -> Symbol {
         self.name

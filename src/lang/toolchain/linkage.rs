@@ -26,11 +26,23 @@ pub struct Part {
     pub title: String,
     /// Its code.
     pub object: Object,
+    /// See [`Settings::files_of_symbols`].
+    files_of_symbols: BTreeMap<String, String>,
 }
 
 impl Part {
+    /// An object that messages call `title`.
+    pub fn new(title: String, object: Object) -> Part {
+        Part { title, object, files_of_symbols: BTreeMap::new() }
+    }
+
+    /// What a message about one of its symbols calls it.
+    pub fn title_for(&self, symbol: &str) -> String {
+        self.files_of_symbols.get(symbol).map_or_else(|| self.title.clone(), |it| format!("`{it}`"))
+    }
+
     fn named(name: &str, bytes: Vec<u8>) -> Result<Part, Error> {
-        Ok(Part { title: format!("`{name}`"), object: Object::from_file(name, bytes)? })
+        Ok(Part::new(format!("`{name}`"), Object::from_file(name, bytes)?))
     }
 
     fn require(&self, target: System) -> Result<(), Error> {
@@ -66,7 +78,7 @@ impl Linkage {
             has_unknown_libraries: settings.libraries.iter().any(is_unknown),
             ..Linkage::default()
         };
-        linkage.add(program);
+        linkage.add(Part { files_of_symbols: settings.files_of_symbols.clone(), ..program });
         for file in &settings.compiled {
             linkage.add(Part::named(&file.name, file.bytes.clone())?);
         }
@@ -167,7 +179,7 @@ impl Linkage {
         }
         let object = runtime.with(symbols);
         self.refuse_impostors(&object, runtime.system)?;
-        Ok(Some(Part { title: "the runtime".into(), object }))
+        Ok(Some(Part::new("the runtime".into(), object)))
     }
 
     /// The linker would let a part's own `exit` or `fwrite` stand in for the system's.
@@ -181,8 +193,10 @@ impl Linkage {
         for name in imports.iter().filter(is_foreign).filter(|name| self.defined.contains(*name)) {
             if let Some(part) = self.parts.iter().find(|it| it.object.definitions().contains(name))
             {
-                let message =
-                    format!("{} defines `{name}`, which would hide {owner}'s", part.title);
+                let message = format!(
+                    "{} defines `{name}`, which would hide {owner}'s",
+                    part.title_for(name)
+                );
                 let note = format!("the runtime of Si uses that one {when}");
                 return Err(Error::input(Diagnostic::error(message).note(note).help("rename it")));
             }
@@ -206,7 +220,7 @@ fn members_of(name: &str, bytes: &[u8]) -> Result<Vec<Part>, Error> {
         let member = member.map_err(malformed)?;
         let title = format!("`{name}({})`", String::from_utf8_lossy(member.name()));
         // A member that is no object defines nothing, and so is never used.
-        Ok(Part { title, object: Object { bytes: member.data(bytes).map_err(malformed)?.into() } })
+        Ok(Part::new(title, Object { bytes: member.data(bytes).map_err(malformed)?.into() }))
     };
     archive.members().map(read).collect()
 }

@@ -6,10 +6,11 @@
 
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use tempfile::TempDir;
 
+use crate::framework::cleanup::{self, Listed};
 use crate::framework::{Diagnostic, Error};
 
 /// The file that a tool is told to write. To a name with no dot, MinGW would add `.exe`.
@@ -76,13 +77,13 @@ impl From<Failure> for Error {
 /// A temporary folder for tools to work in. Dropping it removes it.
 #[derive(Debug)]
 pub struct Workshop {
-    folder: TempDir,
+    folder: Listed<TempDir>,
 }
 
 impl Workshop {
     /// Makes an empty one.
     pub fn new() -> Result<Workshop, Error> {
-        let folder = TempDir::with_prefix("sic-")
+        let folder = cleanup::temporary(|| TempDir::with_prefix("sic-"))
             .map_err(|error| cannot("make a temporary folder", &error))?;
         Ok(Workshop { folder })
     }
@@ -107,7 +108,8 @@ impl Workshop {
         tool: Tool,
         arguments: &[impl AsRef<OsStr>],
     ) -> Result<Result<Vec<u8>, Failure>, Error> {
-        let run = Command::new(tool.name)
+        let mut command = Command::new(tool.name);
+        command
             .args(arguments)
             .args(["-o", OUTPUT])
             .current_dir(self.folder.path())
@@ -115,7 +117,11 @@ impl Workshop {
             .env_remove("NASMENV")
             // Their messages are read, so they must not be translated.
             .env("LC_ALL", "C")
-            .output()
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let run = cleanup::spawn(&mut command)
+            .and_then(|child| child.finish(Child::wait_with_output))
             .map_err(|error| cannot_start(tool, &error))?;
         if !run.status.success() {
             let message = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();

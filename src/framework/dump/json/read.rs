@@ -78,6 +78,13 @@ struct Reader<'a> {
 type Trail = RefCell<Vec<String>>;
 
 impl<'a> Reader<'a> {
+    /// Takes a string of digits for an integer. A language whose numbers are floats has no other
+    /// way to hand a long one back unchanged.
+    fn unquoted(self) -> Reader<'a> {
+        let number = self.value.as_str().and_then(|digits| digits.parse().ok());
+        Reader { value: number.map_or(self.value, Value::Number), ..self }
+    }
+
     /// Reads the value, and adds its key to the trail if that fails.
     fn traced<T>(
         self,
@@ -171,8 +178,16 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         })
     }
 
+    fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.unquoted().deserialize_any(visitor)
+    }
+
+    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.unquoted().deserialize_any(visitor)
+    }
+
     forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
+        bool i8 i16 i32 i128 u8 u16 u32 u128 f32 f64 char str string bytes byte_buf
         unit unit_struct seq tuple tuple_struct map identifier ignored_any
     }
 }

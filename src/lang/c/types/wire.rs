@@ -42,7 +42,8 @@ impl<'a> Reader<'a> {
     }
 
     fn tag(&mut self) -> Option<Ident> {
-        Name::try_from(self.up_to(&[' ', ',', ')']).to_owned()).ok().map(Ident)
+        let written = self.up_to(&[' ', ',', ')']);
+        (!written.is_empty()).then(|| Ident(Name::from(written.to_owned())))
     }
 
     fn ty(&mut self, depth: u32) -> Option<Type> {

@@ -273,11 +273,7 @@ impl Visit<'_> for Shape {
     fn visit_var(&mut self, var: &Local) {
         let text = var.0.text.as_str();
         self.check(var, self.place, |shape| {
-            if shape.stage == Stage::Surface {
-                return verify_name(text);
-            }
-            require!(Name::is_well_formed(text), "{text:?} cannot be a variable's name");
-            Ok(())
+            if shape.stage == Stage::Surface { verify_name(text) } else { Ok(()) }
         });
     }
 }

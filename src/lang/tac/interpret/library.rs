@@ -9,7 +9,7 @@ use crate::lang::tac::{Arg, Ty};
 impl<'a, 'h> Machine<'a, 'h> {
     /// Runs an outside function, and gives its result if it has one.
     pub(super) fn serve(&mut self, symbol: Symbol, args: &'a [Arg]) -> Outcome<Option<i64>> {
-        if self.globals.on_c_library {
+        if self.globals.on_c_library && runtime::service(symbol.as_str()).is_none() {
             self.untaken = args;
             return Ok(library::call(symbol.as_str(), self)?.map(|(_, value)| value));
         }

@@ -21,8 +21,7 @@ pub(super) fn decode<'a>(
 ) -> Result<(Program<'a>, Memory), Ending> {
     let defined = functions.iter().map(|function| function.symbol);
     let imported = globals.externs.iter().map(|function| function.symbol);
-    let entry = defined.clone().position(|symbol| symbol.as_str() == runtime::entry(globals));
-    let entry = entry.ok_or_else(|| runtime::foreign(runtime::entry(globals)))?;
+    let entry = runtime::entry(globals, defined.clone())?;
     let memory = Memory::new(defined.chain(imported.clone()), globals, memory_limit)?;
 
     let is_framed = functions.iter().any(|function| builds_frame(function));
