@@ -82,6 +82,9 @@ impl Pass for Assemble {
         if target == System::Linux {
             object.drop_labels();
         }
+        if options.contains(&"-g") {
+            object.mend_debug_addends();
+        }
         Ok(object)
     }
 }

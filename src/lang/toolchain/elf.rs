@@ -1,6 +1,7 @@
 //! Objects and executables. sic reads and writes ELF itself. In the files of Windows it only looks
 //! up symbols.
 
+mod addends;
 mod labels;
 mod layout;
 mod read;
