@@ -367,3 +367,50 @@ fn a_mistake_in_a_grammar_is_reported_at_its_own_line() {
     assert_eq!(report.matches("^ error").count(), mistakes.len(), "{report}");
     insta::assert_snapshot!(report);
 }
+
+/// A grammar that leads the macros down each of their ways, with room for more `$types`.
+const EVERY_FEATURE: &str = r#"
+    fn shout<S: sic::serde::Serializer>(n: &u8, to: S) -> std::result::Result<S::Ok, S::Error> {
+        to.serialize_u8(*n)
+    }
+    fn is_zero(n: &u8) -> bool { *n == 0 }
+    fn one() -> u8 { 1 }
+
+    sic::languages! {
+        pub mod a {
+            type Var = u8;
+            #[spliced] type Block = Vec<Stmt>;
+            struct Function { #[lent] locals: Vec<u8>, body: Block }
+            struct Stmt { kind: StmtKind, #[passed] #[serde(default = "one")] line: u8 }
+            enum StmtKind { Use { var: Var, next: Option<Box<Stmt>> }, Stop }
+            enum Bare { Left, Right }
+            $types
+        }
+        pub mod b extends a {
+            type Var = u16;
+            enum StmtKind { -Stop }
+            struct Function {
+                size: u8,
+                #[serde(default, serialize_with = "shout")] loud: u8,
+                #[serde(default, skip_serializing_if = "is_zero")] rare: u8,
+                last: Option<Stmt>,
+            }
+        }
+        pub mod any unites a, b { type Var = u16; }
+    }
+    sic::languages! { pub mod mine extends sic::lang::si::typed { enum StmtKind { Skip } } }
+
+    #[sic::pass]
+    pub struct Bare;
+    #[sic::pass]
+    pub struct Tuned { #[default(2)] rounds: u8, quietly: bool }
+"#;
+
+#[test]
+fn the_macros_need_no_import_and_no_dependency_but_sic() {
+    // A language may give its types the names of Rust's prelude, and those then hide Rust's.
+    let names = "Sized Result String From Into TryFrom Default Clone Iterator Some None Ok Err";
+    let types = names.split(' ').map(|name| format!("struct {name} {{ first: Stmt }}"));
+    let source = EVERY_FEATURE.replace("$types", &types.collect::<String>());
+    assert_eq!(rustc_errors(&source), "");
+}

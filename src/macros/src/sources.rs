@@ -22,7 +22,7 @@ pub fn embed() -> TokenStream {
     files.sort();
     let entries = files.iter().map(|(name, path)| {
         let path = path.display().to_string();
-        quote! { (#name, include_bytes!(#path)) }
+        quote! { (#name, ::std::include_bytes!(#path)) }
     });
     quote! { &[#(#entries),*] }
 }

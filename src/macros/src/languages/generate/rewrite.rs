@@ -226,7 +226,7 @@ impl Way<'_> {
         let doc = format!("What `{method}` does by default, for an override to call.");
         let definition = quote! {
             #[doc = #doc]
-            pub fn #function<__R: #name + ?Sized>(#pass: &mut __R, #parameters) -> #to::#result {
+            pub fn #function<__R: #name + ?::std::marker::Sized>(#pass: &mut __R, #parameters) -> #to::#result {
                 #default
             }
         };

@@ -23,7 +23,9 @@ pub fn definitions(language: &Language, relatives: &[&Language]) -> TokenStream 
 
 fn define(Definition { attributes, name, body, .. }: &Definition) -> TokenStream {
     let attributes = plain(attributes);
-    let derive = quote!(#[derive(Clone, Debug, Hash, PartialEq)]);
+    let derive = quote! {
+        #[derive(::std::clone::Clone, ::std::fmt::Debug, ::std::hash::Hash, ::std::cmp::PartialEq)]
+    };
     match body {
         Body::Alias(ty) => {
             let ty = ty.in_module(&quote!(self));
@@ -34,7 +36,8 @@ fn define(Definition { attributes, name, body, .. }: &Definition) -> TokenStream
             quote!(#derive #attributes pub struct #name { #(#fields),* })
         }
         Body::Enum(forms) => {
-            let copy = body.is_bare_enum().then(|| quote!(#[derive(Copy, Eq)]));
+            let copy =
+                body.is_bare_enum().then(|| quote!(#[derive(::std::marker::Copy, ::std::cmp::Eq)]));
             let forms = forms.iter().map(form);
             quote!(#derive #copy #attributes pub enum #name { #(#forms),* })
         }

@@ -55,7 +55,7 @@ impl Flavour {
             });
             functions.extend(quote! {
                 #[doc = #doc]
-                pub fn #walk<#lifetime __V: #trait_name + ?Sized>(
+                pub fn #walk<#lifetime __V: #trait_name + ?::std::marker::Sized>(
                     #visitor: &mut __V,
                     #node: #reference #name,
                 ) {

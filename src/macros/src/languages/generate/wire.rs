@@ -66,6 +66,9 @@ fn implement(definition: &Definition, union: Option<&Language>) -> TokenStream {
     let twin = twin(definition, union.map_or(definition, |union| union.definition(name)));
     quote! {
         const _: () = {
+            // What schemars derives for a field with a default and its own writer names both crates.
+            use ::sic::{schemars, serde};
+
             #derive
             #[derive(::sic::schemars::JsonSchema)]
             #[serde(crate = "::sic::serde", remote = #text, rename = #text, deny_unknown_fields)]
@@ -96,7 +99,7 @@ fn implement(definition: &Definition, union: Option<&Language>) -> TokenStream {
                 }
 
                 fn schema_id() -> ::std::borrow::Cow<'static, str> {
-                    concat!(module_path!(), "::", #text).into()
+                    ::std::concat!(::std::module_path!(), "::", #text).into()
                 }
 
                 fn json_schema(
