@@ -12,20 +12,24 @@ use sic::lang::si::typed::{self, Expr, ExprKind, Program, VisitMut};
 
 use crate::support::{Folder, PIPELINES, Ran};
 
-/// What a program does. It must compile.
-fn behaviour(source: &str) -> Behaviour {
+/// The steps within which a program of the core must end, and one of the full language.
+const CORE_STEPS: u64 = 30_000;
+const FULL_STEPS: u64 = 100_000;
+
+/// What a program does within `steps`. It must compile.
+fn behaviour(source: &str, steps: u64) -> Behaviour {
     let registry = sic::registry();
     let Input { program, cx, .. } = Input::from_bytes(&registry, "a.si", source.into()).unwrap();
     let mut runner = Runner { registry: &registry, input: Replay::new(&[][..]), native: false };
     validate(&registry, &*program, &cx).unwrap_or_else(|error| panic!("{source}\n{error}"));
-    runner.run(&*program, &cx, Limits { steps: 100_000, ..Limits::default() }).unwrap()
+    runner.run(&*program, &cx, Limits { steps, ..Limits::default() }).unwrap()
 }
 
 #[test]
 fn generated_programs_compile_and_soon_end_and_a_minority_fail() {
     let mut errors = Vec::new();
     for seed in 0..150 {
-        let Behaviour { ending, output, .. } = behaviour(&generate(seed));
+        let Behaviour { ending, output, .. } = behaviour(&generate(seed), CORE_STEPS);
         match ending {
             Ending::Exit(_) => assert!(!output.is_empty(), "seed {seed} prints nothing"),
             Ending::RuntimeError(error) => errors.push(error),
@@ -43,7 +47,7 @@ fn programs_of_the_full_language_do_so_too_and_use_all_of_it() {
     let programs: Vec<String> = (0..150).map(generate_full).collect();
     let mut errors = Vec::new();
     for (seed, program) in programs.iter().enumerate() {
-        match behaviour(program).ending {
+        match behaviour(program, FULL_STEPS).ending {
             Ending::Exit(_) => {}
             Ending::RuntimeError(error) => errors.push(error),
             other => panic!("seed {seed} {other}"),
@@ -57,7 +61,7 @@ fn programs_of_the_full_language_do_so_too_and_use_all_of_it() {
         ["struct ", "const ", "new [", "= fn(", ".digest(", "continue;", ">>=", "&&", "as byte"];
     for feature in features {
         let users = programs.iter().filter(|program| program.contains(feature)).count();
-        assert!(users >= 5, "only {users} programs have `{feature}`");
+        assert!(users >= 10, "only {users} programs have `{feature}`");
     }
 }
 
@@ -170,7 +174,7 @@ fn the_shrinker_offers_only_programs_that_compile_and_end() {
     let source =
         "fn main(): int { let n: int = 0; while (n < 3) { n = n + 1; out(n); } return n; }";
     let small = shrink(source, |candidate| {
-        assert!(behaviour(candidate).is_conclusive(), "{candidate}");
+        assert!(behaviour(candidate, CORE_STEPS).is_conclusive(), "{candidate}");
         candidate.contains("while")
     });
     assert_eq!(small.unwrap().lines().count(), 5);
@@ -190,7 +194,7 @@ fn declarations_closures_and_loops_shrink_away() {
             return p.size().twice();
         }";
     let small = shrink(source, |candidate| candidate.contains("<<")).unwrap();
-    assert_eq!(small, "fn main(): int {\n    0 << 0;\n    return 0;\n}\n");
+    assert_eq!(small, "fn main(): int {\n    return 0 << 0;\n}\n");
 }
 
 #[test]
@@ -247,7 +251,7 @@ fn follow(folder: &Folder, message: &str) -> Ran {
 
 #[test]
 fn a_failure_is_saved_with_a_command_that_shows_it_again() {
-    for line in ["fuzz --core --seed 2 -o found", "fuzz --core --seed 2 -o found --shuffle"] {
+    for line in ["fuzz -o found", "fuzz -o found --shuffle"] {
         let folder = Folder::new();
         let message = with_wrong_pass(&folder, line).fails(3);
         let seed = message.split_once("the program of seed ").unwrap().1.split_once(',').unwrap().0;

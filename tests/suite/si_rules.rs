@@ -1,7 +1,9 @@
 //! The verifiers of the Si languages, on JSON dumps such as a student's pass would write.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
-use sic::framework::Blame;
+use sic::framework::{Blame, Input, Pipeline, Verify, on_large_stacks};
 
 use crate::si_errors::front_end;
 use crate::support::Folder;
@@ -173,43 +175,74 @@ fn pointers(value: &Value, path: String, all: &mut Vec<String>) {
 
 #[test]
 fn no_dump_that_loads_makes_a_later_pass_misbehave() {
-    let core = ["parse", "uniquify", "type-check", "lower-loops", "flatten"];
-    edit_dumps(SOURCE, &core, 1);
+    let core = ["parse", "uniquify", "type-check", "check-returns", "lower-loops", "flatten"];
+    let more = "fn g(a: int, b: int): int { let c: int = a / b; return c + 4; }";
+    edit_dumps(&format!("{SOURCE} {more}"), &core, 3);
 }
 
 #[test]
 fn no_dump_of_the_full_language_that_loads_makes_a_later_pass_misbehave() {
     let full =
         ["uniquify", "type-check", "convert-closures", "expose-allocation", "lay-out-closures"];
-    edit_dumps(FULL, &full, 2);
+    edit_dumps(FULL, &full, 1);
 }
 
-/// Resumes from the dump after each pass, with every `stride`th of its parts replaced in turn.
-fn edit_dumps(source: &str, passes: &[&str], stride: usize) {
-    for (shift, pass) in passes.iter().enumerate() {
+/// Resumes from the dump after each pass, with each of its parts replaced in turn by `tries` others,
+/// or by more if it takes more to get enough dumps past the verifier.
+fn edit_dumps(source: &str, passes: &[&str], tries: usize) {
+    const ENOUGH: usize = 51;
+    let registry = sic::registry();
+    let pipeline = Pipeline::built_in(&registry, "si.ron").unwrap();
+    let compile = |dump: &Value| {
+        let input = Input::from_bytes(&registry, "test.json", dump.to_string().into())?;
+        input.into_build(&registry, &pipeline)?.run(&mut [&mut Verify]).map(|it| it.text())
+    };
+    for pass in passes {
         let dump = json_after(pass, source);
-        let mut paths = Vec::new();
-        pointers(&dump["program"], "/program".to_owned(), &mut paths);
-        paths.retain(|path| !path.contains("span"));
-        // A part is replaced by another that stands under the same key, so most stay grammatical.
-        let key = |path: &str| path.rsplit('/').next().unwrap().replace(char::is_numeric, "");
-        let mut loaded = 0;
-        for (index, target) in paths.iter().enumerate().skip(shift % stride).step_by(stride) {
-            let others = paths[index..].iter().chain(&paths[..index]);
-            let alike = others.filter(|path| key(path) == key(target));
-            let mut parts = alike.map(|path| dump.pointer(path).unwrap());
-            let Some(part) = parts.find(|&part| Some(part) != dump.pointer(target)) else {
-                continue;
-            };
-            let mut edited = dump.clone();
-            *edited.pointer_mut(target).unwrap() = part.clone();
-            match resume(&edited) {
-                Ok(_) => loaded += 1,
-                Err(error) => assert_eq!(error.blame, Blame::Input, "{error}"),
+        let (mut edited, mut loaded) = (dump.clone(), 0);
+        let try_each = || {
+            for (rank, target, part) in edits(&dump) {
+                if rank >= tries && loaded >= ENOUGH {
+                    break;
+                }
+                let own = std::mem::replace(edited.pointer_mut(&target).unwrap(), part.clone());
+                match compile(&edited) {
+                    Ok(_) => loaded += 1,
+                    Err(error) => assert_eq!(error.blame, Blame::Input, "{error}"),
+                }
+                *edited.pointer_mut(&target).unwrap() = own;
+            }
+        };
+        on_large_stacks(Some(1), try_each).unwrap();
+        assert!(loaded >= ENOUGH, "{pass}: only {loaded} edited dumps compiled");
+    }
+}
+
+/// Each part's pointer, with each different part that stands under the same key, so that most edits
+/// stay grammatical. A number ranks the edits of one part, and all those of rank 0 come first.
+fn edits(dump: &Value) -> Vec<(usize, String, &Value)> {
+    let mut paths = Vec::new();
+    pointers(&dump["program"], "/program".to_owned(), &mut paths);
+    paths.retain(|path| !path.contains("span"));
+    let mut by_key: BTreeMap<String, Vec<(&String, &Value)>> = BTreeMap::new();
+    for path in &paths {
+        let key = path.rsplit('/').next().unwrap().replace(char::is_numeric, "");
+        by_key.entry(key).or_default().push((path, dump.pointer(path).unwrap()));
+    }
+    let mut edits = Vec::new();
+    for alike in by_key.values() {
+        for (index, &(target, own)) in alike.iter().enumerate() {
+            let mut seen = vec![own];
+            for &(_, part) in alike[index..].iter().chain(&alike[..index]) {
+                if seen.len() <= 12 && !seen.contains(&part) {
+                    edits.push((seen.len() - 1, target.clone(), part));
+                    seen.push(part);
+                }
             }
         }
-        assert!(loaded >= 5, "{pass}: only {loaded} edited dumps compiled");
     }
+    edits.sort_by_key(|&(rank, ..)| rank);
+    edits
 }
 
 #[test]

@@ -70,6 +70,17 @@ impl Generator {
         block.push(while_(binary(var(counter), Less, var(bound)), body));
     }
 
+    /// A loop that prints quotients until its divisor comes down to zero. Unlike an unused
+    /// division, which leaves only its check, this one must stay behind the check that fails.
+    pub(super) fn countdown_to_failure(&mut self, block: &mut Block) {
+        let dividend = self.integer();
+        let start = self.disguised(2);
+        let counter = self.declare_reserved(Type::Int, start, block);
+        let step = assign(counter, binary(var(counter), Subtract, int(1)));
+        let body = vec![out(binary(int(dividend), Divide, var(counter))), step];
+        block.push(while_(binary(var(counter), GreaterEqual, int(0)), body));
+    }
+
     /// A division whose result nothing reads. In a reckless program it is likely to fail.
     pub(super) fn unused_division(&mut self, block: &mut Block) {
         let division = match self.random.below(4) {

@@ -185,6 +185,9 @@ impl Generator {
         if self.is_reckless {
             self.unused_division(&mut body);
         }
+        if self.is_reckless && self.beyond_core(70) {
+            self.countdown_to_failure(&mut body);
+        }
         body.push(return_(Some(self.expression(Type::Int, 1))));
         self.functions.push(function(MAIN.into(), Vec::new(), Type::Int, body));
     }

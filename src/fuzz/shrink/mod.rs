@@ -103,6 +103,7 @@ const EDITS: &[fn(&mut Program, &mut Choice)] = &[
     statements::inline_variable,
     functions::remove_result,
     functions::retype_parameter,
+    statements::return_early,
     expressions::try_edge_values,
     expressions::lessen_integer,
     declarations::remove_export,

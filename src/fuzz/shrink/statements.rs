@@ -77,6 +77,18 @@ fn parts(stmt: &Stmt) -> Vec<Block> {
     parts
 }
 
+/// Replaces a statement and the rest of its block with a `return` of the statement's expression.
+pub fn return_early(program: &mut Program, choice: &mut Choice) {
+    walk::blocks(program, |block| {
+        let options = block.iter().enumerate().flat_map(|(position, stmt)| {
+            walk::heads(stmt).into_iter().map(move |value| (position, value.clone()))
+        });
+        if let Some((position, value)) = choice.among(options) {
+            block.splice(position.., [return_(Some(value))]);
+        }
+    });
+}
+
 fn one_round(binding: &Binding, value: Expr, body: &Block) -> Block {
     [vec![let_(binding.name, binding.ty, value)], body.clone()].concat()
 }

@@ -178,7 +178,7 @@ fn is_found(case: &Case, seeds: u64) -> bool {
     let lines = small.source.lines().count();
     println!("{}: found by seed {seed}, shrunk to {lines} lines", case.bug);
     assert_eq!(small.finding.pass, case.pass, "{}", case.bug);
-    assert!(lines <= 30, "{}:\n{}", case.bug, small.source);
+    assert!(lines <= 25, "{}:\n{}", case.bug, small.source);
     true
 }
 
@@ -191,9 +191,9 @@ fn the_fuzzer_finds_and_shrinks_a_sample_unaided() {
 
 #[test]
 #[ignore = "it takes minutes even with --release"]
-fn the_fuzzer_finds_and_shrinks_most_of_them_unaided() {
+fn the_fuzzer_finds_and_shrinks_all_and_not_just_most_of_them_unaided() {
     let cases = cases();
-    let found = cases.iter().filter(|(case, _)| is_found(case, 500)).count();
-    println!("{found} of {} found", cases.len());
-    assert!(4 * found >= 3 * cases.len());
+    let missed = cases.iter().filter(|(case, _)| !is_found(case, 300));
+    let missed: Vec<&str> = missed.map(|(case, _)| case.bug).collect();
+    assert!(missed.is_empty(), "of {}, these were not found: {missed:?}", cases.len());
 }

@@ -31,7 +31,7 @@ const LENGTHS: RangeInclusive<i32> = 4..=6;
 /// More kinds of statement, with their weights.
 pub const KINDS: &[(usize, Kind)] = &[
     (4, Generator::any_store),
-    (4, Generator::compound_assignment),
+    (4, Generator::compound_assignments),
     (3, Generator::range_loop),
     (2, Generator::element_loop),
     (2, Generator::jump),

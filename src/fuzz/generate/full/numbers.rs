@@ -55,8 +55,7 @@ impl Generator {
     pub(super) fn operator(&mut self, ty: Type, depth: u32) -> (BinaryOp, Expr) {
         let op = self.random.pick(OPERATORS);
         let right = match op {
-            ShiftLeft | ShiftRight if self.random.percent(50) => int(self.random.pick(COUNTS)),
-            ShiftLeft | ShiftRight => self.expression(Type::Int, depth),
+            ShiftLeft | ShiftRight => self.shift_count(depth),
             Divide | Remainder if !self.dares() => self.divisor(ty, depth),
             _ => {
                 let right = self.expression(ty, depth);
@@ -64,6 +63,13 @@ impl Generator {
             }
         };
         (op, right)
+    }
+
+    fn shift_count(&mut self, depth: u32) -> Expr {
+        match self.random.percent(50) {
+            true => int(self.random.pick(COUNTS)),
+            false => self.expression(Type::Int, depth),
+        }
     }
 
     fn divisor(&mut self, ty: Type, depth: u32) -> Expr {
@@ -78,11 +84,21 @@ impl Generator {
         literal(if matches!(value, 0 | -1) { 3 } else { value })
     }
 
-    pub(super) fn compound_assignment(&mut self, block: &mut Block) {
+    pub(super) fn compound_assignments(&mut self, block: &mut Block) {
+        for _ in 0..self.random.within(1..=3) {
+            self.compound_assignment(block);
+        }
+    }
+
+    fn compound_assignment(&mut self, block: &mut Block) {
         let ty = self.some_type(|ty| ty.is_integer() || ty == Type::Str).unwrap_or(Type::Int);
         let Some(target) = self.target(ty) else { return self.declaration(block) };
         let (op, value) = match ty {
             Type::Str => (Add, self.fresh(ty)),
+            // A shift is likelier than the rest: it alone mixes types, since its count is an `int`.
+            _ if self.random.percent(25) => {
+                (self.random.pick(&[ShiftLeft, ShiftRight]), self.shift_count(1))
+            }
             _ => self.operator(ty, 1),
         };
         block.push(update(target, op, value));
