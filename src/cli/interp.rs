@@ -8,8 +8,10 @@ use super::screen::{Reader, Screen};
 use super::{c_flags, output};
 use crate::check::{ABORT_STATUS, RUNTIME_ERROR_STATUS, Runner, validate};
 use crate::framework::{
-    Build, Diagnostic, Ending, Error, Limits, Registry, Replay, Resource, Runs, StopAfter, Verify,
+    Blame, Build, Diagnostic, Ending, Error, Language, Limits, Registry, Replay, Resource, Runs,
+    StopAfter, Verify,
 };
+use crate::lang::toolchain::Nasm;
 
 /// The status that a shell gives a program which `SIGPIPE` has ended.
 const BROKEN_PIPE_STATUS: u8 = 141;
@@ -75,7 +77,14 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     if reader == Reader::Left {
         return Ok(BROKEN_PIPE_STATUS);
     }
-    exit_as(behaviour.ending).map_err(|error| error.within(&cx.sources))
+    // Assembly is run as it is written. If no pass has touched it, its faults are the user's.
+    let is_own_assembly = args.after.is_none() && program.language() == Nasm::NAME;
+    exit_as(behaviour.ending).map_err(|mut error| {
+        if is_own_assembly && error.blame == Blame::Pass {
+            error.blame = Blame::Input;
+        }
+        error.within(&cx.sources)
+    })
 }
 
 /// Ends sic as the compiled program would have ended.
