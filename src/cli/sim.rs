@@ -11,6 +11,7 @@ use super::{interp, output};
 use crate::framework::{
     Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, System, read_file,
 };
+use crate::lang::runtime::Memory;
 use crate::lang::x86::machine::{Fault, Machine, Pc, Program, Recorder, Rules, Stop};
 use crate::lang::x86::{Reg, assembly};
 
@@ -50,26 +51,23 @@ pub fn main(args: &Args) -> Result<u8, Error> {
     let source = sources.add(&name, &bytes)?;
     let rules = if args.check_convention { Rules::Convention } else { Rules::Processor };
     let system = args.target.or(assembly::stated_target(&source.text)).unwrap_or_default();
-    let (program, memory) = assembly::read(&source, args.entry.as_deref(), rules, system)
-        .map_err(|error| error.within(&sources))?;
-
-    let steps = args.max_steps.unwrap_or(if args.trace { TRACED_STEPS } else { STEPS });
-    let (screen, mut input) = (Screen::new(), Replay::new(io::stdin()));
-    let mut program_output = &screen;
-    let mut host =
-        Host::new(Limits { steps, ..Limits::default() }, &sources, &mut input, &mut program_output);
-    host.system = system;
-    let (stop, position, rax) = match Machine::new(&program, memory, &mut host) {
-        Ok(machine) => {
-            let mut recorder = Recorder::new(machine);
-            let stop = match args.trace {
-                true => trace::run(&mut recorder, &program, &sources, &screen),
-                false => recorder.machine.run(),
-            };
-            (stop, recorder.machine.position(), recorder.machine.register(Reg::Rax) as i64)
-        }
-        Err(stop) => (*stop, program.entry, 0),
+    let read = || {
+        assembly::read(&source, args.entry.as_deref(), rules, system)
+            .map_err(|error| error.within(&sources))
     };
+    let steps = args.max_steps.unwrap_or(if args.trace { TRACED_STEPS } else { STEPS });
+    let simulator = Simulator { sources: &sources, system, steps, screen: Screen::new() };
+
+    // A program with a small stack has no input or output, so nobody can tell that it runs twice.
+    let (mut program, memory) = read()?;
+    let has_small_stack = program.small_stack.is_some();
+    let mut run = simulator.run(&program, memory, args.trace && !has_small_stack);
+    let overflows = matches!(run.stop, Stop::Ended(Ending::Exhausted(Resource::Stack)));
+    if has_small_stack && (overflows || args.trace) {
+        program.small_stack.take_if(|_| overflows);
+        run = simulator.run(&program, read()?.1, args.trace);
+    }
+    let (Run { stop, position, rax, counts }, screen) = (run, simulator.screen);
 
     let last_lines = match stop {
         Stop::Returned => format!("rax = {rax}\n"),
@@ -80,13 +78,51 @@ pub fn main(args: &Args) -> Result<u8, Error> {
     let _ = screen.lines(&last_lines);
     let reader = screen.finish();
     if args.stats {
-        output::counts_to_stderr(host.counts);
+        output::counts_to_stderr(counts);
     }
     match reader? {
         Reader::Left => Ok(0),
         Reader::Stayed => {
             conclude(stop, position, steps, &program).map_err(|error| error.within(&sources))
         }
+    }
+}
+
+/// What every run of a file has in common.
+struct Simulator<'a> {
+    sources: &'a Sources,
+    system: System,
+    steps: u64,
+    screen: Screen,
+}
+
+/// How a run ended.
+struct Run {
+    stop: Stop,
+    /// The instruction that ran last.
+    position: Pc,
+    rax: i64,
+    counts: Vec<(&'static str, u64)>,
+}
+
+impl Simulator<'_> {
+    fn run(&self, program: &Program, memory: Memory, is_traced: bool) -> Run {
+        let (mut input, mut output) = (Replay::new(io::stdin()), &self.screen);
+        let limits = Limits { steps: self.steps, ..Limits::default() };
+        let mut host = Host::new(limits, self.sources, &mut input, &mut output);
+        host.system = self.system;
+        let (stop, position, rax) = match Machine::new(program, memory, &mut host) {
+            Ok(machine) => {
+                let mut recorder = Recorder::new(machine);
+                let stop = match is_traced {
+                    true => trace::run(&mut recorder, program, self.sources, &self.screen),
+                    false => recorder.machine.run(),
+                };
+                (stop, recorder.machine.position(), recorder.machine.register(Reg::Rax) as i64)
+            }
+            Err(stop) => (*stop, program.entry, 0),
+        };
+        Run { stop, position, rax, counts: host.counts }
     }
 }
 

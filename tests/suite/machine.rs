@@ -2,6 +2,7 @@
 
 mod encodings;
 mod processor;
+mod recordings;
 mod stages;
 
 use sic::framework::{Ending, Host, Limits, Replay, Resource, Sources};

@@ -1,5 +1,7 @@
 //! `sic sim` runs assembly as people write it, and points at what is wrong with it.
 
+mod compilers;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sic::framework::{Host, Limits, Replay, Sources};
@@ -51,6 +53,106 @@ fn x86lite_runs_in_the_spellings_that_people_type() {
         3,
     );
     gives("main: pushq $on / ret / on: movl $-1, %eax / cltq / ret", -1);
+}
+
+#[test]
+fn x86lite_calls_the_library_in_the_spellings_of_linux_and_macos() {
+    let calls = ["callq NAME", "call NAME@PLT", "callq _NAME", "call *NAME@GOTPCREL(%rip)"];
+    for call in calls.into_iter().chain(["movq $NAME, %r11 / callq *%r11"]) {
+        let [malloc, puts, printf] =
+            ["malloc", "puts", "printf"].map(|it| call.replace("NAME", it));
+        let code = format!(
+            r#".data / s: .asciz "%s %ld\n" / .text / main: pushq %rbx / movq $8, %rdi / {malloc}
+            movq %rax, %rbx / movq $0x6968, (%rbx) / movq %rbx, %rdi / {puts} / leaq s(%rip), %rdi
+            movq %rbx, %rsi / movq $-7, %rdx / xorl %eax, %eax / {printf} / popq %rbx / retq"#
+        );
+        assert_eq!(sim(&code, "").ok(), "hi\nhi -7\nrax = 6\n", "{call}");
+    }
+    gives(".data / f: .quad labs / .text / main: movq $-4, %rdi / jmp *f", 4);
+    gives("main: callq puts / retq / puts: movq $9, %rax / retq", 9);
+    let print = "main: movl $65, %edi / movq stdout(%rip), %rsi / jmp fputc";
+    assert_eq!(sim(print, "--check-convention").ok(), "A\nrax = 65\n");
+    assert!(sim("main: callq qsort", "").fails(1).contains("`qsort` is not defined"));
+}
+
+#[test]
+fn x86lite_has_the_memory_of_the_simulators_of_courses() {
+    gives("main: movq %rsp, %rax / retq", 0x40fff8);
+    gives("main: movq (%rsp), %rax / retq", 0xfdead);
+    gives("main: movq $5, %rax / jmp 0xfdead", 5);
+    gives("main: pushq $6 / movq 0x40fff0, %rax / popq %rcx / retq", 6);
+    gives(".data / a: .quad 1 / .text / main: leaq a, %rax / retq", 0x400010);
+    gives(".data / a: .quad 1, 2 / .text / main: movq 0x400018, %rax / retq", 2);
+    let store = "main: movq $0x408000, %rdi / movq $-7, (%rdi) / movq 0x408000, %rdi";
+    gives(&format!("{store} / jmp labs"), 7);
+    let copy = format!("{store} / movq %rdi, %rax / retq");
+    for options in ["", "--check-convention", "--trace"] {
+        assert!(sim(&copy, options).ok().ends_with("rax = -7\n"), "{options}");
+    }
+    for address in ["0x3ffff8", "0x40fff9", "0x410000"] {
+        let message = sim(&format!("main: movq {address}, %rax / retq"), "").fails(1);
+        assert!(message.contains("outside the program's memory"), "{message}");
+    }
+}
+
+#[test]
+fn a_stack_that_outgrows_that_memory_does_not_touch_the_data() {
+    let start =
+        ".data / a: .quad 7 / .text / main: movq $20000, %rdi / callq f / movq a, %rax / retq";
+    gives(&format!("{start} / f: decq %rdi / jz 1f / callq f / 1: retq"), 7);
+    // This frame would end just at `a`.
+    let code =
+        format!("{start} / f: subq $0xffb0, %rsp / movq $0, (%rsp) / addq $0xffb0, %rsp / retq");
+    gives(&code, 7);
+    assert_eq!(sim(&code, "--trace").ok().matches("callq f").count(), 1);
+    gives(".data / .zero 100000 / a: .quad 3 / .text / main: pushq a / popq %rax / retq", 3);
+}
+
+#[test]
+fn x86lite_reads_the_directives_of_compilers() {
+    let load = "main: endbr64 / movq a(%rip), %rax / retq";
+    for (data, rax) in [
+        (".data / a: .zero 2, 1 / .space 1, 255 / .fill 2, 2, 3 / .skip 1", 0x0300_03ff_0101),
+        (".data / a: .value 1 / .2byte 2 / .4byte 3 / .addrsig / .addrsig_sym a", 0x3_0002_0001),
+        (".comm b, 1, 1 / .local a / .comm a, 8, 8", 0),
+        (".zerofill __DATA,__bss,a,8,3 / .subsections_via_symbols", 0),
+        (".set a, b + 8 / .section .rodata / b: .quad 1, 2", 2),
+        (".data / a: .pushsection .debug_x / 1: .uleb128 9 / .popsection / .quad 4", 4),
+        (".section __TEXT,__literal8 / a: .double -2.5e-1", (-0.25_f64).to_bits() as i64),
+        (".data / a: .base64 \"AQID/w==\" / .long 0", 0xff03_0201),
+        (".data / a: .quad main - a / .section \".note.GNU-stack\",\"\",@progbits", -24),
+        (".weak absent / .data / a: .quad absent", 0),
+    ] {
+        gives(&format!("{load} / {data}"), rax);
+    }
+    gives(
+        ".comm a, 8 / main: movq a@GOTPCREL(%rip), %rax / movq $3, (%rax) / movq a, %rax / ret",
+        3,
+    );
+    let constructor = sim("main: ret / .section .init_array / .quad main", "").fails(1);
+    assert!(constructor.contains("no constructors"), "{constructor}");
+}
+
+#[test]
+fn a_fault_in_assembly_that_is_interpreted_is_the_users() {
+    for text in ["", "global si_main\nsi_main: ud2"] {
+        Folder::with("a.asm", text).sic_line("interp a.asm").fails(1);
+    }
+}
+
+#[test]
+fn a_trace_shows_what_the_stack_holds() {
+    let last_stack = |code: &str, options| {
+        let trace = sim(&format!("main: {code} / ud2"), &format!("--trace {options}")).stdout;
+        let rows = trace.rsplit("+- main").next().unwrap().lines().skip(2);
+        let rows = rows.map_while(|row| row.trim().strip_prefix("| "));
+        let words = |row: &str| row.split_whitespace().skip(1).collect::<Vec<_>>().join(" ");
+        rows.map(words).collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(last_stack("pushq $-1 / movl $2, (%rsp)", ""), "-1, 2 <- rsp");
+    assert_eq!(last_stack("pushq $5 / popq %rax / subq $8, %rsp", ""), "5 left over <- rsp");
+    assert_eq!(last_stack("movq $6, -8(%rsp) / subq $8, %rsp", ""), "6 <- rsp");
+    assert_eq!(last_stack("pushq %rbx", "--check-convention"), "? saved rbx <- rsp");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use crate::cli::screen::Screen;
 use crate::framework::view::StackRow;
 use crate::framework::{Ending, Resource, Sources, commas};
-use crate::lang::x86::Reg;
 use crate::lang::x86::machine::{Action, Describer, Moment, Program, Recorder, Stop};
+use crate::lang::x86::{Class, Reg};
 
 const HEADER: &str = "step  line  instruction                   changes\n";
 const MARGIN: &str = "            ";
@@ -46,11 +46,14 @@ fn step(describer: &Describer, number: u64, moment: &Moment) -> String {
         Action::End => "(no instruction)".to_owned(),
         _ => text.to_string(),
     };
-    let registers = moment.changes.iter();
+    // A call leaves many registers undefined, and a list of them all would hide what it does.
+    let destination = describer.program.ops[moment.pc as usize].destination();
     let registers =
-        registers.map(|&(reg, bits)| format!("{reg} = {}", Describer::value(bits as i64)));
+        moment.changes.iter().filter(|&&(reg, value)| value.is_some() || destination == Some(reg));
+    let registers = registers
+        .map(|&(reg, value)| format!("{reg} = {}", Describer::number(value, Class::General)));
     let flags = moment.flags.map(|flags| format!("flags = {}", Describer::flags(flags)));
-    let changes = commas(registers.chain(moment.store.map(Describer::store)).chain(flags));
+    let changes = commas(registers.chain(moment.stores.iter().map(Describer::store)).chain(flags));
     let row =
         format!("{number:>4}  {:>4}  {instruction:<28}  {changes}", describer.line(moment.pc));
     format!("{}\n", row.trim_end())

@@ -2,7 +2,7 @@
 
 use super::characters::is_space;
 use super::process::errno;
-use super::{Bits, Caller, Function, INT, Outcome, WORD};
+use super::{Bits, Caller, Function, INT, Outcome, VOID, WORD};
 use crate::framework::Violation;
 use crate::lang::tac::Ty;
 
@@ -12,6 +12,11 @@ const ERANGE: u64 = 34;
 /// Defines `call`, for each function of `double`s and for its twin of `float`s.
 macro_rules! float_functions {
     ($($name:literal => |$($arg:ident),+| $body:expr,)+) => {
+        /// Whether [`call`] knows `symbol`.
+        pub(super) fn has(symbol: &str) -> bool {
+            matches!(symbol, $($name | concat!($name, "f"))|+)
+        }
+
         /// Runs `symbol`, if it takes and gives only floats.
         pub(super) fn call(symbol: &str, caller: &mut dyn Caller) -> Option<Outcome<(Ty, i64)>> {
             let run: fn(&mut dyn Caller) -> Outcome<(Ty, i64)> = match symbol {
@@ -77,7 +82,18 @@ fn set_errno(caller: &mut dyn Caller, code: u64) -> Outcome<()> {
     Ok(())
 }
 
+/// gcc makes one call of this for a sine and a cosine of the same angle.
+fn sine_and_cosine(caller: &mut dyn Caller, ty: Ty, bytes: usize) -> Outcome {
+    let (angle, places) = (ty.float(caller.argument(ty)?), caller.words::<2>()?);
+    for (place, value) in places.into_iter().zip([angle.sin(), angle.cos()]) {
+        caller.store(place, bytes, Bits::known(ty.float_bits(value) as u64))?;
+    }
+    Ok(0)
+}
+
 pub(super) const FUNCTIONS: &[Function] = &[
+    ("sincos", VOID, |caller| sine_and_cosine(caller, Ty::F64, 8)),
+    ("sincosf", VOID, |caller| sine_and_cosine(caller, Ty::F32, 4)),
     ("abs", INT, |caller| absolute(caller, Ty::I32)),
     ("labs", WORD, |caller| absolute(caller, Ty::I64)),
     ("llabs", WORD, |caller| absolute(caller, Ty::I64)),

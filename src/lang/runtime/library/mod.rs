@@ -48,13 +48,22 @@ pub fn call(symbol: &str, caller: &mut dyn Caller) -> Result<Option<(Ty, i64)>, 
     if let Some(result) = mathematics::call(symbol, caller) {
         return result.map(Some);
     }
-    let function = match caller.host().system {
-        System::Linux => FUNCTIONS.get(symbol),
-        System::Windows => windows::function(symbol),
-    };
-    let &(_, result, run) = function.ok_or_else(|| foreign(symbol))?;
+    let &(_, result, run) =
+        function(symbol, caller.host().system).ok_or_else(|| foreign(symbol))?;
     let value = run(caller)?;
     Ok(result.map(|ty| (ty, ty.wrap(value))))
+}
+
+/// Whether [`call`] can run the function `symbol`.
+pub fn has_function(symbol: &str, system: System) -> bool {
+    mathematics::has(symbol) || function(symbol, system).is_some()
+}
+
+fn function(symbol: &str, system: System) -> Option<&'static Function> {
+    match system {
+        System::Linux => FUNCTIONS.get(symbol),
+        System::Windows => windows::function(symbol),
+    }
 }
 
 /// Whether the outside datum `symbol` is one of the library's.

@@ -26,6 +26,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let ([dest], text) = (caller.words()?, caller.text_argument()?);
         caller.put_text(dest, &text).map(|()| dest as i64)
     }),
+    ("stpcpy", WORD, |caller| {
+        let ([dest], text) = (caller.words()?, caller.text_argument()?);
+        caller.put_text(dest, &text).map(|()| dest as i64 + text.len() as i64)
+    }),
     ("strncpy", WORD, |caller| {
         let [dest, src, room] = caller.words()?;
         let length = caller.text(src, room)?.len() as u64;

@@ -6,17 +6,21 @@ use super::expression::Sum;
 use super::length::Lengths;
 use super::symbols::{C_ENTRY, PROCESS_ENTRY, Symbols};
 use super::token::{Cursor, Kind, Token, tokens};
+use super::x86lite::links::{Links, library_variable};
 use super::{HEADING, Problem, Purpose, Reading, Syntax, mnemonic};
 use crate::framework::{Span, Symbol, System};
-use crate::lang::runtime::{Memory, library};
+use crate::lang::runtime::Memory;
 use crate::lang::x86::machine::{
-    Action, DATA_START, Location, Op, Pc, Program, Rules, Text, address_of,
+    Action, CODE_START, DATA_START, Location, Op, Pc, Program, Rules, Text, X86LITE_END, address_of,
 };
 use crate::lang::x86::{Abi, RegSet, Size};
 
 const MAX_DATA_BYTES: u64 = 1 << 30;
 const MAX_ALIGNMENT: u64 = 4096;
 const MAX_PROBLEMS: usize = 10;
+
+/// The bytes below `rsp` that a function may use without moving it.
+const RED_ZONE: u64 = 128;
 
 /// A stretch of addresses. Those of data lie in this order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -43,6 +47,8 @@ pub(super) struct Assembler<'a> {
     /// The symbols of the functions that are defined elsewhere.
     pub imports: Vec<usize>,
     pub nasm: super::nasm::State<'a>,
+    pub x86lite: super::x86lite::State,
+    pub links: Links<'a>,
     pub lengths: Lengths,
     pub program: Program<'a>,
     /// The section that the text has asked for, unless that is one that the machine lacks.
@@ -54,7 +60,9 @@ pub(super) struct Assembler<'a> {
     sizes: [u64; SECTIONS],
     starts: [u64; SECTIONS],
     alignment: u64,
+    /// The program's memory, and the address of its first byte.
     image: Vec<u8>,
+    image_start: u64,
 }
 
 impl<'a> Assembler<'a> {
@@ -74,6 +82,8 @@ impl<'a> Assembler<'a> {
             symbols: Symbols::default(),
             imports: Vec::new(),
             nasm: Default::default(),
+            x86lite: Default::default(),
+            links: Links::default(),
             lengths: Lengths::default(),
             program: Program::new(rules, Abi::from(system).convention()),
             declared: Some(Section::Text),
@@ -82,8 +92,9 @@ impl<'a> Assembler<'a> {
             statement_start: Sum::default(),
             sizes: [0; SECTIONS],
             starts: [0; SECTIONS],
-            alignment: 16,
+            alignment: if syntax == Syntax::Nasm { 16 } else { 8 },
             image: Vec::new(),
+            image_start: if syntax == Syntax::Nasm { DATA_START } else { CODE_START },
         }
     }
 
@@ -100,10 +111,15 @@ impl<'a> Assembler<'a> {
             self.program.starts_process = symbol.name == PROCESS_ENTRY;
             // What sic writes has a heading above each function.
             let is_compiled = matches!(self.purpose, Purpose::Link) || self.text.contains(HEADING);
-            self.program.is_c = symbol.name == C_ENTRY && is_compiled;
+            self.program.is_c = (symbol.name == C_ENTRY && is_compiled) || self.links.is_compiled;
+        }
+        self.program.is_x86lite = self.syntax == Syntax::X86lite;
+        if self.program.is_x86lite {
+            self.import_undefined();
         }
         self.lay_out();
         self.is_first_pass = false;
+        self.finish_linking().map_err(alone)?;
         self.program.open(crate::symbol!("the code"), None);
         self.pass(&tokens)?;
         self.lengths.check_short_jumps().map_err(alone)?;
@@ -114,12 +130,16 @@ impl<'a> Assembler<'a> {
             self.program.import(Symbol::new(&self.symbols.entries[id].name));
         }
         self.mark_tail_jumps();
-        let writable_from = (self.starts[Section::Data as usize] - DATA_START) as usize;
-        Ok((self.program, Memory::from_image(DATA_START, self.image, writable_from, memory)))
+        let writable_from = match self.syntax {
+            Syntax::Nasm => (self.starts[Section::Data as usize] - DATA_START) as usize,
+            Syntax::X86lite => 0,
+        };
+        Ok((self.program, Memory::from_image(self.image_start, self.image, writable_from, memory)))
     }
 
     fn pass(&mut self, tokens: &[Token<'a>]) -> Result<(), Vec<Problem>> {
         (self.sizes, self.symbols.scope, self.symbols.numbered, self.nasm) = Default::default();
+        self.x86lite = Default::default();
         self.switch_to(Some(Section::Text));
         let mut problems = Vec::new();
         for statement in tokens.split(|token| token.kind == Kind::Break) {
@@ -145,24 +165,53 @@ impl<'a> Assembler<'a> {
         self.starts[Section::Text as usize] = address_of(0);
         self.starts[Section::Imports as usize] = address_of(0) + self.sizes[Section::Text as usize];
         self.sizes[Section::ImportTable as usize] = 16 * self.imports.len() as u64;
-        let mut end = DATA_START;
-        for section in Section::ImportTable as usize..SECTIONS {
-            self.starts[section] = end;
-            end += self.sizes[section].next_multiple_of(self.alignment);
-        }
-        self.image = vec![0; (end - DATA_START) as usize];
-        for (position, &id) in self.imports.iter().enumerate() {
-            let symbol = &mut self.symbols.entries[id];
-            let entry = 16 * position as u64;
-            let mut words = [self.starts[Section::Imports as usize] + entry / 2, 0];
-            // A variable of the C library lies right after its address.
-            if let Some(value) = library::datum(&symbol.name) {
-                words = [DATA_START + entry + 8, value];
-                symbol.value = Some(Sum::in_section(Section::ImportTable, entry + 8));
+        let mut end = match self.syntax {
+            Syntax::Nasm => DATA_START,
+            // The data follows the last instruction, in the place of the mark that ends the code.
+            Syntax::X86lite if self.imports.is_empty() => {
+                self.starts[Section::Imports as usize] - 8
             }
-            let bytes = words.map(u64::to_le_bytes);
-            self.image[entry as usize..][..16].copy_from_slice(bytes.as_flattened());
+            Syntax::X86lite => self.resolve(&self.next_import()) as u64,
+        };
+        for section in Section::ImportTable as usize..SECTIONS {
+            self.starts[section] = end.next_multiple_of(self.alignment);
+            end = (self.starts[section] + self.sizes[section]).next_multiple_of(self.alignment);
         }
+        if self.syntax == Syntax::X86lite {
+            // The simulators of courses have no library, no system calls and no undefined values.
+            let is_for_a_course = self.imports.is_empty()
+                && !self.links.makes_system_calls
+                && !self.links.is_compiled
+                && !self.program.rules.are_strict();
+            let stack = end + RED_ZONE..X86LITE_END;
+            self.program.small_stack = (is_for_a_course && !stack.is_empty()).then_some(stack);
+            end = end.max(X86LITE_END);
+        }
+        self.image = vec![0; (end - self.image_start) as usize];
+        for position in 0..self.imports.len() {
+            let entry =
+                |offset| Sum::in_section(Section::ImportTable, 16 * position as u64 + offset);
+            let mut words = [self.starts[Section::Imports as usize] + 8 * position as u64, 0];
+            // A variable of the C library lies right after its address.
+            if let Some(value) =
+                library_variable(&self.symbols.entries[self.imports[position]].name)
+            {
+                words = [self.resolve(&entry(8)) as u64, value];
+                self.symbols.entries[self.imports[position]].value = Some(entry(8));
+            }
+            self.fill_in(&entry(0), words.map(u64::to_le_bytes).as_flattened());
+        }
+    }
+
+    /// Makes room in a section that the text does not fill.
+    pub fn set_size(&mut self, section: Section, bytes: u64) {
+        self.sizes[section as usize] = bytes;
+    }
+
+    /// Writes to the program's memory, once that is laid out.
+    pub fn fill_in(&mut self, place: &Sum, bytes: &[u8]) {
+        let offset = self.resolve(place) as u64 - self.image_start;
+        self.image[offset as usize..][..bytes.len()].copy_from_slice(bytes);
     }
 
     /// The number that a sum stands for, apart from its registers.
@@ -289,7 +338,7 @@ impl<'a> Assembler<'a> {
         }
         let start = self.reserve(times.saturating_mul(bytes.len() as u64))?;
         if !self.is_first_pass && bytes.iter().any(|&byte| byte != 0) {
-            let copies = self.image[(start - DATA_START) as usize..].chunks_mut(bytes.len());
+            let copies = self.image[(start - self.image_start) as usize..].chunks_mut(bytes.len());
             copies.take(times as usize).for_each(|copy| copy.copy_from_slice(bytes));
         }
         Ok(())
@@ -299,14 +348,29 @@ impl<'a> Assembler<'a> {
     pub fn reserve(&mut self, bytes: u64) -> Reading<u64> {
         self.expect_content(false)?;
         self.fresh_labels.clear();
+        let start = self.resolve(&self.here()) as u64;
+        self.grow(self.section, bytes).map(|()| start)
+    }
+
+    /// Defines a label of `bytes` zeros. They do not lie in the section that is being filled.
+    pub fn define_zeros(&mut self, word: Token<'a>, bytes: u64, alignment: u64) -> Reading {
+        self.require_alignment(alignment)?;
+        let start = self.sizes[Section::Zeros as usize].next_multiple_of(alignment);
+        self.define(word, Sum::in_section(Section::Zeros, start))?;
+        self.grow(
+            Section::Zeros,
+            (start - self.sizes[Section::Zeros as usize]).saturating_add(bytes),
+        )
+    }
+
+    fn grow(&mut self, section: Section, bytes: u64) -> Reading {
         if bytes > MAX_DATA_BYTES - self.sizes[Section::Constants as usize..].iter().sum::<u64>() {
             return Err(Problem::doubtful(format!(
                 "the data takes more than {MAX_DATA_BYTES} bytes"
             )));
         }
-        let start = self.resolve(&self.here()) as u64;
-        self.sizes[self.section as usize] += bytes;
-        Ok(start)
+        self.sizes[section as usize] += bytes;
+        Ok(())
     }
 
     pub fn is_in(&self, section: Section) -> bool {

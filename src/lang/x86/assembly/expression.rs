@@ -104,7 +104,16 @@ impl<'a> Assembler<'a> {
     pub(super) fn sum(&mut self, cursor: &mut Cursor<'_, 'a>, depth: usize) -> Reading<Sum> {
         let mut sum = self.product(cursor, depth)?;
         while let Some(operator) = cursor.take_if(|token| matches!(token.text, "+" | "-")) {
-            sum = sum.combine(operator.text, self.product(cursor, depth)?)?;
+            let term = self.product(cursor, depth)?;
+            let spans_sections = sum.section.zip(term.section).is_some_and(|(a, b)| a != b);
+            sum = match (self.syntax, operator.text) {
+                // A jump table in the data holds the distances from itself to the code.
+                (Syntax::X86lite, "-") if spans_sections => Sum {
+                    is_unknown: self.is_first_pass,
+                    ..Sum::of(self.resolve(&sum).wrapping_sub(self.resolve(&term)))
+                },
+                _ => sum.combine(operator.text, term)?,
+            };
             if sum.registers.len() > 2 {
                 return Err(Problem::doubtful("an address has at most two registers"));
             }
@@ -146,7 +155,8 @@ impl<'a> Assembler<'a> {
                 (Syntax::Nasm, "$", _) | (Syntax::X86lite, ".", _) => {
                     Ok(self.statement_start.clone())
                 }
-                _ => self.look_up(word),
+                (Syntax::X86lite, ..) => self.reference(word, cursor),
+                (Syntax::Nasm, ..) => self.look_up(word),
             }
         }
     }

@@ -23,6 +23,8 @@ pub(super) struct Argument {
 #[derive(Clone)]
 pub(super) enum Form {
     Register(Reg),
+    /// `ah`, `bh`, `ch` or `dh`.
+    HighByte(Reg),
     Constant(Sum),
     Memory(Address),
 }
@@ -42,7 +44,7 @@ impl Argument {
     }
 
     pub fn is_register(&self) -> bool {
-        matches!(self.form, Form::Register(_))
+        matches!(self.form, Form::Register(_) | Form::HighByte(_))
     }
 
     fn is_constant(&self) -> bool {
@@ -130,7 +132,7 @@ impl Assembler<'_> {
             (IMUL | MulWide { .. } | Divide { .. }, [source]) => {
                 require(!source.is_constant(), "this takes a register or memory, not a constant")?;
                 let size = self.common_size(size, &[source])?;
-                limit(size >= Dword, "the machine has this only for 4 or 8 bytes")?;
+                limit(size >= Dword || !is_nasm, "the machine has this only for 4 or 8 bytes")?;
                 let action = if action == IMUL { MulWide { signed: true } } else { action };
                 Ok(Op::on(action, size, self.location(source, size)?))
             }
@@ -307,7 +309,11 @@ impl Assembler<'_> {
     }
 
     /// The size that a mnemonic and its operands agree on.
-    fn common_size(&self, stated: Option<Size>, arguments: &[&Argument]) -> Reading<Size> {
+    pub(super) fn common_size(
+        &self,
+        stated: Option<Size>,
+        arguments: &[&Argument],
+    ) -> Reading<Size> {
         let mut sizes =
             stated.into_iter().chain(arguments.iter().filter_map(|argument| argument.size));
         let Some(size) = sizes.next().or((self.syntax == Syntax::X86lite).then_some(Qword)) else {
@@ -322,7 +328,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn destination(&self, argument: &Argument) -> Reading<Location> {
+    pub(super) fn destination(&self, argument: &Argument) -> Reading<Location> {
         match (argument.is_constant(), self.syntax) {
             (false, _) => self.location(argument, Qword),
             (true, Syntax::Nasm) => Err(Problem::wrong("a constant cannot be written to")),
@@ -339,6 +345,7 @@ impl Assembler<'_> {
         let register = |reg: Option<Reg>| reg.map_or(Register::ZERO, Register::from);
         Ok(match &argument.form {
             Form::Register(reg) => (*reg).into(),
+            Form::HighByte(reg) => Location::HighByte((*reg).into()),
             Form::Constant(sum) => Location::Constant(encodable(self.fitted(sum, size)?)?),
             Form::Memory(Address { base, index, offset, .. }) => {
                 let (index, scale) = index.unzip();

@@ -122,6 +122,7 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
                 has_rex |=
                     is_extended(*reg) || (argument.size == Some(Size::Byte) && *reg as u8 >= 4);
             }
+            Form::HighByte(_) => {}
             Form::Memory(address) => {
                 has_rex |=
                     address.base.into_iter().chain(address.index.map(|it| it.0)).any(is_extended);

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Syntax;
 use super::words::{SIZES, in_lower_case};
+use super::x86lite::compiled;
 use crate::lang::x86::Size::{self, *};
 use crate::lang::x86::machine::{Action, Condition};
 use crate::lang::x86::{BinaryOp, RegSet, ShiftOp, UnaryOp};
@@ -69,11 +70,10 @@ const PLAIN: &[(&str, Action)] = &[
 
 const CONDITIONS: &str = "e z l le g ge b c be a ae s o p";
 
-fn plain(action: Action) -> Mnemonic {
+pub(super) fn plain(action: Action) -> Mnemonic {
     Mnemonic { action, size: None, from: None, implies_rax: false, is_vector: false }
 }
 
-/// These are NASM's alone: to X86lite, `movq` is a plain move.
 static VECTOR: LazyLock<Names> = LazyLock::new(|| {
     let named = |(name, action, size)| (name, Mnemonic { size, is_vector: true, ..plain(action) });
     super::vector::mnemonics().into_iter().map(named).collect()
@@ -100,17 +100,21 @@ static INTEL: LazyLock<Names> = LazyLock::new(|| {
     names
 });
 
+/// The letter that AT&T's syntax has for each size.
+pub(super) fn suffixes() -> impl Iterator<Item = (Size, char)> {
+    SIZES.into_iter().zip(['b', 'w', 'l', 'q'])
+}
+
 /// AT&T's names are Intel's, with or without a letter for each size.
 static ATT: LazyLock<Names> = LazyLock::new(|| {
-    let letters = || SIZES.into_iter().zip(['b', 'w', 'l', 'q']);
     let mut names = INTEL.clone();
-    for (size, letter) in letters() {
+    for (size, letter) in suffixes() {
         for (name, mnemonic) in INTEL.iter().filter(|(_, mnemonic)| mnemonic.size.is_none()) {
             names
                 .entry(format!("{name}{letter}"))
                 .or_insert(Mnemonic { size: Some(size), ..*mnemonic });
         }
-        for (from, first) in letters().filter(|&(from, _)| from < size) {
+        for (from, first) in suffixes().filter(|&(from, _)| from < size) {
             for (stem, name) in [("movs", "movsx"), ("movz", "movzx")] {
                 let mnemonic = Mnemonic { size: Some(size), from: Some(from), ..INTEL[name] };
                 names.insert(format!("{stem}{first}{letter}"), mnemonic);
@@ -118,6 +122,8 @@ static ATT: LazyLock<Names> = LazyLock::new(|| {
         }
     }
     let aliases = [
+        ("cbtw", "cbw"),
+        ("cwtl", "cwde"),
         ("cltq", "cdqe"),
         ("cltd", "cdq"),
         ("cqto", "cqo"),
@@ -140,6 +146,24 @@ pub(super) fn vector(word: &str) -> Option<Mnemonic> {
 
 pub(super) fn att(word: &str) -> Option<Mnemonic> {
     in_lower_case(word, |word| ATT.get(word).copied())
+}
+
+/// Any instruction in AT&T's syntax. Only its operands tell what `movq` is.
+pub(super) fn x86lite(word: &str, has_vectors: bool) -> Option<Mnemonic> {
+    static INTEGERS: LazyLock<Names> =
+        LazyLock::new(|| Names::from_iter(compiled::integer_mnemonics()));
+    static VECTORS: LazyLock<Names> =
+        LazyLock::new(|| Names::from_iter(compiled::vector_mnemonics()));
+    in_lower_case(word, |word| {
+        let on_integers = || ATT.get(word).or_else(|| INTEGERS.get(word));
+        let on_vectors = || VECTORS.get(word);
+        if has_vectors {
+            on_vectors().or_else(on_integers)
+        } else {
+            on_integers().or_else(on_vectors)
+        }
+        .copied()
+    })
 }
 
 /// The names to offer for a misspelt one.

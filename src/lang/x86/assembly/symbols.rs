@@ -7,13 +7,14 @@ use rustc_hash::FxHashMap;
 use super::assembler::{Assembler, Section};
 use super::expression::Sum;
 use super::token::{Cursor, Kind, Token};
+use super::x86lite::links::is_provided;
 use super::{Problem, Purpose, Reading, Syntax, words};
 use crate::framework::System;
 use crate::lang::runtime;
 use crate::lang::x86::PROBE;
 
 /// Where a file starts if it is not told, the likeliest first.
-const ENTRIES: [&str; 5] = [C_ENTRY, "program", runtime::ENTRY, PROCESS_ENTRY, "_main"];
+const ENTRIES: [&str; 6] = [C_ENTRY, "program", runtime::ENTRY, PROCESS_ENTRY, "_main", "_program"];
 
 /// Where the C library starts a program.
 pub(super) const C_ENTRY: &str = "main";
@@ -131,7 +132,7 @@ impl<'a> Assembler<'a> {
         Ok(id)
     }
 
-    /// `name equ value`.
+    /// NASM's `name equ value`.
     pub(super) fn equate(&mut self, word: Token<'a>, value: Sum) -> Reading {
         if value.is_unknown {
             return Err(Problem::doubtful("this uses a name that is not defined above it"));
@@ -188,14 +189,13 @@ impl<'a> Assembler<'a> {
         self.system == System::Windows && [PROBE, "__chkstk"].contains(&name)
     }
 
-    fn next_import(&self) -> Sum {
+    pub(super) fn next_import(&self) -> Sum {
         Sum::in_section(Section::Imports, 8 * self.imports.len() as u64)
     }
 
     /// The value of a name.
     pub(super) fn look_up(&mut self, word: Token<'a>) -> Reading<Sum> {
         let id = self.symbol(word)?;
-        let import = self.next_import();
         let is_probe = self.is_probe(&self.symbols.entries[id].name);
         let entry = &mut self.symbols.entries[id];
         let is_service = || runtime::service(&entry.name).is_some();
@@ -214,11 +214,6 @@ impl<'a> Assembler<'a> {
                 Problem::doubtful(format!("`{}` is defined outside the program", entry.name))
             }
             Some(value) => return Ok(value.clone()),
-            // The GNU assembler needs no `extern`.
-            None if is_service() && self.syntax == Syntax::X86lite => {
-                self.imports.push(id);
-                return Ok(entry.value.insert(import).clone());
-            }
             None if is_numbered(word.text) => {
                 Problem::wrong(format!("`{}` finds no label in its direction", word.text))
             }
@@ -230,7 +225,7 @@ impl<'a> Assembler<'a> {
     fn undefined(&self, id: usize) -> Problem {
         let name = &self.symbols.entries[id].name;
         let problem = Problem::wrong(format!("`{name}` is not defined"));
-        if runtime::service(name).is_some() {
+        if is_provided(name, self.system) {
             problem.help(format!("add `extern {name}`"))
         } else if self.syntax == Syntax::X86lite && words::register(name).is_some() {
             problem.help(format!("the register is written `%{name}`"))

@@ -89,6 +89,7 @@ fn is_numbered_label(text: &str, length: usize) -> bool {
 
 /// After a `;` the GNU assembler expects a statement, but lecture slides put a comment.
 fn starts_statement(text: &str) -> bool {
+    let is_instruction = |word| mnemonic::x86lite(word, false).is_some();
     let is_separator = |c: char| c == ' ' || c == '\t';
     let statement = text.split(['\n', ';', '#']).next().unwrap_or_default();
     let words: Vec<&str> =
@@ -96,11 +97,9 @@ fn starts_statement(text: &str) -> bool {
     match words[..] {
         [_, second, ..] if second.starts_with(['%', '$', '*']) => true,
         [first, ..] if first.starts_with('.') => true,
-        [first, second, ..] if second.contains([',', '(']) => mnemonic::att(first).is_some(),
-        [first] | [first, _] => {
-            mnemonic::att(first).is_some() || statement.trim_end().ends_with(':')
-        }
-        [first, second, _] => first.ends_with(':') && mnemonic::att(second).is_some(),
+        [first, second, ..] if second.contains([',', '(']) => is_instruction(first),
+        [first] | [first, _] => is_instruction(first) || statement.trim_end().ends_with(':'),
+        [first, second, _] => first.ends_with(':') && is_instruction(second),
         _ => false,
     }
 }

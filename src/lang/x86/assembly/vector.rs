@@ -1,4 +1,4 @@
-//! The instructions of SSE2, in NASM's syntax: the scalar ones, and those that sic uses on vectors.
+//! The instructions of SSE2 that both syntaxes have: the scalar ones, and those that sic uses on vectors.
 
 use super::assembler::Assembler;
 use super::forms::{Argument, Form, limit, require};
@@ -58,10 +58,8 @@ impl Argument {
             Form::Memory(_) => {
                 limit(self.size.is_none_or(|it| it == size.integer()), "the sizes do not match")
             }
-            Form::Register(_) if size.is_float() => {
-                require(self.is_vector(), "this takes a vector register")
-            }
-            Form::Register(_) => limit(self.size == Some(size), "this register does not fit"),
+            _ if size.is_float() => require(self.is_vector(), "this takes a vector register"),
+            _ => limit(self.size == Some(size), "this register does not fit"),
         }
     }
 }

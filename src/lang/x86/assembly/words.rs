@@ -38,6 +38,10 @@ pub(super) fn register(word: &str) -> Option<(Reg, Size)> {
     in_lower_case(word, |word| REGISTERS.get(word).copied())
 }
 
+pub(super) fn is_vector_register(word: &str) -> bool {
+    register(word).is_some_and(|(reg, _)| reg.class() == Class::Vector)
+}
+
 /// Whether nasm may read the word as something other than a symbol or a register of the machine.
 pub(super) fn is_reserved(word: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> =

@@ -1,5 +1,7 @@
 //! Reads and writes operands, and keeps each function within its frame.
 
+use std::ops::Range;
+
 use super::stack::Stack;
 use super::value::{NOWHERE, Value, Why};
 use super::{Location, Machine, Outcome, Pointer, Register, Rules};
@@ -13,6 +15,7 @@ impl Machine<'_, '_> {
     pub(super) fn read(&mut self, location: &Location, size: Size) -> Outcome<Value> {
         let value = match location {
             Location::Register(register) => self.registers[register.index()],
+            Location::HighByte(register) => self.registers[register.index()].part(1, Size::Byte),
             Location::Constant(constant) => Value::known(*constant as u64),
             Location::Virtual(index) => {
                 self.reads += 1;
@@ -53,7 +56,13 @@ impl Machine<'_, '_> {
     #[inline(always)]
     pub(super) fn write(&mut self, location: &Location, size: Size, value: Value) -> Outcome {
         match location {
-            Location::Register(register) => self.set_register(*register, size, value),
+            Location::Register(register) => {
+                self.set_register(*register, size, value);
+                if *register == Rsp.into() {
+                    return self.check_stack_floor();
+                }
+            }
+            Location::HighByte(register) => self.set_high_byte(*register, value),
             Location::Virtual(index) => {
                 self.writes += 1;
                 self.virtuals[self.call.first_virtual + *index as usize] =
@@ -62,7 +71,7 @@ impl Machine<'_, '_> {
             Location::Memory(pointer) => {
                 self.writes += 1;
                 let address = self.locate(pointer, size)?;
-                self.store(address, size, value)?;
+                self.store_noted(address, size, value)?;
             }
             Location::Constant(_) => unreachable!("no decoder lets a constant be written to"),
         }
@@ -84,12 +93,27 @@ impl Machine<'_, '_> {
         }
     }
 
+    #[cold]
+    fn set_high_byte(&mut self, register: Register, value: Value) {
+        self.registers[register.index()].set_part(1, Size::Byte, value);
+    }
+
+    /// Stops a small stack before it grows into the program's data.
+    #[inline(always)]
+    fn check_stack_floor(&self) -> Outcome {
+        if self.register(Rsp) < self.stack_floor {
+            return Err(Ending::Exhausted(Resource::Stack).into());
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn push(&mut self, value: Value) -> Outcome {
         let rsp = self.need(&Rsp.into(), Size::Qword, "as an address")?.wrapping_sub(8);
         self.registers[Rsp as usize].bits = rsp;
+        self.check_stack_floor()?;
         self.writes += 1;
-        self.store(rsp, Size::Qword, value)
+        self.store_noted(rsp, Size::Qword, value)
     }
 
     #[inline(always)]
@@ -176,6 +200,16 @@ impl Machine<'_, '_> {
         Ok(value)
     }
 
+    /// A store that the program makes, and that a recorder must hear of.
+    #[inline(always)]
+    pub(super) fn store_noted(&mut self, address: u64, size: Size, value: Value) -> Outcome {
+        self.store(address, size, value)?;
+        if let Some(journal) = &mut self.journal {
+            note(journal, address..address + u64::from(size.bytes()));
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn store(&mut self, address: u64, size: Size, value: Value) -> Outcome {
         if !is_in_one_stack_word(address, size) {
@@ -234,6 +268,16 @@ impl Machine<'_, '_> {
             self.spoil_flags(self.pc);
         }
         Ok(())
+    }
+}
+
+/// Adds some bytes to a journal. They lengthen its last stretch if they adjoin that.
+#[cold]
+fn note(journal: &mut Vec<Range<u64>>, bytes: Range<u64>) {
+    match journal.last_mut() {
+        Some(last) if last.end == bytes.start => last.end = bytes.end,
+        Some(last) if last.start == bytes.end => last.start = bytes.start,
+        _ => journal.push(bytes),
     }
 }
 

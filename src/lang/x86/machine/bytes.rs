@@ -3,7 +3,7 @@
 use super::value::Value;
 use super::{Location, Machine, NextArgument, Outcome, Pointer, Register};
 use crate::lang::x86::Reg::{Rax, Rcx, Rdi, Rsi};
-use crate::lang::x86::Size::{Byte, Dword, Qword};
+use crate::lang::x86::Size::{self, Dword, Qword};
 use crate::lang::x86::{Piece, Reg, Route, parts, va_list};
 
 /// The memory at an address that is already worked out.
@@ -38,20 +38,27 @@ impl Machine<'_, '_> {
         if is_memory(dest) { Ok(()) } else { self.write(dest, Qword, held) }
     }
 
-    /// `rep movsb`, or else `rep stosb`.
-    pub(super) fn repeat(&mut self, copies: bool) -> Outcome {
+    /// `rep movs`, or else `rep stos`.
+    pub(super) fn repeat(&mut self, copies: bool, size: Size) -> Outcome {
         let count = self.need(&Rcx.into(), Qword, "as a count")?;
-        let dest = self.advance(Rdi, count)?;
-        let src = if copies { Some(self.advance(Rsi, count)?) } else { None };
-        for offset in 0..count {
+        self.move_elements(copies, size, count)?;
+        self.write(&Rcx.into(), Qword, Value::known(0))
+    }
+
+    /// Writes `count` elements where `rdi` points: copies of those at `rsi`, or else of `rax`.
+    pub(super) fn move_elements(&mut self, copies: bool, size: Size, count: u64) -> Outcome {
+        let bytes = count.saturating_mul(size.bytes().into());
+        let dest = self.advance(Rdi, bytes)?;
+        let src = if copies { Some(self.advance(Rsi, bytes)?) } else { None };
+        for offset in (0..bytes).step_by(size.bytes() as usize) {
             let from = src.map_or(Rax.into(), |src| at(src.wrapping_add(offset)));
-            let byte = self.read(&from, Byte)?;
-            self.write(&at(dest.wrapping_add(offset)), Byte, byte)?;
-            if offset % 8 == 7 {
+            let element = self.read(&from, size)?;
+            self.write(&at(dest.wrapping_add(offset)), size, element)?;
+            if (offset + u64::from(size.bytes())).is_multiple_of(8) {
                 self.host.step()?;
             }
         }
-        self.write(&Rcx.into(), Qword, Value::known(0))
+        Ok(())
     }
 
     /// Moves the address in a register on, and returns what it was.

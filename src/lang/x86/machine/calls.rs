@@ -6,16 +6,14 @@
 use super::stack::{STACK_TOP, Stack};
 use super::value::{NOWHERE, Origin, Value, Why};
 use super::{
-    Action, Location, Machine, Outcome, Pc, Procedure, Rules, Signature, Stop, address_of,
+    Action, EXIT_ADDRESS, Location, Machine, Outcome, Pc, Procedure, Rules, Signature, Stop,
+    address_of,
 };
 use crate::framework::{Ending, Resource};
 use crate::lang::runtime::library;
 use crate::lang::x86::Reg::Rsp;
 use crate::lang::x86::Size::{Byte, Dword, Qword};
 use crate::lang::x86::{Area, Class, Place, Reg, RegSet, Route, STACK_ALIGNMENT, Size};
-
-/// The return address of the entry. No instruction is there.
-pub(super) const HALT: u64 = 0x3f_fff8;
 
 /// A call that is under way.
 #[derive(Clone, Copy, Default)]
@@ -37,10 +35,10 @@ pub(super) struct Activation {
 impl<'a> Machine<'a, '_> {
     /// Calls the entry.
     pub(super) fn start(&mut self) -> Outcome {
-        let rsp =
-            STACK_TOP - self.shadow_space() - if self.program.starts_process { 16 } else { 8 };
+        let top = self.stack_range().end;
+        let rsp = top - self.shadow_space() - if self.program.starts_process { 16 } else { 8 };
         self.registers[Rsp as usize] = Value::known(rsp);
-        self.store(rsp, Qword, Value::known(HALT))?;
+        self.store(rsp, Qword, Value::known(EXIT_ADDRESS))?;
         let mut arguments = RegSet::EMPTY;
         if self.program.is_c {
             let values = library::main_arguments(&mut self.memory)?;
@@ -53,8 +51,9 @@ impl<'a> Machine<'a, '_> {
             return Ok(());
         }
         // If they all held the same, restoring one from the place of another would go unnoticed.
+        // The bits only tell them apart, so they are undefined even to the caller of the entry.
         for &(_, word) in &self.callee_saved {
-            self.registers[word].bits = word as u64;
+            self.registers[word] = Value { bits: word as u64, ..Value::UNWRITTEN };
         }
         self.call.return_slot = STACK_TOP;
         self.activate(NOWHERE, arguments)
@@ -81,6 +80,9 @@ impl<'a> Machine<'a, '_> {
             Some(pc) => pc,
             None => match self.memory.function_at(address) {
                 Ok(index) => self.program.procedures[index].entry,
+                Err(_) if address == EXIT_ADDRESS && self.program.is_x86lite => {
+                    return Err(Box::new(Stop::Returned));
+                }
                 Err(_) => {
                     return Err(self.fault(format!("there is no instruction at {address:#x}")));
                 }
@@ -273,14 +275,14 @@ impl<'a> Machine<'a, '_> {
     pub(super) fn ret(&mut self, results: RegSet) -> Outcome {
         if !self.rules.are_strict() {
             return match self.pop()?.bits {
-                HALT => Err(Box::new(Stop::Returned)),
+                EXIT_ADDRESS => Err(Box::new(Stop::Returned)),
                 address => self.go_to(address),
             };
         }
         self.check_departure()?;
         let Activation { site, is_reported, return_slot, argument_bytes, first_virtual, .. } =
             self.call;
-        let expected = if site == NOWHERE { HALT } else { address_of(site + 1) };
+        let expected = if site == NOWHERE { EXIT_ADDRESS } else { address_of(site + 1) };
         if self.pop()?.signed(Qword) != Some(expected as i64) {
             return Err(self.fault("the return address has been overwritten"));
         }

@@ -14,7 +14,8 @@ use crate::lang::x86::Reg::{Rbp, Rsp};
 use crate::lang::x86::Size::{Byte, Double, Oword, Qword};
 use crate::lang::x86::*;
 
-pub(super) fn decode<'a>(
+/// The program that verified functions make, and its memory, which may take `memory_limit` bytes.
+pub fn decode<'a>(
     globals: &Globals,
     functions: &[&'a Function],
     memory_limit: usize,

@@ -1,6 +1,9 @@
 //! Puts a recorded run into words, for `sic sim --trace` and `sic explore` alike.
 
-use super::{CODE_START, Cell, Content, DATA_START, Flags, Pc, Program, STACK_TOP, StackFrame};
+use super::{
+    CODE_START, Cell, Content, DATA_START, EXIT_ADDRESS, Flags, Number, Pc, Program, STACK_TOP,
+    StackFrame, Store,
+};
 use crate::framework::Sources;
 use crate::framework::view::StackRow;
 use crate::lang::runtime;
@@ -13,6 +16,9 @@ pub struct Describer<'a> {
 }
 
 impl Describer<'_> {
+    /// What stands for a value of which no byte is defined.
+    pub const UNDEFINED: &'static str = "?";
+
     /// The number of the source line that an instruction comes from, or nothing.
     pub fn line(&self, pc: Pc) -> String {
         let location = self.sources.locate(self.program.sites[pc as usize].span.start);
@@ -43,18 +49,22 @@ impl Describer<'_> {
         let mut rows = Vec::new();
         // The lowest address that has been drawn.
         let mut bottom = None;
-        for frame in frames {
-            for (position, &Cell { address, size, value, content }) in
-                frame.cells.iter().enumerate()
-            {
+        for StackFrame { function, left_out, cells } in frames {
+            let mut heading = Some(function.as_str());
+            if !left_out.is_empty() {
+                let label = format!("{} bytes not shown", left_out.end - left_out.start);
+                let row = row(left_out.start, "...".to_owned(), label);
+                rows.push(StackRow { frame: heading.take(), ..row });
+            }
+            for &Cell { address, size, value, content } in cells {
                 let end = address + u64::from(size.bytes());
                 rows.extend(bottom.filter(|&bottom| bottom > end).map(|bottom| gap(end, bottom)));
-                let value = match content {
-                    Content::Copy(reg) if reg.class() == Class::Vector => Self::float(value, size),
-                    _ => Self::value(value),
+                let class = match content {
+                    Content::Copy(reg) | Content::Saved(reg) => reg.class(),
+                    _ => Class::General,
                 };
-                let mut row = row(address, value, self.content(content));
-                row.frame = (position == 0).then(|| frame.function.as_str());
+                let mut row = row(address, Self::number(value, class), self.content(content));
+                row.frame = heading.take();
                 amend(address, &mut row);
                 rows.push(row);
                 bottom = Some(address);
@@ -72,29 +82,44 @@ impl Describer<'_> {
             Content::Argument(number, Some(reg)) => format!("argument {number}, from {reg}"),
             Content::Argument(number, None) => format!("argument {number} of the callee"),
             Content::Copy(reg) => format!("from {reg}"),
+            Content::LeftOver => "left over".to_owned(),
             Content::Other => String::new(),
         }
     }
 
-    /// A number, in hexadecimal if it is likely to be an address.
-    pub fn value(value: i64) -> String {
-        let is_near = |start: u64| (value as u64).abs_diff(start) < 1 << 16;
-        let is_address = [CODE_START, DATA_START, STACK_TOP].into_iter().any(is_near);
+    /// A value from a register of some class: an integer, or else a float.
+    pub fn number(number: Option<Number>, class: Class) -> String {
+        match (number, class) {
+            (None, _) => Self::UNDEFINED.to_owned(),
+            (Some(Number { bits, size: Size::Qword }), Class::Vector) => {
+                format!("{:?}", f64::from_bits(bits as u64))
+            }
+            (Some(Number { bits, size: Size::Dword }), Class::Vector) => {
+                format!("{:?}", f32::from_bits(bits as u32))
+            }
+            (Some(Number { bits, .. }), _) => Self::integer(bits),
+        }
+    }
+
+    /// It is in hexadecimal if it is likely to be an address.
+    fn integer(value: i64) -> String {
+        let is_near = |start: u64| (value as u64).abs_diff(start) <= 1 << 16;
+        let is_address = [CODE_START, DATA_START, STACK_TOP].into_iter().any(is_near)
+            || value as u64 == EXIT_ADDRESS;
         let is_object = runtime::traced(value).is_none();
         if is_address || is_object { format!("{value:#x}") } else { value.to_string() }
     }
 
-    /// The float that has these bits.
-    pub fn float(bits: i64, size: Size) -> String {
-        match size.bytes() {
-            8 => format!("{:?}", f64::from_bits(bits as u64)),
-            _ => format!("{:?}", f32::from_bits(bits as u32)),
-        }
-    }
-
     /// A write to memory.
-    pub fn store((address, value): (u64, i64)) -> String {
-        format!("[{address:#x}] = {}", Self::value(value))
+    pub fn store(store: &Store) -> String {
+        match store {
+            Store::Value(address, value) => {
+                format!("[{address:#x}] = {}", Self::number(*value, Class::General))
+            }
+            Store::Stretch(bytes) => {
+                format!("{} bytes written at {:#x}", bytes.end - bytes.start, bytes.start)
+            }
+        }
     }
 
     /// The flags that are set, and with a `?` those that are undefined.

@@ -7,7 +7,12 @@ use crate::lang::x86::Reg::{Rax, Rbp, Rdx, Rsp};
 use crate::lang::x86::Size::{Byte, Qword};
 use crate::lang::x86::{BinaryOp, FloatOp, ShiftOp, Size, UnaryOp};
 
-const COMPUTING: &str = "in a computation";
+pub(super) const COMPUTING: &str = "in a computation";
+
+/// Where a product or a dividend has its upper half, whose lower one is in `rax`.
+fn upper_half(size: Size) -> Location {
+    if size == Byte { Location::HighByte(Rax.into()) } else { Rdx.into() }
+}
 
 impl Machine<'_, '_> {
     #[inline(always)]
@@ -54,8 +59,12 @@ impl Machine<'_, '_> {
             Action::Packed(packed) => return self.packed(op, packed),
             Action::MoveVector { aligned } => return self.move_vector(op, aligned),
             Action::MoveClearing { from } => return self.move_clearing(op, from),
-            Action::CopyBytes => return self.repeat(true),
-            Action::FillBytes => return self.repeat(false),
+            Action::Sse(sse, constant) => return self.sse(op, sse, constant),
+            Action::Integer(integer) => return self.on_integers(op, integer),
+            Action::CopyBytes => return self.repeat(true, Byte),
+            Action::FillBytes => return self.repeat(false, Byte),
+            Action::Elements { copies, repeats: true } => return self.repeat(copies, size),
+            Action::Elements { copies, .. } => return self.move_elements(copies, size, 1),
             Action::MoveBytes(bytes) => return self.move_bytes(first, second, bytes),
             Action::VaArg(id) => {
                 return self.next_argument(
@@ -90,7 +99,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn holds(&self, condition: Condition) -> Outcome<bool> {
+    pub(super) fn holds(&self, condition: Condition) -> Outcome<bool> {
         if self.flags.undefined & condition.reads != 0 {
             return Err(self.undefined(self.flags_origin, "to decide a condition"));
         }
@@ -165,10 +174,16 @@ impl Machine<'_, '_> {
         self.computed(Value { bits, undefined: left.undefined | right.undefined, origin })
     }
 
+    /// The count of a shift of `size` bytes. The processor uses only its low 5 or 6 bits.
+    #[inline(always)]
+    pub(super) fn count(&mut self, count: &Location, size: Size) -> Outcome<u32> {
+        Ok(self.need(count, Byte, "as a count")? as u32 % size.bits().max(32))
+    }
+
     #[inline(always)]
     fn shift(&mut self, shift: ShiftOp, op: &Op) -> Outcome<Value> {
         let value = self.read(&op.first, op.size)?;
-        let count = self.need(&op.second, Byte, "as a count")? as u32 % op.size.bits().max(32);
+        let count = self.count(&op.second, op.size)?;
         if count == 0 {
             return Ok(value);
         }
@@ -186,16 +201,15 @@ impl Machine<'_, '_> {
         let (low, high) = alu::multiply(size, signed, left, self.need(first, size, COMPUTING)?);
         let low = self.conclude(low, 0, Origin::UNWRITTEN)?;
         self.set_register(Rax.into(), size, low);
-        self.set_register(Rdx.into(), size, Value::known(high));
-        Ok(())
+        self.write(&upper_half(size), size, Value::known(high))
     }
 
     fn divide(&mut self, signed: bool, &Op { size, ref first, .. }: &Op) -> Outcome {
         let divisor = self.need(first, size, "as a divisor")?;
         let low = self.need(&Rax.into(), size, "as a dividend")?;
-        let high = self.need(&Rdx.into(), size, "as the upper half of a dividend")?;
+        let high = self.need(&upper_half(size), size, "as the upper half of a dividend")?;
         let Some((quotient, remainder)) = alu::divide(size, signed, (high, low), divisor) else {
-            let (rax, rdx) = (Rax.name(size), Rdx.name(size));
+            let (rax, rdx) = (Rax.name(size), if size == Byte { "ah" } else { Rdx.name(size) });
             return Err(self.fault(match divisor {
                 0 => "the division traps: its divisor is zero".to_owned(),
                 _ => {
@@ -204,7 +218,7 @@ impl Machine<'_, '_> {
             }));
         };
         self.set_register(Rax.into(), size, Value::known(quotient));
-        self.set_register(Rdx.into(), size, Value::known(remainder));
+        self.write(&upper_half(size), size, Value::known(remainder))?;
         self.spoil_flags(self.pc);
         Ok(())
     }

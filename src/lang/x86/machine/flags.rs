@@ -27,6 +27,11 @@ impl Flags {
         (Flags::OVERFLOW, "OF"),
         (Flags::PARITY, "PF"),
     ];
+
+    /// Only the flags in `wanted`. One that is undefined is not set.
+    pub(super) fn among(self, wanted: u8) -> Flags {
+        Flags { set: self.set & wanted & !self.undefined, undefined: self.undefined & wanted }
+    }
 }
 
 /// A test of the flags.

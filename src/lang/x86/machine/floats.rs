@@ -3,6 +3,8 @@
 //! The rules are those of the Intel Software Developer's Manual, volume 1, section 4.8.3. A single
 //! is worked out as a double: for these operations, rounding twice gives the same as rounding once.
 
+use std::cmp::Ordering;
+
 use super::Flags;
 use super::value::mask;
 use crate::lang::x86::{FloatOp, Size};
@@ -69,11 +71,16 @@ pub(super) fn convert(from: Size, size: Size, bits: u64) -> u64 {
     }
 }
 
+/// How two floats compare, unless one is a NaN.
+pub(super) fn order(size: Size, left: u64, right: u64) -> Option<Ordering> {
+    number(left, size).partial_cmp(&number(right, size))
+}
+
 pub(super) fn compare(size: Size, left: u64, right: u64) -> Flags {
-    let set = match number(left, size).partial_cmp(&number(right, size)) {
-        Some(std::cmp::Ordering::Less) => Flags::CARRY,
-        Some(std::cmp::Ordering::Equal) => Flags::ZERO,
-        Some(std::cmp::Ordering::Greater) => 0,
+    let set = match order(size, left, right) {
+        Some(Ordering::Less) => Flags::CARRY,
+        Some(Ordering::Equal) => Flags::ZERO,
+        Some(Ordering::Greater) => 0,
         None => Flags::CARRY | Flags::ZERO | Flags::PARITY,
     };
     Flags { set, undefined: 0 }

@@ -1,7 +1,7 @@
 //! Calls to the model of the C library, which takes its arguments as the convention passes them.
 
 use super::value::{Value, mask};
-use super::{Location, Machine, Outcome, Pointer, Register, Stop};
+use super::{Location, Machine, Outcome, Pointer, Register, Stop, standard_function};
 use crate::framework::{Ending, Host, Symbol};
 use crate::lang::runtime::{Bits, Memory, library};
 use crate::lang::tac::Ty;
@@ -11,6 +11,8 @@ struct Caller<'m, 'a, 'h> {
     machine: &'m mut Machine<'a, 'h>,
     placer: Placer,
     taken: usize,
+    /// The positions of the arguments that only an alias of the function has.
+    extra: &'static [usize],
     /// Whether floats are taken from the integer registers, as a variadic function on Windows does.
     reads_twins: bool,
     /// Why the machine has stopped, if it has. The library sees only that it has.
@@ -22,10 +24,11 @@ impl Machine<'_, '_> {
     pub(super) fn call_library(&mut self, name: Symbol) -> Outcome {
         let convention = self.program.convention;
         let placer = convention.placer(None);
-        let is_variadic = name.as_str().ends_with("printf");
+        let (name, extra) = standard_function(name.as_str());
+        let is_variadic = name.ends_with("printf");
         let reads_twins = is_variadic && convention.has_homes();
-        let mut caller = Caller { machine: self, placer, taken: 0, reads_twins, stop: None };
-        let result = library::call(name.as_str(), &mut caller);
+        let mut caller = Caller { machine: self, placer, taken: 0, extra, reads_twins, stop: None };
+        let result = library::call(name, &mut caller);
         let Caller { placer, stop, .. } = caller;
         let result = result.map_err(|ending| stop.unwrap_or_else(|| self.stop_for(ending)))?;
 
@@ -62,6 +65,10 @@ fn memory(address: u64, size: usize) -> (Location, Size) {
 
 impl<'h> library::Caller<'h> for Caller<'_, '_, 'h> {
     fn argument(&mut self, ty: Ty) -> Result<i64, Ending> {
+        while self.extra.contains(&self.taken) {
+            self.placer.place(Size::Qword, None);
+            self.taken += 1;
+        }
         let size = if self.reads_twins { Size::from(ty).integer() } else { ty.into() };
         let route: Route = self.placer.place(size, None);
         self.taken += 1;

@@ -5,31 +5,44 @@
 //! that is under way. So it stops at mistakes that the processor gets away with most of the time.
 
 mod access;
+mod aliases;
 mod alu;
 mod bytes;
 mod calls;
+mod cells;
 mod decode;
 mod describe;
 mod execute;
 mod fault;
 mod flags;
 mod floats;
+mod inspect;
+mod integers;
 mod library;
 mod program;
 mod record;
 mod recording;
 mod services;
+mod sse;
 mod stack;
 mod value;
 mod vectors;
 
+pub(super) use aliases::standard_function;
+pub use cells::Content;
+pub use decode::decode;
 pub use describe::Describer;
 pub use fault::{Fault, Stop};
 pub use flags::{Condition, Flags};
+pub use inspect::Number;
+pub use integers::IntegerOp;
 pub use program::*;
-pub use record::{Cell, Content, Moment, Recorder, StackFrame};
+pub use record::{Cell, Moment, Recorder, StackFrame, Store};
 pub(super) use recording::record_run;
+pub use sse::SseOp;
 pub use stack::STACK_TOP;
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -43,7 +56,7 @@ use crate::lang::tac::Globals;
 
 /// Runs a verified program of any x86 language.
 pub(super) fn interpret(globals: &Globals, functions: &[&Function], host: &mut Host) -> Ending {
-    match decode::decode(globals, functions, host.limits.memory) {
+    match decode(globals, functions, host.limits.memory) {
         Ok((program, memory)) => program.run(memory, host),
         Err(ending) => ending,
     }
@@ -69,6 +82,8 @@ pub struct Machine<'a, 'h> {
     /// The virtual registers of every call that is under way, end to end.
     virtuals: Vec<Value>,
     stack: Stack,
+    /// The least that `rsp` may be in a [small stack](Program::small_stack), and else 0.
+    stack_floor: u64,
     memory: Memory,
     /// The bytes of `memory` that have undefined bits. There are hardly ever any.
     undefined_data: FxHashMap<u64, Value>,
@@ -81,6 +96,8 @@ pub struct Machine<'a, 'h> {
     caller_saved: Vec<Reg>,
     reads: u64,
     writes: u64,
+    /// The stretches of memory that have been written, while a recorder is watching.
+    journal: Option<Vec<Range<u64>>>,
 }
 
 impl<'a, 'h> Machine<'a, 'h> {
@@ -115,6 +132,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             flags_origin: Origin::UNWRITTEN,
             virtuals: Vec::new(),
             stack: Stack::new(stack_words, blank),
+            stack_floor: program.small_stack.as_ref().map_or(0, |stack| stack.start),
             memory,
             undefined_data: FxHashMap::default(),
             call: Activation::default(),
@@ -124,6 +142,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             caller_saved: (convention.caller_saved() & in_use).iter().collect(),
             reads: 0,
             writes: 0,
+            journal: None,
         };
         machine.start()?;
         Ok(machine)

@@ -1,8 +1,9 @@
 //! The machine's own form of a program, in which every name is already a number.
 
 use std::fmt;
+use std::ops::Range;
 
-use super::Condition;
+use super::{Condition, IntegerOp, SseOp};
 use crate::framework::{Span, Symbol};
 use crate::lang::runtime::{self, Service};
 use crate::lang::x86::{
@@ -16,7 +17,13 @@ pub type Pc = u32;
 /// As in X86lite, code starts at this address, and every instruction counts as 8 bytes.
 pub const CODE_START: u64 = 0x40_0000;
 
-/// The data of assembly text lies below 2 GiB, as in a static executable, so that its addresses fit
+/// X86lite has memory from [`CODE_START`] up to this address, whatever its code and data take.
+pub const X86LITE_END: u64 = 0x41_0000;
+
+/// The return address of the entry, as in X86lite. No instruction is there.
+pub const EXIT_ADDRESS: u64 = 0xf_dead;
+
+/// The data of NASM lies below 2 GiB, as in a static executable, so that its addresses fit
 /// in immediates.
 pub const DATA_START: u64 = 0x1000_0000;
 
@@ -38,6 +45,11 @@ pub struct Program<'a> {
     /// Whether it was compiled from C: its entry takes arguments, and it may read what it has not
     /// written, except in slots.
     pub is_c: bool,
+    /// Whether a jump to [`EXIT_ADDRESS`] ends the run, as a return to it does.
+    pub is_x86lite: bool,
+    /// Where the stack lies, if it is what the code and data leave of X86lite's memory. Otherwise it
+    /// lies apart, below [`STACK_TOP`](super::STACK_TOP), as it must under strict rules.
+    pub small_stack: Option<Range<u64>>,
     /// The targets of each [`Action::JumpTable`].
     pub tables: Vec<Vec<Pc>>,
     /// What each [`Action::VaArg`] takes.
@@ -107,8 +119,16 @@ pub enum Action {
     MoveClearing {
         from: Size,
     },
+    /// Its size is that of the source, if that is no vector register. The byte is its constant.
+    Sse(SseOp, u8),
+    Integer(IntegerOp),
     CopyBytes,
     FillBytes,
+    /// `movs`, or else `stos`, on elements of any size, with or without `rep`.
+    Elements {
+        copies: bool,
+        repeats: bool,
+    },
     /// Moves this many bytes of an aggregate, of which a register holds up to 8.
     MoveBytes(u32),
     /// These two have a position in one of the program's lists.
@@ -140,6 +160,8 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Location {
     Register(Register),
+    /// The second byte of a register, such as `ah`.
+    HighByte(Register),
     /// A virtual register, by its position among those of its function. A vector takes two.
     Virtual(u32),
     Constant(i64),
@@ -233,6 +255,8 @@ impl<'a> Program<'a> {
             entry: 0,
             starts_process: false,
             is_c: false,
+            is_x86lite: false,
+            small_stack: None,
             tables: Vec::new(),
             next_arguments: Vec::new(),
             rules,
@@ -325,6 +349,17 @@ impl Op {
     /// An instruction with no operand.
     pub fn bare(action: Action) -> Op {
         Op::on(action, Size::Qword, Location::Constant(0))
+    }
+
+    /// Its first operand, if that is a register that it writes.
+    pub fn destination(&self) -> Option<Reg> {
+        use Action::*;
+        match self.action {
+            Cmp | Test | CompareFloats | Integer(IntegerOp::TestBit(None)) => None,
+            MulWide { .. } | Divide { .. } | Push => None,
+            Jump | JumpIf(_) | JumpTable(_) | Call(_) | TailJump(_) => None,
+            _ => Reg::ALL.into_iter().find(|&reg| self.first == reg.into()),
+        }
     }
 }
 

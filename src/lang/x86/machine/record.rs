@@ -1,13 +1,15 @@
 //! Records a run step by step, with what each part of the stack is for.
 //!
-//! Assembly does not say which word is an argument or a saved register, so that is inferred from
-//! how it is written and read. Nothing here knows how a recording is shown.
+//! The machine tells which bytes each step writes. Assembly does not say which of them are an
+//! argument or a saved register, so that is inferred from how they are written and read. Nothing here
+//! knows how a recording is shown.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::calls::HALT;
-use super::stack::Stack;
-use super::{Action, Flags, Location, Machine, Op, Pc, Stop, address_of};
+use super::cells::{Cells, pieces};
+use super::{
+    Action, Content, EXIT_ADDRESS, Flags, Location, Machine, Number, Op, Pc, Stop, address_of,
+};
 use crate::framework::Symbol;
 use crate::lang::x86::Reg::{Rbp, Rsp};
 use crate::lang::x86::{Reg, RegSet, Size};
@@ -20,22 +22,35 @@ const MOST_CELLS: usize = 32;
 pub struct Moment {
     /// The instruction that ran.
     pub pc: Pc,
-    /// The registers that it changed, with their new values.
-    pub changes: Vec<(Reg, u64)>,
+    /// The registers that it changed, with what is defined of their new values.
+    pub changes: Vec<(Reg, Option<Number>)>,
     /// The flags, if it changed them.
     pub flags: Option<Flags>,
-    /// The address and value of what it wrote to memory, unless that shows on the stack.
-    pub store: Option<(u64, i64)>,
+    /// The stretches of memory that it wrote.
+    pub written: Vec<Range<u64>>,
+    /// Those of them that do not show on the stack.
+    pub stores: Vec<Store>,
     /// The innermost frames, the oldest first.
     pub frames: Vec<StackFrame>,
     /// How many frames lie above those.
     pub older_frames: usize,
 }
 
+/// A write to memory.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Store {
+    /// The address of one value, and what is defined of it.
+    Value(u64, Option<Number>),
+    /// More bytes than a register holds.
+    Stretch(Range<u64>),
+}
+
 /// The part of the stack that belongs to one call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StackFrame {
     pub function: Symbol,
+    /// The addresses above its cells that are left out for want of room.
+    pub left_out: Range<u64>,
     /// What has been written in it, from high addresses to low.
     pub cells: Vec<Cell>,
 }
@@ -45,31 +60,20 @@ pub struct StackFrame {
 pub struct Cell {
     pub address: u64,
     pub size: Size,
-    pub value: i64,
+    /// As much of it as is defined.
+    pub value: Option<Number>,
     pub content: Content,
-}
-
-/// What a cell is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Content {
-    /// Where a call returns to. For the entry, that is the end of the run.
-    ReturnAddress(Option<Pc>),
-    /// The caller's value of a callee-saved register.
-    Saved(Reg),
-    /// An argument, counted from 1, with the register that it came in, if any.
-    Argument(usize, Option<Reg>),
-    /// A copy of a register.
-    Copy(Reg),
-    Other,
 }
 
 /// Runs a machine, and watches.
 pub struct Recorder<'a, 'h> {
     pub machine: Machine<'a, 'h>,
     calls: Vec<Call>,
-    cells: BTreeMap<u64, Cell>,
+    cells: Cells,
     /// The registers that anything has written.
     ever_written: RegSet,
+    /// The flags as they were last told.
+    flags: Flags,
 }
 
 struct Call {
@@ -82,13 +86,10 @@ struct Call {
 impl<'a, 'h> Recorder<'a, 'h> {
     /// Watches a machine that has not taken a step yet.
     pub fn new(machine: Machine<'a, 'h>) -> Recorder<'a, 'h> {
-        let mut recorder = Recorder {
-            machine,
-            calls: Vec::new(),
-            cells: BTreeMap::new(),
-            ever_written: RegSet::EMPTY,
-        };
-        recorder.note_call(HALT);
+        let flags = machine.flags.among(Flags::ALL & !Flags::PARITY);
+        let (calls, cells, ever_written) = Default::default();
+        let mut recorder = Recorder { machine, calls, cells, ever_written, flags };
+        recorder.note_call(EXIT_ADDRESS);
         recorder
     }
 
@@ -96,52 +97,43 @@ impl<'a, 'h> Recorder<'a, 'h> {
     pub fn step(&mut self) -> (Moment, Option<Stop>) {
         let machine = &mut self.machine;
         let op = machine.program.ops[machine.next as usize];
-        let (registers, flags, writes) =
-            (Reg::ALL.map(|reg| machine.register(reg)), machine.flags, machine.writes);
-        let operand = [op.first, op.second].into_iter().find_map(|location| match location {
+        let before = Reg::ALL.map(|reg| machine.register_as_shown(reg));
+        let (old_flags, old_rsp) = (machine.flags, machine.register(Rsp));
+        let slot = [op.first, op.second].into_iter().find_map(|location| match location {
             Location::Memory(pointer) if op.action != Action::Lea => {
-                Some((pointer.base, machine.address(&pointer)))
+                [Rsp.into(), Rbp.into()].contains(&pointer.base).then(|| machine.address(&pointer))
             }
             _ => None,
         });
+        machine.journal = Some(Vec::new());
         let stop = machine.step().err().map(|stop| machine.finish(*stop));
+        let written = machine.journal.take().unwrap_or_default();
 
-        let now = Reg::ALL.into_iter().map(|reg| (reg, machine.register(reg)));
-        let changes: Vec<_> =
-            now.filter(|&(reg, value)| value != registers[reg as usize]).collect();
-        // The parity matters only after floats are compared.
-        let shown =
-            Flags::ALL & !(if op.action == Action::CompareFloats { 0 } else { Flags::PARITY });
-        let show = |it: Flags| Flags { set: it.set & shown, undefined: it.undefined & shown };
-        let flags = Some(show(machine.flags)).filter(|&now| now != show(flags));
-        let (has_stored, rsp) = (machine.writes != writes && stop.is_none(), machine.register(Rsp));
-        let mut store = None;
-        match (op.action, op.first, operand) {
-            _ if stop.is_some() => {}
-            (Action::Call(_), ..) => self.note_call(address_of(self.machine.pc + 1)),
-            (Action::Push, source, _) => {
-                store = self.note_store(rsp, Size::Qword, self.content_of(source))
-            }
-            (Action::Mov, Location::Memory(_), Some((_, address))) => {
-                store = self.note_store(address, op.size, self.content_of(op.second));
-            }
-            (Action::MoveVector { .. }, Location::Memory(_), Some((_, address))) => {
-                self.note_store(address + 8, op.size, Content::Other);
-                store = self.note_store(address, op.size, Content::Other);
-            }
-            (_, _, Some((_, address))) if has_stored => {
-                store = self.note_store(address, op.size, Content::Other)
-            }
-            _ => {}
+        let now = Reg::ALL.into_iter().map(|reg| (reg, machine.register_as_shown(reg)));
+        let changes: Vec<_> = now.filter(|&(reg, value)| value != before[reg as usize]).collect();
+        let flags = self.note_flags(&op, old_flags);
+        let stores = written.iter().filter_map(|bytes| self.note_store(&op, bytes.clone()));
+        let stores = stores.collect();
+        if matches!(op.action, Action::Call(_)) && stop.is_none() {
+            self.note_call(address_of(self.machine.pc + 1));
         }
-        if let Some((_, address)) =
-            operand.filter(|&(base, _)| base == Rsp.into() || base == Rbp.into())
-        {
+        if let Some(address) = slot {
             self.note_argument(address);
         }
+        self.note_release(old_rsp);
         self.note_registers(&op, &changes);
-        let (frames, older_frames) = self.frames();
-        (Moment { pc: self.machine.pc, changes, flags, store, frames, older_frames }, stop)
+        let (pc, (frames, older_frames)) = (self.machine.pc, self.frames());
+        (Moment { pc, changes, flags, written, stores, frames, older_frames }, stop)
+    }
+
+    /// The flags, if they read otherwise now. The parity matters only after floats are compared.
+    fn note_flags(&mut self, op: &Op, before: Flags) -> Option<Flags> {
+        let now = match self.machine.flags {
+            flags if op.action == Action::CompareFloats => flags,
+            flags if flags == before => return None,
+            flags => flags.among(Flags::ALL & !Flags::PARITY),
+        };
+        (std::mem::replace(&mut self.flags, now) != now).then_some(now)
     }
 
     fn note_call(&mut self, return_address: u64) {
@@ -152,29 +144,33 @@ impl<'a, 'h> Recorder<'a, 'h> {
         }
         let function = program.procedure_at(next).name;
         self.calls.push(Call { function, return_slot, written: RegSet::EMPTY });
-        self.note_store(
-            return_slot,
-            Size::Qword,
-            Content::ReturnAddress(program.instruction_at(return_address)),
-        );
+        let content = Content::ReturnAddress(program.instruction_at(return_address));
+        self.cells.write(return_slot..return_slot + 8, content);
     }
 
-    /// Returns the address and value of a store that the stack does not show.
-    fn note_store(&mut self, address: u64, size: Size, content: Content) -> Option<(u64, i64)> {
-        let value = size.wrap(self.machine.load(address, size).ok()?.bits as i64);
-        if !Stack::spans(address) || address < self.machine.register(Rsp) {
-            return Some((address, value));
+    /// Gives the store back if the stack does not show it.
+    fn note_store(&mut self, op: &Op, bytes: Range<u64>) -> Option<Store> {
+        let content = match (op.action, self.content_of(op.second)) {
+            (Action::Push, _) => self.content_of(op.first),
+            (Action::Mov, content) | (Action::MoveVector { .. }, content @ Content::Saved(_)) => {
+                content
+            }
+            _ => Content::Other,
+        };
+        let stack = self.machine.stack_range();
+        let on_stack = bytes.start.max(stack.start)..bytes.end.min(stack.end);
+        if !on_stack.is_empty() {
+            self.cells.write(on_stack, content);
+            if bytes.start >= self.machine.register(Rsp) {
+                return None;
+            }
         }
-        let near =
-            self.cells.range(address - 7..address + u64::from(size.bytes())).map(|(_, cell)| *cell);
-        for cell in near
-            .filter(|cell| cell.address + u64::from(cell.size.bytes()) > address)
-            .collect::<Vec<_>>()
-        {
-            self.cells.remove(&cell.address);
-        }
-        self.cells.insert(address, Cell { address, size, value, content });
-        None
+        Some(match pieces(bytes.clone()).take(2).collect::<Vec<_>>()[..] {
+            [(address, size)] => {
+                Store::Value(address, self.machine.peek(address, size).number(size))
+            }
+            _ => Store::Stretch(bytes),
+        })
     }
 
     /// What a copy of an operand is, to the function that is running.
@@ -204,32 +200,36 @@ impl<'a, 'h> Recorder<'a, 'h> {
         let has_homes = self.machine.program.convention.has_homes();
         let number =
             offset as usize / 8 + 1 + if are_filled && !has_homes { registers.len() } else { 0 };
-        if let Some(cell) = self
-            .cells
-            .get_mut(&address)
-            .filter(|cell| !matches!(cell.content, Content::ReturnAddress(_)))
-        {
-            cell.content = Content::Argument(number, None);
+        for content in self.cells.contents(address..address.saturating_add(1)) {
+            if !matches!(content, Content::ReturnAddress(_)) {
+                *content = Content::Argument(number, None);
+            }
         }
     }
 
-    /// Follows what a step did to the registers, and so to the calls and cells that `rsp` has left.
-    fn note_registers(&mut self, op: &Op, changes: &[(Reg, u64)]) {
+    /// Follows `rsp` up from `old_rsp`. A strict machine forgets the words that it leaves behind,
+    /// while a processor keeps them for the next frame to find.
+    fn note_release(&mut self, old_rsp: u64) {
         let rsp = self.machine.register(Rsp);
         while self.calls.last().is_some_and(|call| call.return_slot < rsp) {
             self.calls.pop();
         }
-        while let Some(cell) = self.cells.first_entry().filter(|cell| *cell.key() < rsp) {
-            cell.remove();
+        if self.machine.rules.are_strict() {
+            self.cells.forget(0..rsp - rsp % 8);
+        } else if old_rsp < rsp {
+            self.cells.contents(old_rsp..rsp).for_each(|content| *content = Content::LeftOver);
         }
-        let is_loaded = |reg: &Reg| op.action == Action::Mov && op.first == (*reg).into();
-        let written =
-            changes.iter().map(|change| change.0).chain(Reg::ALL.into_iter().filter(is_loaded));
-        let written: RegSet = written.collect();
+    }
+
+    /// Follows which registers the running function has written.
+    fn note_registers(&mut self, op: &Op, changes: &[(Reg, Option<Number>)]) {
+        // A register that has become undefined was spoilt by a call, and not written.
+        let changed = changes.iter().filter_map(|&(reg, value)| value.map(|_| reg));
+        let written: RegSet = changed.chain(op.destination()).collect();
         self.ever_written |= written;
         let Some(call) = self.calls.last_mut() else { return };
         match op.action {
-            Action::TailJump(_) if call.return_slot == rsp => {
+            Action::TailJump(_) if call.return_slot == self.machine.register(Rsp) => {
                 call.function = self.machine.program.procedure_at(self.machine.next).name;
                 call.written = RegSet::EMPTY;
             }
@@ -239,19 +239,29 @@ impl<'a, 'h> Recorder<'a, 'h> {
 
     /// The innermost frames, and the number of the others.
     pub(super) fn frames(&self) -> (Vec<StackFrame>, usize) {
-        let mut cells = self.cells.values().copied().take(MOST_CELLS).peekable();
+        let cells = self.cells.from(self.machine.register(Rsp)).take(MOST_CELLS);
+        let mut cells = cells.map(|cell| self.cell(cell)).peekable();
         let mut frames = Vec::new();
-        for call in self.calls.iter().rev() {
-            let own = std::iter::from_fn(|| cells.next_if(|cell| cell.address <= call.return_slot));
-            let mut frame = StackFrame { function: call.function, cells: own.collect() };
-            if frame.cells.is_empty() {
-                break;
-            }
-            frame.cells.reverse();
-            frames.push(frame);
+        for &Call { function, return_slot, .. } in self.calls.iter().rev() {
+            let own = std::iter::from_fn(|| cells.next_if(|cell| cell.address < return_slot + 8));
+            let mut cells: Vec<Cell> = own.collect();
+            cells.reverse();
+            let Some(top) = cells.first() else { break };
+            let left_out = top.address + u64::from(top.size.bytes())..return_slot + 8;
+            frames.push(StackFrame { function, left_out, cells });
         }
         frames.reverse();
         let older = self.calls.len() - frames.len();
         (frames, older)
+    }
+
+    fn cell(&self, (address, size, content): (u64, Size, Content)) -> Cell {
+        let value = match (size, content) {
+            (Size::Qword, Content::Saved(_) | Content::Copy(_)) => {
+                self.machine.copy_as_shown(address)
+            }
+            _ => self.machine.peek(address, size).number(size),
+        };
+        Cell { address, size, value, content }
     }
 }

@@ -7,10 +7,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::value::{Value, Why};
-use super::{Action, Describer, Machine, Moment, Pc, Recorder, Register, Stop, Text, decode};
+use super::{Action, Describer, Machine, Moment, Pc, Recorder, Stop, Text, decode};
 use crate::framework::view::{Recording, Snapshot, StackRow};
-use crate::framework::{Ending, Host, Printer, Resource};
+use crate::framework::{Ending, Host, Printer, Resource, commas};
 use crate::lang::tac::Globals;
 use crate::lang::x86::{Class, Function, Inst, Operand, Place, Reg, RegSet, Size, Slot, Var};
 
@@ -49,20 +48,20 @@ fn run(
     lines: FxHashMap<*const Inst, usize>,
     snapshots: &mut Vec<Snapshot>,
 ) -> Result<Ending, Ending> {
-    let (program, memory) = decode::decode(globals, functions, host.limits.memory)?;
+    let (program, memory) = decode(globals, functions, host.limits.memory)?;
     let describer = Describer { program: &program, sources: host.sources() };
     let machine =
         Machine::new(&program, memory, host).map_err(|stop| stop.into_ending(&program, 0))?;
     let mut recorder = Recorder::new(machine);
-    let (names, shown, held) = Default::default();
+    let (names, shown) = Default::default();
     let followed = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
     let mut camera =
-        Camera { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown, held };
-    snapshots.push(camera.start(&mut recorder));
+        Camera { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown };
+    snapshots.push(camera.start(&recorder));
     loop {
         let (moment, stop) = recorder.step();
         if !matches!(stop, Some(Stop::Ended(Ending::Exhausted(Resource::Steps)))) {
-            snapshots.push(camera.step(&mut recorder, &moment));
+            snapshots.push(camera.step(&recorder, &moment));
         }
         if let Some(stop) = stop {
             let result = recorder.machine.register(program.convention.result(Class::General));
@@ -84,22 +83,20 @@ struct Camera<'a> {
     packed: RegSet,
     /// What each register was last shown to hold.
     shown: FxHashMap<Reg, String>,
-    /// How each defined value of each register was shown.
-    held: FxHashMap<(Reg, u64), String>,
 }
 
 impl Camera<'_> {
-    fn start(&mut self, recorder: &mut Recorder) -> Snapshot {
+    fn start(&mut self, recorder: &Recorder) -> Snapshot {
         let mut snapshot = self.state(recorder);
-        snapshot.registers.push(("flags", UNDEFINED.to_owned()));
+        snapshot.registers.push(("flags", Describer::UNDEFINED.to_owned()));
         snapshot
     }
 
-    fn step(&mut self, recorder: &mut Recorder, moment: &Moment) -> Snapshot {
+    fn step(&mut self, recorder: &Recorder, moment: &Moment) -> Snapshot {
         let program = self.describer.program;
-        self.name_slots(&recorder.machine, moment.pc);
+        self.name_slots(&recorder.machine, moment);
         let op = program.ops[moment.pc as usize];
-        if let Some(reg) = Class::Vector.registers().iter().find(|&reg| op.first == reg.into()) {
+        if let Some(reg) = op.destination().filter(|reg| reg.class() == Class::Vector) {
             match op.action {
                 Action::Packed(_) | Action::MoveVector { .. } => self.packed |= reg,
                 _ => self.packed = self.packed - reg,
@@ -110,22 +107,23 @@ impl Camera<'_> {
         snapshot.registers.extend(moment.flags.map(|flags| ("flags", Describer::flags(flags))));
         snapshot.remark = match op.action {
             Action::Runtime => format!("{} runs", program.sites[moment.pc as usize].text),
-            _ => moment.store.map(Describer::store).unwrap_or_default(),
+            _ => commas(moment.stores.iter().map(Describer::store)),
         };
         snapshot
     }
 
-    fn state(&mut self, recorder: &mut Recorder) -> Snapshot {
+    fn state(&mut self, recorder: &Recorder) -> Snapshot {
         let machine = &recorder.machine;
         let mut registers = Vec::new();
         for reg in self.followed.iter() {
-            let value = self.packed.contains(reg).then(|| lanes(machine, reg)).flatten();
-            let value =
-                value.unwrap_or_else(|| self.contents(reg, machine.registers[reg as usize]));
+            let value = match self.packed.contains(reg).then(|| machine.lanes(reg)).flatten() {
+                Some(lanes) => format!("{lanes:?}"),
+                None => Describer::number(machine.register_as_shown(reg), reg.class()),
+            };
             let is_news = match self.shown.get(&reg) {
                 Some(shown) => *shown != value,
                 // Few vector registers are ever used.
-                None => reg.class() == Class::General || value != UNDEFINED,
+                None => reg.class() == Class::General || value != Describer::UNDEFINED,
             };
             if is_news {
                 self.shown.insert(reg, value.clone());
@@ -134,16 +132,9 @@ impl Camera<'_> {
         }
         let (frames, older) = recorder.frames();
         let pointers = [Reg::Rsp, Reg::Rbp].map(|reg| machine.register(reg));
-        let machine = &mut recorder.machine;
         let mut stack = self.describer.stack(&frames, pointers, |address, row| {
             if let Some(var) = self.names.get(&address) {
                 row.label = var.to_string();
-            }
-            if let Ok(byte) = machine.load(address, Size::Byte)
-                && byte.undefined != 0
-            {
-                let word = machine.load(address, Size::Qword).unwrap_or(byte);
-                row.value = self.inherited(word).unwrap_or(UNDEFINED).to_owned();
             }
         });
         if older > 0 {
@@ -156,25 +147,16 @@ impl Camera<'_> {
         Snapshot { at: None, remark: String::new(), registers, stack, printed }
     }
 
-    fn contents(&mut self, reg: Reg, value: Value) -> String {
-        let Some(text) = defined_part(reg, value) else {
-            return self.inherited(value).unwrap_or(UNDEFINED).to_owned();
-        };
-        self.held.insert((reg, value.bits), text.clone());
-        text
-    }
-
-    /// To the machine a caller's value is undefined in the callee, which may only save it. A reader
-    /// wants to see it saved and restored.
-    fn inherited(&self, value: Value) -> Option<&str> {
-        let Why::Inherited(reg) = value.origin.why else { return None };
-        self.held.get(&(reg, value.bits)).map(String::as_str)
-    }
-
-    /// Notes the variables that the instruction at `pc` has stored, and forgets those below `rsp`.
-    fn name_slots(&mut self, machine: &Machine, pc: Pc) {
+    /// Notes the variables that a step has stored, and forgets those that it overwrote or released.
+    fn name_slots(&mut self, machine: &Machine, moment: &Moment) {
         self.names = self.names.split_off(&machine.register(Reg::Rsp));
-        let site = self.describer.program.sites[pc as usize];
+        for bytes in &moment.written {
+            let overwritten: Vec<u64> = self.names.range(bytes.clone()).map(|it| *it.0).collect();
+            for address in overwritten {
+                self.names.remove(&address);
+            }
+        }
+        let site = self.describer.program.sites[moment.pc as usize];
         let Text::Inst(inst) = site.text else { return };
         let frame = &self.functions[site.procedure as usize].frame;
         inst.kind.operands(|operand, role, _| {
@@ -196,25 +178,4 @@ impl Camera<'_> {
         };
         Some((site.procedure as usize, line)).filter(|at| at.0 < self.functions.len())
     }
-}
-
-const UNDEFINED: &str = "?";
-
-/// A vector as four integers, the lowest first, if all are defined.
-fn lanes(machine: &Machine, reg: Reg) -> Option<String> {
-    let words =
-        [reg.into(), Register::from(reg).upper()].map(|word| machine.registers[word.index()]);
-    let lanes = words.into_iter().flat_map(|word| [0, 4].map(|at| word.part(at, Size::Dword)));
-    let lanes: Vec<i64> = lanes.map(|lane| lane.signed(Size::Dword)).collect::<Option<_>>()?;
-    Some(format!("{lanes:?}"))
-}
-
-/// As much of a register's value as is defined, if any is.
-fn defined_part(reg: Reg, value: Value) -> Option<String> {
-    let sizes = [Size::Qword, Size::Dword, Size::Word, Size::Byte];
-    let (size, bits) = sizes.into_iter().find_map(|size| Some((size, value.signed(size)?)))?;
-    Some(match reg.class() {
-        Class::General => Describer::value(bits),
-        Class::Vector => Describer::float(bits, size),
-    })
 }

@@ -64,7 +64,7 @@ impl Machine<'_, '_> {
     fn read_line(&mut self, start: u64, end: u64) -> Outcome<u64> {
         for address in start..end {
             let Some(byte) = self.host.read_byte() else { return Ok(address - start) };
-            self.store(address, Byte, Value::known(byte.into()))?;
+            self.store_noted(address, Byte, Value::known(byte.into()))?;
             if byte == b'\n' {
                 return Ok(address + 1 - start);
             }

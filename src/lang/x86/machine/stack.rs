@@ -18,13 +18,15 @@ pub(super) struct Stack {
 }
 
 impl Stack {
+    pub const BOTTOM: u64 = STACK_TOP - REACH;
+
     pub fn new(most_words: usize, blank: Value) -> Stack {
         Stack { words: Vec::with_capacity(64), most_words, blank }
     }
 
     #[inline(always)]
     pub fn spans(address: u64) -> bool {
-        (STACK_TOP - REACH..STACK_TOP).contains(&address)
+        (Stack::BOTTOM..STACK_TOP).contains(&address)
     }
 
     /// The aligned word that holds an address which the stack spans, unless it overflows.
@@ -35,6 +37,11 @@ impl Stack {
             self.words.resize(index + 1, self.blank);
         }
         self.words.get_mut(index)
+    }
+
+    /// What that word holds. The stack does not grow to it.
+    pub fn peek(&self, address: u64) -> Value {
+        *self.words.get(((STACK_TOP - 1 - address) / 8) as usize).unwrap_or(&self.blank)
     }
 
     /// Whether an address lies more than a page below all that is in use.

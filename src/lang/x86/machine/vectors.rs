@@ -4,9 +4,9 @@
 //! nothing for it: what they have done to it is worked out from the lower one when it is next read.
 
 use super::value::{Origin, Value, Why};
-use super::{Location, Machine, Op, Outcome, Pointer, Rules, floats};
+use super::{Location, Machine, Op, Outcome, Pointer, Rules, SseOp, floats};
 use crate::lang::x86::Size::{self, Qword};
-use crate::lang::x86::{FloatOp, LaneOp, PackedOp};
+use crate::lang::x86::{Class, FloatOp, LaneOp, PackedOp};
 
 /// The lower word, and the upper.
 type Words = [Value; 2];
@@ -17,7 +17,7 @@ impl Location {
         match self {
             Location::Register(register) => Location::Register(register.upper()),
             Location::Virtual(index) => Location::Virtual(index + 1),
-            Location::Constant(_) => self,
+            Location::Constant(_) | Location::HighByte(_) => self,
             Location::Memory(at) => Location::Memory(Pointer { offset: at.offset + 8, ..at }),
         }
     }
@@ -28,13 +28,18 @@ impl Machine<'_, '_> {
         let (low, reads) = (self.read(location, Qword)?, self.reads);
         let high = self.read(&location.upper(), Qword)?;
         self.reads = reads;
+        let is_memory = matches!(location, Location::Memory(_));
+        Ok(if is_memory { [low, high] } else { self.with_upper_word(low, high) })
+    }
+
+    /// The words of a register. The upper is undefined if the lower shows that it has been lost.
+    pub(super) fn with_upper_word(&self, low: Value, high: Value) -> Words {
         let is_lost = match low.origin.why {
-            _ if matches!(location, Location::Memory(_)) => false,
             Why::Narrow(_) => self.rules >= Rules::Language,
             Why::Clobbered(_) | Why::NotPassed(_) => low.undefined == u64::MAX,
             _ => false,
         };
-        Ok([low, if is_lost { Value { origin: low.origin, ..Value::UNWRITTEN } } else { high }])
+        [low, if is_lost { Value { origin: low.origin, ..Value::UNWRITTEN } } else { high }]
     }
 
     fn write_words(&mut self, location: &Location, words: Words) -> Outcome {
@@ -85,25 +90,59 @@ impl Machine<'_, '_> {
         }
         self.check_aligned(second)?;
         let operands = [self.read_words(first)?, self.read_words(second)?];
-        let joined = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
-        let [left, right] = operands.map(|[low, high]| joined(low.bits, high.bits));
-        let undefined = operands.map(|[low, high]| joined(low.undefined, high.undefined));
-        let undefined = packed.undefined([left, right], undefined);
+        let [(left, in_left), (right, in_right)] = operands.map(joined);
+        let undefined = packed.undefined([left, right], [in_left, in_right]);
         let bits = match float_op(packed) {
             Some(op) => {
                 packed.each_lane(left, right, |a, b| floats::binary(op, packed.lane.into(), a, b))
             }
             None => packed.apply(left, right),
         };
-        let culprit = operands.as_flattened().iter().find(|word| word.undefined != 0);
-        let origin = culprit.map_or(Origin::UNWRITTEN, |word| word.origin);
-        let word = |at: u32| Value {
-            bits: (bits >> at) as u64,
-            undefined: (undefined >> at) as u64,
-            origin,
-        };
-        self.write_words(first, [word(0), word(64)])
+        self.write_words(first, parted(bits, undefined, operands))
     }
+
+    #[inline(never)]
+    pub(super) fn sse(&mut self, op: &Op, sse: SseOp, constant: u8) -> Outcome {
+        let Op { size, first, second, .. } = op;
+        let is_vector = |location: &Location| {
+            Class::Vector.registers().iter().any(|reg| *location == reg.into())
+        };
+        let zero = Value::known(0);
+        let old = if is_vector(first) { self.read_words(first)? } else { [zero; 2] };
+        let source = if is_vector(second) || *size == Size::Oword {
+            self.check_aligned(second)?;
+            self.read_words(second)?
+        } else {
+            [self.read(second, *size)?, zero]
+        };
+        let [(left, in_left), (right, in_right)] = [old, source].map(joined);
+        // A bit of the result is taken for undefined if it changes with the undefined bits.
+        let bits = sse.apply(left & !in_left, right & !in_right, constant);
+        let undefined = bits ^ sse.apply(left | in_left, right | in_right, constant);
+        let words = parted(bits, undefined, [old, source]);
+        if is_vector(first) {
+            self.write_words(first, words)
+        } else {
+            self.write(first, Qword, words[0])
+        }
+    }
+}
+
+/// The bits of a vector, and which of them are undefined.
+fn joined([low, high]: Words) -> (u128, u128) {
+    let join = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
+    (join(low.bits, high.bits), join(low.undefined, high.undefined))
+}
+
+/// The words of a result that comes from `operands`.
+fn parted(bits: u128, undefined: u128, operands: [Words; 2]) -> Words {
+    let culprit = operands.as_flattened().iter().find(|word| word.undefined != 0);
+    let origin = culprit.map_or(Origin::UNWRITTEN, |word| word.origin);
+    [0, 64].map(|at| Value {
+        bits: (bits >> at) as u64,
+        undefined: (undefined >> at) as u64,
+        origin,
+    })
 }
 
 /// What is done to each lane, if the processor has rules for the NaN that may come of it.
