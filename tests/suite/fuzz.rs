@@ -251,7 +251,7 @@ fn follow(folder: &Folder, message: &str) -> Ran {
 
 #[test]
 fn a_failure_is_saved_with_a_command_that_shows_it_again() {
-    for line in ["fuzz -o found", "fuzz -o found --shuffle"] {
+    for line in ["fuzz --seed 23 -o found", "fuzz --seed 23 -o found --shuffle"] {
         let folder = Folder::new();
         let message = with_wrong_pass(&folder, line).fails(3);
         let seed = message.split_once("the program of seed ").unwrap().1.split_once(',').unwrap().0;

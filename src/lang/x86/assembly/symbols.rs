@@ -230,6 +230,8 @@ impl<'a> Assembler<'a> {
         } else if self.syntax == Syntax::X86lite && words::register(name).is_some() {
             problem.help(format!("the register is written `%{name}`"))
         } else {
+            let hint = "the file must define what it uses, but for a part of the C library";
+            let problem = if self.syntax == Syntax::X86lite { problem.help(hint) } else { problem };
             problem.suggest(name, self.symbols.defined().map(|entry| &*entry.name))
         }
     }
