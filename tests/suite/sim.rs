@@ -121,6 +121,7 @@ fn x86lite_reads_the_directives_of_compilers() {
         (".section __TEXT,__literal8 / a: .double -2.5e-1", (-0.25_f64).to_bits() as i64),
         (".data / a: .base64 \"AQID/w==\" / .long 0", 0xff03_0201),
         (".data / a: .quad main - a / .section \".note.GNU-stack\",\"\",@progbits", -24),
+        (".comm a, 8 / .section __DWARF,__debug_info / .set n, e - s / s: .long n / e:", 0),
         (".weak absent / .data / a: .quad absent", 0),
     ] {
         gives(&format!("{load} / {data}"), rax);

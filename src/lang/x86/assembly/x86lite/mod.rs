@@ -31,8 +31,10 @@ impl<'a> Assembler<'a> {
     pub(super) fn x86lite_statement(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
         while cursor.is_at(1, ":") {
             let label = cursor.word("a label")?;
-            if self.x86lite.section != Holds::Tables {
-                self.label(label)?;
+            match self.x86lite.section {
+                // Nothing is there, but a `.set` among the tables may name it.
+                Holds::Tables => self.define(label, Sum::of(0)).map(drop)?,
+                Holds::Code | Holds::Data => self.label(label)?,
             }
             cursor.eat(":");
         }
