@@ -112,12 +112,13 @@ fn the_systems_headers_work_when_told_to_fortify() {
 fn the_macros_of_glibc_and_linux_find_the_built_ins_that_they_need() {
     let source = "#define _GNU_SOURCE\n#include <asm/byteorder.h>\n#include <math.h>
         int main(int one, char **words) {
+            if (issignaling(1.0f) || issignaling(NAN + 1.0)) return 2;
             switch (256) case __cpu_to_be16(1):
                 if (__cpu_to_be32(one) == 1 << 24 && __be64_to_cpu(one) == 1ul << 56)
                     return !(M_PIf64 == M_PI && sizeof M_PIf32 == 4 && HUGE_VAL_F64 == INFINITY);
             return 1;
         }";
-    Folder::with("a.c", source).sic_line("run a.c").ok();
+    Folder::with("a.c", source).sic_line("run a.c -lm").ok();
 }
 
 #[test]

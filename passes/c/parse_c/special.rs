@@ -1,11 +1,13 @@
 //! The keywords that look like functions, such as `_Generic` and `__builtin_va_arg`.
 
+use rustc_hash::FxHashSet;
+
 use super::cursor::{Parsed, Parser};
 use super::declarator::blank;
-use super::specifiers::only;
+use super::specifiers::{extended_type, only};
 use crate::lang::c::surface::{Association, Base, Expr, ExprKind, TypeName};
 use crate::lang::c::tokens::Fixed;
-use crate::lang::c::{Integer, Type};
+use crate::lang::c::{Integer, Kind, Type};
 
 impl Parser<'_> {
     /// What is between the parentheses after a keyword that looks like a function.
@@ -22,10 +24,9 @@ impl Parser<'_> {
         }
         self.expect(Fixed::Comma)?;
         Ok(match keyword {
-            Fixed::Generic => ExprKind::Generic {
-                control: first,
-                associations: self.separated(Parser::association)?,
-            },
+            Fixed::Generic => {
+                ExprKind::Generic { control: first, associations: self.associations()? }
+            }
             Fixed::VaArg => ExprKind::VaArg { list: first, of: self.type_name()? },
             Fixed::Expect => self.expectation(first)?,
             // The last parameter is named only for the sake of other compilers.
@@ -43,6 +44,33 @@ impl Parser<'_> {
             ExprKind::Integer { .. } => kind,
             _ => ExprKind::Comma { left: likely, right: Box::new(Expr { kind, span }) },
         })
+    }
+
+    /// In sic `_Float32` is `float`, and nothing is a `_Float128`. <math.h> gives such types arms of
+    /// their own, which are dropped if they repeat another or can never be chosen.
+    fn associations(&mut self) -> Parsed<Vec<Association>> {
+        let arms = self.separated(|parser| {
+            let is_extended = parser.word(0).and_then(extended_type).is_some()
+                && parser.fixed(1) == Some(Fixed::Colon);
+            Ok((parser.association()?, is_extended))
+        })?;
+        let keyword_type = |arm: &Association| match arm.of.as_ref()? {
+            TypeName { specifiers, declarator } if declarator.steps.is_empty() => {
+                if let Base::Keywords { ty } = specifiers.base {
+                    Some(ty)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        let plain = arms.iter().filter(|(_, is_extended)| !is_extended);
+        let mut taken: FxHashSet<Type> = plain.filter_map(|(arm, _)| keyword_type(arm)).collect();
+        let kept = arms.into_iter().filter(|(arm, is_extended)| {
+            let ty = keyword_type(arm).filter(|_| *is_extended);
+            ty.is_none_or(|ty| !matches!(ty.kind(), Kind::Unsupported(_)) && taken.insert(ty))
+        });
+        Ok(kept.map(|(arm, _)| arm).collect())
     }
 
     fn association(&mut self) -> Parsed<Association> {

@@ -209,7 +209,7 @@ fn unsupported(name: &str) -> Type {
 }
 
 /// The types that gcc has names for, which headers may instead declare for themselves.
-fn extended_type(name: Symbol) -> Option<Type> {
+pub fn extended_type(name: Symbol) -> Option<Type> {
     match name.as_str() {
         "_Float32" => Some(Type::FLOAT),
         "_Float64" | "_Float32x" => Some(Type::DOUBLE),

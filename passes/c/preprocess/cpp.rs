@@ -24,6 +24,10 @@ const PREDEFINED: [&str; 8] = [
     "-Uunix",
 ];
 
+/// MinGW's headers, and old ones of glibc, would give an optimising compiler inline assembly.
+const NO_LIBRARY_INLINES: [&str; 3] =
+    ["-D__CRT__NO_INLINE", "-D__NO_MATH_INLINES", "-D__NO_STRING_INLINES"];
+
 /// With tracking, gcc cuts a line in pieces around each of the system's macros.
 const GCC_OPTIONS: [&str; 2] = ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"];
 const CLANG_OPTIONS: [&str; 1] = ["-fno-caret-diagnostics"];
@@ -66,7 +70,7 @@ fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
         command.arg("-U__SIZEOF_INT128__");
     }
     if settings.optimises {
-        command.args(["-D__OPTIMIZE__", "-U__NO_INLINE__"]);
+        command.args(["-D__OPTIMIZE__", "-U__NO_INLINE__"]).args(NO_LIBRARY_INLINES);
     }
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.
     command.args(&settings.macros).arg("-U_FORTIFY_SOURCE");

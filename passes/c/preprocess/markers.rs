@@ -123,7 +123,7 @@ impl<'a> Files<'a> {
     }
 
     fn read(&mut self, file: &str) -> Option<SourceText> {
-        let path = self.folder.join(file);
+        let path = self.folder.join(file.strip_prefix("./").unwrap_or(file));
         path.metadata().ok().filter(|it| it.is_file() && it.len() < MAX_SOURCE_BYTES as u64)?;
         let text = decode_leniently(&std::fs::read(&path).ok()?);
         self.sources.add(&path.to_string_lossy(), text.as_bytes()).ok()
