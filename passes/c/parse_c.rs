@@ -8,6 +8,7 @@ mod cursor;
 mod declaration;
 mod declarator;
 mod expression;
+mod inline_bodies;
 mod primary;
 mod special;
 mod specifiers;

@@ -4,7 +4,6 @@
 //! declarations meet. Members belong to their records, and are left to `check-types`.
 
 mod declarations;
-mod inline_bodies;
 mod library;
 mod tags;
 
@@ -26,7 +25,6 @@ impl Pass for ResolveNames {
     type Output = Program;
 
     fn run(&self, mut program: surface::Program, cx: &mut Context) -> Result<Program, Error> {
-        inline_bodies::drop_from_headers(&mut program, cx.settings.target);
         library::yield_names(&mut program);
         let (names, tags, supply) = Default::default();
         let mut resolver = Resolver { names, tags, supply, span: Span::NONE, cx };

@@ -82,7 +82,7 @@ fn a_body_that_a_header_offers_for_a_library_function_is_not_needed() {
         #define FORCE OFFER __attribute__((__always_inline__))
         int abs(int), same_abs(int) __asm__("abs"), printf(const char *, ...), own(void);
         OFFER int abs(int n) { return n < 0 ? same_abs(n) : n; }
-        OFFER int own(void) { return 1; }
+        OFFER int own(void) { union { int n; } old = { n: 1 }; return old.n; }
         FORCE int printf(const char *format, ...) { return __builtin___printf_chk(1, format, __builtin_va_arg_pack()); }
         FORCE int nowhere_else(void) { return 3; }"#;
     let program = r#"int own(void) { return 2; }

@@ -196,11 +196,16 @@ impl<'a> Parser<'a> {
 
     /// Passes over `(`, and all up to the `)` that matches it.
     pub fn skip_parentheses(&mut self) -> Parsed<()> {
-        self.expect(Fixed::OpenParen)?;
+        self.skip_between(Fixed::OpenParen, Fixed::CloseParen)
+    }
+
+    /// The same for any pair of brackets.
+    pub fn skip_between(&mut self, opening: Fixed, closing: Fixed) -> Parsed<()> {
+        self.expect(opening)?;
         let mut open = 1;
         while open > 0 {
-            self.peek(0).ok_or_else(|| self.expected("`)`"))?;
-            open += i32::from(self.at(Fixed::OpenParen)) - i32::from(self.at(Fixed::CloseParen));
+            self.peek(0).ok_or_else(|| self.expected(&format!("`{}`", closing.text())))?;
+            open += i32::from(self.at(opening)) - i32::from(self.at(closing));
             self.advance();
         }
         Ok(())

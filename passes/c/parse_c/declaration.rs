@@ -25,9 +25,14 @@ impl Parser<'_> {
         while goes_on {
             let mut declarator = self.declarator(Naming::Required)?;
             let is_typedef = specifiers.storage == Some(Storage::Typedef);
+            let was_declared = declarator.name.is_some_and(|name| self.is_type.get(name).is_some());
             declarator.name.into_iter().for_each(|name| self.is_type.declare(name, is_typedef));
             if declarators.is_empty() && self.starts_definition(&declarator) {
-                let kind = self.definition(TypeName { specifiers, declarator })?;
+                let head = TypeName { specifiers, declarator };
+                let kind = match self.is_offered_body(&head, was_declared) {
+                    true => self.skip_offered_body(head)?,
+                    false => self.definition(head)?,
+                };
                 return Ok(Stmt { kind, span: self.since(start) });
             }
             if !is_function(&declarator) && self.eat(Fixed::Assign) {

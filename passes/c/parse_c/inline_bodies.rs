@@ -1,0 +1,41 @@
+//! Passes over the bodies that the system's headers offer for functions of the C library.
+//!
+//! To an optimising compiler, <stdlib.h> gives `extern inline int atoi(...) { ... }` with the attribute
+//! `gnu_inline`. A compiler may use that body or call the library. sic calls the library, since many
+//! such bodies need extensions that it lacks, and a program may define an `atoi` of its own.
+
+use super::cursor::{Parsed, Parser};
+use crate::framework::System;
+use crate::lang::c::Flag;
+use crate::lang::c::surface::{Attribute, StmtKind, Storage, TypeName};
+use crate::lang::c::tokens::Fixed;
+
+impl Parser<'_> {
+    /// Whether the body that comes next only stands in for a function of the library.
+    pub fn is_offered_body(&self, head: &TypeName, was_declared: bool) -> bool {
+        let TypeName { specifiers, declarator } = head;
+        let has = |attribute| {
+            specifiers.attributes.contains(&attribute) || declarator.attributes.contains(&attribute)
+        };
+        // With `always_inline` there may be no such function, unless glibc has declared it.
+        let is_in_library = !has(Attribute::Flagged { flag: Flag::AlwaysInline })
+            || (was_declared && self.system == System::Linux);
+        specifiers.is_system
+            && specifiers.inline
+            && specifiers.storage == Some(Storage::Extern)
+            && has(Attribute::GnuInline)
+            && is_in_library
+            && self.at(Fixed::OpenBrace)
+    }
+
+    /// Leaves a plain declaration of the function, without what was said of the body.
+    pub fn skip_offered_body(&mut self, head: TypeName) -> Parsed<StmtKind> {
+        let TypeName { mut specifiers, mut declarator } = head;
+        self.skip_between(Fixed::OpenBrace, Fixed::CloseBrace)?;
+        specifiers.inline = false;
+        for attributes in [&mut specifiers.attributes, &mut declarator.attributes] {
+            attributes.retain(|attribute| !matches!(attribute, Attribute::Flagged { .. }));
+        }
+        Ok(StmtKind::Declare { specifiers: Box::new(specifiers), declarators: vec![declarator] })
+    }
+}
