@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::abi_c::seeds;
 use crate::support::Folder;
 use crate::x86_native::generate::Random;
 
@@ -58,8 +59,10 @@ fn statement(random: &mut Random) -> String {
 
 #[test]
 fn generated_expressions_have_the_values_that_gcc_gives_them() {
-    let seed = std::env::var("SIC_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let mut random = Random(seed);
+    seeds(1).for_each(|seed| compare_with_gcc(Random(seed + 1)));
+}
+
+fn compare_with_gcc(mut random: Random) {
     let statements: Vec<String> = (0..300).map(|_| statement(&mut random)).collect();
     let mut source = format!(
         r#"int printf(const char *, ...);
