@@ -97,6 +97,8 @@ struct Frame {
     result: Type,
     variadic: bool,
     locals: Vec<Binding>,
+    /// Those of them whose blocks are still open.
+    open: Vec<Ident>,
 }
 
 /// When the expression that is being checked is evaluated.

@@ -61,12 +61,13 @@ impl Labeller<'_> {
         let Some(label) = self.exits.pop().flatten() else { return kind };
         StmtKind::Scope {
             body: vec![Stmt { kind, span }, Stmt { kind: StmtKind::Label { label }, span }],
+            locals: Vec::new(),
         }
     }
 
     fn misplaced(&mut self, span: Span, message: &str) -> StmtKind {
         self.cx.report(Diagnostic::error(message).label(span, ""));
-        StmtKind::Scope { body: Vec::new() }
+        StmtKind::Scope { body: Vec::new(), locals: Vec::new() }
     }
 }
 
@@ -99,10 +100,10 @@ impl Rewrite for Labeller<'_> {
     ) -> StmtKind {
         let mut statements = self.rewrite_block(init);
         match self.repeat(true, cond, step, body, span) {
-            StmtKind::Scope { body } => statements.extend(body),
+            StmtKind::Scope { body, .. } => statements.extend(body),
             kind => statements.push(Stmt { kind, span }),
         }
-        StmtKind::Scope { body: statements }
+        StmtKind::Scope { body: statements, locals: Vec::new() }
     }
 
     fn rewrite_stmt_switch(

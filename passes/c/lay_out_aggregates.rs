@@ -71,7 +71,8 @@ fn scaled(count: Expr, stride: i64) -> Expr {
 /// How many elements lie between two pointers.
 fn distance(end: Expr, start: Expr, stride: i64) -> Expr {
     let span = end.span;
-    let bytes = end.converted(Type::LONG).combined(BinaryOp::Sub, start.converted(Type::LONG));
+    let [end, start] = [end, start].map(|it| it.converted(Type::CHAR.pointer()));
+    let bytes = Expr { ty: Type::LONG, ..end.combined(BinaryOp::Sub, start) };
     // The division leaves no remainder, so a shift need not round.
     match (stride, stride.count_ones()) {
         (1, _) => bytes,

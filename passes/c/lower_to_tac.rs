@@ -3,7 +3,7 @@
 //! - Integers of up to 32 bits are held extended in an `I32`. The value of an array, a function or a
 //!   record is its address.
 //! - A scalar local is a variable, unless it is `volatile` or has its address taken. Other locals are
-//!   stack objects.
+//!   stack objects, each with the lifetime of its block.
 //! - Conditions become branches, and a `Dispatch` a `Switch`.
 //! - Signed arithmetic promises not to wrap, and loads and stores name their type as an alias class,
 //!   as C's rules allow. `-fwrapv` and `-fno-strict-aliasing` take those promises back.
@@ -22,15 +22,20 @@ mod fenv;
 mod frame;
 mod library;
 mod places;
+mod probes;
+mod provenance;
+mod scopes;
+mod sequencing;
 mod symbols;
 mod types;
 
 use builder::Builder;
+use provenance::Provenance;
 use symbols::Symbols;
 
 use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::c::{Flag, Layouts, low};
-use crate::lang::tac::{Alias, Function, Inst, InstKind, Tac};
+use crate::lang::tac::{Alias, Extern, Function, Inst, InstKind, Probe, Tac};
 
 #[sic::pass]
 pub struct LowerToTac;
@@ -46,9 +51,16 @@ impl Pass for LowerToTac {
         for global in &program.globals {
             data::define(global, &layouts, &mut symbols);
         }
+        let aliases_freely = cx.settings.aliases_freely
+            || program.globals.iter().any(|global| global.flags.has(Flag::NoStrictAliasing));
+        let provenance = Provenance::new(&program, aliases_freely);
+        let adds_probes = cx.settings.adds_probes;
+        if adds_probes {
+            symbols.globals.externs.extend(Probe::ALL.map(|it| Extern::unchecked(it.symbol())));
+        }
         let lower = |function: &low::Function| {
             let flags = symbols.by_name[&function.name].flags;
-            let mut builder = Builder::new(&layouts, &mut symbols);
+            let mut builder = Builder::new(&layouts, &provenance, &mut symbols, adds_probes);
             if flags.has(Flag::FenvAccess) {
                 builder.access_fenv();
             }

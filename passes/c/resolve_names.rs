@@ -188,8 +188,10 @@ impl Rewrite for Resolver<'_> {
         &mut self,
         body: surface::Block,
         value: Option<Box<surface::Expr>>,
+        locals: Vec<Ident>,
     ) -> ExprKind {
         self.scoped(|this| ExprKind::Statements {
+            locals,
             body: this.statements(body),
             value: value.map(|value| Box::new(this.rewrite_expr(*value))),
         })

@@ -7,7 +7,12 @@
 //!
 //! A function is not inlined if it can reach itself, is variadic, or has large stack objects, which
 //! would stay on the stack for as long as the caller does. Every function stays, for other callers.
+//! A caller that may be recursive takes in only bodies that need next to no stack.
 //! The attribute `NoInline` keeps a function out, and `AlwaysInline` lifts the limits on its size.
+
+mod recursion;
+
+use std::cell::OnceCell;
 
 use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
@@ -54,13 +59,23 @@ impl Pass for InlineCalls {
         let never = module.globals.symbols_with(Attribute::NoInline);
         let always = module.globals.symbols_with(Attribute::AlwaysInline);
         let mut ready = FxHashMap::default();
+        let may_recurse = recursion::may_recurse(&module, &graph, cx.settings.target);
         // Unlike Tarjan's algorithm, petgraph's Kosaraju needs no deep stack for a deep graph.
         for component in kosaraju_scc(&graph) {
             let is_recursive =
                 component.len() > 1 || graph.contains_edge(component[0], component[0]);
             for node in component {
                 let caller = &module.functions[node.index()];
-                let chosen = self.choose(caller, is_recursive, &ready);
+                let chosen = {
+                    let room = OnceCell::new();
+                    let fits = |callee: &Ready| {
+                        !may_recurse[node.index()]
+                            || callee.fits(&module.functions, || {
+                                *room.get_or_init(|| caller.room_in_recursive_frame())
+                            })
+                    };
+                    self.choose(caller, is_recursive, &ready, fits)
+                };
                 cx.count("calls inlined", chosen.iter().flatten().count());
                 if chosen.iter().any(Option::is_some) {
                     let bodies = chosen.iter().map(|&callee| Some(&module.functions[callee?].0));
@@ -76,7 +91,8 @@ impl Pass for InlineCalls {
                     let size = caller.size();
                     let is_forced = always.contains(&caller.symbol) && size <= MAX_FORCED_SIZE;
                     let size = if is_forced { 0 } else { size };
-                    let callee = Ready { position: node.index(), size, is_sole };
+                    let stack = if is_forced { 0.into() } else { OnceCell::new() };
+                    let callee = Ready { position: node.index(), size, is_sole, stack };
                     ready.insert(caller.symbol, callee);
                 }
             }
@@ -92,6 +108,16 @@ struct Ready {
     size: usize,
     /// Whether it is private, and called in just one place.
     is_sole: bool,
+    /// What it adds to a frame, once it has been asked for.
+    stack: OnceCell<usize>,
+}
+
+impl Ready {
+    /// Whether it needs no more stack than there is `room` for. Inlined calls share that room.
+    fn fits(&self, functions: &[Ssa], room: impl FnOnce() -> usize) -> bool {
+        let stack = *self.stack.get_or_init(|| functions[self.position].stack_when_inlined());
+        stack == 0 || stack <= room()
+    }
 }
 
 impl InlineCalls {
@@ -101,6 +127,7 @@ impl InlineCalls {
         caller: &Function,
         is_recursive: bool,
         ready: &FxHashMap<Symbol, Ready>,
+        fits_in_frame: impl Fn(&Ready) -> bool,
     ) -> Vec<Option<usize>> {
         if !caller.callees().any(|callee| ready.contains_key(&callee)) {
             return Vec::new();
@@ -113,10 +140,12 @@ impl InlineCalls {
             let limit = if depth > 0 { self.hot_size } else { self.size };
             for (call, symbol) in block.insts.iter().filter_map(|inst| Some((inst, inst.callee()?)))
             {
-                if let Some(&Ready { position: callee, size, is_sole }) = ready.get(&symbol)
+                if let Some(body @ &Ready { position: callee, size, is_sole, .. }) =
+                    ready.get(&symbol)
                     && let limit =
                         if is_sole && loops.depth(id) > 0 { self.sole_size } else { limit }
                     && size <= limit.saturating_add(CONSTANT_BONUS * constant_args(call))
+                    && fits_in_frame(body)
                 {
                     candidates.push((std::cmp::Reverse(depth), size, chosen.len(), callee));
                 }

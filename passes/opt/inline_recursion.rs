@@ -44,6 +44,7 @@ impl InlineRecursion {
             if calls == 0
                 || !original.can_be_inlined()
                 || function.size() + calls * original.size() > self.size
+                || original.stack_when_inlined() > function.room_in_recursive_frame()
             {
                 break;
             }

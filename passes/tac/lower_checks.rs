@@ -27,6 +27,8 @@ impl Pass for LowerChecks {
             functions.iter().map(|function| function.symbol).chain(globals.symbols()).collect();
         let mut messages = Messages { taken, ..Messages::default() };
         let lower = |Tac(mut function)| {
+            // The optimiser, from which they were hidden, does not run after this pass.
+            function.reveal_addresses();
             lower_function(&mut function, &mut messages, &cx.sources);
             Bare(function)
         };

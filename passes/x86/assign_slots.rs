@@ -1,10 +1,18 @@
-//! Gives each virtual register a slot of its own in the frame.
+//! Gives each virtual register a slot in the frame.
 //!
 //! Without a register allocator before it, that is every value; with one, only those that it
 //! spilled. A slot is as large as the widest use of its variable, and aligned to that size.
+//!
+//! In a small function each variable has a slot of its own, which is easiest to read. In a larger
+//! one, variables that are never live at once share, or a long `switch` would need kilobytes.
+
+mod reuse;
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::{Area, Lowered, Operand, Place, Size, Slot, Slotted};
+
+/// The most variables in a function that shares no slots.
+const FEW_VARIABLES: usize = 16;
 
 #[sic::pass]
 pub struct AssignSlots;
@@ -16,6 +24,7 @@ impl FunctionPass for AssignSlots {
 
     fn run(&self, Lowered(mut function): Lowered, cx: &Context) -> Slotted {
         let mut sizes = function.vars.table(Size::Byte);
+        let (mut variables, mut is_seen) = (Vec::new(), function.vars.table(false));
         for inst in function.insts() {
             inst.kind.operands(|operand, role, size| {
                 let is_address = matches!(operand, Operand::Mem(_));
@@ -23,17 +32,23 @@ impl FunctionPass for AssignSlots {
                 for place in operand.places() {
                     if let Place::Var(var) = place {
                         sizes[var] = sizes[var].max(size);
+                        if !std::mem::replace(&mut is_seen[var], true) {
+                            variables.push(var);
+                        }
                     }
                 }
             });
         }
 
+        let owners = (variables.len() > FEW_VARIABLES)
+            .then(|| reuse::earlier_owners(&function, &variables, &sizes));
         let mut offsets = function.vars.table(None);
         let (mut used, mut count, mut has_vectors) = (function.frame.locals, 0, false);
         for inst in function.insts_mut() {
             inst.kind.map_places(|place| {
                 let Place::Var(var) = place else { return place };
-                let offset = *offsets[var].get_or_insert_with(|| {
+                let owner = owners.as_ref().and_then(|owners| owners[var]).unwrap_or(var);
+                let offset = *offsets[owner].get_or_insert_with(|| {
                     let offset = used.next_multiple_of(sizes[var].bytes());
                     used = offset + sizes[var].bytes();
                     count += 1;

@@ -17,12 +17,12 @@ mod floats;
 mod history;
 mod idioms;
 mod memory;
+mod objects;
 mod patterns;
 mod selector;
 mod vectors;
 
 use history::History;
-use rustc_hash::FxHashMap;
 use selector::Selector;
 
 use crate::framework::{Context, FunctionPass};
@@ -47,13 +47,7 @@ impl FunctionPass for SelectInstructions {
         function.blocks.retain(|_| ids.next().is_some_and(|id| cfg.is_reachable(id)));
 
         let mut frame = Frame::default();
-        let mut objects = FxHashMap::default();
-        // Small objects go first, where short offsets reach them.
-        function.objects.sort_by_key(|object| object.bytes);
-        for object in &function.objects {
-            // An object of no size still has an address of its own.
-            objects.insert(object.name, frame.add_object(object.bytes.max(1), object.align));
-        }
+        let objects = objects::lay_out(&mut function.objects, &mut frame);
 
         let mut selector = Selector::new(&function, History::new(&function, objects, self.fold));
         function.blocks.iter().for_each(|block| selector.block(block));

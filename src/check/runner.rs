@@ -9,7 +9,8 @@ use crate::framework::{
     Context, Ending, Error, Host, Language, LanguageInfo, Limits, Module, Plan, Program, Registry,
     Replay, Resource, Step, System, Trace, Violation,
 };
-use crate::lang::tac::Tac;
+use crate::lang::runtime;
+use crate::lang::tac::{Probe, Tac};
 use crate::lang::toolchain::{Executable, Nasm};
 use crate::native;
 
@@ -25,6 +26,26 @@ pub fn validate(registry: &Registry, program: &dyn Program, cx: &Context) -> Res
         Some(plan) => plan.run(program.copy(), &mut cx.fork(), &mut []).map(drop),
         None => Ok(()),
     }
+}
+
+/// Runs a plan of reference passes, with [probes](Probe) if the interpreter of `tac` gets the result.
+fn lower_with_probes(
+    plan: &Plan,
+    program: &dyn Program,
+    cx: &mut Context,
+) -> Result<Box<dyn Program>, Error> {
+    // A program that starts in another object file will be linked instead, and probes cannot be.
+    let cannot_start = |Module { globals, functions }: &Module<Tac>| {
+        globals.externs.iter().any(|it| Probe::named(it.symbol).is_some())
+            && runtime::entry(globals, functions.iter().map(|it| it.symbol)).is_err()
+    };
+    cx.settings.adds_probes = plan.output() == Module::<Tac>::NAME;
+    let lowered = plan.run(program.copy(), cx, &mut [])?;
+    if !lowered.downcast_ref().is_some_and(cannot_start) {
+        return Ok(lowered);
+    }
+    cx.settings.adds_probes = false;
+    plan.run(program.copy(), cx, &mut [])
 }
 
 /// Runs programs, all on the same standard input.
@@ -159,7 +180,7 @@ impl Runner<'_> {
             && let Some(plan) = self.lowering(program, native)
         {
             let mut cx = cx.fork();
-            let lowered = plan.run(program.copy(), &mut cx, &mut [])?;
+            let lowered = lower_with_probes(&plan, program, &mut cx)?;
             let (mut behaviour, trace) = self.run_with(&*lowered, &cx, limits, output, prepare)?;
             let relied_on = plan.steps().into_iter().filter(|step| !self.defines_meaning(step));
             behaviour.relies_on.splice(..0, relied_on.map(|step| step.name));

@@ -63,6 +63,10 @@ pub struct Settings {
     /// Whether it is to promise nothing of the types by which an object is used.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub aliases_freely: bool,
+    /// Whether it is to add code that lets an interpreter find undefined behaviour. That is only
+    /// for a side build whose result goes straight to the interpreter.
+    #[serde(skip)]
+    pub adds_probes: bool,
     /// With `-g`, the folder that the names of source files are relative to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub debug_folder: Option<PathBuf>,
@@ -90,6 +94,7 @@ impl Default for Settings {
             permissive: false,
             wraps: false,
             aliases_freely: false,
+            adds_probes: false,
             debug_folder: None,
             source_comments: false,
             needs_main: true,

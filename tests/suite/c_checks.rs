@@ -42,6 +42,22 @@ fn undefined_behaviour_is_reported_at_its_place_and_blames_no_pass() {
         ("char a[2]; strcpy(a, \"ab\");", "offset 2 of an object of 2 bytes"),
         ("printf(\"%f\", 1);", "an i32 for an f64"),
         ("void *v = malloc(4); float *f = v; int *p = v; *f = 1; return *p;", "as one type"),
+        ("int a, b; return &a < &b;", "pointers to different objects"),
+        ("char *p = malloc(1), *q = malloc(1); return p - q > 0;", "pointers to different objects"),
+        ("char *p = malloc(1); free(p); if (p == malloc(1)) return 1;", "has been freed"),
+        ("int n; return gone() == &n;", "lifetime has ended"),
+        ("int *p; { int n = 1; p = &n; } return *p;", "block or expression has ended"),
+        ("int *p; { int n = 1; p = &n; goto out; } out: return *p;", "has ended"),
+        ("int *p = 0; for (;;) { int n = 1; if (p) return *p; p = &n; }", "has ended"),
+        ("int *p; if (1) p = (int[]){1}; return *p;", "has ended"),
+        ("int n; return n + 1;", "nothing has written"),
+        ("for (int i = 0;; i++) { int n; if (i) return n; n = 1; }", "nothing has written"),
+        ("int n = 32; return 1 << n;", "32 bits by 32"),
+        ("long n = 1; n >>= -1;", "64 bits by -1"),
+        ("struct { int a[2], b; } s = {0}; int i = 2; return s.a[i];", "offset 8 of an array of 8"),
+        ("int m[2][3] = {0}; m[1][-1] = 1;", "offset -4 of an array of 12 bytes"),
+        ("int i = 0; i = i++;", "unsequenced"),
+        ("int a[2], i = 0; a[i] = i++;", "unsequenced"),
     ];
     cases.par_iter().for_each(|(body, words)| {
         for command in ["interp a.c", "a.c --check"] {
@@ -50,6 +66,47 @@ fn undefined_behaviour_is_reported_at_its_place_and_blames_no_pass() {
             assert_eq!(says, [true; 3], "{body}\n{message}");
         }
     });
+}
+
+#[test]
+fn undefined_behaviour_is_found_in_any_file_of_a_program() {
+    let folder = with_main("int before(int *, int *), a, b; return before(&a, &b);");
+    folder.write("b.c", "int before(int *p, int *q) { return p < q; }");
+    let message = folder.sic_line("a.c b.c --check").fails(1);
+    assert!(message.contains("different objects") && message.contains("b.c:1:"), "{message}");
+}
+
+#[test]
+fn what_is_only_near_undefined_behaviour_raises_no_alarm() {
+    let body = r#"struct { int a[2], b; } s = {{1, 2}, 3};
+        struct text { int length; char bytes[1]; } *text = malloc(16);
+        int other[2], *end = &s.a[2], i = 0, unset, total = 0;
+        for (int *p = s.a; p < end; p++) total += *p + (end - p);
+        total += (end == other + 1) + ((unsigned long)end - (unsigned long)other == 1);
+        text->bytes[9] = 1;
+        total += text->bytes[9];
+        free(text);
+        total += text != 0;
+        (void)unset;
+        for (int n = 40; n > 29; n--) total += n < 32 ? 1u << n > 0 : 0;
+        i = (i++, i) + 0, i = i++ ? i : 0, i = printf("%d ", i++), total += i++ && i++;
+        { int kept = 1, *p = &kept; again: if ((*p)++ < 3) { int n = *p; total += n; goto again; } }
+        printf("%d", total);"#;
+    let folder = with_main(body);
+    assert_eq!(folder.sic_line("interp a.c").ok(), "2 16");
+    folder.sic_line("a.c --check").ok();
+}
+
+#[test]
+fn no_pass_is_blamed_for_where_objects_happen_to_lie() {
+    let bodies = [
+        "int a[4], b[4]; return a + 4 == b || b + 4 == a;",
+        "unsigned long a, b; { int n[9]; a = (long)n; } { int n[9]; b = (long)n; } return a == b;",
+    ];
+    for body in bodies {
+        let message = with_main(body).sic_line("a.c --check --pipeline quick.ron").fails(1);
+        assert!(message.contains("depends on the addresses"), "{message}");
+    }
 }
 
 #[test]

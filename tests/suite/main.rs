@@ -56,6 +56,7 @@ mod si_passes;
 mod si_rules;
 mod signals;
 mod sim;
+mod stack_use;
 mod stored;
 mod streams;
 #[allow(dead_code)]

@@ -82,6 +82,31 @@ shows! {
 }
 
 #[test]
+fn an_integer_that_starts_as_an_address_or_aliases_a_pointer_may_index_another_array() {
+    let cases = [
+        ("const long start = (long)arena;", "", ""),
+        (
+            "",
+            "char *p = arena; void *view = &p; long start = *(long *)view;",
+            "-fno-strict-aliasing",
+        ),
+    ];
+    for (global, local, options) in cases {
+        let source = format!(
+            "char arena[8], marks[8]; {global}
+            int f(char *table, long bias) {{
+                {local} marks[0] = 1; table[start + bias] = 2; return marks[0];
+            }}
+            int (*volatile call)(char *, long) = f;
+            int main(void) {{ return call(marks, -(long)arena); }}"
+        );
+        let folder = Folder::with("a.c", source);
+        folder.sic_line(&format!("a.c --pipeline direct.ron {options}")).ok();
+        assert_eq!(folder.run("a").status, Some(2), "{global}{local}");
+    }
+}
+
+#[test]
 fn a_load_passes_stores_to_other_objects_and_fields() {
     let source = "int a[9], n; struct s { int x, y; }; int f(struct s *p, int i) {
         p->x = 1; p->y = 2; int x = p->x; n = x; a[i] = 3; return n; }";

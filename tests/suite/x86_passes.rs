@@ -136,9 +136,10 @@ fn the_epilogue_undoes_the_prologue() {
 #[test]
 fn a_large_frame_is_touched_once_a_page() {
     let lets: String = (0..2100).map(|i| format!("let v{i}: int = 0;")).collect();
-    let source = format!("fn main(): int {{ {lets} return 0; }}");
+    let uses: String = (0..2100).map(|i| format!("out(v{i});")).collect();
+    let source = format!("fn main(): int {{ {lets} {uses} return 0; }}");
     let text = after("select-instructions(fold: false); insert-prologues", &source);
-    assert_snapshot!(text.lines().take(10).collect::<Vec<_>>().join("\n"));
+    assert_snapshot!(text.lines().take(12).collect::<Vec<_>>().join("\n"));
 }
 
 #[test]

@@ -102,6 +102,7 @@ impl Checker<'_> {
             self.names.remove(&name);
         } else if let Some(frame) = &mut self.frame {
             frame.locals.push(Binding { name, ty, align });
+            frame.open.push(name);
             self.names.insert(name, Entity::Local { ty, is_register });
         }
         Ok(init?.map(|init| StmtKind::Initialise { name, init }))

@@ -75,12 +75,12 @@ impl Checker<'_> {
             Written::Generic { control, associations } => {
                 self.generic(*control, associations, span)
             }
-            Written::Statements { body, value } => {
+            Written::Statements { body, value, .. } => {
                 self.require_running(span)?;
-                let body = self.block(body);
+                let (body, locals) = self.scope(body);
                 let value = value.map(|value| self.value(*value).map(Box::new)).transpose()?;
                 let ty = value.as_ref().map_or(Type::VOID, |value| value.ty.value());
-                node(ExprKind::Statements { body, value }, ty)
+                node(ExprKind::Statements { body, value, locals }, ty)
             }
             Written::VaStart { list } => self.va_start(*list, span),
             Written::VaArg { list, of } => self.va_arg(*list, *of, span),

@@ -40,7 +40,7 @@ impl Checker<'_> {
         let mut params =
             names.map(|(name, span)| self.parameter(name, span)).collect::<Checked<Vec<_>>>()?;
         let (result, variadic) = (signature.result, signature.arity == Arity::Variadic);
-        let mut frame = Frame { result, variadic, locals: Vec::new() };
+        let mut frame = Frame { result, variadic, locals: Vec::new(), open: Vec::new() };
         let mut statements = Vec::new();
         if signature.arity == Arity::Unknown {
             let known = self.globals[index].global.ty.as_function().ok_or(Failed)?;

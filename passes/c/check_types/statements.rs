@@ -2,8 +2,8 @@
 
 use super::{Checked, Checker, Failed, written};
 use crate::framework::Span;
-use crate::lang::c::Type;
 use crate::lang::c::typed::{Arm, Block, Expr, Stmt, StmtKind};
+use crate::lang::c::{Ident, Type};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, statements: written::Block) -> Block {
@@ -13,6 +13,21 @@ impl Checker<'_> {
             _ = self.statement(stmt, &mut block);
         }
         block
+    }
+
+    /// A block inside a function's own, and the locals that it declares.
+    pub(super) fn scope(&mut self, statements: written::Block) -> (Block, Vec<Ident>) {
+        let outer = self.frame.as_ref().map_or(0, |frame| frame.open.len());
+        let block = self.block(statements);
+        (block, self.frame.as_mut().map(|frame| frame.open.split_off(outer)).unwrap_or_default())
+    }
+
+    /// What an `if`, a loop or a `switch` governs. It needs a `Scope` if it declares locals.
+    fn body(&mut self, statements: written::Block, span: Span) -> Block {
+        match self.scope(statements) {
+            (body, locals) if locals.is_empty() => body,
+            (body, locals) => vec![Stmt { kind: StmtKind::Scope { body, locals }, span }],
+        }
     }
 
     fn statement(&mut self, stmt: written::Stmt, block: &mut Block) -> Checked<()> {
@@ -33,16 +48,21 @@ impl Checker<'_> {
             Written::Return { value } => StmtKind::Return { value: self.returned(value, span)? },
             Written::If { cond, then, otherwise } => {
                 let (cond, then, otherwise) =
-                    (self.scalar(cond), self.block(then), self.block(otherwise));
+                    (self.scalar(cond), self.body(then, span), self.body(otherwise, span));
                 StmtKind::If { cond: cond?, then, otherwise }
             }
             Written::Loop { tests_first, cond, step, body } => {
                 let cond = cond.map(|cond| self.scalar(*cond).map(Box::new)).transpose();
                 let step = step.map(|step| self.value(*step).map(Box::new)).transpose();
-                StmtKind::Loop { body: self.block(body), tests_first, cond: cond?, step: step? }
+                StmtKind::Loop {
+                    body: self.body(body, span),
+                    tests_first,
+                    cond: cond?,
+                    step: step?,
+                }
             }
             Written::Dispatch { value, body, arms } => {
-                let (value, body) = (self.integer(value), self.block(body));
+                let (value, body) = (self.integer(value), self.body(body, span));
                 let value = value?;
                 let arms = arms
                     .into_iter()
@@ -52,7 +72,10 @@ impl Checker<'_> {
             }
             Written::Label { label } => StmtKind::Label { label },
             Written::Goto { label } => StmtKind::Goto { label },
-            Written::Scope { body } => StmtKind::Scope { body: self.block(body) },
+            Written::Scope { body, .. } => {
+                let (body, locals) = self.scope(body);
+                StmtKind::Scope { body, locals }
+            }
             Written::Asm => StmtKind::Asm,
         };
         block.push(Stmt { kind, span });

@@ -56,7 +56,7 @@ impl Builder<'_, '_> {
     }
 
     /// The same address, by way of a volatile cell, so that nothing is known of where it points.
-    pub fn opaque(&mut self, value: Operand) -> Operand {
+    fn opaque(&mut self, value: Operand) -> Operand {
         let (address, alias) = (self.temporary_object(Type::LONG), Alias::Volatile {});
         let place = Place::Memory { address, bits: None, alias };
         self.write(place, Type::LONG, value);
@@ -65,7 +65,14 @@ impl Builder<'_, '_> {
 
     /// The address at which to copy a record. No copy of a volatile one may be moved or left out.
     pub fn record_address(&mut self, place: &Expr) -> Operand {
-        let address = self.address(place);
+        let address = match place.ty.as_record() {
+            Some(_) => self.probed_address(place),
+            None => self.address(place),
+        };
+        self.opaque_if_volatile(place, address)
+    }
+
+    pub fn opaque_if_volatile(&mut self, place: &Expr, address: Operand) -> Operand {
         let is_volatile = place.ty.as_record().is_some() && self.layouts.has_volatile(place.ty);
         if is_volatile { self.opaque(address) } else { address }
     }

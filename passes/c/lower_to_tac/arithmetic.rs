@@ -75,11 +75,15 @@ impl Builder<'_, '_> {
             c::BinaryOp::ShiftLeft => [Shl; 3],
             c::BinaryOp::ShiftRight => [Sar, Sar, Shr],
             _ => {
+                let left = self.probe_comparison(op, of, left, right);
                 let test = self.fenced_test(comparison(op, of, left, right));
                 return self.truth(test);
             }
         };
         let (op, ty) = (by_type(of, choices), lower_type(of));
+        if matches!(op, Shl | Shr | Sar) {
+            self.probe_shift(right, ty);
+        }
         if op.right_ty(ty) != ty {
             right = self.unary(UnaryOp::Truncate, Ty::I32, right);
         }

@@ -1,20 +1,27 @@
 //! The function that is being written, and how instructions and blocks are added to it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frame::Home;
+use super::provenance::Provenance;
+use super::scopes::Scopes;
 use super::symbols::Symbols;
 use crate::framework::{Pos, Supply, Symbol};
-use crate::lang::c::{Ident, Layouts, Type};
+use crate::lang::c::{Ident, Layouts, Type, low};
 use crate::lang::tac::*;
 use crate::symbol;
 
 pub struct Builder<'a, 'program> {
     pub layouts: &'a Layouts,
+    pub provenance: &'a Provenance,
     pub symbols: &'a mut Symbols<'program>,
     pub homes: FxHashMap<Ident, Home>,
     pub local_types: FxHashMap<Ident, Type>,
     pub objects: Vec<Object>,
+    pub scopes: Scopes,
+    pub adds_probes: bool,
+    /// The expressions whose side effects clash, if probes are added.
+    pub unsequenced: FxHashSet<*const low::Expr>,
     pub vars: Supply<Var>,
     pub labels: Supply<Label>,
     pub blocks: Vec<Block>,
@@ -35,14 +42,23 @@ pub struct Builder<'a, 'program> {
 }
 
 impl<'a, 'program> Builder<'a, 'program> {
-    pub fn new(layouts: &'a Layouts, symbols: &'a mut Symbols<'program>) -> Self {
+    pub fn new(
+        layouts: &'a Layouts,
+        provenance: &'a Provenance,
+        symbols: &'a mut Symbols<'program>,
+        adds_probes: bool,
+    ) -> Self {
         let mut labels = Supply::default();
         Builder {
             layouts,
+            provenance,
             symbols,
             homes: FxHashMap::default(),
             local_types: FxHashMap::default(),
             objects: Vec::new(),
+            scopes: Scopes::default(),
+            adds_probes,
+            unsequenced: FxHashSet::default(),
             vars: Supply::default(),
             current: Some(labels.fresh(symbol!("entry"))),
             labels,

@@ -33,7 +33,7 @@ impl Builder<'_, '_> {
             .collect();
         let known = symbol
             .filter(|_| is_outside)
-            .and_then(|symbol| self.library_call(symbol, &args, result));
+            .and_then(|symbol| self.library_call(symbol, given, &args, result));
         known.unwrap_or_else(|| self.plain_call(callee, args, passing, result))
     }
 

@@ -16,28 +16,38 @@ impl Builder<'_, '_> {
     fn statement(&mut self, stmt: &Stmt) {
         self.pos = stmt.span.start;
         match &stmt.kind {
-            StmtKind::Eval { value } => self.effect(value),
-            StmtKind::Initialise { name, init } => self.initialise_local(*name, init),
-            StmtKind::Return { value } => {
-                let value = value.as_ref().map(|value| self.value(value));
-                self.close(Terminator::Return { value });
+            StmtKind::Eval { value } => self.in_full_expression(|this| this.effect(value)),
+            StmtKind::Initialise { name, init } => {
+                self.in_full_expression(|this| this.initialise_local(*name, init));
             }
-            StmtKind::If { cond, then, otherwise } => self.choice(cond, then, otherwise),
+            StmtKind::Return { value } => self.in_full_expression(|this| {
+                let value = value.as_ref().map(|value| this.value(value));
+                this.close(Terminator::Return { value });
+            }),
+            // These three are blocks in C, and so is each statement that they govern.
+            StmtKind::If { cond, then, otherwise } => {
+                self.in_block(&[], |this| this.choice(cond, then, otherwise));
+            }
             StmtKind::Loop { tests_first, cond, step, body } => {
                 self.loops += 1;
-                self.repeat(*tests_first, cond.as_deref(), step.as_deref(), body);
+                self.in_block(&[], |this| {
+                    this.repeat(*tests_first, cond.as_deref(), step.as_deref(), body)
+                });
                 self.loops -= 1;
             }
-            StmtKind::Dispatch { value, body, arms } => self.dispatch(value, body, arms),
+            StmtKind::Dispatch { value, body, arms } => {
+                self.in_block(&[], |this| this.dispatch(value, body, arms))
+            }
             StmtKind::Label { label } => {
                 let label = self.named_label(*label);
                 self.start(label);
+                self.probe_time();
             }
             StmtKind::Goto { label } => {
                 let label = self.named_label(*label);
                 self.jump(label);
             }
-            StmtKind::Scope { body } => self.statements(body),
+            StmtKind::Scope { body, locals } => self.in_block(locals, |this| this.statements(body)),
         }
     }
 
@@ -56,11 +66,11 @@ impl Builder<'_, '_> {
                 [Stmt { kind: StmtKind::Goto { label }, .. }] => (self.named_label(*label), None),
                 _ => (self.label(name), Some(arm)),
             });
-        self.branch(cond, yes.0, no.0);
+        self.in_full_expression(|this| this.branch(cond, yes.0, no.0));
         for (label, arm) in [yes, no] {
             if let Some(arm) = arm {
                 self.start(label);
-                self.statements(arm);
+                self.in_block(&[], |this| this.statements(arm));
                 self.jump(end);
             }
         }
@@ -79,7 +89,7 @@ impl Builder<'_, '_> {
         let test = |this: &mut Self| {
             this.start(head);
             match cond {
-                Some(cond) => this.branch(cond, start, end),
+                Some(cond) => this.in_full_expression(|this| this.branch(cond, start, end)),
                 None => this.jump(start),
             }
         };
@@ -87,8 +97,8 @@ impl Builder<'_, '_> {
             test(self);
         }
         self.start(start);
-        self.statements(body);
-        step.into_iter().for_each(|step| self.effect(step));
+        self.in_block(&[], |this| this.statements(body));
+        self.in_full_expression(|this| step.into_iter().for_each(|step| this.effect(step)));
         if tests_first {
             self.jump(head)
         } else {
@@ -98,7 +108,7 @@ impl Builder<'_, '_> {
     }
 
     fn dispatch(&mut self, value: &Expr, body: &[Stmt], arms: &[Arm]) {
-        let (ty, value) = (lower_type(value.ty), self.value(value));
+        let (ty, value) = (lower_type(value.ty), self.in_full_expression(|this| this.value(value)));
         let end = self.label(symbol!("end_switch"));
         let (mut cases, mut default) = (Vec::new(), end);
         for arm in arms {
@@ -136,8 +146,11 @@ impl Builder<'_, '_> {
                 return self.branch(right, yes, no);
             }
             ExprKind::Binary { op, left, right } if op.is_comparison() => {
-                let test = comparison(*op, left.ty, self.value(left), self.value(right));
-                self.fenced_test(test)
+                self.probe_sequence(cond);
+                let (first, second) = (self.value(left), self.value(right));
+                self.pos = cond.span.start;
+                let first = self.probe_comparison(*op, left.ty, first, second);
+                self.fenced_test(comparison(*op, left.ty, first, second))
             }
             _ => is_not_zero(self.value(cond), cond.ty),
         };

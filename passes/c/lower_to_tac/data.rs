@@ -1,5 +1,6 @@
 //! Static variables, as the bytes and addresses that they start with.
 
+use super::provenance::has_address_as_integer;
 use super::symbols::{Symbols, string_items};
 use super::types::{alignment, bytes, cell};
 use crate::lang::c::Layouts;
@@ -20,7 +21,8 @@ pub fn define(global: &Global, layouts: &Layouts, symbols: &mut Symbols) {
     image.pad_to(bytes(ty, layouts).into());
     symbols.globals.data.push(Datum {
         symbol,
-        writable: !is_fixed(global),
+        // Another file would not hide an address that a load from constant data is folded to.
+        writable: !is_fixed(global) || has_address_as_integer(global),
         items: image.items,
         exported: linkage == Linkage::Exported,
         align: alignment(ty, align, layouts),

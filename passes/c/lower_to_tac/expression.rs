@@ -3,7 +3,9 @@
 use super::Builder;
 use super::arithmetic::is_not_zero;
 use super::places::Place;
+use super::provenance::is_wide_integer;
 use super::types::{bytes, lower_type};
+use crate::lang::c::Type;
 use crate::lang::c::low::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::lang::tac::{self, InstKind, Operand, Ty};
 
@@ -13,6 +15,7 @@ pub const NOTHING: Operand = Operand::Const(0);
 impl Builder<'_, '_> {
     pub fn value(&mut self, expr: &Expr) -> Operand {
         let outer = std::mem::replace(&mut self.pos, expr.span.start);
+        self.probe_sequence(expr);
         let value = self.evaluate(expr);
         self.pos = outer;
         value
@@ -20,6 +23,7 @@ impl Builder<'_, '_> {
 
     /// Evaluates an expression whose value is not needed.
     pub fn effect(&mut self, expr: &Expr) {
+        self.probe_sequence(expr);
         match &expr.kind {
             ExprKind::Update { op, target, value, .. } => {
                 self.pos = expr.span.start;
@@ -54,10 +58,11 @@ impl Builder<'_, '_> {
             | ExprKind::Literal { .. }
             | ExprKind::Str { .. } => {
                 if !expr.ty.is_scalar() {
-                    return self.record_address(expr);
+                    let address = self.record_address(expr);
+                    return self.hidden_if_punned(expr, address);
                 }
                 let place = self.place(expr);
-                self.read(place, expr.ty)
+                self.read_from(place, expr)
             }
             ExprKind::AddressOf { place } => self.address(place),
             ExprKind::Address { base, offset } => {
@@ -72,8 +77,9 @@ impl Builder<'_, '_> {
                 let value = self.value(operand);
                 let value = self.convert(value, operand.ty, expr.ty);
                 // Arithmetic on integers, unlike that on pointers, may lead to another object.
-                let is_forged = expr.ty.is_pointer() && operand.ty.is_integer();
-                if is_forged && value.constant().is_none() { self.opaque(value) } else { value }
+                let changes_kind = (expr.ty.is_pointer() && operand.ty.is_integer())
+                    || (is_wide_integer(expr.ty) && operand.ty.value().is_pointer());
+                if changes_kind { self.hidden(value) } else { value }
             }
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 let test = is_not_zero(self.value(operand), operand.ty).negated();
@@ -82,6 +88,13 @@ impl Builder<'_, '_> {
             ExprKind::Unary { op, operand } => {
                 let value = self.value(operand);
                 self.prefix(*op, expr.ty, value)
+            }
+            ExprKind::Binary { op: BinaryOp::Sub, left, right } if right.ty.is_pointer() => {
+                let (end, start) = (self.value(left), self.value(right));
+                self.probe_order(end, start);
+                // `p - (char *)0` is an old way to make an integer of a pointer.
+                let end = if start.constant().is_some() { self.hidden(end) } else { end };
+                self.infix(BinaryOp::Sub, Type::LONG, end, start)
             }
             ExprKind::Binary { op, left, right } => {
                 let (first, second) = (self.value(left), self.right_operand(left, right));
@@ -101,9 +114,8 @@ impl Builder<'_, '_> {
                 self.effect(left);
                 self.value(right)
             }
-            ExprKind::Statements { body, value } => {
-                self.statements(body);
-                value.as_ref().map_or(NOTHING, |value| self.value(value))
+            ExprKind::Statements { body, value, locals } => {
+                self.statement_expression(locals, body, value.as_deref())
             }
             ExprKind::Assign { target, value } if expr.ty.is_scalar() => {
                 let (place, value) = (self.place(target), self.value(value));
@@ -130,7 +142,7 @@ impl Builder<'_, '_> {
     }
 
     /// An offset from a pointer is scaled by a multiplication that may wrap, and so may be moved.
-    fn right_operand(&mut self, left: &Expr, right: &Expr) -> Operand {
+    pub fn right_operand(&mut self, left: &Expr, right: &Expr) -> Operand {
         match &right.kind {
             ExprKind::Binary { op: BinaryOp::Mul, left: count, right: stride }
                 if left.ty.is_pointer() =>
@@ -142,10 +154,20 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Reads the scalar that `expr` names.
+    fn read_from(&mut self, place: Place, expr: &Expr) -> Operand {
+        let value = self.read(place, expr.ty);
+        if matches!(place, Place::Memory { .. }) {
+            self.hidden_if_punned(expr, value)
+        } else {
+            value
+        }
+    }
+
     fn update(&mut self, op: BinaryOp, target: &Expr, value: &Expr, postfix: bool) -> Operand {
         // A call in `value` may change the target, and must not come between its read and its write.
         let (place, right) = (self.place(target), self.right_operand(target, value));
-        let mut old = self.read(place, target.ty);
+        let mut old = self.read_from(place, target);
         if postfix && matches!(place, Place::Variable(_)) {
             old = self.compute(lower_type(target.ty), tac::Expr::Copy { operand: old });
         }

@@ -2,14 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Builder;
 use super::types::{alignment, bytes, lower_type, passing};
+use super::{Builder, probes, sequencing};
 use crate::analysis::{BlockId, Dominators};
 use crate::framework::{Symbol, Table};
 use crate::lang::c::low::{self, Binding, ExprKind, Linkage, Visit};
 use crate::lang::c::{Ident, Type};
 use crate::lang::tac::*;
-use crate::symbol;
 
 /// The most that the stack itself can align an object to.
 const STACK_ALIGN: u32 = 16;
@@ -29,6 +28,9 @@ impl Builder<'_, '_> {
     pub fn function(mut self, function: &low::Function) -> Function {
         let mut addressed = Addressed(FxHashSet::default());
         addressed.visit_function(function);
+        if self.adds_probes {
+            self.unsequenced = sequencing::unsequenced(function);
+        }
         self.pos = function.span.start;
         let params =
             function.params.iter().map(|param| self.receive(param, &addressed.0)).collect();
@@ -38,11 +40,16 @@ impl Builder<'_, '_> {
         // `main` returns 0 from its end. What any other function returns there must not be used.
         self.pos = function.end_span.start;
         let result = (!function.result.is_void()).then(|| lower_type(function.result));
-        let value = result.map(|_| match function.result.as_record() {
-            Some(_) => self.temporary_object(function.result),
-            None => Operand::Const(0),
+        self.in_full_expression(|this| {
+            let value = result.map(|_| match function.result.as_record() {
+                Some(_) => this.temporary_object(function.result),
+                None => Operand::Const(0),
+            });
+            this.close(Terminator::Return { value });
         });
-        self.close(Terminator::Return { value });
+        for object in &mut self.objects {
+            object.lifetime = self.scopes.lifetimes.get(&object.name).copied();
+        }
 
         let early_call = |&(symbol, var): &(Symbol, Var)| {
             let (result, callee) = (Some(Param { var, ty: Ty::I64 }), Callee::Direct { symbol });
@@ -68,8 +75,14 @@ impl Builder<'_, '_> {
             pos: function.span.start,
         };
         lowered.remove_unreachable_blocks();
+        if !self.adds_probes {
+            lowered.forget_useless_lifetimes();
+        } else if self.scopes.lifetimes.is_empty() {
+            let is_time = |inst: &Inst| inst.callee() == Some(Probe::Time.symbol());
+            lowered.blocks.iter_mut().for_each(|block| block.insts.retain(|it| !is_time(it)));
+        }
         if !function.locals.is_empty() {
-            assign_unassigned(&mut lowered, &self.homes);
+            assign_unassigned(&mut lowered, &self.homes, self.adds_probes);
         }
         lowered
     }
@@ -98,23 +111,18 @@ impl Builder<'_, '_> {
         let &Binding { name, ty, align } = local;
         let home = match ty.is_scalar() && !ty.qualifiers().volatile && !addressed.contains(&name) {
             true => Home::Variable(self.vars.fresh(name.text()), lower_type(ty)),
-            false => self.object(name.text(), ty, align),
+            false => self.object(name.text(), ty, align).1,
         };
         self.homes.insert(name, home);
         self.local_types.insert(name, ty);
     }
 
-    fn object(&mut self, name: Symbol, ty: Type, align: Option<u32>) -> Home {
+    /// Makes a stack object, and returns its name too.
+    pub fn object(&mut self, name: Symbol, ty: Type, align: Option<u32>) -> (Var, Home) {
         let (name, align) = (self.vars.fresh(name), alignment(ty, align, self.layouts));
         let bytes = bytes(ty, self.layouts) + align.saturating_sub(STACK_ALIGN);
-        self.objects.push(Object { name, bytes, align: align.min(STACK_ALIGN) });
-        Home::Object { name, align }
-    }
-
-    /// The address of a new object.
-    pub fn temporary_object(&mut self, ty: Type) -> Operand {
-        let home = self.object(symbol!("object"), ty, None);
-        self.address_of_home(home)
+        self.objects.push(Object { name, bytes, align: align.min(STACK_ALIGN), lifetime: None });
+        (name, Home::Object { name, align })
     }
 
     pub fn address_of_home(&mut self, home: Home) -> Operand {
@@ -136,7 +144,7 @@ impl Builder<'_, '_> {
 
 /// C lets a path read a variable that has no value yet, but `tac` does not. So a variable starts
 /// as 0, unless an assignment dominates each read. Liveness would be more exact, but quadratic.
-fn assign_unassigned(function: &mut Function, homes: &FxHashMap<Ident, Home>) {
+fn assign_unassigned(function: &mut Function, homes: &FxHashMap<Ident, Home>, adds_probes: bool) {
     let mut types = function.vars.table(None);
     for home in homes.values() {
         if let Home::Variable(var, ty) = *home {
@@ -156,8 +164,12 @@ fn assign_unassigned(function: &mut Function, homes: &FxHashMap<Ident, Home>) {
             if let Some(var) = operand.var().filter(|&var| !is_above(assigned_in[var]))
                 && let Some(ty) = types[var].take()
             {
-                let zero = Expr::Copy { operand: Operand::Const(0) };
-                zeros.push(Inst::assign(var, ty, zero, function.pos));
+                let value = Expr::Copy { operand: Operand::Const(0) };
+                let kind = match adds_probes {
+                    true => probes::call(Probe::Unset, Some(Param { var, ty }), &[]),
+                    false => InstKind::Assign { dest: var, ty, value },
+                };
+                zeros.push(Inst { kind, pos: function.pos });
             }
         };
         for inst in &function.blocks[id].insts {

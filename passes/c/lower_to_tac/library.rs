@@ -3,7 +3,7 @@
 use super::Builder;
 use super::types::lower_type;
 use crate::framework::Symbol;
-use crate::lang::c::Type;
+use crate::lang::c::{Type, low};
 use crate::lang::tac::*;
 
 /// Beyond this the library's own loops are faster.
@@ -24,7 +24,13 @@ impl Builder<'_, '_> {
     }
 
     /// The result of a call to an outside function, if it can be had without the call.
-    pub fn library_call(&mut self, symbol: Symbol, args: &[Arg], result: Type) -> Option<Operand> {
+    pub fn library_call(
+        &mut self,
+        symbol: Symbol,
+        given: &[low::Expr],
+        args: &[Arg],
+        result: Type,
+    ) -> Option<Operand> {
         let Some((&Arg { ty, value }, rest)) = args.split_first() else {
             let is_worth_it = self.loops > 0 && result.is_pointer();
             return (is_worth_it && CONSTANT.contains(&symbol.as_str()))
@@ -59,7 +65,20 @@ impl Builder<'_, '_> {
                 Some(self.compute(ty, Expr::Select { condition, then, otherwise: value }))
             }
             ("memcpy", Ty::I64, &[Arg { ty: Ty::I64, value: src }, count]) => {
-                self.emit(InstKind::CopyBytes { dest: value, src, bytes: small(count)? });
+                let (dest, bytes) = (value, small(count)?);
+                if bytes < 8 || !self.provenance.may_retype_pointer(&given[0], &given[1]) {
+                    self.emit(InstKind::CopyBytes { dest, src, bytes });
+                } else if bytes == 8 {
+                    let (cell, alias) = (Cell::I64, Alias::Any {});
+                    let word =
+                        self.define(|dest| InstKind::Load { dest, cell, address: src, alias });
+                    let value = self.hidden(word);
+                    self.emit(InstKind::Store { cell, address: dest, value, alias });
+                } else {
+                    // Nothing that was stored is forwarded to a read through a hidden address.
+                    let src = self.hidden(src);
+                    self.emit(InstKind::CopyBytes { dest, src, bytes });
+                }
                 Some(value)
             }
             ("memset", Ty::I64, &[Arg { value: Operand::Const(0), .. }, count]) => {

@@ -29,16 +29,28 @@ impl Builder<'_, '_> {
             }
             ExprKind::Deref { pointer } => self.value(pointer),
             ExprKind::Within { base, spot } => {
-                let base = self.value(base);
+                let base = self.whole_address(base);
                 self.adjusted(BinaryOp::Add, Ty::I64, base, spot.offset as i64)
             }
             ExprKind::Literal { init } => {
-                let address = self.temporary_object(expr.ty);
+                let address = self.literal_object(expr.ty);
                 self.initialise(address, expr.ty, init);
                 address
             }
             _ => unreachable!("only a place has an address"),
         }
+    }
+
+    /// The address of a record of which only a member is wanted.
+    fn whole_address(&mut self, record: &Expr) -> Operand {
+        if !matches!(record.kind, ExprKind::Within { .. } | ExprKind::Deref { .. }) {
+            return self.value(record);
+        }
+        let outer = std::mem::replace(&mut self.pos, record.span.start);
+        let address = self.address(record);
+        let address = self.opaque_if_volatile(record, address);
+        self.pos = outer;
+        address
     }
 
     pub fn place(&mut self, expr: &Expr) -> Place {
@@ -49,7 +61,7 @@ impl Builder<'_, '_> {
             ExprKind::Within { spot, .. } => spot.bits,
             _ => None,
         };
-        Place::Memory { address: self.address(expr), bits, alias: self.alias(expr) }
+        Place::Memory { address: self.probed_address(expr), bits, alias: self.alias(expr) }
     }
 
     pub fn local_place(&mut self, name: Ident, ty: Type) -> Place {

@@ -158,7 +158,7 @@ impl Parser<'_> {
                 None
             }
         };
-        Ok(ExprKind::Statements { body, value })
+        Ok(ExprKind::Statements { body, value, locals: Vec::new() })
     }
 }
 

@@ -28,7 +28,7 @@ impl Parser<'_> {
     fn body(&mut self) -> Parsed<Block> {
         let mut block = Vec::new();
         self.nested(|parser| parser.scoped(|parser| parser.labelled_statement(&mut block)))?;
-        if let [Stmt { kind: StmtKind::Scope { body }, .. }] = &mut block[..] {
+        if let [Stmt { kind: StmtKind::Scope { body, .. }, .. }] = &mut block[..] {
             return Ok(std::mem::take(body));
         }
         Ok(block)
@@ -66,7 +66,8 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<StmtKind> {
         match self.fixed(0) {
             Some(Fixed::OpenBrace) => {
-                Ok(StmtKind::Scope { body: self.nested(|parser| parser.scoped(Parser::braces))? })
+                let body = self.nested(|parser| parser.scoped(Parser::braces))?;
+                Ok(StmtKind::Scope { body, locals: Vec::new() })
             }
             Some(keyword @ (Fixed::If | Fixed::While | Fixed::Do | Fixed::For | Fixed::Switch)) => {
                 self.advance();

@@ -30,6 +30,8 @@ impl Simplifier<'_> {
             return None;
         };
         match (op, inner) {
+            // A front end hides the origin of an address so.
+            (Bitcast, Bitcast) if ty == Ty::I64 && self.may_be_address(original) => None,
             (Neg, Neg) | (Not, Not) | (FNeg, FNeg) | (Bitcast, Bitcast) => Some(copy(original)),
             (Truncate, SignExtend | ZeroExtend) => Some(copy(original)),
             (FloatToFloat, FloatToFloat) if ty == Ty::F32 => Some(copy(original)),
@@ -38,6 +40,17 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether `value` could have a root in [`Origins`], now or after other passes.
+    fn may_be_address(&self, value: Operand) -> bool {
+        !matches!(
+            self.definition(value),
+            Some(
+                Expr::Unary { op: SignExtend | ZeroExtend | F32ToInt | F64ToInt, .. }
+                    | Expr::Binary { op: BinaryOp::And | BinaryOp::Or, right: Const(_), .. }
+            )
+        )
     }
 
     /// A count for shifting a `ty` that needs no mask, since a shift takes it modulo the width.

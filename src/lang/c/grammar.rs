@@ -135,7 +135,11 @@ crate::languages! {
             Goto { label: Ident },
             Break,
             Continue,
-            Scope { body: Block },
+            /// A block. From `c-typed` on, it lists the `locals` that end with it.
+            Scope {
+                body: Block,
+                #[serde(default, skip_serializing_if = "is_default")] locals: Vec<Ident>,
+            },
             /// Inline assembly, which is refused if it turns out to be needed.
             Asm,
         }
@@ -176,8 +180,12 @@ crate::languages! {
             IsConstant { operand: Box<Expr> },
             CompoundLiteral { of: Box<TypeName>, init: Box<Initialiser> },
             Generic { control: Box<Expr>, associations: Vec<Association> },
-            /// `({ body value; })`.
-            Statements { body: Block, value: Option<Box<Expr>> },
+            /// `({ body value; })`. Its `locals` are like those of a `Scope`.
+            Statements {
+                body: Block,
+                value: Option<Box<Expr>>,
+                #[serde(default, skip_serializing_if = "is_default")] locals: Vec<Ident>,
+            },
             VaStart { list: Box<Expr> },
             VaArg { list: Box<Expr>, of: Box<TypeName> },
         }
@@ -405,7 +413,7 @@ crate::languages! {
 
     /// C in which members are offsets, and pointers count in bytes.
     ///
-    /// The rules of `c-flat` hold, and no pointer is subtracted from another.
+    /// The rules of `c-flat` hold, and only pointers to bytes are subtracted from each other.
     pub mod low extends flat {
         enum ExprKind {
             -Field,

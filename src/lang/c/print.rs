@@ -6,7 +6,7 @@ mod expression;
 use std::fmt::Display;
 
 use super::any::{Block, Function, Global, Linkage, Program, Record, Stmt, StmtKind};
-use super::{Arity, any};
+use super::{Arity, Ident, any};
 use crate::framework::{Pos, Printer, Span};
 
 /// Deeper lines are not indented further, or a deep tree's text would grow quadratically.
@@ -135,6 +135,14 @@ impl Writer {
         );
     }
 
+    /// The inside of a block.
+    fn scope(&mut self, locals: &[Ident], body: &[Stmt]) {
+        if !locals.is_empty() {
+            self.line().put("local ").each(locals, |this, name| _ = this.put(name)).put(";");
+        }
+        body.iter().for_each(|stmt| self.statement(stmt));
+    }
+
     fn statement(&mut self, stmt: &Stmt) {
         self.line_from(stmt.span);
         match &stmt.kind {
@@ -190,7 +198,7 @@ impl Writer {
             StmtKind::Goto { label } => self.put(format_args!("goto {label};")),
             StmtKind::Break => self.put("break;"),
             StmtKind::Continue => self.put("continue;"),
-            StmtKind::Scope { body } => self.block(body),
+            StmtKind::Scope { body, locals } => self.braces(|this| this.scope(locals, body)),
             StmtKind::Asm => self.put("__asm__(...);"),
         };
     }

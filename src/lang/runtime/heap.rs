@@ -32,8 +32,10 @@ pub enum Kind {
     Stacked,
     /// It was `Allocated`.
     Freed,
-    /// It was `Stacked`.
+    /// It was `Stacked`, and its function has returned.
     Popped,
+    /// It was `Stacked`, and its block or its expression has ended.
+    OutOfScope,
 }
 
 pub(super) struct Object {
@@ -51,7 +53,8 @@ pub(super) struct Heap {
     gone: VecDeque<usize>,
     /// How many more bytes may be taken.
     room: usize,
-    /// Whether objects lie in the opposite order, and at odd places in their windows.
+    /// Whether objects lie in the opposite order, and at odd places in their windows. A window is
+    /// then used again at once, as a real stack or `malloc` would do.
     is_scattered: bool,
 }
 
@@ -78,7 +81,11 @@ impl Heap {
         let room = self.room.checked_sub(OVERHEAD.saturating_add(size as usize)).filter(|_| fits);
         self.room = room.ok_or(Ending::Exhausted(Resource::Memory))?;
 
-        let reused = if self.gone.len() > QUARANTINE { self.gone.pop_front() } else { None };
+        let reused = match self.gone.len() {
+            _ if self.is_scattered => self.gone.pop_back(),
+            ..=QUARANTINE => None,
+            _ => self.gone.pop_front(),
+        };
         let index = reused.unwrap_or(self.objects.len());
         let offset = if self.is_scattered { align * (2 * (index as u64 % 4093) + 1) } else { 0 };
         let address = START + WINDOW * self.turned(index) as u64 + offset;
@@ -147,6 +154,9 @@ impl Heap {
             }
             Some(Object { kind: Kind::Popped, .. }) => {
                 "it uses an object of a function that has returned".to_owned()
+            }
+            Some(Object { kind: Kind::OutOfScope, .. }) => {
+                "it uses an object whose block or expression has ended".to_owned()
             }
             Some(object) => format!(
                 "it uses {size} bytes at offset {} of an object of {} bytes",

@@ -49,6 +49,11 @@ impl Memory {
         self.heap.release(address, Kind::Popped);
     }
 
+    /// Ends it before its function returns.
+    pub fn end_scope(&mut self, address: u64) {
+        self.heap.release(address, Kind::OutOfScope);
+    }
+
     /// Whether `address` is in or near the object `symbol`.
     pub fn is_near(&self, address: u64, symbol: Symbol) -> bool {
         let nearest = self.heap.nearest(address).map(|object| &object.address);

@@ -8,6 +8,7 @@ mod input;
 pub mod library;
 mod lifetimes;
 mod memory;
+mod pointers;
 mod services;
 
 pub use bits::{Bits, Class};

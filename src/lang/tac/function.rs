@@ -3,13 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, Inst, InstKind, Label, Operand, Passing, Test, Ty, Var};
+use super::{Expr, Inst, InstKind, Label, Lifetime, Operand, Passing, Test, Ty, Var};
 use crate::analysis::{Accesses, BlockId, Cfg, Liveness};
 use crate::framework::{Adoption, Numbered, Pos, Supply, Symbol, Table};
 
 /// A function. It starts at its first block.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+// With `remote`, serde derives plain functions, which the traits in `lifetime.rs` call.
+#[serde(deny_unknown_fields, remote = "Self")]
+#[schemars(rename = "Function")]
 pub struct Function {
     /// Its name for calls and for the linker.
     pub symbol: Symbol,
@@ -32,7 +34,7 @@ pub struct Function {
     pub pos: Pos,
 }
 
-/// Memory that lasts as long as one call of its function. What it holds at first is undefined.
+/// Memory that belongs to one call of its function. What it holds at first is undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Object {
@@ -41,6 +43,9 @@ pub struct Object {
     pub bytes: u32,
     /// A power of two, up to 16.
     pub align: u32,
+    /// When it is in use, if that is not for the whole call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lifetime: Option<Lifetime>,
 }
 
 /// A variable where it is defined, with its type.

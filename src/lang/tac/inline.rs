@@ -4,6 +4,7 @@ use std::mem::replace;
 
 use rustc_hash::FxHashMap;
 
+use super::lifetime::InlinedLifetimes;
 use super::*;
 use crate::framework::Pos;
 
@@ -33,13 +34,16 @@ impl Function {
             labels: self.labels.clone(),
             ..*self
         };
+        let mut lifetimes = InlinedLifetimes::new(self);
         for block in &self.blocks {
             let start = Block::empty(block.label, Terminator::Unreachable {}, block.end_pos);
             caller.blocks.push(Block { params: block.params.clone(), ..start });
             for inst in &block.insts {
                 match (&inst.kind, inst.callee().and_then(|_| bodies.next()?)) {
                     (InstKind::Call { result, args, .. }, Some(callee)) => {
+                        let known = caller.objects.len();
                         caller.append_call(callee, args, *result, inst.pos);
+                        lifetimes.add_call(&mut caller.objects[known..]);
                     }
                     _ => caller.last_block().insts.push(inst.clone()),
                 }
@@ -49,6 +53,7 @@ impl Function {
         }
         // Nothing follows the body of a function that never returns.
         caller.remove_unreachable_blocks();
+        caller.forget_useless_lifetimes();
         caller
     }
 
@@ -64,7 +69,7 @@ impl Function {
             if let Some(&Shape { bytes, align, .. }) = callee.passing.shape(position) {
                 let (name, copy) =
                     (self.vars.fresh_like(callee.params[position].var), self.vars.temporary());
-                self.objects.push(Object { name, bytes, align });
+                self.objects.push(Object { name, bytes, align, lifetime: None });
                 let kind = InstKind::CopyBytes {
                     dest: copy.into(),
                     src: replace(arg, copy.into()),

@@ -5,6 +5,7 @@
 
 mod calls;
 mod library;
+mod probes;
 mod values;
 mod vectors;
 
@@ -41,7 +42,7 @@ struct Machine<'a, 'h> {
     high_halves: Vec<Bits>,
     /// Whether any block takes a vector.
     passes_vectors: bool,
-    /// The addresses of those calls' objects.
+    /// The addresses of those calls' objects, or `ENDED` for one that is out of scope.
     stacked: Vec<u64>,
     frame: Frame<'a>,
     callers: Vec<Frame<'a>>,

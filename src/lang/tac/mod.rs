@@ -10,11 +10,13 @@ mod edit;
 mod effect;
 mod function;
 mod globals;
+mod hidden;
 mod induction;
 mod inline;
 mod inst;
 mod interpret;
 mod join;
+mod lifetime;
 mod memory;
 mod needed;
 mod nest;
@@ -23,11 +25,13 @@ mod origins;
 mod packed;
 mod passing;
 mod print;
+mod probe;
 mod query;
 mod range;
 mod ranges;
 mod signature;
 mod single_assignment;
+mod stack_use;
 mod types;
 mod verify;
 mod wide_joins;
@@ -41,12 +45,14 @@ pub use function::{Block, Function, Object, Param, Target, Terminator, is_dense}
 pub use globals::{Datum, Extern, Globals, Item};
 pub use induction::{Induction, Stride};
 pub use inst::{Alias, Arg, Callee, Expr, Inst, InstKind, Operand, Test};
+pub use lifetime::Lifetime;
 pub use memory::{Access, Definitions};
 pub use nest::{Counter, Nest};
 pub use operators::{BinaryOp, UnaryOp};
 pub use origins::{Origins, Pointer, Root, Usage};
 pub use packed::{LaneOp, PackedOp};
 pub use passing::{Passing, Shape};
+pub use probe::Probe;
 pub use range::Range;
 pub use ranges::Ranges;
 pub use signature::Signature;
@@ -73,7 +79,9 @@ crate::function_language! {
     /// - The cases of a switch ascend, and no call is marked pure or read-only.
     /// - A vector is not compared or selected, and does not travel between functions.
     ///
-    /// Adding to the address of an object or a datum never leads into another one.
+    /// Adding to the address of an object or a datum never leads into another one, unless the
+    /// address has been through a `Bitcast`. Writing a stack object may destroy what another holds,
+    /// if their lifetimes are disjoint.
     pub struct Tac(Function);
     name: "tac", verify: verify::tac,
 }

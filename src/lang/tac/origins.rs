@@ -16,7 +16,7 @@ use crate::framework::{Symbol, Table};
 /// How many walks may guess. The one after them does not, and so cannot be wrong.
 const GUESSING_WALKS: usize = 3;
 
-/// An object. No two overlap.
+/// An object. No two overlap while both are alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Root {
     Symbol(Symbol),

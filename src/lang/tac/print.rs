@@ -27,9 +27,10 @@ impl Routine for Function {
         };
         let export = if self.exported { "export " } else { "" };
         out.line_from(self.pos, format_args!("{export}fn {}({params}){result} {{", self.symbol));
-        for Object { name, bytes, align } in &self.objects {
+        for Object { name, bytes, align, lifetime } in &self.objects {
+            let lives = lifetime.map(|it| format!(", lives {it}")).unwrap_or_default();
             out.indented(|out| {
-                out.line(format_args!("object {name}: {bytes} bytes, align {align}"))
+                out.line(format_args!("object {name}: {bytes} bytes, align {align}{lives}"))
             });
         }
         let mut extents = Vec::new();
@@ -172,6 +173,13 @@ impl Display for Alias {
             Alias::Fixed {} => write!(f, " fixed"),
             Alias::Volatile {} => write!(f, " volatile"),
         }
+    }
+}
+
+impl Display for Lifetime {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(f, "{}..={}", self.first, self.last)?;
+        if self.timeline == 0 { Ok(()) } else { write!(f, " on timeline {}", self.timeline) }
     }
 }
 

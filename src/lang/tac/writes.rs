@@ -1,13 +1,14 @@
 //! Alias analysis: whether anything between two places can change what a load reads.
 //!
 //! Two accesses are apart if their classes differ, if they lie in different objects or at different
-//! offsets from one address, or if just one of them is in an object that does not escape.
+//! offsets from one address, or if just one of them is in an object that does not escape. Two stack
+//! objects with disjoint lifetimes are not apart, since they may be given the same bytes.
 //!
 //! A question looks at a bounded number of blocks and writes, and after that assumes the worst.
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::*;
 use crate::analysis::{BlockId, Cfg, Dominators};
@@ -25,6 +26,7 @@ pub type Point = (BlockId, usize);
 pub struct Footprint {
     alias: Alias,
     pointer: Option<Pointer>,
+    lifetime: Option<Lifetime>,
     /// Whether only addresses with the same root can reach it.
     is_private: bool,
     /// The address, as a value and an offset from it.
@@ -39,6 +41,10 @@ impl Footprint {
             let distance = theirs.wrapping_sub(ours);
             -i64::from(other.bytes) < distance && distance < self.bytes.into()
         };
+        if self.lifetime.zip(other.lifetime).is_some_and(|(ours, theirs)| ours.is_disjoint(theirs))
+        {
+            return true;
+        }
         let is_classed = |alias| matches!(alias, Alias::Class { .. } | Alias::Fixed {});
         if is_classed(self.alias) && is_classed(other.alias) && self.alias != other.alias {
             return false;
@@ -65,6 +71,7 @@ pub struct Writes<'a> {
     dominators: &'a Dominators,
     origins: Origins,
     definitions: Definitions,
+    lifetimes: FxHashMap<Root, Lifetime>,
     /// For each block, its writes and their positions.
     writes: Vec<Vec<(usize, Footprint)>>,
     /// For each block, those that can run between its dominator and it, unless they are too many.
@@ -76,8 +83,18 @@ impl<'a> Writes<'a> {
     pub fn new(function: &Function, cfg: &'a Cfg, dominators: &'a Dominators) -> Self {
         let (origins, definitions) = (Origins::new(function, cfg), Definitions::new(function));
         let between = vec![OnceCell::new(); cfg.block_count()];
-        let mut this =
-            Writes { cfg, dominators, origins, definitions, writes: Vec::new(), between };
+        let objects = function.objects.iter();
+        let lifetimes =
+            objects.filter_map(|it| Some((Root::Local(it.name), it.lifetime?))).collect();
+        let mut this = Writes {
+            cfg,
+            dominators,
+            origins,
+            definitions,
+            lifetimes,
+            writes: Vec::new(),
+            between,
+        };
         for block in &function.blocks {
             let written = |(position, inst)| Some((position, this.written_by(inst)?));
             let writes = block.insts.iter().enumerate().filter_map(written).collect();
@@ -97,7 +114,8 @@ impl<'a> Writes<'a> {
             matches!(root, Root::Local(_)) && self.origins.usage(root) != Usage::Escapes
         });
         let address = Some(self.definitions.base_and_offset(address));
-        Footprint { alias, pointer, is_private, address, bytes }
+        let lifetime = pointer.and_then(|it| self.lifetimes.get(&it.root).copied());
+        Footprint { alias, pointer, lifetime, is_private, address, bytes }
     }
 
     /// What a load or a marked call may read.

@@ -15,7 +15,8 @@ const CALLS: &str =
 /// Under `naive.ron`, its frame takes two pages.
 fn large_frame() -> String {
     let variables: String = (0..1100).map(|n| format!("let v{n}: long = {n}; ")).collect();
-    format!("fn main(): int {{ out(1); {variables} return 0; }}")
+    let uses: String = (0..1100).map(|n| format!("sum = v{n}; ")).collect();
+    format!("fn main(): int {{ out(1); let sum: long = 0; {variables} {uses} return 0; }}")
 }
 
 fn checked(registry: &Registry, source: &str) -> Result<(), Failure> {

@@ -140,7 +140,7 @@ impl<'a> Generator<'a> {
         if self.random.below(2) == 0 {
             let (name, align) =
                 (self.function.vars.fresh("object".into()), 1 << self.random.below(5));
-            self.function.objects.push(Object { name, bytes: OBJECT_BYTES, align });
+            self.function.objects.push(Object { name, bytes: OBJECT_BYTES, align, lifetime: None });
             let dest = self.temporary(Ty::I64, Expr::Object { name });
             let src = self.temporary(Ty::I64, Expr::Address { symbol: "mixed".into() });
             self.emit(InstKind::CopyBytes { dest, src, bytes: OBJECT_BYTES });

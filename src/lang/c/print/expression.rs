@@ -150,9 +150,9 @@ impl Writer {
                 });
                 self.put(")")
             }
-            ExprKind::Statements { body, value } => {
+            ExprKind::Statements { body, value, locals } => {
                 self.put("(").braces(|this| {
-                    body.iter().for_each(|stmt| this.statement(stmt));
+                    this.scope(locals, body);
                     value
                         .iter()
                         .for_each(|value| _ = this.line_from(value.span).expr(value).put(";"));

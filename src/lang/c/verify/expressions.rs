@@ -139,7 +139,7 @@ impl Checker<'_> {
                 self.expr(left)?;
                 self.operand(right, claimed).map(|()| claimed.value())
             }
-            ExprKind::Statements { body, value } => {
+            ExprKind::Statements { body, value, .. } => {
                 require!(self.function.is_some(), "statements are outside any function");
                 self.block(body)?;
                 value.as_ref().map_or(Ok(Type::VOID), |value| {
@@ -180,8 +180,10 @@ impl Checker<'_> {
         if let Some(target) = typing.left.target().filter(|_| !op.is_comparison()) {
             self.size(target)?;
             require!(
-                self.stage < Stage::Low || !typing.right.is_pointer(),
-                "a pointer is subtracted from another"
+                self.stage < Stage::Low
+                    || !typing.right.is_pointer()
+                    || self.layouts.size(target) == Some(1),
+                "a pointer is subtracted from another, and they do not point to bytes"
             );
         }
         Ok(typing)

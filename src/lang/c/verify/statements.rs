@@ -48,7 +48,7 @@ impl Checker<'_> {
                 self.arms(arms, ty)?;
                 self.block(body)
             }
-            StmtKind::Scope { body } => self.block(body),
+            StmtKind::Scope { body, .. } => self.block(body),
             StmtKind::Asm => {
                 require!(self.stage < Stage::Supported, "there is inline assembly");
                 Ok(())

@@ -1,5 +1,6 @@
 //! Calls and returns, with their stack objects, aggregates and variadic arguments.
 
+use super::probes::ENDED;
 use super::{Frame, FunctionId, Machine, Outcome};
 use crate::framework::{Ending, Resource, System, Violation};
 use crate::lang::runtime::{self, Bits, Kind, library};
@@ -22,7 +23,12 @@ impl<'a> Machine<'a, '_> {
             Callee::Indirect { address } => self.memory.function_at(self.address(address)?)?,
         };
         let Some(function) = self.functions.get(id) else {
-            let value = self.serve(self.globals.externs[id - self.functions.len()].symbol, args)?;
+            let symbol = self.globals.externs[id - self.functions.len()].symbol;
+            if let Some(probe) = Probe::named(symbol) {
+                let value = self.probe(probe, args)?;
+                return self.receive(result, Some(value));
+            }
+            let value = self.serve(symbol, args)?;
             return self.receive(result, value.map(|value| Bits::known(value as u64)));
         };
         if self.globals.on_c_library && matches!(callee, Callee::Indirect { .. }) {
@@ -193,7 +199,8 @@ impl<'a> Machine<'a, '_> {
             self.as_caller().copy(into, from.value, shape.bytes.into())?;
         }
         self.values.truncate(callee.base);
-        self.stacked.drain(callee.first_object..).for_each(|address| self.memory.pop(address));
+        let objects = self.stacked.drain(callee.first_object..).filter(|&address| address != ENDED);
+        objects.for_each(|address| self.memory.pop(address));
         self.receive(*result, value)
     }
 }

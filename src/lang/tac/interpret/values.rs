@@ -73,9 +73,10 @@ impl Machine<'_, '_> {
 fn needed(bits: Bits, what: &str) -> Outcome<i64> {
     match bits.undefined {
         0 => Ok(bits.value as i64),
-        _ => {
-            Err(Violation::new(format!("{what} depends on memory that nothing has written")).into())
-        }
+        _ => Err(Violation::new(format!(
+            "{what} depends on a variable or memory that nothing has written"
+        ))
+        .into()),
     }
 }
 

@@ -9,6 +9,9 @@ use crate::require;
 /// The most bytes in a function's objects, or in a shape. Code reaches them by 32-bit offsets.
 const MAX_BYTES: u64 = 1 << 27;
 
+/// Inlining adds to the numbers of timelines, which must not overflow.
+const MAX_TIMELINES: u32 = 1 << 30;
+
 /// Checks what a function keeps in its frame, and returns the names of its objects.
 pub(super) fn frame(function: &Function) -> Result<FxHashSet<Var>, Violation> {
     let params: Vec<Ty> = function.params.iter().map(|param| param.ty).collect();
@@ -25,13 +28,17 @@ pub(super) fn frame(function: &Function) -> Result<FxHashSet<Var>, Violation> {
     let bytes: u64 = function.objects.iter().map(|object| u64::from(object.bytes)).sum();
     require!(bytes <= MAX_BYTES, "the objects take more than {MAX_BYTES} bytes");
     let mut seen = function.vars.table(false);
-    for &Object { name, align, .. } in &function.objects {
+    for &Object { name, align, lifetime, .. } in &function.objects {
         require!(
             seen.get(name).is_some(),
             "`{name}` is not from the function's supply of variables"
         );
         require!(!std::mem::replace(&mut seen[name], true), "two objects are named `{name}`");
         alignment(align)?;
+        require!(
+            lifetime.is_none_or(|it| it.first <= it.last && it.timeline < MAX_TIMELINES),
+            "the lifetime of `{name}` is out of range"
+        );
     }
     Ok(function.objects.iter().map(|object| object.name).collect())
 }

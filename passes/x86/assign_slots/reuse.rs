@@ -1,0 +1,115 @@
+//! Finds the variables that can take over the slot of one that is dead.
+//!
+//! This is linear scan (Poletto and Sarkar, "Linear Scan Register Allocation", 1999) with no end of
+//! registers. A variable's live interval runs from the first instruction at which it may be live to
+//! the last, in the order of the blocks.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::analysis::BlockId;
+use crate::framework::{Numbered, Table};
+use crate::lang::x86::{Function, Operand, Place, Role, Size, Var};
+
+/// How many edges a variable is followed along. One that is live further keeps its slot to itself.
+const MAX_EDGES: usize = 64;
+
+#[derive(Clone, Copy)]
+struct Interval {
+    first: u32,
+    last: u32,
+}
+
+/// For each variable, the earlier one of the same size whose slot it takes, if any.
+pub fn earlier_owners(
+    function: &Function,
+    variables: &[Var],
+    sizes: &Table<Var, Size>,
+) -> Table<Var, Option<Var>> {
+    let intervals = intervals(function, sizes);
+    let mut variables = variables.to_vec();
+    variables.sort_by_key(|&var| intervals[var].first);
+    let mut owners = function.vars.table(None);
+    // For each size, when each slot is last used, and the position of its first owner.
+    let mut slots: [BinaryHeap<Reverse<(u32, usize)>>; 5] = Default::default();
+    for (mut position, &var) in variables.iter().enumerate() {
+        let slots = &mut slots[sizes[var].bytes().ilog2() as usize];
+        if let Some(&Reverse((last, owner))) = slots.peek()
+            && last < intervals[var].first
+        {
+            slots.pop();
+            (owners[var], position) = (Some(variables[owner]), owner);
+        }
+        slots.push(Reverse((intervals[var].last, position)));
+    }
+    owners
+}
+
+impl Interval {
+    fn include(&mut self, time: u32) {
+        (self.first, self.last) = (self.first.min(time), self.last.max(time));
+    }
+}
+
+fn intervals(function: &Function, sizes: &Table<Var, Size>) -> Table<Var, Interval> {
+    let cfg = function.cfg();
+    let mut intervals = function.vars.table(Interval { first: u32::MAX, last: 0 });
+    let mut last_written_in = function.vars.table(None);
+    // The reads of a value from an earlier block, all the writes, and each block's times.
+    let (mut reads, mut writes, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+    let mut now = 0;
+    for id in cfg.blocks() {
+        let first = now;
+        for inst in &function.blocks[id].insts {
+            now += 1;
+            let mut written = None;
+            inst.kind.operands(|operand, role, size| {
+                for place in operand.places() {
+                    let Place::Var(var) = place else { continue };
+                    intervals[var].include(now);
+                    if matches!(operand, Operand::Var(_))
+                        && role == Role::Write
+                        && size.bytes() == sizes[var].bytes()
+                    {
+                        written = Some(var);
+                    } else if last_written_in[var] != Some(id) {
+                        reads.push((var, id));
+                    }
+                }
+            });
+            if let Some(var) = written.filter(|&it| last_written_in[it].replace(id) != Some(id)) {
+                writes.push((var.index(), id));
+            }
+        }
+        blocks.push(Interval { first, last: now + 1 });
+        now += 2;
+    }
+
+    reads.sort_unstable_by_key(|&(var, id)| (var.index(), id));
+    writes.sort_unstable();
+    let mut live_in: Vec<Option<Var>> = vec![None; cfg.block_count()];
+    let mut pending: Vec<BlockId> = Vec::new();
+    for same in reads.chunk_by(|a, b| a.0 == b.0) {
+        let (var, mut edges) = (same[0].0, 0);
+        pending.extend(same.iter().map(|&(_, id)| id));
+        while let Some(id) = pending.pop() {
+            if live_in[id].replace(var) == Some(var) {
+                continue;
+            }
+            intervals[var].include(blocks[id].first);
+            edges += cfg.predecessors(id).len();
+            if edges > MAX_EDGES {
+                intervals[var] = Interval { first: 0, last: now };
+                pending.clear();
+                break;
+            }
+            for &from in cfg.predecessors(id) {
+                intervals[var].include(blocks[from].last);
+                if writes.binary_search(&(var.index(), from)).is_err() {
+                    pending.push(from);
+                }
+            }
+        }
+    }
+    intervals
+}
