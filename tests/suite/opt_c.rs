@@ -85,6 +85,12 @@ shows! {
 fn an_integer_that_starts_as_an_address_or_aliases_a_pointer_may_index_another_array() {
     let cases = [
         ("const long start = (long)arena;", "", ""),
+        ("", "long start; *(char **)&start = arena;", ""),
+        (
+            "typedef long __attribute__((may_alias)) word;",
+            "char *p = arena; void *view = &p; word *w = view; long start = *w;",
+            "",
+        ),
         (
             "",
             "char *p = arena; void *view = &p; long start = *(long *)view;",

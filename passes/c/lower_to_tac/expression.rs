@@ -119,6 +119,7 @@ impl Builder<'_, '_> {
             }
             ExprKind::Assign { target, value } if expr.ty.is_scalar() => {
                 let (place, value) = (self.place(target), self.value(value));
+                let value = self.hidden_if_cast(target, value);
                 self.write(place, target.ty, value)
             }
             ExprKind::Assign { target, value } => {

@@ -25,7 +25,7 @@ impl Builder<'_, '_> {
     /// Makes all that follows respect the floating-point environment.
     pub fn access_fenv(&mut self) {
         let name = self.vars.fresh(symbol!("fenv"));
-        self.objects.push(Object { name, bytes: 8, align: 8 });
+        self.objects.push(Object { name, bytes: 8, align: 8, lifetime: None });
         self.fenv_cell = Some(name);
     }
 

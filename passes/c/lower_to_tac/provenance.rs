@@ -10,7 +10,7 @@ use super::Builder;
 use super::types::lower_type;
 use crate::lang::c::low::{Expr, ExprKind, Global, Init, Program};
 use crate::lang::c::{Tag, Type};
-use crate::lang::tac::{Operand, Ty, UnaryOp};
+use crate::lang::tac::{Alias, Operand, Ty, UnaryOp};
 
 /// What is known of where a program keeps its pointers.
 pub struct Provenance {
@@ -110,11 +110,21 @@ impl Builder<'_, '_> {
         self.unary(UnaryOp::Bitcast, Ty::I64, float)
     }
 
+    /// Hides a pointer that is written through a cast, and so perhaps into an integer.
+    pub fn hidden_if_cast(&mut self, place: &Expr, value: Operand) -> Operand {
+        let is_cast = place.ty.is_pointer()
+            && matches!(place.kind, ExprKind::Deref { .. })
+            && self.alias(place) == Alias::Any {};
+        if is_cast { self.hidden(value) } else { value }
+    }
+
     /// Hides what was read from `place` if that could make an integer of a pointer. For a record,
     /// `value` is the address that it will be copied from.
     pub fn hidden_if_punned(&mut self, place: &Expr, value: Operand) -> Operand {
         let is_punned = if is_wide_integer(place.ty) {
-            self.provenance.is_anywhere || self.provenance.overlays_pointer(place)
+            self.provenance.is_anywhere
+                || place.ty.qualifiers().may_alias
+                || self.provenance.overlays_pointer(place)
         } else {
             place.ty.as_record().is_some() && self.provenance.overlays_pointer(place)
         };

@@ -11,10 +11,9 @@ use rustc_hash::FxHashMap;
 use super::Builder;
 use super::expression::NOTHING;
 use super::frame::Home;
-use super::types::bytes;
 use crate::lang::c::low::{Expr, Stmt};
 use crate::lang::c::{Ident, Type};
-use crate::lang::tac::{InstKind, Lifetime, Operand, Var};
+use crate::lang::tac::{Lifetime, Operand, Var};
 use crate::symbol;
 
 #[derive(Default)]
@@ -105,7 +104,7 @@ impl Builder<'_, '_> {
             }
             // The record may be one of the block's objects, which are about to end.
             let dest = this.temporary_object(value.ty);
-            this.emit(InstKind::CopyBytes { dest, src, bytes: bytes(value.ty, this.layouts) });
+            this.copy_aggregate(dest, src, value.ty);
             dest
         })
     }
