@@ -11,7 +11,7 @@
 use std::path::Path;
 
 use crate::framework::{Blame, Context, Diagnostic, Error, Pass, System};
-use crate::lang::toolchain::{Expectation, NASM, Nasm, Object, Workshop, with_note};
+use crate::lang::toolchain::{NASM, Nasm, Object, SIZE_WARNING, Workshop, with_note};
 use crate::lang::x86::assembly::{HEADING, stated_target};
 
 const SOURCE: &str = "program.asm";
@@ -35,9 +35,9 @@ impl Pass for Assemble {
         // Several of nasm's warnings mean wrong code, such as an immediate that was cut short.
         // But nasm 3.00 takes any label further down for an absolute address, and warns of that.
         let mut options = vec!["-Werror", "-w-ea-absolute", SOURCE];
-        let expectation = nasm.expectation();
-        if expectation != Expectation::Absent {
-            // The text's own warning about its size would stop one that was edited on purpose.
+        let expected = nasm.expected_code();
+        if nasm.text.contains(SIZE_WARNING) {
+            // That warning would stop a text that was edited on purpose.
             options.push("-w-user");
         }
         options.extend(match target {
@@ -76,7 +76,7 @@ impl Pass for Assemble {
             }
             error
         })?;
-        if !expectation.is_met_by(&object) {
+        if expected.is_some_and(|code| !code.is_in(&object)) {
             return Err(unexpected_code(target));
         }
         if target == System::Linux {

@@ -26,6 +26,21 @@ fn the_back_end_takes_little_memory_for_a_deep_nest_of_loops() {
     assert!(optimising < plain + 50, "it took {optimising} MB, against {plain} MB");
 }
 
+#[test]
+fn the_code_that_clears_references_in_a_deep_nest_grows_with_the_depth() {
+    let bytes = |depth: usize| {
+        let head = |n| format!("let a{n} = new [int](1); for (i in 0..1) {{ sum += len(a{n});\n");
+        let (heads, ends) = ((0..depth).map(head).collect::<String>(), "}".repeat(depth));
+        let source = format!("fn main(): int {{ let sum = 0; {heads}{ends} out(sum); return 0; }}");
+        let folder = Folder::with("a.si", source);
+        folder.sic_line("--pipeline quick.ron a.si").ok();
+        assert_eq!(folder.run("a").ok(), format!("{depth}\n"));
+        folder.read("a").len()
+    };
+    let (shallow, deep) = (bytes(500), bytes(1000));
+    assert!(deep < shallow * 5 / 2, "{shallow} bytes grew to {deep}");
+}
+
 /// It sums three bytes of a frame of that size, in a function that also has a way out with no frame.
 fn with_frame(bytes: usize) -> String {
     format!(
@@ -49,6 +64,8 @@ fn a_frame_of_60_mb_takes_little_code() {
         folder.sic_line("a.o").ok();
         assert_eq!(folder.shell("ulimit -s 70000 && ./a"), ran(7, "", ""), "{pipeline}");
     }
+    crate::windows::sic(&folder, "--verify -c a.c -o a.obj").ok();
+    assert!(folder.read("a.obj").len() < 3000);
 }
 
 #[test]

@@ -38,7 +38,7 @@ pub const DEMANDING_OUTPUT: &str = "abb3 20 44.55 0 7 -1\n";
 
 /// Runs sic for Windows. The host's preprocessor stands in for MinGW's, so a program may include
 /// only the compiler's own headers.
-fn sic(folder: &Folder, line: &str) -> Ran {
+pub fn sic(folder: &Folder, line: &str) -> Ran {
     let stand_in = "tools/x86_64-w64-mingw32-cpp";
     folder.write(stand_in, "#!/bin/sh\nexec cpp \"$@\"\n");
     std::fs::set_permissions(folder.path(stand_in), PermissionsExt::from_mode(0o755)).unwrap();

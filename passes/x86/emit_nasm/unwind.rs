@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use super::Writer;
 use crate::lang::toolchain::dwarf::{self, COMMON_ENTRY, ENTRY_ALIGNMENT, Entry};
 use crate::lang::toolchain::encoding::Placed;
-use crate::lang::toolchain::xdata;
+use crate::lang::toolchain::{SIZE_WARNING, xdata};
 
 const HEADING: &str = "; Unwind tables, for debuggers. They count the bytes of the code above.";
 
@@ -62,8 +62,6 @@ impl Writer<'_> {
     /// Ends the code with a warning for when it is not as long as the tables take it to be.
     pub(super) fn check_size(&mut self, bytes: usize) -> Result {
         // `$$` is the start of the section.
-        writeln!(self.out, "%if $ - $$ != {bytes}")?;
-        self.out += "%warning the code has changed in size, so backtraces may be wrong\n";
-        self.out.write_str("%endif\n\n")
+        writeln!(self.out, "%if $ - $$ != {bytes}\n{SIZE_WARNING}\n%endif\n")
     }
 }

@@ -18,27 +18,20 @@ use rustc_hash::FxHasher;
 
 use super::{Nasm, Object};
 
+/// What nasm warns of by itself, if the code is longer or shorter than sic expects.
+pub const SIZE_WARNING: &str = "%warning the code has changed in size, so backtraces may be wrong";
+
 const OPENING: &str = "; checksums: text ";
 const MIDDLE: &str = ", code ";
 
-/// What the last comment says about the code of a file.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Expectation {
-    /// There is no such comment, so `emit-nasm` did not write the file.
-    Absent,
-    /// The file has been edited since.
-    Outdated,
-    /// The code must have this checksum.
-    Code(u64),
-}
+/// The checksum of the code that nasm must make of a text.
+#[derive(Clone, Copy, Debug)]
+pub struct ExpectedCode(u64);
 
-impl Expectation {
-    /// Whether the object's code may be what the tables describe.
-    pub fn is_met_by(self, object: &Object) -> bool {
-        match self {
-            Expectation::Absent | Expectation::Outdated => true,
-            Expectation::Code(expected) => checksum(&object.unrelocated_code()) == expected,
-        }
+impl ExpectedCode {
+    /// Whether the object has that code.
+    pub fn is_in(self, object: &Object) -> bool {
+        checksum(&object.unrelocated_code()) == self.0
     }
 }
 
@@ -49,18 +42,12 @@ impl Nasm {
         self.text += &format!("{OPENING}{text:016x}{MIDDLE}{code:016x}\n");
     }
 
-    /// Reads the comment.
-    pub fn expectation(&self) -> Expectation {
-        let Some((above, rest)) = self.text.rsplit_once(OPENING) else {
-            return Expectation::Absent;
-        };
+    /// What the comment says of the code, unless there is none or the text has been edited since.
+    pub fn expected_code(&self) -> Option<ExpectedCode> {
+        let (above, rest) = self.text.rsplit_once(OPENING)?;
+        let (text, code) = rest.trim_end().split_once(MIDDLE)?;
         let number = |digits| u64::from_str_radix(digits, 16).ok();
-        match rest.trim_end().split_once(MIDDLE).map(|(text, code)| (number(text), number(code))) {
-            Some((Some(text), Some(code))) if text == checksum(above.as_bytes()) => {
-                Expectation::Code(code)
-            }
-            _ => Expectation::Outdated,
-        }
+        (number(text)? == checksum(above.as_bytes())).then_some(ExpectedCode(number(code)?))
     }
 }
 

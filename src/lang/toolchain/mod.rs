@@ -11,7 +11,7 @@ mod runtime;
 mod tool;
 pub mod xdata;
 
-pub use checksums::Expectation;
+pub use checksums::{ExpectedCode, SIZE_WARNING};
 pub use elf::{Executable, Layout, Object};
 pub use linkage::{Linkage, Part, is_archive};
 pub use machine_code::{
