@@ -82,6 +82,15 @@ shows! {
 }
 
 #[test]
+fn a_hidden_address_is_revealed_before_the_back_end() {
+    let source =
+        "union u { long n; char *p; }; long f(union u *u, char *p) { return u->n ^ (long)p; }";
+    let dump = Folder::with("a.c", source).sic_line("a.c -c --dump-after lower-checks").ok();
+    assert_eq!(dump.matches(": i64 = ").count(), 3, "{dump}");
+    assert!(!dump.contains("bitcast"), "{dump}");
+}
+
+#[test]
 fn an_integer_that_starts_as_an_address_or_aliases_a_pointer_may_index_another_array() {
     let cases = [
         ("const long start = (long)arena;", "", ""),

@@ -28,7 +28,7 @@ pub fn earlier_owners(
 ) -> Table<Var, Option<Var>> {
     let intervals = intervals(function, sizes);
     let mut variables = variables.to_vec();
-    variables.sort_by_key(|&var| intervals[var].first);
+    variables.sort_by_cached_key(|&var| intervals[var].first);
     let mut owners = function.vars.table(None);
     // For each size, when each slot is last used, and the position of its first owner.
     let mut slots: [BinaryHeap<Reverse<(u32, usize)>>; 5] = Default::default();
@@ -64,29 +64,40 @@ fn intervals(function: &Function, sizes: &Table<Var, Size>) -> Table<Var, Interv
             now += 1;
             let mut written = None;
             inst.kind.operands(|operand, role, size| {
-                for place in operand.places() {
-                    let Place::Var(var) = place else { continue };
+                let mut mention = |var: Var, overwrites: bool| {
                     intervals[var].include(now);
-                    if matches!(operand, Operand::Var(_))
-                        && role == Role::Write
-                        && size.bytes() == sizes[var].bytes()
-                    {
+                    if overwrites {
                         written = Some(var);
                     } else if last_written_in[var] != Some(id) {
                         reads.push((var, id));
                     }
+                };
+                match *operand {
+                    // A write of part of a variable keeps the rest, and so counts as a read.
+                    Operand::Var(var) => mention(var, role == Role::Write && size == sizes[var]),
+                    Operand::Mem(_) => operand.places().for_each(|place| {
+                        if let Place::Var(var) = place {
+                            mention(var, false);
+                        }
+                    }),
+                    _ => {}
                 }
             });
             if let Some(var) = written.filter(|&it| last_written_in[it].replace(id) != Some(id)) {
-                writes.push((var.index(), id));
+                writes.push((var, id));
             }
         }
         blocks.push(Interval { first, last: now + 1 });
         now += 2;
     }
 
-    reads.sort_unstable_by_key(|&(var, id)| (var.index(), id));
-    writes.sort_unstable();
+    // Most variables never leave their block, and for those the interval is complete.
+    let mut writers: Table<Var, Option<Vec<BlockId>>> = function.vars.table(None);
+    reads.sort_by_cached_key(|&(var, _)| var.index());
+    reads.iter().for_each(|&(var, _)| writers[var] = Some(Vec::new()));
+    for (var, id) in writes {
+        writers[var].iter_mut().for_each(|blocks| blocks.push(id));
+    }
     let mut live_in: Vec<Option<Var>> = vec![None; cfg.block_count()];
     let mut pending: Vec<BlockId> = Vec::new();
     for same in reads.chunk_by(|a, b| a.0 == b.0) {
@@ -105,7 +116,7 @@ fn intervals(function: &Function, sizes: &Table<Var, Size>) -> Table<Var, Interv
             }
             for &from in cfg.predecessors(id) {
                 intervals[var].include(blocks[from].last);
-                if writes.binary_search(&(var.index(), from)).is_err() {
+                if writers[var].as_ref().is_none_or(|blocks| blocks.binary_search(&from).is_err()) {
                     pending.push(from);
                 }
             }

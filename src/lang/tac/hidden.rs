@@ -15,7 +15,7 @@
 use super::{Expr, Function, Inst, InstKind, Operand, Ty, UnaryOp, Var};
 
 impl Function {
-    /// Makes a plain copy of each pair that hides an address. This is for after the optimiser.
+    /// Takes out each pair that hides an address. This is for after the optimiser.
     pub fn reveal_addresses(&mut self) {
         if !self.insts().any(|inst| bitcast(inst, Ty::I64).is_some()) {
             return;
@@ -32,8 +32,16 @@ impl Function {
                         if reads[float] == 1 {
                             block.insts.pop();
                         }
-                        let copy = Expr::Copy { operand };
-                        block.insts.push(Inst::assign(dest, Ty::I64, copy, inst.pos));
+                        // Without a copy between them, a load can be folded into its reader.
+                        match block.insts.last_mut().and_then(Inst::dest_mut) {
+                            Some(last) if operand == (*last).into() && reads[*last] == 1 => {
+                                *last = dest
+                            }
+                            _ => {
+                                let copy = Expr::Copy { operand };
+                                block.insts.push(Inst::assign(dest, Ty::I64, copy, inst.pos));
+                            }
+                        }
                     }
                     _ => block.insts.push(inst),
                 }
