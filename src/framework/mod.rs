@@ -17,6 +17,7 @@ mod host;
 mod language;
 mod module;
 mod name;
+mod node_type;
 mod outside;
 mod pass;
 mod pieces;
@@ -50,9 +51,10 @@ pub use module::{
     FunctionLanguage, GlobalsOf, JoinModules, Module, ModuleInterpreter, ModuleUnit, Routine,
 };
 pub use name::{Adoption, MAX_NAME_LENGTH, Name, Numbered, Supply, Table};
+pub use node_type::{FieldType, NodeBody, NodeField, NodeForm, NodeType};
 pub use outside::Outside;
 pub(crate) use outside::load_output;
-pub use pass::{Described, FunctionPass, OptionDoc, Pass};
+pub use pass::{Described, FunctionPass, OptionDoc, Pass, no_options};
 pub use pieces::Pieces;
 pub use pipeline::{Pipeline, Place, Plan, Step};
 pub use printer::{Printer, commas, quoted_list};

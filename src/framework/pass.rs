@@ -2,7 +2,8 @@
 
 use std::ops::Deref;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::erased::FunctionStage;
 use super::{Context, Error, FunctionLanguage, GlobalsOf, Language, Module, Routine};
@@ -24,6 +25,33 @@ pub struct OptionDoc {
     pub about: &'static str,
     /// Its value where the pipeline gives none.
     pub default: &'static str,
+}
+
+/// Reads the options of the pass `name`, which has none, so that a stray one is refused by name.
+#[doc(hidden)]
+pub fn no_options<'de, D: Deserializer<'de>>(options: D, name: &'static str) -> Result<(), D::Error> {
+    #[derive(Deserialize)]
+    #[serde(field_identifier)]
+    enum Key {
+        Any(String),
+    }
+    struct Nothing;
+
+    impl<'de> Visitor<'de> for Nothing {
+        type Value = ();
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("no options")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut options: A) -> Result<(), A::Error> {
+            match options.next_key()? {
+                Some(Key::Any(option)) => Err(A::Error::unknown_field(&option, &[])),
+                None => Ok(()),
+            }
+        }
+    }
+    options.deserialize_struct(name, &[], Nothing)
 }
 
 /// A pass over a whole program.

@@ -5,6 +5,7 @@ use std::any::TypeId;
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 
+use super::dump::reader::{self, Reader};
 use super::erased::{Stage, unbox};
 use super::units::JoinFiles;
 use super::{Diagnostic, Error, Language, OptionDoc, Pass, Program, Sources};
@@ -74,7 +75,7 @@ pub struct LanguageInfo {
 }
 
 type Read = fn(&str, Vec<u8>, &mut Sources) -> Result<Box<dyn Program>, Error>;
-type Load = fn(&mut dyn erased_serde::Deserializer) -> erased_serde::Result<Box<dyn Program>>;
+type Load = fn(Reader) -> Result<Box<dyn Program>, reader::Error>;
 
 impl PassInfo {
     /// The first paragraph of its description, on one line.
@@ -167,8 +168,8 @@ impl Registry {
                     L::FILE.expect("only a language with an extension is read from a file");
                 Ok(Box::new((format.read)(name, bytes, sources)?))
             },
-            load: |deserializer| {
-                let mut program: L = erased_serde::deserialize(deserializer)?;
+            load: |reader| {
+                let mut program = L::deserialize(reader)?;
                 program.after_loading();
                 Ok(Box::new(program))
             },

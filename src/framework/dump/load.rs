@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
+use super::reader::with_reader;
 use super::{Dump, DumpFormat, Header, VERSION, json, ron_options};
 use crate::framework::build::Resumed;
 use crate::framework::units::{Unit, Units};
@@ -226,7 +227,6 @@ impl<'de> DeserializeSeed<'de> for &LanguageInfo {
     type Value = Box<dyn Program>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        (self.load)(&mut <dyn erased_serde::Deserializer>::erase(deserializer))
-            .map_err(de::Error::custom)
+        with_reader(deserializer, self.load)
     }
 }

@@ -2,6 +2,7 @@
 
 mod json;
 mod load;
+pub(super) mod reader;
 
 use serde::{Deserialize, Serialize};
 

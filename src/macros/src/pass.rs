@@ -73,11 +73,7 @@ fn without_options(item: &ItemStruct) -> TokenStream {
             fn deserialize<D: ::sic::serde::Deserializer<'de>>(
                 deserializer: D,
             ) -> ::core::result::Result<Self, D::Error> {
-                #[derive(::sic::serde::Deserialize)]
-                #[serde(crate = "::sic::serde", rename = #text, deny_unknown_fields)]
-                struct NoOptions {}
-
-                <NoOptions as ::sic::serde::Deserialize>::deserialize(deserializer).map(|_| Self)
+                ::sic::framework::no_options(deserializer, #text).map(|()| Self)
             }
         }
     }

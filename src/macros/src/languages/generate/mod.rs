@@ -3,6 +3,7 @@
 mod convert;
 mod export;
 mod rewrite;
+mod schema;
 mod types;
 mod visit;
 mod wire;

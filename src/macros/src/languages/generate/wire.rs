@@ -1,19 +1,21 @@
 //! How a language's types are written in dumps: serde, and the schema that describes it.
 //!
-//! Both are derived on a private twin of each type. That lets the twin say `Break {}`, so that all
-//! the forms of an enum look alike in a dump, while passes go on writing `Break`.
+//! serde is derived on a private twin of each type. That lets the twin say `Break {}`, so that all
+//! the forms of an enum look alike in a dump, while passes go on writing `Break`. A member of a
+//! union needs no twin: it is read and written as the union.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token};
 
+use super::schema::node_type;
 use crate::languages::grammar::{Body, Definition, Field, Form, Language, Origin, find};
 
 pub fn implementations(language: &Language, all: &[Language]) -> TokenStream {
     let own = language.types.iter().filter(|definition| language.owns(definition));
     let nodes = own.filter(|definition| !matches!(definition.body, Body::Alias(_)));
-    let mut code: TokenStream = nodes.map(|node| implement(node, union_of(node, all))).collect();
+    let mut code: TokenStream = nodes.map(|node| implement(node, language, union_of(node, all))).collect();
     if let Origin::Union(_) = language.origin {
         code.extend(partial_field_helpers());
     }
@@ -44,7 +46,7 @@ fn union_of<'a>(definition: &Definition, all: &'a [Language]) -> Option<&'a Lang
     })
 }
 
-fn implement(definition: &Definition, union: Option<&Language>) -> TokenStream {
+fn implement(definition: &Definition, language: &Language, union: Option<&Language>) -> TokenStream {
     let name = &definition.name;
     let text = name.to_string();
     let (derive, serialize, deserialize) = match union {
@@ -62,18 +64,32 @@ fn implement(definition: &Definition, union: Option<&Language>) -> TokenStream {
             },
         ),
     };
-    let attributes = described(&definition.attributes);
-    let twin = twin(definition, union.map_or(definition, |union| union.definition(name)));
-    quote! {
-        const _: () = {
+    let written_as = union.map_or(definition, |union| union.definition(name));
+    let (derive, schema) = match node_type(definition, written_as, language) {
+        Some(node) => (derive, quote!(const { #node }.schema(generator))),
+        None => (
+            quote! {
+                #derive
+                #[derive(::sic::schemars::JsonSchema)]
+                #[schemars(crate = "::sic::schemars")]
+            },
+            quote!(<__Twin as ::sic::schemars::JsonSchema>::json_schema(generator)),
+        ),
+    };
+    let twin = (!derive.is_empty()).then(|| {
+        let (attributes, twin) = (described(&definition.attributes), twin(definition, written_as));
+        quote! {
             // What schemars derives for a field with a default and its own writer names both crates.
             use ::sic::{schemars, serde};
 
             #derive
-            #[derive(::sic::schemars::JsonSchema)]
             #[serde(crate = "::sic::serde", remote = #text, rename = #text, deny_unknown_fields)]
-            #[schemars(crate = "::sic::schemars")]
             #attributes
+            #twin
+        }
+    });
+    quote! {
+        const _: () = {
             #twin
 
             impl ::sic::serde::Serialize for #name {
@@ -105,7 +121,7 @@ fn implement(definition: &Definition, union: Option<&Language>) -> TokenStream {
                 fn json_schema(
                     generator: &mut ::sic::schemars::SchemaGenerator,
                 ) -> ::sic::schemars::Schema {
-                    <__Twin as ::sic::schemars::JsonSchema>::json_schema(generator)
+                    #schema
                 }
             }
         };
