@@ -158,8 +158,7 @@ impl PipelineArgs {
         };
         let (input, apart) =
             input.with_files(registry, &pipeline, &others).map_err(mention_skips)?;
-        let mut build = input.into_build(registry, &pipeline).map_err(mention_skips)?;
-        build.cx.settings.optimises = optimisation(build.plan.steps()).is_some();
+        let build = input.into_build(registry, &pipeline).map_err(mention_skips)?;
         let mut inputs = Inputs::default();
         inputs.extend(pipeline.files.iter().map(PathBuf::as_path).chain(files.iter().copied()));
         Ok((build, inputs, apart))

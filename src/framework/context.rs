@@ -51,9 +51,6 @@ pub struct Settings {
     /// The year of that standard, such as `99`, if one is asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub standard: Option<String>,
-    /// Whether a program may be told that it is being optimised. That follows from the pipeline.
-    #[serde(skip)]
-    pub optimises: bool,
     /// Whether a front end is to let pass those mistakes that have an obvious meaning.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub permissive: bool,
@@ -90,7 +87,6 @@ impl Default for Settings {
             macros: Vec::new(),
             strict: false,
             standard: None,
-            optimises: false,
             permissive: false,
             wraps: false,
             aliases_freely: false,

@@ -41,19 +41,14 @@ fn every_kind_of_build_works_without_optimising() {
 }
 
 #[test]
-fn the_predefined_macros_say_whether_the_pipeline_optimises() {
-    let source = "int main(void) { return 0
-        #ifdef __OPTIMIZE__\n + 1\n #endif
-        #ifdef __NO_INLINE__\n + 2\n #endif
-        #ifdef __OPTIMIZE_SIZE__\n + 4\n #endif
-        ; }";
+fn a_program_is_preprocessed_alike_at_every_level() {
+    let source = "#include <ctype.h>
+        #ifdef __OPTIMIZE__\n#error headers would use inline assembly\n#endif
+        int tolower(int c) { return c + 1; }
+        int main(void) { return tolower(2); }";
     let folder = Folder::with("a.c", source);
-    for (options, status) in [("", 1), ("-Os", 1), ("-O0", 2), ("-O2 --pipeline quick.ron", 2)] {
-        assert_eq!(
-            folder.sic_line(&format!("run a.c {options}")).status,
-            Some(status),
-            "{options}"
-        );
+    for options in ["", "-O0", "-O2"] {
+        assert_eq!(folder.sic_line(&format!("run a.c {options}")).status, Some(3), "{options}");
     }
 }
 

@@ -11,7 +11,8 @@ use crate::lang::toolchain::{CPP, MINGW_CPP, Workshop, cannot_start};
 
 pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
 
-/// What programs and headers are told of this compiler.
+/// What programs and headers are told of this compiler. `__OPTIMIZE__` is never among it: headers
+/// take that as leave to write functions in inline assembly.
 const PREDEFINED: [&str; 8] = [
     "-D__sic__",
     "-D__STDC_NO_ATOMICS__",
@@ -23,10 +24,6 @@ const PREDEFINED: [&str; 8] = [
     "-Ulinux",
     "-Uunix",
 ];
-
-/// MinGW's headers, and old ones of glibc, would give an optimising compiler inline assembly.
-const NO_LIBRARY_INLINES: [&str; 3] =
-    ["-D__CRT__NO_INLINE", "-D__NO_MATH_INLINES", "-D__NO_STRING_INLINES"];
 
 /// With tracking, gcc cuts a line in pieces around each of the system's macros.
 const GCC_OPTIONS: [&str; 2] = ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"];
@@ -68,9 +65,6 @@ fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
     // Without this macro, MinGW's headers would try to declare the type themselves.
     if settings.target != System::Windows {
         command.arg("-U__SIZEOF_INT128__");
-    }
-    if settings.optimises {
-        command.args(["-D__OPTIMIZE__", "-U__NO_INLINE__"]).args(NO_LIBRARY_INLINES);
     }
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.
     command.args(&settings.macros).arg("-U_FORTIFY_SOURCE");
