@@ -1,5 +1,6 @@
 //! Languages, passes and pipelines in general. Nothing here names a language or a pass.
 
+mod any_type;
 mod build;
 pub(crate) mod cleanup;
 mod context;
@@ -31,15 +32,18 @@ mod source;
 mod symbol;
 mod system;
 mod threads;
+#[doc(hidden)]
+pub mod unions;
 mod units;
 pub mod view;
 mod watcher;
 
+pub use any_type::AnyType;
 pub use build::{Build, Input};
 pub use context::{Compiled, Context, Settings, Tally};
 pub use diagnostic::{Diagnostic, Footnote, Label, nearest};
 pub use diff::diff;
-pub use dump::{Dump, DumpFormat, json_schema, within};
+pub use dump::{Dump, DumpFormat, json_schema};
 pub use erased::Program;
 pub use error::{Blame, Culprit, Error};
 pub use file::read_file;

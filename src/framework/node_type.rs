@@ -7,6 +7,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::AnyType;
+
 /// A struct or an enum of a grammar.
 pub struct NodeType {
     /// Its doc comment.
@@ -52,7 +54,7 @@ pub struct NodeField {
 /// The type of a field. A `Box` makes no difference to a dump, so there is none here.
 pub enum FieldType {
     /// A node or a leaf, which gives its own schema.
-    Named(fn(&mut SchemaGenerator) -> Schema),
+    Named(AnyType),
     /// A `Vec`.
     List(&'static FieldType),
     /// An `Option`.
@@ -62,12 +64,12 @@ pub enum FieldType {
 impl FieldType {
     /// The type `T`.
     pub const fn of<T: JsonSchema>() -> FieldType {
-        FieldType::Named(SchemaGenerator::subschema_for::<T>)
+        FieldType::Named(AnyType::of::<T>())
     }
 
     fn schema(&self, generator: &mut SchemaGenerator) -> Value {
         match self {
-            FieldType::Named(schema) => schema(generator).to_value(),
+            FieldType::Named(ty) => ty.subschema(generator).to_value(),
             FieldType::List(item) => json!({"type": "array", "items": item.schema(generator)}),
             FieldType::Optional(inner) => {
                 let mut schema = inner.schema(generator);
@@ -139,7 +141,8 @@ fn names(forms: &[NodeForm]) -> Value {
     if documented.is_empty() {
         return together;
     }
-    let alone = |form: &NodeForm| described(form.about, json!({"type": "string", "const": form.name}));
+    let alone =
+        |form: &NodeForm| described(form.about, json!({"type": "string", "const": form.name}));
     let choices = (!plain.is_empty()).then_some(together).into_iter();
     json!({"oneOf": choices.chain(documented.into_iter().map(alone)).collect::<Vec<_>>()})
 }

@@ -29,7 +29,11 @@ pub struct OptionDoc {
 
 /// Reads the options of the pass `name`, which has none, so that a stray one is refused by name.
 #[doc(hidden)]
-pub fn no_options<'de, D: Deserializer<'de>>(options: D, name: &'static str) -> Result<(), D::Error> {
+#[inline(never)]
+pub fn no_options<'de, D: Deserializer<'de>>(
+    options: D,
+    name: &'static str,
+) -> Result<(), D::Error> {
     #[derive(Deserialize)]
     #[serde(field_identifier)]
     enum Key {

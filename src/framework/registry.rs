@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use super::dump::reader::{self, Reader};
 use super::erased::{Stage, unbox};
 use super::units::JoinFiles;
-use super::{Diagnostic, Error, Language, OptionDoc, Pass, Program, Sources};
+use super::{AnyType, Diagnostic, Error, Language, OptionDoc, Pass, Program, Sources};
 
 /// Everything that a pipeline or a command line can name.
 #[derive(Clone, Default)]
@@ -70,7 +70,7 @@ pub struct LanguageInfo {
     pub(super) join: Option<JoinFiles>,
     pub(super) read: Read,
     pub(super) load: Load,
-    pub(super) schema: fn(&mut schemars::SchemaGenerator) -> schemars::Schema,
+    pub(super) schema: AnyType,
     type_id: TypeId,
 }
 
@@ -173,7 +173,7 @@ impl Registry {
                 program.after_loading();
                 Ok(Box::new(program))
             },
-            schema: |generator| generator.root_schema_for::<L>(),
+            schema: AnyType::of::<L>(),
             type_id: TypeId::of::<L>(),
         });
     }
@@ -233,10 +233,20 @@ impl Registry {
 }
 
 fn configure<P: Pass>(options: Option<&str>) -> Result<Box<dyn Stage>, BadOptions> {
-    let pass: P = match options {
-        Some(text) => ron::from_str(text).map_err(Box::new)?,
-        None => P::default(),
-    };
+    let mut pass = P::default();
+    if let Some(text) = options {
+        read_options(text, &mut |options| P::deserialize(options).map(|read| pass = read))?;
+    }
     pass.check_options().map_err(BadOptions::OutOfRange)?;
     Ok(Box::new(pass))
+}
+
+/// The part of reading options that is the same for every pass.
+fn read_options(
+    text: &str,
+    read: &mut dyn FnMut(&mut ron::Deserializer) -> ron::Result<()>,
+) -> Result<(), Box<ron::error::SpannedError>> {
+    let mut options = ron::Deserializer::from_str(text)?;
+    let result = read(&mut options).and_then(|()| options.end());
+    Ok(result.map_err(|error| options.span_error(error))?)
 }

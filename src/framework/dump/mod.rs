@@ -158,8 +158,7 @@ pub(super) fn to_ron(data: &dyn erased_serde::Serialize) -> ron::Result<String> 
 }
 
 /// Says that an error arose below `step`, such as `.body[2]`, by lengthening the path that opens it.
-#[doc(hidden)]
-pub fn within(step: impl AsRef<str>, error: impl ToString) -> String {
+pub(super) fn within(step: impl AsRef<str>, error: impl ToString) -> String {
     let (step, error) = (step.as_ref(), error.to_string());
     match error.strip_prefix("at ") {
         _ if step.is_empty() => error,

@@ -8,7 +8,7 @@ use serde::{Deserialize, forward_to_deserialize_any};
 use serde_json::{Error, Map, Value};
 
 use super::{FORM, KIND, VALUE};
-use crate::framework::within;
+use crate::framework::dump::within;
 
 /// Why some JSON cannot be read.
 #[derive(Debug, thiserror::Error)]

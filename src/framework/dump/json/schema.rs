@@ -7,7 +7,7 @@ use crate::framework::LanguageInfo;
 
 /// The schema of the `"program"` of a JSON dump in `language`.
 pub fn json_schema(language: &LanguageInfo) -> Value {
-    let mut root = (language.schema)(&mut schemars::SchemaGenerator::default()).to_value();
+    let mut root = language.schema.root_schema().to_value();
     let derived =
         root.as_object_mut().and_then(|root| root.shift_remove("$defs")).unwrap_or(json!({}));
     let mut types = derived.clone();

@@ -6,7 +6,9 @@ use serde::de::{
     self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
-use super::{Error, Found, Hint, Items, ONCE, Outcome, Part, Payload, Reader, Receiver, Slot, Variant};
+use super::{
+    Error, Found, Hint, Items, ONCE, Outcome, Part, Payload, Reader, Receiver, Slot, Variant,
+};
 
 /// Lets `read` take the value of `format` through a [`Reader`].
 pub(in crate::framework) fn with_reader<'de, D: Deserializer<'de>, T>(
@@ -133,7 +135,9 @@ impl<'de> Visitor<'de> for Relay<'_> {
                 Payload::Unit => variant.unit_variant(),
                 Payload::Newtype(slot) => variant.newtype_variant_seed(Filler(slot)),
                 Payload::Tuple(length, receiver) => variant.tuple_variant(length, Relay(receiver)),
-                Payload::Struct(fields, receiver) => variant.struct_variant(fields, Relay(receiver)),
+                Payload::Struct(fields, receiver) => {
+                    variant.struct_variant(fields, Relay(receiver))
+                }
             };
             read.map_err(ours)
         };

@@ -1,11 +1,11 @@
 //! Conversions between a union and its members: `From` to widen, `TryFrom` to narrow.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{Expr, ExprLit, Ident, Lit, Meta};
 
 use super::wire::serde_settings;
-use super::{local, map_nodes, names};
+use super::{local, names};
 use crate::languages::grammar::{Body, Definition, Field, Form, Language, Ty, Wrapper, find};
 
 pub fn conversions(union: &Language, members: &[&Language]) -> TokenStream {
@@ -49,6 +49,7 @@ impl Pair<'_> {
         };
         quote! {
             impl ::std::convert::From<#module::#name> for #name {
+                #[inline(never)]
                 fn from(#node: #module::#name) -> Self {
                     #widen
                 }
@@ -57,6 +58,7 @@ impl Pair<'_> {
             impl ::std::convert::TryFrom<#name> for #module::#name {
                 type Error = ::std::string::String;
 
+                #[inline(never)]
                 fn try_from(#node: #name) -> ::std::result::Result<Self, ::std::string::String> {
                     ::std::result::Result::Ok({ #narrow })
                 }
@@ -149,32 +151,43 @@ impl Pair<'_> {
         ty: &Ty,
         value: TokenStream,
     ) -> TokenStream {
-        let (module, step) = (&self.member.path, step(field, ty));
-        map_nodes(ty, value, &|name, node| {
-            let united = self.union.definition(name);
-            match (&self.member.definition(name).body, &united.body, direction) {
-                _ if !self.union.owns(united) => node,
-                (Body::Alias(ours), Body::Alias(all), _) if ours == all => {
-                    self.convert(direction, field, ours, node)
-                }
-                (_, _, Direction::Widen) => quote!(::std::convert::Into::<#name>::into(#node)),
-                (_, _, Direction::Narrow) => quote! {
-                    <#module::#name as ::std::convert::TryFrom<#name>>::try_from(#node)
-                        .map_err(|error| ::sic::framework::within(#step, error))?
-                },
-            }
-        })
+        let Some(function) = self.converter(direction, ty) else { return value };
+        // A JSON dump merges a node's `kind` into the node.
+        let step = if field == "kind" { String::new() } else { format!(".{field}") };
+        match direction {
+            Direction::Widen => quote!(#function(#value)),
+            Direction::Narrow => quote!(::sic::framework::unions::field(#step, #function(#value))?),
+        }
     }
-}
 
-/// The step of an error's path that leads into `field`, as a JSON dump has it.
-fn step(field: &Ident, ty: &Ty) -> TokenStream {
-    let (name, mapped) = (format!(".{field}"), local("mapped"));
-    match ty {
-        // The items that are done tell which one failed.
-        Ty::Wrapped(Wrapper::Vec, _) => quote!(::std::format!("{}[{}]", #name, #mapped.len())),
-        _ if field == "kind" => quote!(""),
-        _ => quote!(#name),
+    /// The function that converts a value of type `ty`, unless both languages have that very type.
+    fn converter(&self, direction: Direction, ty: &Ty) -> Option<TokenStream> {
+        let helpers = quote!(::sic::framework::unions);
+        let name = match ty {
+            Ty::Leaf { .. } => return None,
+            Ty::Own(name) => name,
+            Ty::Wrapped(wrapper, inner) => {
+                let (inner, item) = (self.converter(direction, inner)?, local("item"));
+                let verb = if matches!(direction, Direction::Widen) { "widen" } else { "narrow" };
+                let helper = match wrapper {
+                    Wrapper::Box => format_ident!("{verb}_box"),
+                    Wrapper::Vec => format_ident!("{verb}_list"),
+                    Wrapper::Option => format_ident!("{verb}_option"),
+                };
+                return Some(quote!((|#item| #helpers::#helper(#item, #inner))));
+            }
+        };
+        let (module, united) = (&self.member.path, self.union.definition(name));
+        match (&self.member.definition(name).body, &united.body, direction) {
+            _ if !self.union.owns(united) => None,
+            (Body::Alias(ours), Body::Alias(all), _) if ours == all => {
+                self.converter(direction, ours)
+            }
+            (_, _, Direction::Widen) => {
+                Some(quote!(<#module::#name as ::std::convert::Into<#name>>::into))
+            }
+            (_, _, Direction::Narrow) => Some(quote!(#helpers::narrow::<#name, #module::#name>)),
+        }
     }
 }
 

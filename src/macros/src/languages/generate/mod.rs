@@ -80,8 +80,6 @@ fn names(fields: &[Field]) -> Vec<&Ident> {
 }
 
 /// Rebuilds `value`, of type `ty`, with `convert` applied to each node under the wrappers.
-///
-/// It writes loops and matches rather than closures, so that `convert` may use `?`.
 fn map_nodes(
     ty: &Ty,
     value: TokenStream,

@@ -69,7 +69,7 @@ fn field(field: &Field, language: &Language) -> Option<TokenStream> {
     } else {
         quote!(None)
     };
-    let ty = field_type(&field.held());
+    let ty = field_type(&field.held(), language);
     Some(quote! {
         ::sic::framework::NodeField {
             name: #name,
@@ -92,10 +92,15 @@ fn is_optional(ty: &Ty, language: &Language) -> bool {
     }
 }
 
-fn field_type(ty: &Ty) -> TokenStream {
+fn field_type(ty: &Ty, language: &Language) -> TokenStream {
+    if let Ty::Own(name) = ty
+        && let Body::Alias(ty) = &language.definition(name).body
+    {
+        return field_type(ty, language);
+    }
     match ty {
         Ty::Wrapped(wrapper, inner) if inner.own().is_some() => {
-            let inner = field_type(inner);
+            let inner = field_type(inner, language);
             match wrapper {
                 Wrapper::Box => inner,
                 Wrapper::Vec => quote!(::sic::framework::FieldType::List(&#inner)),

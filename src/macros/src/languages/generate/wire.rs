@@ -15,7 +15,8 @@ use crate::languages::grammar::{Body, Definition, Field, Form, Language, Origin,
 pub fn implementations(language: &Language, all: &[Language]) -> TokenStream {
     let own = language.types.iter().filter(|definition| language.owns(definition));
     let nodes = own.filter(|definition| !matches!(definition.body, Body::Alias(_)));
-    let mut code: TokenStream = nodes.map(|node| implement(node, language, union_of(node, all))).collect();
+    let mut code: TokenStream =
+        nodes.map(|node| implement(node, language, union_of(node, all))).collect();
     if let Origin::Union(_) = language.origin {
         code.extend(partial_field_helpers());
     }
@@ -46,7 +47,11 @@ fn union_of<'a>(definition: &Definition, all: &'a [Language]) -> Option<&'a Lang
     })
 }
 
-fn implement(definition: &Definition, language: &Language, union: Option<&Language>) -> TokenStream {
+fn implement(
+    definition: &Definition,
+    language: &Language,
+    union: Option<&Language>,
+) -> TokenStream {
     let name = &definition.name;
     let text = name.to_string();
     let (derive, serialize, deserialize) = match union {
