@@ -1,5 +1,5 @@
-//! Lists the files that sic embeds: the assignments, and the sources that a Rust starter builds
-//! against.
+//! Lists this package's files for the course to embed: the assignments, and what a Rust starter
+//! needs beside the other crates' sources.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -7,13 +7,16 @@ use std::{env, fs};
 
 use walkdir::{DirEntry, WalkDir};
 
-const PARTS: [&str; 8] = [
+const PARTS: [&str; 11] = [
     "Cargo.lock",
     "LICENSE",
     "README.md",
-    "src",
-    "passes",
-    "runtime",
+    "src/build.rs",
+    "src/compiler.rs",
+    "src/lib.rs",
+    "src/main.rs",
+    "src/sources.rs",
+    "src/testing.rs",
     "pipelines",
     "book/assignments",
 ];
@@ -43,8 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// The macro crate embeds itself, because it is packaged apart.
 fn is_wanted(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    !name.starts_with('.') && name != "__pycache__" && !entry.path().ends_with("src/macros")
+    !name.starts_with('.') && name != "__pycache__"
 }

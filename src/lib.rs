@@ -1,55 +1,61 @@
 //! sic is a nanopass compiler framework: many small typed passes, chained by pipeline files.
+//!
+//! This crate gathers the others under one name. Its features choose which are compiled: without
+//! the default ones, `compiler` gives the back end and the command line, `si`, `c` and `course` add
+//! to that, and `lang-si`, `lang-x86` and their kin give one family of languages alone.
 
-// The macros name everything as `::sic::…`, inside this crate as well as outside it.
-extern crate self as sic;
-
-pub mod analysis;
-pub mod check;
-mod cli;
-mod course;
-mod explore;
-pub mod framework;
-pub mod fuzz;
-pub mod lang;
-mod native;
-#[path = "../passes/mod.rs"]
-pub mod passes;
+#[cfg(feature = "compiler")]
+mod compiler;
+#[cfg(feature = "course")]
+mod sources;
+#[cfg(feature = "compiler")]
 pub mod testing;
 
-pub use cli::main;
-pub use course::serve;
-pub use sic_macros::*;
-pub use {schemars, serde};
+#[cfg(feature = "compiler")]
+pub use compiler::{main, registry};
+/// A program with this `main` can stand wherever a script can, as in `--replace`:
+///
+/// ```no_run
+/// # use sic::passes::x86::AlignFrames as MyPass;
+/// fn main() -> std::process::ExitCode {
+///     sic::serve::<MyPass>()
+/// }
+/// ```
+///
+#[allow(clippy::needless_doctest_main)]
+pub use sic_core::framework::serve;
+pub use sic_core::{
+    analysis, framework, function_language, languages, name_type, pass, require, schemars, serde,
+    source_language, symbol,
+};
+#[cfg(feature = "si")]
+pub use sic_fuzz as fuzz;
+#[cfg(feature = "compiler")]
+pub use sic_tools::check;
 
-/// Passes make and drop small nodes by the million, which this allocator does faster than the C library's. It is set
-/// here, and not in `main`, so that a compiler built on this crate has it too.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+/// The built-in languages: their data, printers, verifiers and interpreters.
+pub mod lang {
+    #[cfg(feature = "lang-c")]
+    pub use sic_c as c;
+    #[cfg(feature = "lang-object")]
+    pub use sic_object as toolchain;
+    #[cfg(feature = "lang-si")]
+    pub use sic_si as si;
+    #[cfg(feature = "lang-tac")]
+    pub use sic_tac::{self as tac, runtime};
+    #[cfg(feature = "lang-x86")]
+    pub use sic_x86 as x86;
+}
 
-/// Every built-in language, pass and pipeline.
-pub fn registry() -> framework::Registry {
-    // This is the first code to allocate, at which mimalloc would set aside 1 GiB of addresses.
-    if framework::address_limit().is_some() {
-        mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 64 << 10);
-    }
-    let mut registry = passes::register(framework::Registry::default()).built_in();
-    macro_rules! embed {
-        ($name:literal) => {
-            registry = registry.with_pipeline($name, include_str!(concat!("../pipelines/", $name)));
-        };
-    }
-    embed!("default.ron");
-    embed!("direct.ron");
-    embed!("quick.ron");
-    embed!("naive.ron");
-    embed!("optimise.ron");
-    embed!("simplify.ron");
-    embed!("si.ron");
-    embed!("c.ron");
-    embed!("x86-naive.ron");
-    embed!("x86.ron");
-    embed!("x86-code.ron");
-    embed!("link.ron");
-    embed!("encode.ron");
-    registry
+/// The built-in passes: one file each, named after the pass.
+#[cfg(feature = "compiler")]
+pub mod passes {
+    #[cfg(feature = "c")]
+    pub use sic_passes_c as c;
+    pub use sic_passes_opt as opt;
+    #[cfg(feature = "si")]
+    pub use sic_passes_si as si;
+    pub use sic_passes_tac as tac;
+    pub use sic_passes_toolchain as toolchain;
+    pub use sic_passes_x86 as x86;
 }

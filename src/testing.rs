@@ -7,12 +7,13 @@
 
 use std::process::{Child, Output, Stdio};
 
+use sic_tools::native;
+
 use crate::framework::{
     Build, Error, Event, Flow, Input, Language, Pipeline, Program, Registry, Verify, Watcher, diff,
     on_large_stacks,
 };
 use crate::lang::toolchain::Executable;
-use crate::native;
 
 /// [`Tester::after`], for Si and the built-in passes.
 pub fn after(passes: &str, source: &str) -> String {

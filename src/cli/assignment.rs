@@ -5,11 +5,9 @@ mod grade;
 use std::path::{Path, PathBuf};
 
 use super::output::{self, Inputs};
-use crate::course::starter::{self, Lang};
-use crate::course::{
-    Assignment, Exam, Scope, Site, assignment_of, gradescope, report, trial, warden,
-};
-use crate::framework::{Blame, Error, Registry};
+use sic_core::framework::{Blame, Error, Registry};
+use sic_course::starter::{self, Lang};
+use sic_course::{Assignment, Exam, Scope, Site, assignment_of, gradescope, report, trial, warden};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

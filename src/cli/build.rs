@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{compile, output, stops};
-use crate::framework::{Diagnostic, Error, Language, Registry, Runs};
-use crate::lang::toolchain::{Executable, Nasm, Object};
+use sic_core::framework::{Diagnostic, Error, Language, Registry, Runs};
+use sic_object::{Executable, Nasm, Object};
 
 #[derive(clap::Args)]
 #[group(id = "build")]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
-use crate::framework::Settings;
+use sic_core::framework::Settings;
 
 /// The standards whose programs are also C17, with or without `gnu` for `c`.
 const STANDARDS: [&str; 6] = ["89", "90", "99", "11", "17", "18"];

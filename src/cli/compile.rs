@@ -9,13 +9,13 @@ use super::dumps::{self, Dumper};
 use super::output::{self, Inputs};
 use super::pipeline::PipelineArgs;
 use super::{c_flags, debug, stdin, verdict};
-use crate::check;
-use crate::framework::view::Notes;
-use crate::framework::{
+use sic_core::framework::view::Notes;
+use sic_core::framework::{
     Build, Compiled, Context, Error, Language, Plan, Program, Registry, Runs, StopAfter, System,
     Tally, Verify, Watcher,
 };
-use crate::lang::toolchain::{Object, is_archive};
+use sic_object::{Object, is_archive};
+use sic_tools::check;
 
 /// How to compile, and what to show on the way.
 #[derive(clap::Args)]

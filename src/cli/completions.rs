@@ -4,7 +4,7 @@ use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
 use super::output;
-use crate::framework::{Error, Registry};
+use sic_core::framework::{Error, Registry};
 
 #[derive(clap::Args)]
 pub struct Args {

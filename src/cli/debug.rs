@@ -1,7 +1,7 @@
 //! The options that tie the output to the source.
 
-use crate::framework::{Diagnostic, Error, Language, Plan, Registry, Settings, System};
-use crate::lang::toolchain::{Nasm, Object};
+use sic_core::framework::{Diagnostic, Error, Language, Plan, Registry, Settings, System};
+use sic_object::{Nasm, Object};
 
 #[derive(clap::Args)]
 #[group(id = "debugging")]

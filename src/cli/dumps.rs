@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::output::{self, Inputs};
-use crate::framework::view::{self, Listing};
-use crate::framework::{
+use sic_core::framework::view::{self, Listing};
+use sic_core::framework::{
     Diagnostic, Dump, DumpFormat, Error, Event, Flow, Plan, Program, Registry, Runs, Symbol,
     Watcher, diff,
 };

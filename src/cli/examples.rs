@@ -65,7 +65,7 @@ pub const COMPLETIONS: &str = "Examples:
 mod tests {
     use clap::{CommandFactory, Parser};
 
-    use crate::cli::{Cli, c_flags};
+    use crate::{Cli, c_flags};
 
     #[test]
     fn every_command_has_examples_that_parse() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::output;
-use crate::framework::{
+use sic_core::framework::{
     Diagnostic, Error, LanguageInfo, PassInfo, Pipeline, Printer, Registry, commas, grammar,
     json_schema,
 };

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{compile, output, stdin};
-use crate::explore::{Explorer, page};
-use crate::framework::{Blame, Error, Language, Registry, Runs};
-use crate::lang::toolchain::{Nasm, Object};
+use sic_core::framework::{Blame, Error, Language, Registry, Runs};
+use sic_object::{Nasm, Object};
+use sic_tools::explore::{Explorer, page};
 
 const STEPS: u64 = 5_000;
 const MOST_STEPS: u64 = 100_000;

@@ -7,8 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::{self, Inputs};
 use super::pipeline::PipelineArgs;
 use super::reduce;
-use crate::framework::{Diagnostic, Error, Registry, quoted_list};
-use crate::fuzz::{Counterexample, Fuzzer, Report, generate, generate_full};
+use sic_core::framework::{Diagnostic, Error, Registry, quoted_list};
+use sic_fuzz::{Counterexample, Fuzzer, Report, generate, generate_full};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use super::pipeline::PipelineArgs;
 use super::screen::{Reader, Screen};
 use super::{c_flags, output};
-use crate::check::{ABORT_STATUS, RUNTIME_ERROR_STATUS, Runner, validate};
-use crate::framework::{
+use sic_core::framework::{
     Blame, Build, Diagnostic, Ending, Error, Language, Limits, Registry, Replay, Resource, Runs,
     StopAfter, Verify,
 };
-use crate::lang::toolchain::Nasm;
+use sic_object::Nasm;
+use sic_tools::check::{ABORT_STATUS, RUNTIME_ERROR_STATUS, Runner, validate};
 
 /// The status that a shell gives a program which `SIGPIPE` has ended.
 const BROKEN_PIPE_STATUS: u8 = 141;

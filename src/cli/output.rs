@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::framework::{Diagnostic, Error, cleanup};
+use sic_core::framework::{Diagnostic, Error, cleanup};
 
 /// The files that a command reads.
 #[derive(Default)]

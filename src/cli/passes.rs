@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output;
 use super::pipeline::PipelineArgs;
-use crate::framework::{Error, Registry, Step};
+use sic_core::framework::{Error, Registry, Step};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,12 +6,12 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::Inputs;
-use crate::framework::{
+use sic_core::framework::{
     Blame, Build, Diagnostic, DumpFormat, Error, Input, Language, Module, Outside, Pipeline,
     Registry, Step, System,
 };
-use crate::lang::tac::Ssa;
-use crate::lang::toolchain::{is_archive, with_note};
+use sic_object::{is_archive, with_note};
+use sic_tac::Ssa;
 
 /// Which passes run.
 #[derive(clap::Args)]

@@ -6,10 +6,10 @@ use indicatif::ProgressBar;
 
 use super::pipeline::PipelineArgs;
 use super::{output, verdict};
-use crate::check::{Failure, Options};
-use crate::framework::{Diagnostic, Error, Registry, Replay};
-use crate::fuzz::{Counterexample, Fuzzer, Outcome};
-use crate::lang::si::Source;
+use sic_core::framework::{Diagnostic, Error, Registry, Replay};
+use sic_fuzz::{Counterexample, Fuzzer, Outcome};
+use sic_si::Source;
+use sic_tools::check::{Failure, Options};
 
 #[derive(clap::Args)]
 pub struct Args {

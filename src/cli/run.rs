@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::compile;
-use crate::framework::{Diagnostic, Error, Language, Registry, System, cleanup};
-use crate::lang::toolchain::Executable;
-use crate::native;
+use sic_core::framework::{Diagnostic, Error, Language, Registry, System, cleanup};
+use sic_object::Executable;
+use sic_tools::native;
 
 #[derive(clap::Args)]
 pub struct Args {

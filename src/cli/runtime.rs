@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::output::{self, Inputs};
 use super::pipeline::target_parser;
-use crate::framework::{Error, System};
-use crate::lang::toolchain::{Flavour, Runtime};
+use sic_core::framework::{Error, System};
+use sic_object::{Flavour, Runtime};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use super::output;
-use crate::framework::Error;
+use sic_core::framework::Error;
 
 /// Standard output, which the program and sic take turns at.
 pub struct Screen {

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use super::pipeline::target_parser;
 use super::screen::{Reader, Screen};
 use super::{interp, output};
-use crate::framework::{
+use sic_core::framework::{
     Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, System, read_file,
 };
-use crate::lang::runtime::Memory;
-use crate::lang::x86::machine::{Fault, Machine, Pc, Program, Recorder, Rules, Stop};
-use crate::lang::x86::{Reg, assembly};
+use sic_tac::runtime::Memory;
+use sic_x86::machine::{Fault, Machine, Pc, Program, Recorder, Rules, Stop};
+use sic_x86::{Reg, assembly};
 
 const STEPS: u64 = 100_000_000;
 const TRACED_STEPS: u64 = 10_000;

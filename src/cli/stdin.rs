@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 use std::sync::Mutex;
 
-use crate::framework::Replay;
+use sic_core::framework::Replay;
 
 /// All that has been read so far.
 static SEEN: Mutex<Vec<u8>> = Mutex::new(Vec::new());

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::output::{self, Inputs};
-use crate::check::{Failure, Finding};
-use crate::framework::{Diagnostic, Error};
+use sic_core::framework::{Diagnostic, Error};
+use sic_tools::check::{Failure, Finding};
 
 /// The error for a check that failed. A reproducer goes in `folder`, or else a new temporary one.
 /// `options` are those that its command needs.

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::cargo::{Features, feature_of};
 use super::embedded;
 use super::files::{Files, Links, parse_ron, to_ron};
 use super::spec::{Cases, Spec};
 use super::starter::Lang;
-use crate::framework::{Diagnostic, Error, Pipeline, Registry, decode};
+use sic_core::framework::{Diagnostic, Error, Pipeline, Registry, decode};
 
 const SPEC: &str = "assignment.ron";
 
@@ -23,6 +24,8 @@ pub struct Assignment {
     pub files: Files,
     /// Its pipeline, with the includes written out.
     pub(super) pipeline: String,
+    /// What a Rust crate needs of sic for the languages of its passes.
+    pub(super) features: Features,
     /// The languages that it can be done in: by default, those that it has a starter for.
     pub langs: Vec<Lang>,
 }
@@ -99,8 +102,11 @@ impl Assignment {
         let (name, is_built_in) = (name.to_owned(), folder.is_none());
         let has_starter = |lang: &Lang| !files.below(lang.starter_folder()).0.is_empty();
         let langs = Lang::ALL.into_iter().filter(has_starter).collect();
+        let passes = spec.passes.iter().filter_map(|task| registry.pass(&task.pass).ok());
+        let features = passes.flat_map(|pass| [pass.input, pass.output]).map(feature_of).collect();
+        let text = pipeline.to_ron();
         let mut assignment =
-            Assignment { name, is_built_in, spec, files, pipeline: pipeline.to_ron(), langs };
+            Assignment { name, is_built_in, spec, files, pipeline: text, features, langs };
         assignment.add_common_files();
         match assignment.check(&pipeline) {
             Ok(()) => Ok(assignment),

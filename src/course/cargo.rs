@@ -1,8 +1,10 @@
-//! Builds Rust submissions, one after another in one folder, so that sic is compiled once.
+//! Builds Rust submissions, one after another in one folder, so that sic is compiled once for
+//! each set of languages.
 //!
 //! The manifest and `main` are the grader's. A submission cannot bring a build script or a
 //! dependency, and cannot be marked on a built-in pass by leaving its own out of its registry.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,11 +16,11 @@ use super::files::Files;
 use super::spec::{Limits, Task};
 use super::warden::{self, Job, Outcome};
 use super::{User, cannot, embedded};
-use crate::framework::{Diagnostic, Error};
+use sic_core::framework::{Diagnostic, Error};
 
 const LIMITS: Limits = Limits { seconds: 120, memory_mib: 4096, output_mib: 16 };
 
-/// The first build downloads and compiles all that sic is made of.
+/// The first build downloads and compiles the framework and the languages.
 const FIRST_LIMITS: Limits = Limits { seconds: 3600, memory_mib: 1 << 20, ..LIMITS };
 
 /// The path of the struct for `pass`, in a student's crate.
@@ -26,13 +28,29 @@ pub fn type_of(pass: &str) -> String {
     format!("{}::{}", pass.to_snake_case(), pass.to_upper_camel_case())
 }
 
+/// The features of the crate `sic` that a student's crate needs.
+pub type Features = BTreeSet<&'static str>;
+
+/// The feature that has a language. Families are told apart by how their names start.
+pub fn feature_of(language: &str) -> &'static str {
+    match language.split('-').next() {
+        Some("si") => "lang-si",
+        Some("c") => "lang-c",
+        Some("tac" | "ssa") => "lang-tac",
+        Some("x86") => "lang-x86",
+        _ => "lang-object",
+    }
+}
+
 /// `Cargo.toml` and `Cargo.lock`, for a crate that builds against the sources in `cache`.
-pub fn manifest(cache: &Path) -> Files {
+pub fn manifest(cache: &Path, features: &Features) -> Files {
     // A JSON string is a TOML string too.
     let source = serde_json::Value::from(cache.join("source").to_string_lossy()).to_string();
     let mut files = embedded::sources().only(|path| path == "Cargo.lock");
-    files
-        .add("Cargo.toml", include_str!("templates/manifest.toml.in").replace("@SOURCE@", &source));
+    let manifest = include_str!("templates/manifest.toml.in")
+        .replace("@FEATURES@", &format!("{:?}", Vec::from_iter(features)))
+        .replace("@SOURCE@", &source);
+    files.add("Cargo.toml", manifest);
     files
 }
 
@@ -44,13 +62,14 @@ pub struct Builder {
 
 impl Builder {
     /// Builds a crate with no student's code in it, so that what fails later is the student's.
-    pub fn new(user: Option<User>) -> Result<Builder, Error> {
+    pub fn new(user: Option<User>, features: &Features) -> Result<Builder, Error> {
         let cache = embedded::cache()?;
         let name = user.map_or("build".to_owned(), |user| format!("build-{}", user.uid));
+        let name = features.iter().fold(name, |name, feature| format!("{name}-{feature}"));
         let builder = Builder { folder: cache.join(name), user };
         let _turn = builder.wait_for_turn()?;
         if !builder.folder.join("Cargo.toml").exists() {
-            manifest(&cache).create(&builder.folder)?;
+            manifest(&cache, features).create(&builder.folder)?;
             User::give(user, &builder.folder)?;
         }
         builder.set_sources(Files::default(), &[])?;
@@ -125,7 +144,7 @@ fn main(theirs: &str, sources: &Files, passes: &[Task]) -> String {
         let is_there = sources.has(&format!("{name}.rs")) || sources.has(&format!("{name}/mod.rs"));
         (is_there && !before.contains("//")).then(|| name.to_owned())
     });
-    let modules: std::collections::BTreeSet<String> =
+    let modules: BTreeSet<String> =
         declared.chain(passes.iter().map(|task| task.pass.to_snake_case())).collect();
     let modules = modules.iter().map(|name| format!("#[macro_use]\nmod {name};\n"));
     let arms = passes

@@ -2,33 +2,42 @@
 
 use std::hash::BuildHasher;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use super::cannot;
 use super::files::Files;
-use crate::framework::Error;
+use sic_core::framework::Error;
 
-type Table = &'static [(&'static str, &'static [u8])];
+/// The folder of each crate, with the paths and the bytes of its files.
+pub type Sources = &'static [(&'static str, &'static [(&'static str, &'static [u8])])];
 
-static OWN: Table = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
-static MACROS: Table = sic_macros::macro_sources!();
+static SOURCES: OnceLock<Sources> = OnceLock::new();
 
-fn below(table: Table, prefix: &str) -> Files {
-    let inside = |&(path, bytes): &(&str, &[u8])| {
-        Some((path.strip_prefix(prefix)?.to_owned(), bytes.to_vec()))
-    };
-    Files(table.iter().filter_map(inside).collect())
+/// Gives the course sic's files. Only the crate that depends on all the others can gather them.
+pub fn embed(sources: Sources) {
+    SOURCES.get_or_init(|| sources);
+}
+
+fn below(prefix: &str) -> Files {
+    let mut files = Files::default();
+    for (folder, own) in *SOURCES.get().expect("`main` has embedded them") {
+        for (path, bytes) in *own {
+            if let Some(rest) = format!("{folder}{path}").strip_prefix(prefix) {
+                files.add(rest, *bytes);
+            }
+        }
+    }
+    files
 }
 
 /// A folder for each built-in assignment, and `common`.
 pub fn assignments() -> Files {
-    below(OWN, "book/assignments/")
+    below("book/assignments/")
 }
 
 /// All that is needed to build this very sic.
 pub fn sources() -> Files {
-    let mut files = below(OWN, "");
-    files.add_all("src/macros/", below(MACROS, ""));
-    files
+    below("")
 }
 
 /// This sic's folder in the user's cache, with its [`sources`] unpacked in `source`.

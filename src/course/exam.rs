@@ -15,12 +15,12 @@ use super::starter::Lang;
 use super::trial::{self, Conduct, Trial};
 use super::workplace::Installed;
 use super::{Assignment, Marks, Site};
-use crate::check::{Options, Runner, validate};
-use crate::framework::{
+use sic_core::framework::{
     Context, Diagnostic, Dump, DumpFormat, Error, Event, Flow, Input, Pipeline, Program, Registry,
     Replay, System, Watcher,
 };
-use crate::fuzz;
+use sic_fuzz as fuzz;
+use sic_tools::check::{Options, Runner, validate};
 
 /// A case that nests calls more deeply could overflow the stack with a right answer's larger frames.
 const MOST_DEPTH: usize = 10_000;
@@ -144,7 +144,7 @@ fn idlers(site: &Site, assignment: &Assignment, task: &Task) -> Result<Vec<Insta
     let install = |script: &Vec<u8>| {
         let mut sources = starter.clone();
         sources.add(&file, script.clone());
-        site.install(Lang::Python, sources, &[])
+        site.install(Lang::Python, sources, assignment)
     };
     scripts.map(install).collect()
 }

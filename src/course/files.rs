@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use walkdir::{DirEntry, WalkDir};
 
 use super::cannot;
-use crate::framework::{Diagnostic, Error, cleanup, decode};
+use sic_core::framework::{Diagnostic, Error, cleanup, decode};
 
 /// The most that is read from one folder.
 const MOST_BYTES: u64 = 64 << 20;

@@ -11,7 +11,7 @@ use zip::{CompressionMethod, ZipWriter};
 use super::files::Files;
 use super::starter::Lang;
 use super::{Assignment, Marks, Sheet, cannot, embedded, warden};
-use crate::framework::Error;
+use sic_core::framework::Error;
 
 const EXECUTABLES: [&str; 3] = ["setup.sh", "run_autograder", "sic"];
 

@@ -10,7 +10,7 @@ use super::spec::Cost;
 use super::submission::Submission;
 use super::workplace::Installed;
 use super::{Exam, Site};
-use crate::framework::Error;
+use sic_core::framework::Error;
 
 /// After so many tests of one pass have timed out in a row, the rest of them are not run.
 const PATIENCE: u32 = 3;
@@ -128,8 +128,7 @@ impl Exam {
     ) -> Result<(), Error> {
         let assignment = &self.assignment;
         let submission = Submission::read(folder, assignment)?;
-        let passes =
-            site.install(submission.lang, submission.sources.clone(), &assignment.spec.passes)?;
+        let passes = site.install(submission.lang, submission.sources.clone(), assignment)?;
         let mut time_outs: FxHashMap<&str, u32> = FxHashMap::default();
         for (index, test) in self.tests.iter().enumerate() {
             progress(sheet);

@@ -12,7 +12,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::framework::System;
+use sic_core::framework::System;
 
 /// What is to be written, and how it is marked.
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{Files, to_ron};
 use super::{Assignment, cargo, embedded};
-use crate::framework::Error;
+use sic_core::framework::{Error, commas};
 
 /// The file that tells `test` and `grade` what a folder is.
 pub(super) const MARKER: &str = "submission.ron";
@@ -89,18 +89,22 @@ pub fn create(assignment: &Assignment, lang: Lang, folder: &Path) -> Result<Vec<
     Ok(spec.passes.iter().map(|task| format!("{prefix}{}", lang.file_of(&task.pass))).collect())
 }
 
-/// What makes a compiler of a Rust starter's modules.
+/// What makes a program of a Rust starter's modules.
 fn crate_around(assignment: &Assignment) -> Result<Files, Error> {
     let starter = assignment.starter(Lang::Rust);
     let modules = starter.0.keys().filter_map(|path| path.strip_suffix(".rs"));
     let modules = modules.filter(|name| !name.contains('/')).map(|name| format!("mod {name};\n"));
-    let passes = assignment.spec.passes.iter();
-    let passes = passes.map(|task| format!(".with::<{}>()", cargo::type_of(&task.pass)));
+    let passes = || assignment.spec.passes.iter().map(|it| (&it.pass, cargo::type_of(&it.pass)));
+    let served = passes().map(|(name, path)| format!("({name:?}, serve::<{path}>)"));
+    let added = passes().map(|(_, path)| format!(".with::<{path}>()"));
+    let sic = std::env::current_exe().unwrap_or_default();
     let main = include_str!("templates/starter.rs.in")
         .replace("@MODULES@\n", &modules.collect::<String>())
-        .replace("@PASSES@", &passes.collect::<String>())
-        .replace("@PIPELINE@", &format!("{:?}", assignment.spec.pipeline));
-    let mut files = cargo::manifest(&embedded::cache()?);
+        .replace("@SERVED@", &commas(served))
+        .replace("@PASSES@", &added.collect::<String>())
+        .replace("@PIPELINE@", &format!("{:?}", assignment.spec.pipeline))
+        .replace("@SIC@", &format!("{:?}", sic.to_string_lossy()));
+    let mut files = cargo::manifest(&embedded::cache()?, &assignment.features);
     files.add("src/main.rs", main);
     Ok(files)
 }

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::Assignment;
 use super::files::{Files, Links, is_clutter, parse_ron};
 use super::starter::{COPY, Lang, MARKER, Marker};
-use crate::framework::{Diagnostic, Error, Registry};
+use sic_core::framework::{Diagnostic, Error, Registry};
 
 /// A student's source files.
 pub struct Submission {

@@ -10,11 +10,11 @@ use std::io;
 use serde::{Deserialize, Serialize};
 
 use super::warden;
-use crate::check::{Behaviour, Runner, without_place};
-use crate::framework::{
+use sic_core::framework::{
     Context, Diagnostic, Ending, Error, LanguageInfo, Limits, Pipeline, Plan, Program, Registry,
     Replay, Resource, Sources, System, Violation, catch_panic, load_output,
 };
+use sic_tools::check::{Behaviour, Runner, without_place};
 
 /// What a trial needs to know beside the output.
 #[derive(Deserialize, Serialize)]

@@ -7,7 +7,7 @@ use super::trial::{Conduct, Evidence};
 use super::warden::{self, Breach};
 use super::workplace::Installed;
 use super::{Site, cannot};
-use crate::framework::Error;
+use sic_core::framework::Error;
 
 /// The most lines of a listing that feedback shows, and the most characters of a line.
 const MOST_LINES: usize = 200;

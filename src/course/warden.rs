@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 use self::family::Meter;
 use super::spec::Limits;
 use super::{User, cannot};
-use crate::framework::Error;
-use crate::framework::process::{self, Bounds, Group, Stopped};
+use sic_core::framework::Error;
+use sic_core::framework::process::{self, Bounds, Group, Stopped};
 
 /// The running sic. Another user can start it by this path, wherever it is installed.
 pub const SIC: &str = "/proc/self/exe";

@@ -1,22 +1,23 @@
 //! Where, and as whom, students' code runs.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::fs::{PermissionsExt, lchown};
 use std::path::Path;
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::cannot;
-use super::cargo::Builder;
+use super::cargo::{Builder, Features};
 use super::files::Files;
-use super::spec::{Limits, Task};
+use super::spec::Limits;
 use super::starter::Lang;
 use super::warden::{self, Job, Outcome};
-use crate::framework::cleanup::{self, Listed};
-use crate::framework::{Diagnostic, Error};
+use super::{Assignment, cannot};
+use sic_core::framework::cleanup::{self, Listed};
+use sic_core::framework::{Diagnostic, Error};
 
 /// An account on this machine.
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -56,13 +57,13 @@ impl User {
 pub struct Site {
     user: Option<User>,
     python: OnceLock<Result<OsString, Error>>,
-    builder: OnceLock<Result<Builder, Error>>,
+    builders: Mutex<BTreeMap<Features, Result<Builder, Error>>>,
 }
 
 impl Site {
     /// A site at which `user` runs the students' code, or else the current user.
     pub fn new(user: Option<User>) -> Site {
-        Site { user, python: OnceLock::new(), builder: OnceLock::new() }
+        Site { user, python: OnceLock::new(), builders: Mutex::default() }
     }
 
     /// A private folder that holds only `files`.
@@ -81,7 +82,7 @@ impl Site {
         &self,
         lang: Lang,
         sources: Files,
-        passes: &[Task],
+        assignment: &Assignment,
     ) -> Result<Installed, Error> {
         match lang {
             Lang::Python => {
@@ -89,10 +90,13 @@ impl Site {
                 Ok(Installed { lang, program, workplace: self.workplace(&sources)? })
             }
             Lang::Rust => {
-                let builder = shared(self.builder.get_or_init(|| Builder::new(self.user)))?;
+                let Assignment { features, spec, .. } = assignment;
+                let mut builders = self.builders.lock().unwrap_or_else(PoisonError::into_inner);
+                let builder = builders.entry(features.clone());
+                let builder = shared(builder.or_insert_with(|| Builder::new(self.user, features)))?;
                 let workplace = self.workplace(&Files::default())?;
                 let program = workplace.folder.path().join("passes");
-                builder.build(sources, passes, &program)?;
+                builder.build(sources, &spec.passes, &program)?;
                 User::give(self.user, &program)?;
                 Ok(Installed { lang, program: program.into(), workplace })
             }

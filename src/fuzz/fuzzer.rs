@@ -11,13 +11,13 @@ use rayon::prelude::*;
 use super::generate_full;
 use super::random::Random;
 use super::shrink::shrink_file;
-use crate::check::{Failure, Finding, Options, check};
-use crate::framework::{
+use sic_core::framework::{
     Diagnostic, Error, Event, Flow, Input, Language, Pipeline, Registry, Replay, Runs, Step,
     StopAfter, System, Watcher, quoted_list,
 };
-use crate::lang::si::Source;
-use crate::lang::toolchain::Nasm;
+use sic_object::Nasm;
+use sic_si::Source;
+use sic_tools::check::{Failure, Finding, Options, check};
 
 /// Checks a pipeline on Si programs. The [module](super) has an example.
 pub struct Fuzzer<'a> {

@@ -1,11 +1,11 @@
 //! Short ways to write a Si tree. Its nodes have no places: it is printed, and parsed again.
 
-use crate::framework::{Span, Symbol};
-pub use crate::lang::si::surface::{
+use sic_core::framework::{Span, Symbol};
+pub use sic_si::surface::{
     BinaryOp, Binding, Block, Expr, ExprKind, FieldValue, Function, Global, LogicalOp, Member,
     Program, Stmt, StmtKind, Struct, UnaryOp,
 };
-pub use crate::lang::si::{Bytes, Type};
+pub use sic_si::{Bytes, Type};
 
 pub fn expr(kind: ExprKind) -> Expr {
     Expr { kind, span: Span::default() }

@@ -311,7 +311,9 @@ fn a_program_past_the_limit_is_refused() {
 #[test]
 fn every_file_of_the_page_is_in_it() {
     let html = gcd().sic_line("explore gcd.si --stop-after lex -o -").ok();
-    for entry in std::fs::read_dir(repository("src/explore/page")).unwrap().map(Result::unwrap) {
+    for entry in
+        std::fs::read_dir(repository("src/tools/explore/page")).unwrap().map(Result::unwrap)
+    {
         let text = std::fs::read_to_string(entry.path()).unwrap();
         assert!(entry.file_name() == "page.html" || html.contains(&text), "{entry:?}");
     }

@@ -1,50 +1,41 @@
-//! Imports point one way, as the book's page on architecture says.
-
-use std::path::{Path, PathBuf};
+//! Imports point one way, as the book's page on architecture says. Cargo enforces that between
+//! crates, and these tests do within them.
 
 use crate::support::repository;
 
-/// Each layer may name only those before it.
-const LAYERS: [&str; 11] = [
-    "framework",
-    "analysis",
-    "lang",
-    "passes",
-    "native",
-    "check",
-    "explore",
-    "fuzz",
-    "course",
-    "testing",
-    "cli",
-];
-
-fn rust_files(path: &Path) -> Vec<PathBuf> {
-    match std::fs::read_dir(path) {
-        Ok(entries) => entries.flat_map(|entry| rust_files(&entry.unwrap().path())).collect(),
-        Err(_) => {
-            Some(path.with_extension("rs")).filter(|file| file.is_file()).into_iter().collect()
+/// Fails if the code in these files and folders names any of `others`.
+fn assert_never_names(paths: &[&str], others: &[&str]) {
+    for path in paths {
+        let entries = walkdir::WalkDir::new(repository(path)).into_iter().map(Result::unwrap);
+        for file in entries.filter(|it| it.path().extension() == Some("rs".as_ref())) {
+            let text = std::fs::read_to_string(file.path()).unwrap();
+            let code: String =
+                text.lines().filter(|it| !it.trim_start().starts_with("//")).collect();
+            for other in others {
+                assert!(!code.contains(other), "{} names {other}", file.path().display());
+            }
         }
     }
 }
 
 #[test]
-fn no_layer_names_a_later_one_and_no_pass_names_another() {
-    for (index, layer) in LAYERS.into_iter().enumerate() {
-        let is_passes = layer == "passes";
-        let files = rust_files(&repository(if is_passes { "" } else { "src" }).join(layer));
-        assert!(!files.is_empty(), "{layer}");
-        for file in files {
-            let text = std::fs::read_to_string(&file).unwrap();
-            let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-            let code: String = code.collect();
-            for later in &LAYERS[index + usize::from(!is_passes)..] {
-                assert!(
-                    !code.contains(&format!("crate::{later}")),
-                    "{} names {later}",
-                    file.display()
-                );
-            }
-        }
+fn the_framework_needs_no_analysis_and_the_checker_no_explorer() {
+    assert_never_names(&["src/core/framework"], &["crate::analysis"]);
+    assert_never_names(&["src/tools/check", "src/tools/native.rs"], &["crate::explore"]);
+}
+
+#[test]
+fn no_pass_names_another() {
+    for folder in std::fs::read_dir(repository("passes")).unwrap().map(Result::unwrap) {
+        let folder = format!("passes/{}", folder.file_name().display());
+        let root = std::fs::read_to_string(repository(&folder).join("lib.rs")).unwrap();
+        let exports =
+            root.lines().filter_map(|line| line.strip_prefix("pub use ")?.split_once("::"));
+        let names: Vec<String> = exports
+            .flat_map(|(module, pass)| [module, pass.trim_end_matches(';')])
+            .map(|name| format!("crate::{name}"))
+            .collect();
+        assert!(!names.is_empty());
+        assert_never_names(&[&folder], &names.iter().map(String::as_str).collect::<Vec<_>>());
     }
 }

@@ -6,8 +6,15 @@ use std::time::Duration;
 
 use super::{builtins, markers};
 use crate::framework::process::{self, Bounds, Finished};
+use crate::framework::tool::{Tool, Workshop, cannot_start};
 use crate::framework::{Error, MAX_SOURCE_BYTES, Settings, System};
-use crate::lang::toolchain::{CPP, MINGW_CPP, Workshop, cannot_start};
+
+/// The system's C preprocessor.
+const CPP: Tool = Tool { name: "cpp", package: "cpp" };
+
+/// MinGW's C preprocessor, which knows its headers.
+const MINGW_CPP: Tool =
+    Tool { name: "x86_64-w64-mingw32-cpp", package: "gcc-mingw-w64-x86-64-win32" };
 
 pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
-use crate::cli::output::{self, Inputs};
-use crate::course::report::Format;
-use crate::course::starter::Lang;
-use crate::course::{Assignment, Exam, Scope, Sheet, Site, User, assignment_of};
-use crate::framework::{Blame, Error, Registry};
+use crate::output::{self, Inputs};
+use sic_core::framework::{Blame, Error, Registry};
+use sic_course::report::Format;
+use sic_course::starter::Lang;
+use sic_course::{Assignment, Exam, Scope, Sheet, Site, User, assignment_of};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,10 +1,10 @@
 //! Draws a recorded run as text: a line for each step, and the stack whenever that changes.
 
-use crate::cli::screen::Screen;
-use crate::framework::view::StackRow;
-use crate::framework::{Ending, Resource, Sources, commas};
-use crate::lang::x86::machine::{Action, Describer, Moment, Program, Recorder, Stop};
-use crate::lang::x86::{Class, Reg};
+use crate::screen::Screen;
+use sic_core::framework::view::StackRow;
+use sic_core::framework::{Ending, Resource, Sources, commas};
+use sic_x86::machine::{Action, Describer, Moment, Program, Recorder, Stop};
+use sic_x86::{Class, Reg};
 
 const HEADER: &str = "step  line  instruction                   changes\n";
 const MARGIN: &str = "            ";

@@ -8,7 +8,7 @@ use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
 
 use super::Breach;
-use crate::course::spec::Limits;
+use crate::spec::Limits;
 
 /// The time between two readings.
 const INTERVAL: Duration = Duration::from_millis(30);

@@ -1,8 +1,8 @@
 //! Random functions and calls.
 
 use super::*;
-use crate::lang::si::MAIN;
 use BinaryOp::*;
+use sic_si::MAIN;
 
 /// A function of one `int` that every program has, and that returns its argument.
 pub struct Helper {

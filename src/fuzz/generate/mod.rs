@@ -20,9 +20,9 @@ mod words;
 
 use super::random::Random;
 use super::tree::*;
-use crate::framework::{Program as _, Symbol};
 use functions::Callee;
 use scope::Scope;
+use sic_core::framework::{Program as _, Symbol};
 
 /// The text of a random program in the core of Si, which depends on `seed` alone.
 ///

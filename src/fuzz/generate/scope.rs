@@ -1,7 +1,7 @@
 //! The variables that the generator may use at one place in a function.
 
-use crate::framework::Symbol;
-use crate::fuzz::tree::{Expr, Type};
+use crate::tree::{Expr, Type};
+use sic_core::framework::Symbol;
 
 #[derive(Clone, Copy)]
 pub struct Variable {

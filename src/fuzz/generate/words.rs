@@ -1,7 +1,7 @@
 //! The names and integers that compilers get wrong.
 
 use super::Random;
-use crate::framework::Symbol;
+use sic_core::framework::Symbol;
 
 pub const VARIABLES: &[&str] = &["a", "b", "c", "i", "k", "n", "t", "x", "y", "x_1", "tmp", "_"];
 pub const FUNCTIONS: &[&str] = &["f", "g", "h", "f1", "a", "x"];

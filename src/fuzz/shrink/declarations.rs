@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{self, Substitute};
 use super::*;
-use crate::framework::Symbol;
-use crate::lang::si::MAIN;
-use crate::lang::si::surface::{self, Visit, VisitMut};
+use sic_core::framework::Symbol;
+use sic_si::MAIN;
+use sic_si::surface::{self, Visit, VisitMut};
 
 /// Removes every function, global and constant whose name `main` does not lead to.
 pub fn remove_unreachable(program: &mut Program, choice: &mut Choice) {

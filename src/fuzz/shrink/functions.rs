@@ -2,9 +2,9 @@
 
 use super::walk::{self, Calls, Substitute};
 use super::*;
-use crate::framework::Symbol;
-use crate::lang::si::MAIN;
-use crate::lang::si::surface::{self, Visit, VisitMut};
+use sic_core::framework::Symbol;
+use sic_si::MAIN;
+use sic_si::surface::{self, Visit, VisitMut};
 
 /// Removes a function. Its first argument, or else a literal, stands in for each call.
 pub fn remove(program: &mut Program, choice: &mut Choice) {

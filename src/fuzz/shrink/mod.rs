@@ -15,9 +15,9 @@ mod walk;
 use rustc_hash::FxHashSet;
 
 use super::tree::*;
-use crate::check::{Options, Runner};
-use crate::framework::{Error, Input, Language, Limits, Program as _, Registry, Replay};
-use crate::lang::si::{Source, returning};
+use sic_core::framework::{Error, Input, Language, Limits, Program as _, Registry, Replay};
+use sic_si::{Source, returning};
+use sic_tools::check::{Options, Runner};
 
 /// The smallest program that can be found from `source` and still `has_property`.
 ///
@@ -46,7 +46,7 @@ pub(super) fn shrink_file(
     source: &str,
     mut has_property: impl FnMut(&str) -> bool,
 ) -> Result<String, Error> {
-    let registry = crate::registry();
+    let registry = sic_passes_si::register(Registry::default());
     let steps = steps_taken(&registry, name, source, Options::STEPS)?;
     let parsed = lowered(&registry, name, source, Program::NAME)?.program;
     let mut shrinker = Shrinker {

@@ -2,7 +2,7 @@
 
 use super::walk::{self, Substitute};
 use super::*;
-use crate::lang::si::surface::VisitMut;
+use sic_si::surface::VisitMut;
 
 pub fn longest_block(program: &mut Program) -> usize {
     let mut longest = 0;

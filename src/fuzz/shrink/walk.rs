@@ -1,8 +1,8 @@
 //! The walks that edits share.
 
 use super::*;
-use crate::framework::Symbol;
-use crate::lang::si::surface::{self, Visit, VisitMut};
+use sic_core::framework::Symbol;
+use sic_si::surface::{self, Visit, VisitMut};
 
 /// Shows `edit` every block, each before those inside it.
 pub fn blocks(program: &mut Program, edit: impl FnMut(&mut Block)) {

@@ -90,9 +90,17 @@ pub fn languages(input: TokenStream) -> TokenStream {
     languages::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// This crate's own files, as `&[(path, bytes)]`. sic's package lacks them, and its starters need them.
+/// The files of the crate that calls it, as `&[(path, bytes)]`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn sources(_: TokenStream) -> TokenStream {
+    let folder = std::env::var_os("CARGO_MANIFEST_DIR").expect("Cargo builds sic's crates");
+    sources::embed(folder.as_ref()).into()
+}
+
+/// The same for this crate, which cannot export a constant.
 #[doc(hidden)]
 #[proc_macro]
 pub fn macro_sources(_: TokenStream) -> TokenStream {
-    sources::embed().into()
+    sources::embed(env!("CARGO_MANIFEST_DIR").as_ref()).into()
 }

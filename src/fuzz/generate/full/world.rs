@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::*;
-use crate::framework::Span;
 use BinaryOp::*;
+use sic_core::framework::Span;
 
 /// The overloaded function that turns a value of any of the program's types into an `int`.
 pub const DIGEST: &str = "digest";

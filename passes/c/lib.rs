@@ -1,0 +1,70 @@
+//! The front end of C: from its text to `tac`.
+
+// A pass names things by the paths that a plugin has, so its file can be copied into one.
+extern crate sic_core as sic;
+use sic_core::{analysis, framework, symbol};
+mod lang {
+    pub use sic_c as c;
+    pub use sic_tac as tac;
+    pub use sic_tac::runtime;
+}
+
+mod apply_pragmas;
+mod check_cases;
+mod check_labels;
+mod check_types;
+mod evaluate_statics;
+mod flatten_initialisers;
+mod label_loops;
+mod lay_out_aggregates;
+mod lex_c;
+mod lower_to_tac;
+mod make_conversions_explicit;
+mod parse_c;
+mod preprocess;
+mod refuse_unsupported;
+mod remove_unused_declarations;
+mod resolve_names;
+
+pub use apply_pragmas::ApplyPragmas;
+pub use check_cases::CheckCases;
+pub use check_labels::CheckLabels;
+pub use check_types::CheckTypes;
+pub use evaluate_statics::EvaluateStatics;
+pub use flatten_initialisers::FlattenInitialisers;
+pub use label_loops::LabelLoops;
+pub use lay_out_aggregates::LayOutAggregates;
+pub use lex_c::LexC;
+pub use lower_to_tac::LowerToTac;
+pub use make_conversions_explicit::MakeConversionsExplicit;
+pub use parse_c::ParseC;
+pub use preprocess::Preprocess;
+pub use refuse_unsupported::RefuseUnsupported;
+pub use remove_unused_declarations::RemoveUnusedDeclarations;
+pub use resolve_names::ResolveNames;
+
+use crate::framework::Registry;
+
+/// Adds these passes, in the order of the tower.
+pub fn register(registry: Registry) -> Registry {
+    registry
+        .with::<Preprocess>()
+        .with::<LexC>()
+        .with::<ApplyPragmas>()
+        .with::<ParseC>()
+        .with::<ResolveNames>()
+        .with::<LabelLoops>()
+        .with::<CheckLabels>()
+        .with::<CheckTypes>()
+        .with::<CheckCases>()
+        .with::<MakeConversionsExplicit>()
+        .with::<EvaluateStatics>()
+        .with::<RemoveUnusedDeclarations>()
+        .with::<RefuseUnsupported>()
+        .with::<FlattenInitialisers>()
+        .with::<LayOutAggregates>()
+        .with::<LowerToTac>()
+}
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

@@ -1,0 +1,153 @@
+//! Optimisations. Each goes from `ssa` to `ssa`, and is right in any order.
+
+// A pass names things by the paths that a plugin has, so its file can be copied into one.
+extern crate sic_core as sic;
+use sic_core::{analysis, framework, symbol};
+mod lang {
+    pub use sic_tac as tac;
+    pub use sic_tac::runtime;
+}
+
+mod allow_wrapping;
+mod carry_loads;
+mod carry_stores;
+mod convert_ifs;
+mod decide_tests;
+mod delay_increments;
+mod duplicate_returns;
+mod find_constant_data;
+mod fold_constant_loads;
+mod hoist_invariants;
+mod inline_calls;
+mod inline_recursion;
+mod loop_tail_calls;
+mod lower_switches;
+mod make_calls_direct;
+mod mark_pure_calls;
+mod merge_blocks;
+mod merge_tests;
+mod number_values;
+mod peel_loops;
+mod promote_objects;
+mod propagate_arguments;
+mod propagate_constants;
+mod propagate_copies;
+mod prove_bounds;
+mod reduce_divisions;
+mod reduce_strength;
+mod regroup_addresses;
+mod remove_dead_code;
+mod remove_unused_symbols;
+mod rotate_loops;
+mod share_divisions;
+mod simplify_algebra;
+mod sink_addresses;
+mod specialise_calls;
+mod split_copies;
+mod tabulate_switches;
+mod test_divisibility;
+mod thread_jumps;
+mod unroll_loops;
+mod unroll_short_loops;
+mod use_ranges;
+mod vectorise_loops;
+mod widen_counters;
+
+pub use allow_wrapping::AllowWrapping;
+pub use carry_loads::CarryLoads;
+pub use carry_stores::CarryStores;
+pub use convert_ifs::ConvertIfs;
+pub use decide_tests::DecideTests;
+pub use delay_increments::DelayIncrements;
+pub use duplicate_returns::DuplicateReturns;
+pub use find_constant_data::FindConstantData;
+pub use fold_constant_loads::FoldConstantLoads;
+pub use hoist_invariants::HoistInvariants;
+pub use inline_calls::InlineCalls;
+pub use inline_recursion::InlineRecursion;
+pub use loop_tail_calls::LoopTailCalls;
+pub use lower_switches::LowerSwitches;
+pub use make_calls_direct::MakeCallsDirect;
+pub use mark_pure_calls::MarkPureCalls;
+pub use merge_blocks::MergeBlocks;
+pub use merge_tests::MergeTests;
+pub use number_values::NumberValues;
+pub use peel_loops::PeelLoops;
+pub use promote_objects::PromoteObjects;
+pub use propagate_arguments::PropagateArguments;
+pub use propagate_constants::PropagateConstants;
+pub use propagate_copies::PropagateCopies;
+pub use prove_bounds::ProveBounds;
+pub use reduce_divisions::ReduceDivisions;
+pub use reduce_strength::ReduceStrength;
+pub use regroup_addresses::RegroupAddresses;
+pub use remove_dead_code::RemoveDeadCode;
+pub use remove_unused_symbols::RemoveUnusedSymbols;
+pub use rotate_loops::RotateLoops;
+pub use share_divisions::ShareDivisions;
+pub use simplify_algebra::SimplifyAlgebra;
+pub use sink_addresses::SinkAddresses;
+pub use specialise_calls::SpecialiseCalls;
+pub use split_copies::SplitCopies;
+pub use tabulate_switches::TabulateSwitches;
+pub use test_divisibility::TestDivisibility;
+pub use thread_jumps::ThreadJumps;
+pub use unroll_loops::UnrollLoops;
+pub use unroll_short_loops::UnrollShortLoops;
+pub use use_ranges::UseRanges;
+pub use vectorise_loops::VectoriseLoops;
+pub use widen_counters::WidenCounters;
+
+use crate::framework::Registry;
+
+/// Adds these passes, in the order of the tower.
+pub fn register(registry: Registry) -> Registry {
+    registry
+        .with::<PropagateConstants>()
+        .with::<PropagateCopies>()
+        .with::<SimplifyAlgebra>()
+        .with::<NumberValues>()
+        .with::<DecideTests>()
+        .with::<UseRanges>()
+        .with::<RemoveDeadCode>()
+        .with::<ThreadJumps>()
+        .with::<MergeBlocks>()
+        .with::<DuplicateReturns>()
+        .with::<LoopTailCalls>()
+        .with::<InlineCalls>()
+        .with::<InlineRecursion>()
+        .with::<ReduceDivisions>()
+        .with::<TestDivisibility>()
+        .with::<ShareDivisions>()
+        .with::<ConvertIfs>()
+        .with::<HoistInvariants>()
+        .with::<FoldConstantLoads>()
+        .with::<MakeCallsDirect>()
+        .with::<MarkPureCalls>()
+        .with::<PeelLoops>()
+        .with::<PromoteObjects>()
+        .with::<ProveBounds>()
+        .with::<RemoveUnusedSymbols>()
+        .with::<SinkAddresses>()
+        .with::<SplitCopies>()
+        .with::<FindConstantData>()
+        .with::<PropagateArguments>()
+        .with::<SpecialiseCalls>()
+        .with::<LowerSwitches>()
+        .with::<RotateLoops>()
+        .with::<CarryLoads>()
+        .with::<WidenCounters>()
+        .with::<RegroupAddresses>()
+        .with::<AllowWrapping>()
+        .with::<MergeTests>()
+        .with::<TabulateSwitches>()
+        .with::<UnrollShortLoops>()
+        .with::<UnrollLoops>()
+        .with::<VectoriseLoops>()
+        .with::<CarryStores>()
+        .with::<DelayIncrements>()
+        .with::<ReduceStrength>()
+}
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

@@ -1,0 +1,94 @@
+//! The front end of Si: from its text to `tac`.
+
+// A pass names things by the paths that a plugin has, so its file can be copied into one.
+extern crate sic_core as sic;
+use sic_core::{framework, symbol};
+mod lang {
+    pub use sic_si as si;
+    pub use sic_tac as tac;
+    pub use sic_tac::runtime;
+}
+
+mod box_variables;
+mod check_returns;
+mod convert_closures;
+mod evaluate_constants;
+mod explicate_control;
+mod expose_allocation;
+mod flatten;
+mod insert_checks;
+mod lay_out_closures;
+mod lay_out_objects;
+mod lex;
+mod load_imports;
+mod lower_built_ins;
+mod lower_for;
+mod lower_loops;
+mod lower_methods;
+mod lower_short_circuits;
+mod lower_updates;
+mod mangle_overloads;
+mod parse;
+mod split_conditions;
+mod type_check;
+mod uniquify;
+mod wrap_functions;
+
+pub use box_variables::BoxVariables;
+pub use check_returns::CheckReturns;
+pub use convert_closures::ConvertClosures;
+pub use evaluate_constants::EvaluateConstants;
+pub use explicate_control::ExplicateControl;
+pub use expose_allocation::ExposeAllocation;
+pub use flatten::Flatten;
+pub use insert_checks::InsertChecks;
+pub use lay_out_closures::LayOutClosures;
+pub use lay_out_objects::LayOutObjects;
+pub use lex::Lex;
+pub use load_imports::LoadImports;
+pub use lower_built_ins::LowerBuiltIns;
+pub use lower_for::LowerFor;
+pub use lower_loops::LowerLoops;
+pub use lower_methods::LowerMethods;
+pub use lower_short_circuits::LowerShortCircuits;
+pub use lower_updates::LowerUpdates;
+pub use mangle_overloads::MangleOverloads;
+pub use parse::Parse;
+pub use split_conditions::SplitConditions;
+pub use type_check::TypeCheck;
+pub use uniquify::Uniquify;
+pub use wrap_functions::WrapFunctions;
+
+use crate::framework::Registry;
+
+/// Adds these passes, in the order of the tower.
+pub fn register(registry: Registry) -> Registry {
+    registry
+        .with::<LoadImports>()
+        .with::<Lex>()
+        .with::<Parse>()
+        .with::<Uniquify>()
+        .with::<TypeCheck>()
+        .with::<CheckReturns>()
+        .with::<EvaluateConstants>()
+        .with::<LowerMethods>()
+        .with::<WrapFunctions>()
+        .with::<LowerUpdates>()
+        .with::<LowerShortCircuits>()
+        .with::<LowerBuiltIns>()
+        .with::<MangleOverloads>()
+        .with::<LowerFor>()
+        .with::<BoxVariables>()
+        .with::<ConvertClosures>()
+        .with::<LowerLoops>()
+        .with::<SplitConditions>()
+        .with::<Flatten>()
+        .with::<InsertChecks>()
+        .with::<ExposeAllocation>()
+        .with::<LayOutObjects>()
+        .with::<LayOutClosures>()
+        .with::<ExplicateControl>()
+}
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

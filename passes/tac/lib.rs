@@ -1,0 +1,26 @@
+//! Passes between the three forms of three-address code.
+
+// A pass names things by the paths that a plugin has, so its file can be copied into one.
+extern crate sic_core as sic;
+use sic_core::{framework, symbol};
+mod lang {
+    pub use sic_tac as tac;
+}
+
+mod enter_ssa;
+mod leave_ssa;
+mod lower_checks;
+
+pub use enter_ssa::EnterSsa;
+pub use leave_ssa::LeaveSsa;
+pub use lower_checks::LowerChecks;
+
+use crate::framework::Registry;
+
+/// Adds these passes, in the order of the tower.
+pub fn register(registry: Registry) -> Registry {
+    sic_tac::register(registry).with::<EnterSsa>().with::<LeaveSsa>().with::<LowerChecks>()
+}
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

@@ -1,0 +1,89 @@
+//! The back end: from three-address code through the x86 languages to assembly.
+
+// A pass names things by the paths that a plugin has, so its file can be copied into one.
+extern crate sic_core as sic;
+use sic_core::{analysis, framework, symbol};
+mod lang {
+    pub use sic_object as toolchain;
+    pub use sic_tac as tac;
+    pub use sic_tac::runtime;
+    pub use sic_x86 as x86;
+}
+
+mod align_frames;
+mod align_loops;
+mod allocate_registers;
+mod apply_peepholes;
+mod assign_slots;
+mod clear_dead_references;
+mod duplicate_dispatch;
+mod emit_nasm;
+mod insert_prologues;
+mod lay_out_blocks;
+mod lower_calls;
+mod mark_tail_calls;
+mod patch_instructions;
+mod pin_registers;
+mod remove_jumps;
+mod reuse_flags;
+mod scan_registers;
+mod select_instructions;
+mod share_slots;
+mod shrink_wrap;
+mod size_jumps;
+mod skip_empty_blocks;
+
+pub use align_frames::AlignFrames;
+pub use align_loops::AlignLoops;
+pub use allocate_registers::AllocateRegisters;
+pub use apply_peepholes::ApplyPeepholes;
+pub use assign_slots::AssignSlots;
+pub use clear_dead_references::ClearDeadReferences;
+pub use duplicate_dispatch::DuplicateDispatch;
+pub use emit_nasm::EmitNasm;
+pub use insert_prologues::InsertPrologues;
+pub use lay_out_blocks::LayOutBlocks;
+pub use lower_calls::LowerCalls;
+pub use mark_tail_calls::MarkTailCalls;
+pub use patch_instructions::PatchInstructions;
+pub use pin_registers::PinRegisters;
+pub use remove_jumps::RemoveJumps;
+pub use reuse_flags::ReuseFlags;
+pub use scan_registers::ScanRegisters;
+pub use select_instructions::SelectInstructions;
+pub use share_slots::ShareSlots;
+pub use shrink_wrap::ShrinkWrap;
+pub use size_jumps::SizeJumps;
+pub use skip_empty_blocks::SkipEmptyBlocks;
+
+use crate::framework::Registry;
+
+/// Adds these passes, in the order of the tower.
+pub fn register(registry: Registry) -> Registry {
+    sic_x86::register(registry)
+        .with::<SelectInstructions>()
+        .with::<MarkTailCalls>()
+        .with::<LowerCalls>()
+        .with::<AllocateRegisters>()
+        .with::<ScanRegisters>()
+        .with::<PinRegisters>()
+        .with::<ClearDeadReferences>()
+        .with::<ShareSlots>()
+        .with::<AssignSlots>()
+        .with::<AlignFrames>()
+        .with::<PatchInstructions>()
+        .with::<ApplyPeepholes>()
+        .with::<ReuseFlags>()
+        .with::<SkipEmptyBlocks>()
+        .with::<LayOutBlocks>()
+        .with::<AlignLoops>()
+        .with::<DuplicateDispatch>()
+        .with::<ShrinkWrap>()
+        .with::<InsertPrologues>()
+        .with::<RemoveJumps>()
+        .with::<SizeJumps>()
+        .with::<EmitNasm>()
+}
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

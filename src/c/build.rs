@@ -1,0 +1,53 @@
+//! Making and asking about typed expressions.
+
+use super::{BinaryOp, Type, low, typed};
+use sic_core::framework::Span;
+
+macro_rules! builders {
+    ($($language:ident)*) => {$(
+        impl $language::Expr {
+            /// An integer or a pointer with this value, wrapped to fit.
+            pub fn int(value: i64, ty: Type, span: Span) -> Self {
+                let value = ty.as_integer().map_or(value, |which| which.wrap(value));
+                Self { kind: $language::ExprKind::Int { value }, ty, span }
+            }
+
+            /// Its value, if it is an `Int`.
+            pub fn as_int(&self) -> Option<i64> {
+                if let $language::ExprKind::Int { value } = self.kind { Some(value) } else { None }
+            }
+
+            /// The same value as one of type `ty`.
+            pub fn converted(self, ty: Type) -> Self {
+                use $language::ExprKind::{Convert, Float, Int};
+                let span = self.span;
+                let kind = match self.kind {
+                    _ if self.ty.bare() == ty => return self,
+                    Int { value } if ty.is_integer() || ty.is_pointer() => {
+                        return Self::int(value, ty, span);
+                    }
+                    // This is how <float.h> spells the limits of `double`.
+                    Float { bits } if ty == Type::DOUBLE => Float { bits },
+                    _ => Convert { operand: Box::new(self) },
+                };
+                Self { kind, ty, span }
+            }
+
+            /// `self op right`, which has the type of `self`.
+            pub fn combined(self, op: BinaryOp, right: Self) -> Self {
+                let (ty, span) = (self.ty.bare(), self.span);
+                let (left, right) = (Box::new(self), Box::new(right));
+                Self { kind: $language::ExprKind::Binary { op, left, right }, ty, span }
+            }
+        }
+    )*};
+}
+
+builders!(typed low);
+
+impl typed::Expr {
+    /// Moves it out, and leaves a zero in its place.
+    pub fn take(&mut self) -> typed::Expr {
+        std::mem::replace(self, typed::Expr::int(0, Type::INT, self.span))
+    }
+}

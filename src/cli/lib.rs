@@ -1,0 +1,153 @@
+//! The command line. Each subcommand has a file of its own, whose `main` returns the exit status.
+
+#[cfg(feature = "course")]
+mod assignment;
+mod build;
+mod c_flags;
+mod compile;
+mod completions;
+mod debug;
+mod dumps;
+mod examples;
+mod explain;
+mod explore;
+#[cfg(feature = "fuzz")]
+mod fuzz;
+mod interp;
+mod output;
+mod passes;
+mod pipeline;
+#[cfg(feature = "fuzz")]
+mod reduce;
+mod run;
+mod runtime;
+mod screen;
+mod sim;
+mod stdin;
+mod stops;
+mod verdict;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use sic_core::framework::{Diagnostic, Error, Registry, cleanup, nearest, on_large_stacks};
+
+/// Idle threads look for work among all the others, so many more would never get started.
+const MOST_THREADS: i64 = 512;
+
+/// A nanopass compiler: small passes, chained by a pipeline file, from source to x86-64.
+#[derive(Parser)]
+#[command(
+    name = "sic",
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true
+)]
+#[command(arg_required_else_help = true, after_help = examples::BUILD)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    build: build::Args,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N", global = true, help_heading = "Threads")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_THREADS))]
+    jobs: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build a program in a temporary folder, and run it
+    #[command(after_help = examples::RUN)]
+    Run(run::Args),
+    /// Run a program in the interpreter of one of its stages
+    #[command(after_help = examples::INTERP)]
+    Interp(interp::Args),
+    /// Write the whole compilation as one web page
+    #[command(after_help = examples::EXPLORE)]
+    Explore(explore::Args),
+    /// Check the passes on random programs, and shrink the first that fails
+    #[command(after_help = examples::FUZZ)]
+    #[cfg(feature = "fuzz")]
+    Fuzz(fuzz::Args),
+    /// Shrink a program on which `--check` finds a pass at fault
+    #[command(after_help = examples::REDUCE)]
+    #[cfg(feature = "fuzz")]
+    Reduce(reduce::Args),
+    /// Run hand-written assembly, in NASM or X86lite, on the x86 machine
+    #[command(after_help = examples::SIM)]
+    Sim(sim::Args),
+    /// List the passes: all of them, or those that a file would go through
+    #[command(after_help = examples::PASSES)]
+    Passes(passes::Args),
+    /// Describe a pass, a language or a pipeline
+    #[command(after_help = examples::EXPLAIN)]
+    Explain(explain::Args),
+    /// Write the runtime as an object file, to link with a C compiler
+    #[command(after_help = examples::RUNTIME)]
+    Runtime(runtime::Args),
+    /// Hand out, test and grade the assignments of a course
+    #[command(subcommand, after_help = examples::ASSIGNMENT)]
+    #[cfg(feature = "course")]
+    Assignment(assignment::Command),
+    /// Print a script with which a shell completes commands, options and passes
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions(completions::Args),
+}
+
+/// Runs the whole command line with the passes, languages and pipelines of `registry`.
+pub fn main(registry: Registry) -> ! {
+    let cli = Cli::parse_from(c_flags::respelt(std::env::args_os()));
+    let run = || match &cli.command {
+        None => {
+            refuse_misplaced_command(&cli.build).and_then(|()| build::main(&cli.build, &registry))
+        }
+        Some(Command::Run(args)) => run::main(args, &registry),
+        Some(Command::Interp(args)) => interp::main(args, &registry),
+        Some(Command::Explore(args)) => explore::main(args, &registry),
+        #[cfg(feature = "fuzz")]
+        Some(Command::Fuzz(args)) => fuzz::main(args, &registry),
+        #[cfg(feature = "fuzz")]
+        Some(Command::Reduce(args)) => reduce::main(args, &registry),
+        Some(Command::Sim(args)) => sim::main(args),
+        Some(Command::Passes(args)) => passes::main(args, &registry),
+        Some(Command::Explain(args)) => explain::main(args, &registry),
+        Some(Command::Runtime(args)) => runtime::main(args),
+        #[cfg(feature = "course")]
+        Some(Command::Assignment(command)) => assignment::main(command, &registry),
+        Some(Command::Completions(args)) => completions::main(args, Cli::command(), &registry),
+    };
+    let threads = cli.jobs.map(usize::from);
+    let result = watch_for_signals().and_then(|()| on_large_stacks(threads, run)?);
+    let status = result.unwrap_or_else(|error| {
+        output::to_stderr(&(error.coloured() + "\n"));
+        error.blame as u8
+    });
+    std::process::exit(status.into())
+}
+
+fn watch_for_signals() -> Result<(), Error> {
+    let cannot = |error| Diagnostic::error(format!("cannot watch for signals: {error}"));
+    cleanup::on_signals().map_err(|error| Error::machine(cannot(error)))
+}
+
+/// A subcommand that is misspelt, or stands after an option, is parsed as a file.
+fn refuse_misplaced_command(args: &build::Args) -> Result<(), Error> {
+    let Some(word) = args.files.first().filter(|file| !file.exists() && file.extension().is_none())
+    else {
+        return Ok(());
+    };
+    let (word, cli) = (word.to_string_lossy(), Cli::command());
+    let Some(command) = nearest(&word, cli.get_subcommands().map(clap::Command::get_name)) else {
+        return Ok(());
+    };
+    Err(Error::usage(if command == word {
+        Diagnostic::error(format!("`{word}` must come first"))
+            .help(format!("write `sic {word} [OPTIONS] ...`"))
+    } else {
+        Diagnostic::error(format!("`{word}` is neither a file nor a command"))
+            .suggest(&word, [command])
+    }))
+}
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

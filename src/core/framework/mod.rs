@@ -1,0 +1,78 @@
+//! Languages, passes and pipelines in general. Nothing here names a language or a pass.
+
+mod any_type;
+mod build;
+mod bytes;
+#[cfg(feature = "os")]
+pub mod cleanup;
+mod context;
+mod diagnostic;
+mod diff;
+mod driver;
+mod dump;
+mod erased;
+mod error;
+mod file;
+mod fixed_tokens;
+mod fused;
+mod grammar;
+mod guard;
+mod host;
+mod language;
+mod module;
+mod name;
+mod node_type;
+mod outside;
+mod pass;
+mod pieces;
+mod pipeline;
+mod printer;
+pub mod process;
+mod registry;
+mod render;
+mod rounding;
+mod serve;
+mod source;
+mod symbol;
+mod system;
+mod threads;
+#[cfg(feature = "os")]
+pub mod tool;
+#[doc(hidden)]
+pub mod unions;
+mod units;
+pub mod view;
+mod watcher;
+
+pub use any_type::AnyType;
+pub use build::{Build, Input};
+pub use bytes::{Bytes, ESCAPES, Quoted};
+pub use context::{Compiled, Context, Settings, Tally};
+pub use diagnostic::{Diagnostic, Footnote, Label, nearest};
+pub use diff::diff;
+pub use dump::{Dump, DumpFormat, json_schema};
+pub use erased::Program;
+pub use error::{Blame, Culprit, Error};
+pub use file::read_file;
+pub use grammar::grammar;
+pub use guard::{Panic, catch_panic};
+pub use host::{Deed, Ending, Host, Interpreter, Limits, Replay, Resource, Trace};
+pub use language::{Data, FileFormat, Language, Verdict, Violation};
+pub use module::{
+    FunctionLanguage, GlobalsOf, JoinModules, Module, ModuleInterpreter, ModuleUnit, Routine,
+};
+pub use name::{Adoption, MAX_NAME_LENGTH, Name, Numbered, Supply, Table};
+pub use node_type::{FieldType, NodeBody, NodeField, NodeForm, NodeType};
+pub use outside::{Outside, load_output};
+pub use pass::{Described, FunctionPass, OptionDoc, Pass, no_options};
+pub use pieces::Pieces;
+pub use pipeline::{Pipeline, Place, Plan, Step};
+pub use printer::{Printer, commas, quoted_list};
+pub use registry::{LanguageInfo, PassInfo, Registry};
+pub use serve::serve;
+pub use source::{Location, MAX_SOURCE_BYTES, Pos, SourceFile, SourceText, Sources, Span, decode};
+pub use symbol::Symbol;
+pub use system::System;
+pub use threads::{address_limit, on_large_stacks};
+pub use units::Join;
+pub use watcher::{Event, Flow, Runs, StopAfter, Verify, Watcher};

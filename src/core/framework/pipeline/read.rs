@@ -1,0 +1,234 @@
+//! Reads pipeline files, and looks up the passes, options and files that they name.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ron::value::RawValue;
+use typed_arena::Arena;
+
+use super::file::{File, Origin, WrittenStep};
+use super::{Item, Pipeline, Step};
+use crate::framework::registry::BadOptions;
+use crate::framework::{
+    Blame, Diagnostic, Error, LanguageInfo, Outside, Registry, Sources, Span, read_file,
+};
+
+/// The most steps that a pipeline may have, counting each time that a file is included.
+const MAX_STEPS: usize = 2000;
+
+struct Reader<'a> {
+    registry: &'a Registry,
+    /// Files point at their includers, and steps borrow their text, so none may move.
+    files: &'a Arena<File<'a>>,
+    sources: Sources,
+    paths: Vec<PathBuf>,
+    steps_read: usize,
+    errors: Vec<Diagnostic>,
+}
+
+impl Pipeline {
+    /// The pipeline in the file `name`, or else the built-in one of that name.
+    pub fn open(registry: &Registry, name: &Path) -> Result<Pipeline, Error> {
+        Pipeline::read(registry, |reader| reader.open(name, Some(Path::new("")), None))
+    }
+
+    /// The built-in pipeline `name`, whatever files there are.
+    pub fn built_in(registry: &Registry, name: &str) -> Result<Pipeline, Error> {
+        Pipeline::read(registry, |reader| reader.open(Path::new(name), None, None))
+    }
+
+    /// The pipeline written in `text`, which can include only built-in ones. Errors call it `name`.
+    pub fn parse(registry: &Registry, name: &str, text: &str) -> Result<Pipeline, Error> {
+        Pipeline::read(registry, |reader| reader.add(name, text.as_bytes(), Origin::Given, None))
+    }
+
+    fn read(
+        registry: &Registry,
+        open: impl for<'a> FnOnce(&mut Reader<'a>) -> Result<&'a File<'a>, Diagnostic>,
+    ) -> Result<Pipeline, Error> {
+        let files = Arena::new();
+        let (sources, paths, errors) = Default::default();
+        let mut reader = Reader { registry, files: &files, sources, paths, steps_read: 0, errors };
+        let file = open(&mut reader).map_err(Error::usage)?;
+        let written = file.parse().map_err(|error| Error::usage(error).within(&reader.sources))?;
+        let items = reader.items(&written.steps, file);
+        if !reader.errors.is_empty() {
+            return Err(Error::new(Blame::Usage, reader.errors).within(&reader.sources));
+        }
+        let reference = match file.origin {
+            Origin::BuiltIn(name) => Some(format!("Pipeline(steps: [Include({name:?})])")),
+            Origin::Given => Some(file.source.text.clone()),
+            Origin::Disk(_) => None,
+        };
+        Ok(Pipeline {
+            about: written.about,
+            files: reader.paths,
+            reference,
+            items,
+            sources: reader.sources,
+        })
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Finds `name` in `folder`, if there is one, or else among the built-in pipelines.
+    fn open(
+        &mut self,
+        name: &Path,
+        folder: Option<&Path>,
+        includer: Option<&'a File<'a>>,
+    ) -> Result<&'a File<'a>, Diagnostic> {
+        if let Some(path) =
+            folder.map(|folder| folder.join(name)).filter(|path| path.exists() && !path.is_dir())
+        {
+            let shown = path.to_string_lossy();
+            let bytes = read_file(&path)
+                .map_err(|error| Diagnostic::error(format!("cannot read `{shown}`: {error}")))?;
+            let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+            self.paths.push(real_path.clone());
+            return self.add(&shown, &bytes, Origin::Disk(real_path), includer);
+        }
+        let name = name.to_string_lossy();
+        let built_in = self.registry.pipelines();
+        let is_named = |known: &str| known == name || known.strip_suffix(".ron") == Some(&name);
+        match built_in.iter().find(|(known, _)| is_named(known)) {
+            Some(&(name, text)) => self.add(name, text.as_bytes(), Origin::BuiltIn(name), includer),
+            None => Err(Diagnostic::error(format!(
+                "`{name}` is neither a file nor a built-in pipeline"
+            ))
+            .suggest(&name, built_in.iter().map(|&(known, _)| known))),
+        }
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        origin: Origin,
+        includer: Option<&'a File<'a>>,
+    ) -> Result<&'a File<'a>, Diagnostic> {
+        if std::iter::successors(includer, |file| file.includer).any(|file| file.origin == origin) {
+            return Err(Diagnostic::error(format!("`{name}` includes itself")));
+        }
+        let source =
+            self.sources.add(name, bytes).map_err(|mut error| error.diagnostics.remove(0))?;
+        Ok(self.files.alloc(File { origin, source, includer }))
+    }
+
+    fn items(&mut self, steps: &[WrittenStep], file: &'a File<'a>) -> Vec<Item> {
+        let mut items = Vec::new();
+        for step in steps {
+            self.steps_read += 1;
+            if self.steps_read == MAX_STEPS + 1 {
+                self.errors
+                    .push(Diagnostic::error(format!("a pipeline has at most {MAX_STEPS} steps")));
+            }
+            if self.steps_read > MAX_STEPS {
+                break;
+            }
+            match self.item(step, file) {
+                Ok(more) => items.extend(more),
+                Err(error) => self.errors.push(error),
+            }
+        }
+        items
+    }
+
+    fn item(&mut self, step: &WrittenStep, file: &'a File<'a>) -> Result<Vec<Item>, Diagnostic> {
+        let item = match step {
+            WrittenStep::Pass(name) => Item::Step(self.step(name, None, file)?),
+            WrittenStep::With(name, options) => Item::Step(self.step(name, Some(options), file)?),
+            WrittenStep::Include(name) => {
+                let included = self.open(&file.value::<PathBuf>(name)?, file.folder(), Some(file));
+                let included =
+                    included.map_err(|error| error.label(file.span(name), "included here"))?;
+                return Ok(self.items(&included.parse()?.steps, included));
+            }
+            WrittenStep::Stop(name) => Item::Stop(file.step_name(name)?),
+            WrittenStep::When(name, _)
+                if self.registry.lacks_language(&file.value::<String>(name)?) =>
+            {
+                return Ok(Vec::new());
+            }
+            WrittenStep::When(name, steps) => Item::When {
+                language: self.language(name, file)?.name,
+                items: self.items(steps, file),
+            },
+            WrittenStep::Run { command, name, input, output, timeout } => {
+                let span = file.span(command);
+                let mut command = Outside::parse(&file.value::<String>(command)?)
+                    .map_err(|error| error.label(span, ""))?;
+                command.folder = file.folder().map(Path::to_owned);
+                command.timeout = timeout.map(|seconds| Duration::from_secs(seconds.into()));
+                let name = name.map_or(Ok(command.name()), |name| file.step_name(name))?;
+                Item::Step(self.outside_step(name, &command, [*input, *output], span, file)?)
+            }
+            WrittenStep::Repeat { max, steps } => {
+                let max = file.value::<std::num::NonZeroU32>(max)?.get();
+                Item::Repeat { max, items: self.items(steps, file) }
+            }
+        };
+        Ok(vec![item])
+    }
+
+    fn language(&self, name: &RawValue, file: &File) -> Result<&'a LanguageInfo, Diagnostic> {
+        self.registry
+            .language(&file.value::<String>(name)?)
+            .map_err(|error| error.label(file.span(name), ""))
+    }
+
+    fn outside_step(
+        &self,
+        name: &'static str,
+        command: &Outside,
+        [input, output]: [Option<&RawValue>; 2],
+        span: Span,
+        file: &File,
+    ) -> Result<Step, Diagnostic> {
+        let pass = self.registry.pass(name);
+        let input = match (input, &pass) {
+            (Some(input), _) => self.language(input, file)?.name,
+            (None, Ok(pass)) => pass.input,
+            (None, Err(unknown)) => {
+                let help =
+                    "a `Run` needs an `input` language, or the `name` of a pass to stand in for";
+                return Err(unknown.clone().label(span, "").help(help));
+            }
+        };
+        let output = match (output, pass) {
+            (Some(output), _) => self.language(output, file)?,
+            (None, Ok(pass)) if pass.input == input => self.registry.language(pass.output)?,
+            (None, _) => self.registry.language(input)?,
+        };
+        Ok(Step::outside(name, command, input, output, span))
+    }
+
+    fn step(
+        &self,
+        name: &RawValue,
+        options: Option<&RawValue>,
+        file: &File,
+    ) -> Result<Step, Diagnostic> {
+        let span = file.span(name);
+        let pass = self
+            .registry
+            .pass(&file.value::<String>(name)?)
+            .map_err(|error| error.label(span, ""))?;
+        let text = options.map(|options| options.trim().get_ron());
+        let options_span = options.map_or(span, |options| file.span(options));
+        if pass.options.is_empty() && text.is_some_and(|text| text != "()") {
+            return Err(Diagnostic::error(format!("`{}` has no options", pass.name))
+                .label(options_span, ""));
+        }
+        let stage = (pass.configure)(text).map_err(|error| {
+            let diagnostic = match error {
+                BadOptions::Unreadable(error) => {
+                    file.syntax_error(*error, text.unwrap_or_default())
+                }
+                BadOptions::OutOfRange(why) => Diagnostic::error(why).label(options_span, ""),
+            };
+            diagnostic.note(format!("`sic explain {}` lists its options", pass.name))
+        })?;
+        Ok(Step { options: text.map(str::to_owned), span, ..Step::new(pass, stage) })
+    }
+}

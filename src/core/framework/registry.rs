@@ -1,0 +1,270 @@
+//! The passes, languages and pipelines that one compiler knows by name.
+
+use std::any::TypeId;
+
+use petgraph::algo::astar;
+use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
+
+use super::dump::reader::{self, Reader};
+use super::erased::{Stage, unbox};
+use super::units::JoinFiles;
+use super::{AnyType, Diagnostic, Error, Language, OptionDoc, Pass, Program, Sources};
+
+/// Everything that a pipeline or a command line can name.
+#[derive(Clone, Default)]
+pub struct Registry {
+    passes: Vec<PassInfo>,
+    /// The first pass that had each name. A later one may have taken its place in `passes`.
+    references: Vec<PassInfo>,
+    languages: Vec<LanguageInfo>,
+    absent_languages: Vec<&'static str>,
+    pipelines: Vec<(&'static str, &'static str)>,
+    default_pipeline: Option<&'static str>,
+}
+
+/// What is known of a pass before it has options.
+#[derive(Clone)]
+pub struct PassInfo {
+    /// See [`Pass::NAME`].
+    pub name: &'static str,
+    /// What it does and why.
+    pub about: &'static str,
+    /// Its options.
+    pub options: &'static [OptionDoc],
+    /// The name of the language it reads.
+    pub input: &'static str,
+    /// The name of the language it writes.
+    pub output: &'static str,
+    /// See [`Pass::WRITES_DEBUG_INFO`].
+    pub writes_debug_info: bool,
+    /// See [`Pass::PARSES`].
+    pub parses: bool,
+    /// Whether it is one of sic's own passes, and not a plugin's.
+    pub is_built_in: bool,
+    pub(super) tolerates_errors: bool,
+    pub(super) configure: Configure,
+}
+
+/// Makes a pass from the RON text of its options, if the pipeline gives any.
+type Configure = fn(Option<&str>) -> Result<Box<dyn Stage>, BadOptions>;
+
+/// Why a pass's options were refused.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum BadOptions {
+    #[error("{}", .0.code)]
+    Unreadable(#[from] Box<ron::error::SpannedError>),
+    #[error("{0}")]
+    OutOfRange(String),
+}
+
+/// What is known of a language.
+#[derive(Clone)]
+pub struct LanguageInfo {
+    /// See [`Language::NAME`].
+    pub name: &'static str,
+    /// See [`Language::ABOUT`].
+    pub about: &'static str,
+    /// The extension of its files, if it has [any](Language::FILE).
+    pub extension: Option<&'static str>,
+    /// Whether it has an [interpreter](Language::INTERPRETER) of its own.
+    pub has_interpreter: bool,
+    pub(super) join: Option<JoinFiles>,
+    pub(super) read: Read,
+    pub(super) load: Load,
+    pub(super) schema: AnyType,
+    type_id: TypeId,
+}
+
+type Read = fn(&str, Vec<u8>, &mut Sources) -> Result<Box<dyn Program>, Error>;
+type Load = fn(Reader) -> Result<Box<dyn Program>, reader::Error>;
+
+impl PassInfo {
+    /// The first paragraph of its description, on one line.
+    pub fn summary(&self) -> String {
+        let lines = self.about.lines().map(str::trim).take_while(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Registry {
+    /// Adds a pass and its two languages. It takes the place of an earlier pass of that name in
+    /// pipelines, though that one stays the [reference](Registry::reference_plan).
+    pub fn with<P: Pass>(self) -> Registry {
+        self.with_language::<P::Input>().with_language::<P::Output>().with_pass(PassInfo {
+            name: P::NAME,
+            about: P::ABOUT,
+            options: P::OPTIONS,
+            input: P::Input::NAME,
+            output: P::Output::NAME,
+            writes_debug_info: P::WRITES_DEBUG_INFO,
+            parses: P::PARSES,
+            is_built_in: false,
+            tolerates_errors: P::TOLERATES_ERRORS,
+            configure: configure::<P>,
+        })
+    }
+
+    fn with_pass(mut self, info: PassInfo) -> Registry {
+        match self.passes.iter_mut().find(|pass| pass.name == info.name) {
+            Some(earlier) => *earlier = info,
+            None => {
+                self.references.push(info.clone());
+                self.passes.push(info);
+            }
+        }
+        self
+    }
+
+    /// Marks the passes so far as [built in](PassInfo::is_built_in).
+    pub fn built_in(mut self) -> Registry {
+        self.passes.iter_mut().chain(&mut self.references).for_each(|pass| pass.is_built_in = true);
+        self
+    }
+
+    /// The same registry, with each name standing for its reference pass again.
+    pub fn of_references(&self) -> Registry {
+        Registry { passes: self.references.clone(), ..self.clone() }
+    }
+
+    /// Adds a built-in pipeline. It takes the place of an earlier one of that name.
+    pub fn with_pipeline(mut self, name: &'static str, text: &'static str) -> Registry {
+        self.pipelines.retain(|&(earlier, _)| earlier != name);
+        self.pipelines.push((name, text));
+        self
+    }
+
+    /// Adds a built-in pipeline, which builds use unless they name another.
+    pub fn with_default_pipeline(self, name: &'static str, text: &'static str) -> Registry {
+        Registry { default_pipeline: Some(name), ..self.with_pipeline(name, text) }
+    }
+
+    /// Makes a built-in pipeline the default, unless one was [added](Self::with_default_pipeline) as that.
+    pub fn or_default_pipeline(self, name: &'static str) -> Registry {
+        Registry { default_pipeline: self.default_pipeline.or(Some(name)), ..self }
+    }
+
+    /// The name of the pipeline for a build that names none.
+    pub fn default_pipeline(&self) -> &'static str {
+        self.default_pipeline.unwrap_or("default.ron")
+    }
+
+    /// Says that this compiler was built without the language `name`, so that a pipeline's `When`
+    /// for it is passed over, and not taken for a misspelling.
+    pub fn without_language(mut self, name: &'static str) -> Registry {
+        self.absent_languages.push(name);
+        self
+    }
+
+    pub(super) fn lacks_language(&self, name: &str) -> bool {
+        self.absent_languages.contains(&name)
+    }
+
+    /// Adds a language, as adding a pass that reads or writes it would.
+    // Rust compiles a generic function again in each crate that calls it, unless it is never
+    // inlined and an earlier crate has it. This one holds the language's loader and schema.
+    #[inline(never)]
+    pub fn with_language<L: Language>(mut self) -> Registry {
+        if let Some(known) = self.languages.iter().find(|known| known.name == L::NAME) {
+            assert!(known.type_id == TypeId::of::<L>(), "two languages are named `{}`", L::NAME);
+            return self;
+        }
+        self.languages.push(LanguageInfo {
+            name: L::NAME,
+            about: L::ABOUT,
+            extension: L::FILE.map(|format| format.extension),
+            has_interpreter: L::INTERPRETER.is_some(),
+            join: L::JOIN.map(|_| {
+                JoinFiles(|units, cx| {
+                    let join = L::JOIN.expect("it was matched above");
+                    let programs = units.into_iter().map(|unit| (unit.file, unbox(unit.program)));
+                    Ok(Box::new(join(programs.collect(), cx)?))
+                })
+            }),
+            read: |name, bytes, sources| {
+                let format =
+                    L::FILE.expect("only a language with an extension is read from a file");
+                Ok(Box::new((format.read)(name, bytes, sources)?))
+            },
+            load: |reader| {
+                let mut program = L::deserialize(reader)?;
+                program.after_loading();
+                Ok(Box::new(program))
+            },
+            schema: AnyType::of::<L>(),
+            type_id: TypeId::of::<L>(),
+        });
+        self
+    }
+
+    /// Every pass, in the order they were added.
+    pub fn passes(&self) -> &[PassInfo] {
+        &self.passes
+    }
+
+    /// Every language, in the order they were added.
+    pub fn languages(&self) -> &[LanguageInfo] {
+        &self.languages
+    }
+
+    /// The name and text of every built-in pipeline.
+    pub fn pipelines(&self) -> &[(&'static str, &'static str)] {
+        &self.pipelines
+    }
+
+    /// The pass of this name, or an error that offers the nearest.
+    pub fn pass(&self, name: &str) -> Result<&PassInfo, Diagnostic> {
+        self.passes.iter().find(|pass| pass.name == name).ok_or_else(|| {
+            Diagnostic::error(format!("there is no pass named `{name}`"))
+                .suggest(name, self.passes.iter().map(|pass| pass.name))
+        })
+    }
+
+    /// The language of this name, or an error that offers the nearest.
+    pub fn language(&self, name: &str) -> Result<&LanguageInfo, Diagnostic> {
+        self.languages.iter().find(|language| language.name == name).ok_or_else(|| {
+            Diagnostic::error(format!("there is no language named `{name}`"))
+                .suggest(name, self.languages.iter().map(|language| language.name))
+        })
+    }
+
+    /// The fewest reference passes that lead from one language to another. Of routes that are
+    /// equally long, it is the one whose passes were added first.
+    pub fn route(&self, from: &str, to: &str) -> Option<Vec<&PassInfo>> {
+        let node = |name| {
+            self.languages.iter().position(|language| language.name == name).map(NodeIndex::new)
+        };
+        let mut graph = DiGraph::new();
+        for _ in &self.languages {
+            graph.add_node(());
+        }
+        // Of two passes between the same languages, the first added is the reference.
+        for (rank, pass) in self.references.iter().enumerate().rev() {
+            graph.update_edge(node(pass.input)?, node(pass.output)?, rank);
+        }
+        let goal = node(to)?;
+        // One more pass outweighs any sum of ranks.
+        let cost = |edge: EdgeReference<usize>| self.references.len().pow(2) + edge.weight();
+        let (_, path) = astar(&graph, node(from)?, |node| node == goal, cost, |_| 0)?;
+        let rank = |pair: &[NodeIndex]| Some(graph[graph.find_edge(pair[0], pair[1])?]);
+        path.windows(2).map(|pair| Some(&self.references[rank(pair)?])).collect()
+    }
+}
+
+fn configure<P: Pass>(options: Option<&str>) -> Result<Box<dyn Stage>, BadOptions> {
+    let mut pass = P::default();
+    if let Some(text) = options {
+        read_options(text, &mut |options| P::deserialize(options).map(|read| pass = read))?;
+    }
+    pass.check_options().map_err(BadOptions::OutOfRange)?;
+    Ok(Box::new(pass))
+}
+
+/// The part of reading options that is the same for every pass.
+fn read_options(
+    text: &str,
+    read: &mut dyn FnMut(&mut ron::Deserializer) -> ron::Result<()>,
+) -> Result<(), Box<ron::error::SpannedError>> {
+    let mut options = ron::Deserializer::from_str(text)?;
+    let result = read(&mut options).and_then(|()| options.end());
+    Ok(result.map_err(|error| options.span_error(error))?)
+}

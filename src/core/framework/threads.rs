@@ -1,0 +1,56 @@
+//! The threads that passes run on. Their stacks are large, so that passes on trees simply recurse.
+//!
+//! A stack takes memory only where it is touched, but all of it counts against `ulimit -v` and
+//! `ulimit -d`. Under such a limit there are fewer threads, which never changes the output.
+
+use super::{Diagnostic, Error};
+
+/// Room for recursion over the deepest program or dump that is accepted.
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 1 << 30 } else { 256 << 20 };
+
+/// The addresses that the C library sets aside for each thread's allocations.
+const THREAD_HEAP_BYTES: usize = 64 << 20;
+
+/// Runs `work` where trees can be walked by recursion, with at most `threads` threads for function
+/// passes, or one for each core.
+pub fn on_large_stacks<T: Send>(
+    threads: Option<usize>,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Error> {
+    let (mut threads, mut stack_bytes) = (threads.unwrap_or(0), STACK_BYTES);
+    if let Some(free) = free_addresses() {
+        // The program being compiled needs room too, and gets about half.
+        stack_bytes = stack_bytes.min(free / 5 * 3);
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let wanted = if threads == 0 { cores() } else { threads };
+        threads = (free / 2 / (stack_bytes + THREAD_HEAP_BYTES)).clamp(1, wanted);
+    }
+    match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(stack_bytes).build() {
+        Ok(pool) => Ok(pool.install(work)),
+        Err(error) => {
+            let diagnostic = Diagnostic::error(format!("cannot start a thread: {error}"));
+            Err(Error::tool(diagnostic.help("raise `ulimit -u`, or ask for fewer with `-j`")))
+        }
+    }
+}
+
+/// The most bytes that this process may map, if there is a limit.
+pub fn address_limit() -> Option<usize> {
+    #[cfg(feature = "os")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+        limits.into_iter().flatten().min().map(|bytes| bytes as usize)
+    }
+    #[cfg(not(feature = "os"))]
+    None
+}
+
+/// What is left of that limit.
+fn free_addresses() -> Option<usize> {
+    let limit = address_limit()?;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let size = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB"));
+    let kilobytes: usize = size.and_then(|size| size.trim().parse().ok()).unwrap_or(0);
+    Some(limit.saturating_sub(kilobytes << 10))
+}

@@ -1,0 +1,133 @@
+//! Runs outside tools, without a shell, in a private folder.
+//!
+//! Assemblers and linkers copy the paths that they are given into their output, and read some as options.
+//! So they see only fixed, relative names. Builds are then the same bit for bit, and any number
+//! can run side by side.
+
+use std::ffi::OsStr;
+use std::io::{self, ErrorKind};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use tempfile::TempDir;
+
+use crate::framework::cleanup::{self, Listed};
+use crate::framework::{Diagnostic, Error};
+
+/// The file that a tool is told to write. To a name with no dot, MinGW would add `.exe`.
+const OUTPUT: &str = "output.bin";
+
+/// A program that sic looks for on `PATH`.
+#[derive(Clone, Copy, Debug)]
+pub struct Tool {
+    /// Its command.
+    pub name: &'static str,
+    /// The package that holds it.
+    pub package: &'static str,
+}
+
+/// A run of a tool that ended badly.
+#[derive(Debug)]
+pub struct Failure {
+    tool: Tool,
+    status: ExitStatus,
+    /// All that the tool printed.
+    pub message: String,
+}
+
+impl Failure {
+    /// Whether the tool gave up by itself, rather than crashing or being killed.
+    pub fn is_refusal(&self) -> bool {
+        self.status.code() == Some(1)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(Failure { tool, status, message }: Failure) -> Error {
+        let diagnostic = Diagnostic::error(format!("`{}` failed ({status})", tool.name));
+        Error::tool(match message.trim_end() {
+            "" => diagnostic,
+            message => diagnostic.note(message),
+        })
+    }
+}
+
+/// A temporary folder for tools to work in. Dropping it removes it.
+#[derive(Debug)]
+pub struct Workshop {
+    folder: Listed<TempDir>,
+}
+
+impl Workshop {
+    /// Makes an empty one.
+    pub fn new() -> Result<Workshop, Error> {
+        let folder = cleanup::temporary(|| TempDir::with_prefix("sic-"))
+            .map_err(|error| cannot("make a temporary folder", &error))?;
+        Ok(Workshop { folder })
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &std::path::Path {
+        self.folder.path()
+    }
+
+    /// Puts a file in it.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, contents)
+            .map_err(|error| cannot(&format!("write `{}`", path.display()), &error))
+    }
+
+    /// Runs a tool that writes the file named after `-o`, and returns that file's bytes.
+    ///
+    /// The inner error is a run that ended badly, which the caller may explain better.
+    pub fn run(
+        &self,
+        tool: Tool,
+        arguments: &[impl AsRef<OsStr>],
+    ) -> Result<Result<Vec<u8>, Failure>, Error> {
+        let mut command = Command::new(tool.name);
+        command
+            .args(arguments)
+            .args(["-o", OUTPUT])
+            .current_dir(self.folder.path())
+            // nasm would take further options from here.
+            .env_remove("NASMENV")
+            // Their messages are read, so they must not be translated.
+            .env("LC_ALL", "C")
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let run = cleanup::spawn(&mut command)
+            .and_then(|child| child.finish(Child::wait_with_output))
+            .map_err(|error| cannot_start(tool, &error))?;
+        if !run.status.success() {
+            let message = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
+            return Ok(Err(Failure { tool, status: run.status, message }));
+        }
+        std::fs::read(self.folder.path().join(OUTPUT))
+            .map(Ok)
+            .map_err(|error| cannot(&format!("read what `{}` wrote", tool.name), &error))
+    }
+}
+
+/// Adds to the error of not being able to run a tool why it was wanted, or how to do without it.
+pub fn with_note(mut error: Error, note: impl Into<String>) -> Error {
+    if let Some(first) = error.diagnostics.first_mut() {
+        *first = first.clone().note(note.into());
+    }
+    error
+}
+
+fn cannot(action: &str, error: &io::Error) -> Error {
+    Error::machine(Diagnostic::error(format!("cannot {action}: {error}")))
+}
+
+/// The error for a tool that could not be started.
+pub fn cannot_start(Tool { name, package }: Tool, error: &io::Error) -> Error {
+    if error.kind() != ErrorKind::NotFound {
+        return cannot(&format!("run `{name}`"), error);
+    }
+    Error::machine(Diagnostic::error(format!("cannot find `{name}` on PATH")).help(format!(
+        "install the package `{package}`; on Debian and Ubuntu, `sudo apt-get install {package}`"
+    )))
+}

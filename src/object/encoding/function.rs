@@ -1,0 +1,306 @@
+//! Encodes one function, knowing nothing of where it or anything else will lie.
+
+use std::ops::Range;
+
+use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::opcodes::{opcode, respelt};
+use crate::RelocationKind;
+use sic_core::analysis::BlockId;
+use sic_core::framework::{Symbol, Table};
+use sic_x86::*;
+
+const ENCODABLE: &str = "the processor can encode each instruction of `x86-final`";
+
+/// The bytes of a function, with no padding between its blocks.
+pub struct Fragment {
+    pub symbol: Symbol,
+    pub exported: bool,
+    pub bytes: Vec<u8>,
+    pub blocks: Vec<Piece>,
+    pub gaps: Vec<Gap>,
+    /// The blocks that each jump table leads to, by position.
+    pub tables: Vec<Vec<usize>>,
+    /// Where each instruction ends, counted from the start of its block.
+    pub(super) ends: Vec<u32>,
+    pub frame_changes: Vec<Change>,
+}
+
+/// A block of a fragment.
+pub struct Piece {
+    pub align: Option<u8>,
+    pub bytes: Range<usize>,
+    /// How many instructions the blocks before it have.
+    pub(super) first_inst: usize,
+}
+
+/// Room in a block for the distance from there to `referent`, plus `addend`.
+pub struct Gap {
+    pub block: usize,
+    pub offset: u64,
+    pub bytes: usize,
+    pub referent: Referent,
+    pub addend: i64,
+}
+
+/// What a gap leads to.
+#[derive(Clone, Copy)]
+pub enum Referent {
+    Block(usize),
+    Table(usize),
+    /// The constant with these bits.
+    Float(i64, Size),
+    /// A symbol, and how it is reached if another file defines it.
+    Symbol(Symbol, RelocationKind),
+}
+
+/// An operand as the processor has it.
+#[derive(Clone, Copy)]
+enum Field {
+    Reg(Register),
+    Imm(i64),
+    Mem(MemoryOperand),
+}
+
+impl Fragment {
+    /// Encodes a function of `x86-final`, in a file that takes `externs` from others.
+    pub fn of(function: &Function, externs: &FxHashSet<Symbol>) -> Fragment {
+        let count: usize = function.blocks.iter().map(|block| block.insts.len()).sum();
+        let room = 5 * count;
+        let mut writer = Writer {
+            abi: function.abi,
+            frame: &function.frame,
+            ids: function.block_ids(),
+            externs,
+            encoder: Encoder::try_with_capacity(64, room).expect("the processor has 64 bits"),
+            block: 0,
+            length: 0,
+            wanted: None,
+            gaps: Vec::new(),
+            tables: Vec::new(),
+            table_numbers: FxHashMap::default(),
+        };
+        let (mut blocks, mut start) = (Vec::with_capacity(function.blocks.len()), 0);
+        let mut ends = Vec::with_capacity(count);
+        for (position, block) in function.blocks.iter().enumerate() {
+            (writer.block, writer.length) = (position, 0);
+            let first_inst = ends.len();
+            for inst in &block.insts {
+                writer.inst(&inst.kind);
+                ends.push(writer.length as u32);
+            }
+            blocks.push(Piece {
+                align: block.align,
+                bytes: start..start + writer.length,
+                first_inst,
+            });
+            start += writer.length;
+        }
+        let Writer { mut encoder, gaps, tables, .. } = writer;
+        let Function { symbol, exported, .. } = *function;
+        let (bytes, frame_changes) = (encoder.take_buffer(), function.frame_changes());
+        Fragment { symbol, exported, bytes, blocks, gaps, tables, ends, frame_changes }
+    }
+}
+
+struct Writer<'a> {
+    abi: Abi,
+    frame: &'a Frame,
+    ids: Table<Label, BlockId>,
+    externs: &'a FxHashSet<Symbol>,
+    encoder: Encoder,
+    /// The position of the current block, and its length so far.
+    block: usize,
+    length: usize,
+    /// What the address in the current instruction refers to, and how far beyond that.
+    wanted: Option<(Referent, i64)>,
+    gaps: Vec<Gap>,
+    tables: Vec<Vec<usize>>,
+    table_numbers: FxHashMap<Vec<usize>, usize>,
+}
+
+impl Writer<'_> {
+    fn inst(&mut self, kind: &InstKind) {
+        match *kind {
+            InstKind::Jmp { target, reach } | InstKind::Jcc { target, reach, .. } => {
+                let bytes = if reach == Some(Reach::Short) { 1 } else { 4 };
+                self.branch(opcode(kind), Referent::Block(self.position(target)), bytes);
+            }
+            InstKind::Call { callee: Callee::Direct { symbol }, .. }
+            | InstKind::TailJump { callee: Callee::Direct { symbol }, .. } => {
+                self.branch(opcode(kind), Referent::Symbol(symbol, RelocationKind::Call), 4);
+            }
+            InstKind::JumpTable { ref index, ref targets } => {
+                let table = Referent::Table(self.table(targets));
+                let table = self.relative(table, 0);
+                self.emit(Code::Lea_r64_m, &[Field::Reg(register(SCRATCH, Size::Qword)), table]);
+                let base = Address::at(SCRATCH, 0);
+                let entry =
+                    self.address(Address { index: index.place(), scale: Size::Qword, ..base });
+                if self.abi == Abi::Microsoft {
+                    // As `emit-nasm` spells it for Windows.
+                    let scratch = Field::Reg(register(SCRATCH, Size::Qword));
+                    self.emit(Code::Mov_r64_rm64, &[scratch, entry]);
+                    return self.emit(opcode(kind), &[scratch]);
+                }
+                self.emit(opcode(kind), &[entry]);
+            }
+            // What is in a shared library has no fixed distance. Its address is in a table.
+            InstKind::Lea { size, dest: Operand::Reg(dest), src: Operand::Mem(ref address) }
+                if address.offset == 0 && self.is_extern(address) =>
+            {
+                let symbol = address.symbol.expect("it is an extern's address");
+                let entry = self.relative(Referent::Symbol(symbol, RelocationKind::Indirect), 0);
+                let load = opcode(&InstKind::mov(size, dest, **address));
+                self.emit(load, &[Field::Reg(register(dest, size)), entry]);
+            }
+            InstKind::Probe { bytes } => {
+                self.inst(&InstKind::mov(Size::Dword, Reg::Rax, Operand::Imm(bytes.into())));
+                self.branch(opcode(kind), Referent::Symbol(PROBE.into(), RelocationKind::Call), 4);
+            }
+            InstKind::ProbeLoop { .. } => {
+                let top = self.length as u64;
+                InstKind::probe_loop_body().iter().for_each(|kind| self.inst(kind));
+                let jump = Instruction::with_branch(opcode(kind), top).expect(ENCODABLE);
+                self.length += self.encoder.encode(&jump, self.length as u64).expect(ENCODABLE);
+            }
+            InstKind::Extend { .. } if kind.widens_rax_to().is_some() => {
+                self.emit(opcode(kind), &[]);
+            }
+            InstKind::CopyBytes {} => self.encode(Instruction::with_rep_movsb(64)),
+            InstKind::FillBytes {} => self.encode(Instruction::with_rep_stosb(64)),
+            _ => self.plain(respelt(kind).as_ref().unwrap_or(kind)),
+        }
+    }
+
+    /// An opcode, with the instruction's own operands.
+    fn plain(&mut self, kind: &InstKind) {
+        let (mut fields, mut count) = ([Field::Imm(0); 3], 0);
+        kind.operands(|operand, _, size| {
+            fields[count] = self.field(operand, size);
+            count += 1;
+        });
+        if let InstKind::MulImm { factor, .. } = *kind {
+            (fields[2], count) = (Field::Imm(factor.into()), 3);
+        }
+        if let InstKind::Packed { op, .. } = *kind
+            && let Some(predicate) = predicate(op)
+        {
+            (fields[2], count) = (Field::Imm(predicate.into()), 3);
+        }
+        self.emit(opcode(kind), &fields[..count]);
+    }
+
+    fn field(&mut self, operand: &Operand, size: Size) -> Field {
+        match *operand {
+            Operand::Reg(reg) => Field::Reg(register(reg, size)),
+            Operand::Imm(bits) if size.is_float() => self.relative(Referent::Float(bits, size), 0),
+            Operand::Imm(value) => Field::Imm(value),
+            Operand::Mem(ref address) => self.address(self.frame.resolve(**address)),
+            Operand::Slot(slot) => {
+                let (base, offset) = self.frame.locate(slot);
+                self.address(Address::at(base, offset))
+            }
+            Operand::Var(_) => unreachable!("`x86-final` has no virtual registers"),
+        }
+    }
+
+    fn address(&mut self, address: Address) -> Field {
+        let Address { symbol, base, index, scale, offset, .. } = address;
+        if let Some(symbol) = symbol {
+            return self.relative(Referent::Symbol(symbol, RelocationKind::Relative), offset);
+        }
+        // An address with no base has 4 bytes of offset, even if that is 0.
+        let (base, index, scale) = match (base, index, scale) {
+            (_, None, _) => (base, None, 1),
+            (None, _, Size::Byte) => (index, None, 1),
+            (None, _, Size::Word) => (index, index, 1),
+            _ => (base, index, scale.bytes()),
+        };
+        let [base, index] = [base, index].map(|place| match place {
+            Some(Place::Reg(reg)) => register(reg, Size::Qword),
+            _ => Register::None,
+        });
+        // The encoder takes more bytes for an offset that needs them.
+        let (offset, least_bytes) = (offset.into(), u32::from(offset != 0));
+        let memory = MemoryOperand::with_base_index_scale_displ_size;
+        Field::Mem(memory(base, index, scale, offset, least_bytes))
+    }
+
+    /// The memory at `offset` from something that is reached relative to rip.
+    fn relative(&mut self, referent: Referent, offset: i32) -> Field {
+        self.wanted = Some((referent, offset.into()));
+        Field::Mem(MemoryOperand::with_base_displ(Register::RIP, 0))
+    }
+
+    fn emit(&mut self, code: Code, fields: &[Field]) {
+        use Field::*;
+        let start = self.length;
+        // Only a move to a register has an immediate of more than 32 bits.
+        self.encode(match *fields {
+            [] => Ok(Instruction::with(code)),
+            [Reg(a)] => Instruction::with1(code, a),
+            [Mem(a)] => Instruction::with1(code, a),
+            [Imm(a)] => Instruction::with1(code, a as i32),
+            [Reg(a), Reg(b)] => Instruction::with2(code, a, b),
+            [Reg(a), Mem(b)] => Instruction::with2(code, a, b),
+            [Reg(a), Imm(b)] => Instruction::with2(code, a, b),
+            [Mem(a), Reg(b)] => Instruction::with2(code, a, b),
+            [Mem(a), Imm(b)] => Instruction::with2(code, a, b as i32),
+            [Reg(a), Reg(b), Imm(c)] => Instruction::with3(code, a, b, c as i32),
+            [Reg(a), Mem(b), Imm(c)] => Instruction::with3(code, a, b, c as i32),
+            _ => unreachable!("{ENCODABLE}"),
+        });
+        if let Some((referent, beyond)) = self.wanted.take() {
+            let offset = start + self.encoder.get_constant_offsets().displacement_offset();
+            self.leave_gap(offset, 4, referent, beyond);
+        }
+    }
+
+    /// A jump or call, which ends in `bytes` bytes of distance.
+    fn branch(&mut self, code: Code, referent: Referent, bytes: usize) {
+        self.encode(Instruction::with_branch(code, 0));
+        self.leave_gap(self.length - bytes, bytes, referent, 0);
+    }
+
+    fn encode(&mut self, instruction: Result<Instruction, IcedError>) {
+        self.length += instruction.and_then(|it| self.encoder.encode(&it, 0)).expect(ENCODABLE);
+    }
+
+    fn leave_gap(&mut self, offset: usize, bytes: usize, referent: Referent, beyond: i64) {
+        // The processor counts from the end of the instruction, and a linker from the gap.
+        let addend = beyond - (self.length - offset) as i64;
+        self.gaps.push(Gap { block: self.block, offset: offset as u64, bytes, referent, addend });
+    }
+
+    /// The number of the table with these targets. Copies of one jump share it.
+    fn table(&mut self, targets: &[Label]) -> usize {
+        let blocks = targets.iter().map(|&target| self.position(target)).collect();
+        *self.table_numbers.entry(blocks).or_insert_with_key(|blocks| {
+            self.tables.push(blocks.clone());
+            self.tables.len() - 1
+        })
+    }
+
+    fn position(&self, label: Label) -> usize {
+        self.ids[label].0 as usize
+    }
+
+    fn is_extern(&self, address: &Address) -> bool {
+        address.symbol.is_some_and(|symbol| self.externs.contains(&symbol))
+    }
+}
+
+fn register(reg: Reg, size: Size) -> Register {
+    let number = u32::from(reg.number());
+    match (reg.class(), size) {
+        (Class::Vector, _) => Register::XMM0 + number,
+        // The encoder lists ah, ch, dh and bh between these two groups.
+        (_, Size::Byte) if number < 4 => Register::AL + number,
+        (_, Size::Byte) => Register::SPL + (number - 4),
+        (_, Size::Word) => Register::AX + number,
+        (_, Size::Dword | Size::Single) => Register::EAX + number,
+        (_, Size::Qword | Size::Double | Size::Oword) => Register::RAX + number,
+    }
+}

@@ -1,0 +1,26 @@
+//! The files at the foot of the tower, and the outside tools that make one from another.
+
+mod checksums;
+pub mod dwarf;
+mod elf;
+pub mod encoding;
+mod linkage;
+mod machine_code;
+mod nasm;
+mod runtime;
+mod tools;
+pub mod xdata;
+
+pub use checksums::{ExpectedCode, SIZE_WARNING};
+pub use elf::{Executable, Layout, Object};
+pub use linkage::{Linkage, Part, is_archive};
+pub use machine_code::{
+    Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind, Target,
+};
+pub use nasm::Nasm;
+pub use runtime::{Flavour, Runtime};
+pub use sic_core::framework::tool::{Failure, Tool, Workshop, cannot_start, with_note};
+pub use tools::{CC, LD, MINGW_CC, MINGW_LD, NASM};
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

@@ -1,0 +1,176 @@
+//! Machine code and data as an object file holds them, but in no file's format.
+
+mod language;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use sic_core::framework::Symbol;
+use sic_tac::{Datum, Item};
+
+/// Bytes, with the symbols that name them and the gaps that a linker must fill.
+#[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MachineCode {
+    pub sections: Vec<Section>,
+}
+
+/// Bytes that stay together in memory.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Section {
+    pub kind: SectionKind,
+    /// A power of two that divides its address.
+    pub align: u64,
+    /// What it holds, unless it is `Zeroed`. A dump has this in hexadecimal.
+    #[serde(with = "hex")]
+    #[schemars(with = "String")]
+    pub bytes: Vec<u8>,
+    /// Its size, if it is `Zeroed`.
+    pub zeros: u64,
+    pub symbols: Vec<Definition>,
+    pub relocations: Vec<Relocation>,
+}
+
+/// What a program may do with a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub enum SectionKind {
+    Constant,
+    /// Constant once the loader has filled in its addresses.
+    Relocated,
+    /// Constant, and holds the tables by which an unwinder finds each function's caller.
+    Unwind,
+    Code,
+    Writable,
+    /// Writable, and all zeros at first, so that it takes no room in a file.
+    Zeroed,
+}
+
+/// A name for a part of a section.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Definition {
+    pub name: Symbol,
+    pub scope: Scope,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// Who sees a symbol. A `Weak` one is global, but yields to another of its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub enum Scope {
+    Local,
+    Global,
+    Weak,
+}
+
+/// A gap at `offset`, to be filled from the address of `target` plus `addend`.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Relocation {
+    pub offset: u64,
+    pub kind: RelocationKind,
+    pub target: Target,
+    pub addend: i64,
+}
+
+/// What a gap is filled with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub enum RelocationKind {
+    /// The address, in 8 bytes.
+    Absolute,
+    /// Its distance from the gap, in 4.
+    Relative,
+    /// The same, but to a stub if the function lies in a shared library.
+    Call,
+    /// The distance to a word that holds the target's address, plus the addend, in 4.
+    Indirect,
+}
+
+/// What a relocation refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub enum Target {
+    /// The start of the section at this position.
+    Section(usize),
+    /// A global symbol, of this file or of another.
+    Symbol(Symbol),
+    /// The same, but its address is 0 if no file defines it.
+    Optional(Symbol),
+}
+
+impl SectionKind {
+    /// All of them, in the order that an executable has them.
+    pub const ALL: [SectionKind; 6] = {
+        use SectionKind::*;
+        [Constant, Relocated, Unwind, Code, Writable, Zeroed]
+    };
+
+    /// The one that suits a piece of data.
+    pub fn of(datum: &Datum) -> SectionKind {
+        let is_zero = |item: &Item| match item {
+            Item::Zeros { .. } | Item::Int { value: 0, .. } => true,
+            Item::Bytes { bytes } => bytes.iter().all(|&byte| byte == 0),
+            _ => false,
+        };
+        match datum.writable {
+            true if datum.items.iter().all(is_zero) => SectionKind::Zeroed,
+            true => SectionKind::Writable,
+            false if datum.held_symbols().next().is_some() => SectionKind::Relocated,
+            false => SectionKind::Constant,
+        }
+    }
+
+    /// What ELF calls it.
+    pub fn name(self) -> &'static str {
+        [".rodata", ".data.rel.ro", ".eh_frame", ".text", ".data", ".bss"][self as usize]
+    }
+}
+
+impl RelocationKind {
+    /// The size of its gap.
+    pub fn bytes(self) -> u64 {
+        if self == RelocationKind::Absolute { 8 } else { 4 }
+    }
+}
+
+impl Section {
+    /// One that holds nothing.
+    pub fn new(kind: SectionKind) -> Section {
+        let (bytes, symbols, relocations) = Default::default();
+        Section { kind, align: 1, bytes, zeros: 0, symbols, relocations }
+    }
+
+    /// Its size in memory.
+    pub fn size(&self) -> u64 {
+        self.bytes.len() as u64 + self.zeros
+    }
+
+    /// Adds `count` zeros.
+    pub fn skip(&mut self, count: u64) {
+        match self.kind {
+            SectionKind::Zeroed => self.zeros += count,
+            _ => self.bytes.resize(self.bytes.len() + count as usize, 0),
+        }
+    }
+
+    /// Adds zeros until its end is sure to lie at a multiple of `align`, and returns that offset.
+    pub fn align_to(&mut self, align: u64) -> u64 {
+        self.align = self.align.max(align);
+        self.skip(self.size().next_multiple_of(align) - self.size());
+        self.size()
+    }
+
+    /// Adds a gap for the address of `target` plus `addend`.
+    pub fn add_address(&mut self, target: Target, addend: i64) {
+        let kind = RelocationKind::Absolute;
+        self.relocations.push(Relocation { offset: self.size(), kind, target, addend });
+        self.skip(kind.bytes());
+    }
+}
+
+impl MachineCode {
+    /// One empty section of each kind, at the position that the kind has in [`SectionKind::ALL`].
+    pub fn of_each_kind() -> MachineCode {
+        MachineCode { sections: SectionKind::ALL.map(Section::new).into() }
+    }
+}

@@ -1,0 +1,205 @@
+//! A function's loops, in the form that loop optimisations want: each with one way in.
+
+use rustc_hash::FxHashMap;
+
+use crate::*;
+use sic_core::analysis::{BlockId, Cfg, Dominators, LoopId, Loops};
+use sic_core::framework::Table;
+
+/// The loops of a function in SSA form.
+pub struct Nest {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    pub loops: Loops,
+    /// The block that defines each variable.
+    pub homes: Table<Var, BlockId>,
+}
+
+/// A loop's parameter to which each round adds the same amount.
+#[derive(Clone, Copy)]
+pub struct Counter {
+    pub param: Param,
+    /// Its position among the header's parameters.
+    pub position: usize,
+    /// `Add` or `Sub`, or one of their forms that do not wrap.
+    pub op: BinaryOp,
+    pub step: Operand,
+    /// The variable that holds its value for the next round.
+    pub next: Var,
+}
+
+impl Nest {
+    /// Finds the loops, if there are any. Each gets a preheader if it has none: a block that is the
+    /// only way in, and leads nowhere else.
+    pub fn with_preheaders(function: &mut Function) -> Option<Nest> {
+        let nest = Nest::new(function)?;
+        let mut new = vec![Vec::new(); nest.cfg.block_count()];
+        for header in nest.loops.all().iter().map(|each| each.header) {
+            let entries = nest.cfg.distinct_predecessors(header);
+            let entries: Vec<_> =
+                entries.filter(|&from| !nest.dominators.dominates(header, from)).collect();
+            if !matches!(entries[..], [only] if matches!(function.blocks[only].end, Terminator::Jump { .. }))
+            {
+                new[header].push(preheader(function, header, &entries));
+            }
+        }
+        if new.iter().all(Vec::is_empty) {
+            return Some(nest);
+        }
+        function.insert_blocks(new);
+        Nest::new(function)
+    }
+
+    fn new(function: &Function) -> Option<Nest> {
+        let cfg = function.cfg();
+        let dominators = Dominators::new(&cfg);
+        let loops = Some(Loops::new(&cfg, &dominators)).filter(|loops| !loops.all().is_empty())?;
+        let mut homes = function.vars.table(BlockId::ENTRY);
+        for (id, block) in cfg.blocks().zip(&function.blocks) {
+            block.params.iter().for_each(|param| homes[param.var] = id);
+            block.insts.iter().filter_map(Inst::result).for_each(|(dest, _)| homes[dest] = id);
+        }
+        Some(Nest { cfg, dominators, loops, homes })
+    }
+
+    /// The header of each loop, inner ones first.
+    pub fn headers(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        self.loops.all().iter().map(|each| each.header)
+    }
+
+    /// The block before the loop at `header`.
+    pub fn preheader(&self, header: BlockId) -> BlockId {
+        self.dominators.parent(header).expect("no jump leads to the entry")
+    }
+
+    /// What the parameters of `header` start as.
+    pub fn entry_args<'a>(&self, function: &'a Function, header: BlockId) -> &'a [Operand] {
+        &function.blocks[self.preheader(header)]
+            .end
+            .targets()
+            .next()
+            .expect("a preheader jumps")
+            .args
+    }
+
+    /// The blocks that jump back to `header`.
+    pub fn latches(&self, header: BlockId) -> impl Iterator<Item = BlockId> + Clone {
+        self.cfg
+            .distinct_predecessors(header)
+            .filter(move |&from| self.dominators.dominates(header, from))
+    }
+
+    /// The loops that hold `block`, from the innermost out.
+    pub fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> + Clone {
+        std::iter::successors(self.loops.innermost(block), |&inner| self.loops[inner].parent)
+    }
+
+    /// Whether an operand that is read in the loop at `header` gets its value before that loop.
+    pub fn is_invariant(&self, operand: Operand, header: BlockId) -> bool {
+        operand.var().is_none_or(|var| !self.dominators.dominates(header, self.homes[var]))
+    }
+
+    /// For each loop of at most `size` instructions and blocks, its blocks in reverse postorder.
+    /// The first is its header. Inner loops come first.
+    pub fn small_bodies(&self, function: &Function, size: usize) -> Vec<Vec<BlockId>> {
+        let mut bodies = vec![(0, Vec::new()); self.loops.all().len()];
+        for &id in self.cfg.reverse_postorder() {
+            // A loop with more levels than this inside it is too large anyway.
+            for each in self.around(id).take(size.saturating_add(1)) {
+                let (own_size, body) = &mut bodies[each.0 as usize];
+                *own_size += function.blocks[id].insts.len() + 1;
+                body.push(id);
+            }
+        }
+        bodies.into_iter().filter(|(own_size, _)| *own_size <= size).map(|(_, body)| body).collect()
+    }
+
+    /// Whether the loop with these blocks has no other inside it.
+    pub fn is_innermost(&self, body: &[BlockId]) -> bool {
+        body.iter().all(|&id| self.loops.innermost(id) == self.loops.innermost(body[0]))
+    }
+
+    /// The counters of the loop at `header`.
+    pub fn counters(
+        &self,
+        function: &Function,
+        definitions: &Definitions,
+        header: BlockId,
+    ) -> Vec<Counter> {
+        let Block { label, ref params, .. } = function.blocks[header];
+        let ends = self.latches(header).flat_map(|latch| function.blocks[latch].end.targets());
+        let jumps: Vec<&Target> = ends.filter(|target| target.label == label).collect();
+        let counter = |(position, &param): (usize, &Param)| {
+            let next = jumps[0].args[position];
+            let Expr::Binary { op, left, right } = definitions.of(next)? else { return None };
+            let step = match op.wrapping() {
+                BinaryOp::Add | BinaryOp::Sub if left == param.var.into() => right,
+                BinaryOp::Add if right == param.var.into() => left,
+                _ => return None,
+            };
+            (self.is_invariant(step, header)
+                && jumps.iter().all(|jump| jump.args[position] == next))
+            .then_some(Counter { param, position, op, step, next: next.var()? })
+        };
+        params.iter().enumerate().filter_map(counter).collect()
+    }
+}
+
+/// Makes a block that jumps to `header`, and leads the jumps from `entries` through it.
+fn preheader(function: &mut Function, header: BlockId, entries: &[BlockId]) -> Block {
+    let label = function.labels.fresh(sic_core::symbol!("before_loop"));
+    let Block { label: header_label, end_pos, .. } = function.blocks[header];
+    entries.iter().for_each(|&from| function.blocks[from].end.redirect(header_label, label));
+    // One jump hands its arguments over, so that the loop's first values stay in sight.
+    if let [only] = *entries
+        && let mut jumps = function.blocks[only].end.targets_mut().filter(|it| it.label == label)
+        && let (Some(jump), None) = (jumps.next(), jumps.next())
+    {
+        return Block::empty(
+            label,
+            Terminator::jump(header_label, std::mem::take(&mut jump.args)),
+            end_pos,
+        );
+    }
+    let mut params = function.blocks[header].params.clone();
+    params.iter_mut().for_each(|param| param.var = function.vars.fresh_like(param.var));
+    let end = Terminator::jump(header_label, params.iter().map(|param| param.var.into()).collect());
+    Block { params, ..Block::empty(label, end, end_pos) }
+}
+
+impl Function {
+    /// Copies of the `blocks` that start a loop, for each of its first `rounds`. The `preheader` now
+    /// leads to the first copy, and the last leads on into the loop.
+    ///
+    /// They assign the same variables, so they must be [made single](Self::make_assignments_single).
+    pub fn first_rounds(
+        &mut self,
+        blocks: &[BlockId],
+        preheader: BlockId,
+        rounds: usize,
+    ) -> Vec<Block> {
+        let header = self.blocks[blocks[0]].label;
+        let (mut copies, mut next_round) = (Vec::new(), header);
+        for _ in 0..rounds {
+            let originals = blocks.iter().map(|&id| self.blocks[id].label);
+            let labels: FxHashMap<Label, Label> =
+                originals.map(|it| (it, self.labels.fresh_like(it))).collect();
+            for &id in blocks.iter().rev() {
+                let mut copy =
+                    Block { label: labels[&self.blocks[id].label], ..self.blocks[id].clone() };
+                for Target { label, .. } in copy.end.targets_mut() {
+                    *label = if *label == header {
+                        next_round
+                    } else {
+                        *labels.get(label).unwrap_or(label)
+                    };
+                }
+                copies.push(copy);
+            }
+            next_round = labels[&header];
+        }
+        self.blocks[preheader].end.redirect(header, next_round);
+        copies.reverse();
+        copies
+    }
+}

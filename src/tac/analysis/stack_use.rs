@@ -1,0 +1,80 @@
+//! An estimate of the stack that a function's body needs wherever it is inlined.
+//!
+//! A call gives its frame back when it returns. An inlined body holds its share of the caller's
+//! frame throughout, even on paths that never reach it, and a recursion multiplies that by its depth.
+
+use rustc_hash::FxHashSet;
+
+use crate::{Function, Inst, InstKind, Origins, Passing, Root, Terminator, Usage};
+use sic_core::framework::Numbered;
+
+/// How many bytes of objects a recursive function may come to have by inlining.
+const RECURSIVE_FRAME_BYTES: usize = 32;
+
+/// The largest object that is expected to become variables, if it is used only by its fields.
+const PROMOTED_BYTES: u32 = 64;
+
+/// About how many values fit in registers: at all, across a call, and as a call's arguments.
+const REGISTERS: usize = 16;
+const CALLEE_SAVED_REGISTERS: usize = 6;
+const ARGUMENT_REGISTERS: usize = 8;
+
+impl Function {
+    /// In SSA form, how many bytes inlining may add to its frame if it is recursive: a few, or a
+    /// small part of what its objects take already.
+    pub fn room_in_recursive_frame(&self) -> usize {
+        let own = self.unpromoted_bytes();
+        RECURSIVE_FRAME_BYTES.saturating_sub(own).max(own / 8)
+    }
+
+    /// In SSA form, the bytes of its objects, its spilled values and its calls' stack arguments.
+    pub fn stack_when_inlined(&self) -> usize {
+        let arguments = self.insts().map(stack_arguments).max().unwrap_or(0);
+        self.unpromoted_bytes() + 8 * self.spills() + arguments
+    }
+
+    fn unpromoted_bytes(&self) -> usize {
+        if self.objects.is_empty() {
+            return 0;
+        }
+        // An aggregate is returned by its address, but once inlined that is only a copy.
+        let mut body = self.clone();
+        for block in &mut body.blocks {
+            if let Terminator::Return { value } = &mut block.end {
+                *value = None;
+            }
+        }
+        let origins = Origins::new(&body, &body.cfg());
+        let unpromoted = self.objects.iter().filter(|object| {
+            object.bytes > PROMOTED_BYTES || origins.usage(Root::Local(object.name)) > Usage::Fields
+        });
+        unpromoted.map(|object| object.bytes as usize).sum()
+    }
+
+    /// The most values that are live at once with no register for them.
+    fn spills(&self) -> usize {
+        let cfg = self.cfg();
+        let (liveness, mut most) = (self.liveness(&cfg), 0);
+        for id in cfg.blocks() {
+            let mut live: FxHashSet<usize> =
+                liveness.live_out(id).iter().map(|&index| index as usize).collect();
+            self.blocks[id].end.operands(|it| live.extend(it.var().map(Numbered::index)));
+            for inst in self.blocks[id].insts.iter().rev() {
+                inst.result().into_iter().for_each(|(dest, _)| _ = live.remove(&dest.index()));
+                let is_call = matches!(inst.kind, InstKind::Call { .. });
+                let registers = if is_call { CALLEE_SAVED_REGISTERS } else { REGISTERS };
+                most = most.max(live.len().saturating_sub(registers));
+                inst.operands(|it| live.extend(it.var().map(Numbered::index)));
+            }
+        }
+        most
+    }
+}
+
+/// The bytes that a call passes in memory.
+fn stack_arguments(inst: &Inst) -> usize {
+    let InstKind::Call { args, passing, .. } = &inst.kind else { return 0 };
+    let aggregates = Passing::of(passing).shapes.iter().flatten().map(|it| it.bytes as usize);
+    8 * args.len().saturating_sub(ARGUMENT_REGISTERS)
+        + aggregates.filter(|&bytes| bytes > 16).sum::<usize>()
+}

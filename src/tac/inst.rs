@@ -1,0 +1,338 @@
+//! Instructions, and what each reads and writes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{BinaryOp, Cell, Cond, Effect, PackedOp, Param, Passing, Shape, Ty, UnaryOp, Var};
+use sic_core::framework::{Pos, Symbol};
+
+/// What an instruction reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub enum Operand {
+    Var(Var),
+    /// A constant of whichever type its place asks for, written as signed.
+    Const(i64),
+}
+
+impl Operand {
+    /// The variable, if it is one.
+    pub fn var(self) -> Option<Var> {
+        match self {
+            Operand::Var(var) => Some(var),
+            Operand::Const(_) => None,
+        }
+    }
+
+    /// The constant, if it is one.
+    pub fn constant(self) -> Option<i64> {
+        match self {
+            Operand::Var(_) => None,
+            Operand::Const(value) => Some(value),
+        }
+    }
+}
+
+impl From<Var> for Operand {
+    fn from(var: Var) -> Operand {
+        Operand::Var(var)
+    }
+}
+
+/// A comparison of two operands of type `ty`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Test {
+    pub cond: Cond,
+    pub ty: Ty,
+    pub left: Operand,
+    pub right: Operand,
+}
+
+impl Test {
+    /// The test that holds when the truth value `value` is true.
+    pub fn is_true(value: Operand) -> Test {
+        Test { cond: Cond::Ne, ty: Ty::I32, left: value, right: Operand::Const(0) }
+    }
+
+    /// The test that holds just when this one does not.
+    pub fn negated(self) -> Test {
+        Test { cond: self.cond.negated(), ..self }
+    }
+
+    /// Whether it holds, if both its operands are constants.
+    pub fn outcome(self) -> Option<bool> {
+        Some(self.cond.holds(self.ty, self.left.constant()?, self.right.constant()?))
+    }
+}
+
+/// A computation with no effect, whose result depends on its operands alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub enum Expr {
+    Copy {
+        operand: Operand,
+    },
+    Unary {
+        op: UnaryOp,
+        operand: Operand,
+    },
+    Binary {
+        op: BinaryOp,
+        left: Operand,
+        right: Operand,
+    },
+    /// An operator on two vectors.
+    Packed {
+        op: PackedOp,
+        left: Operand,
+        right: Operand,
+    },
+    /// The `I32` 1 if the test holds, else 0.
+    Compare {
+        test: Test,
+    },
+    /// `then` if the `I32` `condition` is not 0, else `otherwise`.
+    Select {
+        condition: Operand,
+        then: Operand,
+        otherwise: Operand,
+    },
+    /// The address of a function or of data.
+    Address {
+        symbol: Symbol,
+    },
+    /// The same for a symbol that another object file defines, or a shared library.
+    Outside {
+        symbol: Symbol,
+    },
+    /// The address of one of the function's stack objects.
+    Object {
+        name: Var,
+    },
+}
+
+/// What a call calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub enum Callee {
+    Direct { symbol: Symbol },
+    Indirect { address: Operand },
+}
+
+/// An argument of a call. It states its type, because a constant has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Arg {
+    pub ty: Ty,
+    pub value: Operand,
+}
+
+/// What a front end promises about the memory that a load or a store touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub enum Alias {
+    /// Nothing.
+    Any {},
+    /// A load finds what `Any` or this class stored. A store may reuse memory of another class.
+    Class { name: Symbol },
+    /// It is written once, as its object is made, before any load of it. Data is made with the
+    /// items that it holds.
+    Fixed {},
+    /// Less than nothing: the access is never removed, merged or moved.
+    Volatile {},
+}
+
+impl Default for Alias {
+    fn default() -> Alias {
+        Alias::Any {}
+    }
+}
+
+/// An instruction, and the place in the source that it comes from.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Inst {
+    pub kind: InstKind,
+    #[serde(default)]
+    pub pos: Pos,
+}
+
+/// What an instruction does.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub enum InstKind {
+    Assign {
+        dest: Var,
+        ty: Ty,
+        value: Expr,
+    },
+    Load {
+        dest: Var,
+        cell: Cell,
+        address: Operand,
+        #[serde(default)]
+        alias: Alias,
+    },
+    Store {
+        cell: Cell,
+        address: Operand,
+        value: Operand,
+        #[serde(default)]
+        alias: Alias,
+    },
+    /// A call. It may leave out `result` even if the callee has one.
+    Call {
+        result: Option<Param>,
+        callee: Callee,
+        args: Vec<Arg>,
+        /// Nothing, if it is [plain](Passing::is_plain).
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        passing: Option<Box<Passing>>,
+        /// The most that the callee does. Only `ssa` may promise less than `Any`.
+        #[serde(default, skip_serializing_if = "Effect::is_any")]
+        effect: Effect,
+    },
+    /// Copies memory. The two stretches are the same, or do not overlap.
+    CopyBytes {
+        dest: Operand,
+        src: Operand,
+        bytes: u32,
+    },
+    ZeroBytes {
+        dest: Operand,
+        bytes: u32,
+    },
+    /// Makes the 24 bytes at `list`, or on Windows 8, a `va_list` of the arguments after the function's parameters.
+    VaStart {
+        list: Operand,
+    },
+    /// Takes the next argument from a `va_list`.
+    VaArg {
+        dest: Var,
+        ty: Ty,
+        list: Operand,
+    },
+    /// Takes the next argument, an aggregate, and puts it at the address `dest`.
+    VaArgBytes {
+        dest: Operand,
+        shape: Box<Shape>,
+        list: Operand,
+    },
+    /// Ends the program with the runtime error `error` unless the test holds.
+    Check {
+        test: Test,
+        error: Symbol,
+    },
+    /// Ends the program with "division by zero" or "division overflow" if `Div` has no result.
+    CheckDivision {
+        ty: Ty,
+        dividend: Operand,
+        divisor: Operand,
+    },
+}
+
+/// Calls `$visit` on a reference to each operand of an [`Expr`], shared or mutable as it is.
+macro_rules! each_expr_operand {
+    ($expr:expr, $visit:ident) => {
+        match $expr {
+            Expr::Copy { operand } | Expr::Unary { operand, .. } => $visit(operand),
+            Expr::Binary { left, right, .. }
+            | Expr::Packed { left, right, .. }
+            | Expr::Compare { test: Test { left, right, .. } } => {
+                $visit(left);
+                $visit(right);
+            }
+            Expr::Select { condition, then, otherwise } => {
+                $visit(condition);
+                $visit(then);
+                $visit(otherwise);
+            }
+            Expr::Address { .. } | Expr::Outside { .. } | Expr::Object { .. } => {}
+        }
+    };
+}
+
+/// The same for an [`InstKind`].
+macro_rules! each_inst_operand {
+    ($kind:expr, $visit:ident) => {
+        match $kind {
+            InstKind::Assign { value, .. } => each_expr_operand!(value, $visit),
+            InstKind::Load { address, .. }
+            | InstKind::ZeroBytes { dest: address, .. }
+            | InstKind::VaStart { list: address }
+            | InstKind::VaArg { list: address, .. } => $visit(address),
+            InstKind::Store { address: first, value: second, .. }
+            | InstKind::CopyBytes { dest: first, src: second, .. }
+            | InstKind::VaArgBytes { dest: first, list: second, .. }
+            | InstKind::Check { test: Test { left: first, right: second, .. }, .. }
+            | InstKind::CheckDivision { dividend: first, divisor: second, .. } => {
+                $visit(first);
+                $visit(second);
+            }
+            InstKind::Call { callee, args, .. } => {
+                if let Callee::Indirect { address } = callee {
+                    $visit(address);
+                }
+                for Arg { value, .. } in args {
+                    $visit(value);
+                }
+            }
+        }
+    };
+}
+
+impl InstKind {
+    /// A call that passes only scalars, and promises nothing.
+    pub fn call(result: Option<Param>, callee: Callee, args: Vec<Arg>) -> InstKind {
+        InstKind::Call { result, callee, args, passing: None, effect: Effect::Any }
+    }
+}
+
+impl Inst {
+    /// The instruction `dest: ty = value`.
+    pub fn assign(dest: Var, ty: Ty, value: Expr, pos: Pos) -> Inst {
+        Inst { kind: InstKind::Assign { dest, ty, value }, pos }
+    }
+
+    /// The variable that it writes, and that variable's type.
+    pub fn result(&self) -> Option<(Var, Ty)> {
+        match self.kind {
+            InstKind::Assign { dest, ty, .. } | InstKind::VaArg { dest, ty, .. } => {
+                Some((dest, ty))
+            }
+            InstKind::Load { dest, cell, .. } => Some((dest, cell.ty())),
+            InstKind::Call { result, .. } => result.map(|result| (result.var, result.ty)),
+            _ => None,
+        }
+    }
+
+    /// The variable that it writes, for renaming.
+    pub fn dest_mut(&mut self) -> Option<&mut Var> {
+        match &mut self.kind {
+            InstKind::Assign { dest, .. }
+            | InstKind::Load { dest, .. }
+            | InstKind::VaArg { dest, .. } => Some(dest),
+            InstKind::Call { result, .. } => result.as_mut().map(|result| &mut result.var),
+            _ => None,
+        }
+    }
+
+    /// Whether it must run even if nothing reads its result.
+    pub fn has_effect(&self) -> bool {
+        match self.kind {
+            InstKind::Assign { .. } => false,
+            InstKind::Load { alias, .. } => alias == Alias::Volatile {},
+            _ => true,
+        }
+    }
+
+    /// Visits each operand that it reads.
+    pub fn operands(&self, mut visit: impl FnMut(&Operand)) {
+        each_inst_operand!(&self.kind, visit)
+    }
+
+    /// Visits each operand that it reads, for replacing.
+    pub fn operands_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
+        each_inst_operand!(&mut self.kind, visit)
+    }
+}

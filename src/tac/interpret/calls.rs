@@ -1,0 +1,210 @@
+//! Calls and returns, with their stack objects, aggregates and variadic arguments.
+
+use super::probes::ENDED;
+use super::{Frame, FunctionId, Machine, Outcome};
+use crate::runtime::{self, Bits, Kind, library};
+use crate::*;
+use sic_core::framework::{Ending, Resource, System, Violation};
+
+/// Where a `va_list` of System V keeps the address of the next argument in memory.
+const NEXT_IN_LIST: u64 = 8;
+
+impl<'a> Machine<'a, '_> {
+    pub(super) fn call(
+        &mut self,
+        result: Option<Param>,
+        callee: Callee,
+        args: &'a [Arg],
+        passing: &Passing,
+        effect: Effect,
+    ) -> Outcome {
+        let id = match callee {
+            Callee::Direct { symbol } => self.ids[&symbol],
+            Callee::Indirect { address } => self.memory.function_at(self.address(address)?)?,
+        };
+        let Some(function) = self.functions.get(id) else {
+            let symbol = self.globals.externs[id - self.functions.len()].symbol;
+            if let Some(probe) = Probe::named(symbol) {
+                let value = self.probe(probe, args)?;
+                return self.receive(result, Some(value));
+            }
+            let value = self.serve(symbol, args)?;
+            return self.receive(result, value.map(|value| Bits::known(value as u64)));
+        };
+        if self.globals.on_c_library && matches!(callee, Callee::Indirect { .. }) {
+            // A call with no prototype says that the callee may be variadic.
+            let fixed = passing.fixed.and(function.passing.fixed);
+            function.signature().admits(result, args, &Passing { fixed, ..passing.clone() })?;
+        }
+        let (args, _) = passing.split(args);
+        self.send(args.iter().map(|arg| arg.value));
+
+        let first_object = self.stacked.len();
+        let fixed = function.passing.fixed.unwrap_or(usize::MAX).min(args.len());
+        for (position, arg) in args[..fixed].iter().enumerate() {
+            if let Some(shape) = passing.shape(position) {
+                let (original, copy) =
+                    (self.address(arg.value)?, self.push(shape.bytes.into(), shape.align)?);
+                self.as_caller().copy(copy, original, shape.bytes.into())?;
+                self.in_flight[position] = Bits::known(copy);
+            }
+        }
+        let rest =
+            if function.passing.fixed.is_some() { self.gather(args, fixed, passing)? } else { 0 };
+        self.in_flight.truncate(fixed);
+        self.callers.push(self.frame);
+        self.frame.allowed = self.frame.allowed.min(effect);
+        self.enter(id, first_object, rest)
+    }
+
+    /// Holds an instruction to the marks of the calls that it runs within.
+    pub(super) fn keep_promise(&self, inst: &Inst) -> Outcome {
+        // The instructions of a function of the program will be judged as they run.
+        let is_inside = inst.callee().is_some_and(|it| self.ids[&it] < self.functions.len());
+        let allowed = self.frame.allowed;
+        if is_inside || inst.effect() <= allowed {
+            return Ok(());
+        }
+        Err(Violation::new(format!("a call that is marked{allowed} does more than that")).into())
+    }
+
+    /// Makes an object that lasts as long as the call that is starting.
+    fn push(&mut self, bytes: u64, align: u32) -> Outcome<u64> {
+        let address = self.memory.allocate_blank(Kind::Stacked, bytes, align.into());
+        let address = address.or(Err(Ending::Exhausted(Resource::Stack)))?;
+        self.stacked.push(address);
+        Ok(address)
+    }
+
+    /// Puts the arguments after the `fixed` ones in an object, each in whole words.
+    fn gather(&mut self, args: &[Arg], fixed: usize, passing: &Passing) -> Outcome<u64> {
+        let size = |position| {
+            passing.shape(position).map_or(8, |shape| u64::from(shape.bytes).next_multiple_of(8))
+        };
+        let start = self.push((fixed..args.len()).map(size).sum(), 8)?;
+        let mut next = start;
+        for (position, arg) in args.iter().enumerate().skip(fixed) {
+            match passing.shape(position) {
+                Some(shape) => {
+                    let original = self.address(arg.value)?;
+                    self.as_caller().copy(next, original, shape.bytes.into())?;
+                }
+                None => {
+                    self.memory.store_bits(next, arg.ty.cell().bytes(), self.read(arg.value), 0)?
+                }
+            }
+            next += size(position);
+        }
+        Ok(start)
+    }
+
+    /// Writes a `va_list`: a plain pointer, or one of System V that says that every register is used up.
+    pub(super) fn start_list(&mut self, list: u64) -> Outcome {
+        if self.host.system == System::Windows {
+            self.memory.store_bits(list, 8, Bits::known(self.frame.rest), 0)?;
+            return Ok(());
+        }
+        for (offset, word) in [(0, 176 << 32 | 48), (NEXT_IN_LIST, self.frame.rest), (16, 0)] {
+            self.memory.store_bits(list.wrapping_add(offset), 8, Bits::known(word), 0)?;
+        }
+        Ok(())
+    }
+
+    /// The address of the next argument in a `va_list`, which then moves on.
+    pub(super) fn next_in_list(&mut self, list: u64, bytes: u64) -> Outcome<u64> {
+        let is_pointer = self.host.system == System::Windows;
+        let place = if is_pointer { list } else { list.wrapping_add(NEXT_IN_LIST) };
+        let next = self.memory.load_bits(place, 8, 0)?.value;
+        let after = Bits::known(next.wrapping_add(bytes.next_multiple_of(8)));
+        self.memory.store_bits(place, 8, after, 0)?;
+        Ok(next)
+    }
+
+    pub(super) fn send(&mut self, args: impl Iterator<Item = Operand>) {
+        self.in_flight.clear();
+        for arg in args {
+            self.in_flight.push(self.read(arg));
+        }
+    }
+
+    pub(super) fn bind(&mut self, params: &[Param]) {
+        for (position, param) in params.iter().enumerate() {
+            self.write(param.var, param.ty, self.in_flight[position]);
+        }
+    }
+
+    fn receive(&mut self, result: Option<Param>, value: Option<Bits>) -> Outcome {
+        if let Some(Param { var, ty }) = result {
+            let value = value.ok_or_else(|| {
+                Violation::new(format!("`{var}` waits for a result that does not come"))
+            })?;
+            self.write(var, ty, value);
+        }
+        Ok(())
+    }
+
+    /// Starts the program at the function `id`.
+    pub(super) fn enter_first(&mut self, id: FunctionId) -> Outcome {
+        if self.globals.on_c_library {
+            let arguments = library::main_arguments(&mut self.memory)?.into_iter();
+            let wanted = arguments.take(self.functions[id].params.len());
+            self.send(wanted.map(Operand::Const));
+        }
+        self.enter(id, 0, 0)
+    }
+
+    fn enter(&mut self, id: FunctionId, first_object: usize, rest: u64) -> Outcome {
+        let function = self.functions[id];
+        let (name, takes, given) = (function.name, function.params.len(), self.in_flight.len());
+        if takes != given {
+            return Err(
+                Violation::new(format!("`{name}` takes {takes} arguments, not {given}")).into()
+            );
+        }
+        self.host.enter(name, || self.in_flight.iter().copied().map(traced).collect())?;
+        let base = self.values.len();
+        if size_of::<Bits>() * (base + function.vars.bound()) > self.host.limits.memory {
+            return Err(Ending::Exhausted(Resource::Stack));
+        }
+        self.values.resize(base + function.vars.bound(), Bits::default());
+        let block = &function.blocks[0];
+        self.frame = Frame { function: id, block, next: 0, base, first_object, rest, ..self.frame };
+        self.bind(&function.params);
+        for object in &function.objects {
+            let address = self.push(object.bytes.into(), object.align)?;
+            self.write(object.name, Ty::I64, Bits::known(address));
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(&mut self, result: Option<Operand>) -> Outcome {
+        let value = result.map(|result| self.read(result));
+        self.host.leave(value.and_then(traced));
+        let Some(caller) = self.callers.pop() else {
+            let status =
+                result.ok_or_else(|| Violation::new("the program ends without an exit status"))?;
+            return Err(Ending::Exit(self.need(status, "the exit status")? as u8));
+        };
+        let InstKind::Call { result, args, passing, .. } =
+            &caller.block.insts[caller.next - 1].kind
+        else {
+            unreachable!("a caller waits at a call")
+        };
+        let callee = std::mem::replace(&mut self.frame, caller);
+        let passing = Passing::of(passing);
+        if let (Some(shape), Some(into), Some(from)) =
+            (&passing.result, passing.split(args).1, value)
+        {
+            let into = self.address(into)?;
+            self.as_caller().copy(into, from.value, shape.bytes.into())?;
+        }
+        self.values.truncate(callee.base);
+        let objects = self.stacked.drain(callee.first_object..).filter(|&address| address != ENDED);
+        objects.for_each(|address| self.memory.pop(address));
+        self.receive(*result, value)
+    }
+}
+
+fn traced(bits: Bits) -> Option<i64> {
+    runtime::traced(bits.value as i64).filter(|_| bits.undefined == 0)
+}

@@ -1,0 +1,61 @@
+//! A model of the runtime and of memory, for the interpreters of `tac` and x86.
+//!
+//! It gives each function of `runtime/` its meaning, with no assembler and on any host.
+
+mod bits;
+mod heap;
+mod input;
+pub mod library;
+mod lifetimes;
+mod memory;
+mod pointers;
+mod services;
+
+pub use bits::{Bits, Class};
+pub use heap::Kind;
+pub use input::read_int;
+pub use memory::{Memory, traced};
+pub use services::{SERVICES, Service};
+
+use crate::Globals;
+use sic_core::framework::{Ending, Symbol};
+use sic_core::symbol;
+
+/// The function that the runtime calls to run a program.
+pub const ENTRY: &str = "si_main";
+
+/// What the name of a function holds if it had none in the source.
+pub const CLOSURE_MARK: &str = "$closure";
+
+/// The position, among the program's `functions`, of the one at which it starts.
+pub fn entry(
+    globals: &Globals,
+    functions: impl Iterator<Item = Symbol> + Clone,
+) -> Result<usize, Ending> {
+    let names = if globals.on_c_library { &["main", ENTRY][..] } else { &[ENTRY] };
+    let position = |name: &&str| functions.clone().position(|symbol| symbol.as_str() == *name);
+    names.iter().find_map(position).ok_or_else(|| foreign(names[0]))
+}
+
+/// The offset of the elements in an array or a string, which starts with its length in 32 bits.
+pub const HEADER_BYTES: u64 = 8;
+
+/// The function of the runtime with this symbol.
+pub fn service(symbol: &str) -> Option<&'static Service> {
+    SERVICES.iter().find(|service| service.symbol == symbol)
+}
+
+/// The function for new memory that is `scanned` for references, or for memory that holds none.
+pub fn allocator(scanned: bool) -> Symbol {
+    if scanned { symbol!("sic_alloc") } else { symbol!("sic_alloc_plain") }
+}
+
+/// Whether `symbol` is an [`allocator`].
+pub fn allocates(symbol: Symbol) -> bool {
+    symbol == allocator(true) || symbol == allocator(false)
+}
+
+/// The ending of a program that calls `symbol`, which neither it nor the runtime defines.
+pub fn foreign(symbol: impl std::fmt::Display) -> Ending {
+    Ending::Unsupported(format!("the function `{symbol}`, which is defined outside the program"))
+}

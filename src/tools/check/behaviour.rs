@@ -1,0 +1,78 @@
+//! What one run of a program did, and whether two runs did the same.
+
+use sic_core::framework::{Ending, Resource};
+
+/// What one run of a program did.
+#[derive(Clone, Debug)]
+pub struct Behaviour {
+    /// What it printed.
+    pub output: Vec<u8>,
+    /// How it ended.
+    pub ending: Ending,
+    /// How many steps it took. A native run counts none.
+    pub steps: u64,
+    /// The most calls that were under way at once. A native run counts none.
+    pub deepest: usize,
+    /// What the interpreter counted.
+    pub counts: Vec<(&'static str, u64)>,
+    /// A plugin's passes that had to lower the program before it could run. If one of them is
+    /// wrong, so is this run.
+    pub relies_on: Vec<&'static str>,
+}
+
+impl Behaviour {
+    /// A run that printed and counted nothing.
+    pub(super) fn silent(ending: Ending) -> Behaviour {
+        let (output, steps, deepest, counts, relies_on) = Default::default();
+        Behaviour { output, ending, steps, deepest, counts, relies_on }
+    }
+
+    /// Whether the run came to an end that every stage must reach too.
+    pub fn is_conclusive(&self) -> bool {
+        matches!(self.ending, Ending::Exit(_) | Ending::RuntimeError(_) | Ending::Aborted)
+    }
+
+    /// Whether `other` printed the same and ended the same.
+    ///
+    /// A pass may leave positions out, so an error with no place agrees with one at any place.
+    pub fn agrees_with(&self, other: &Behaviour) -> bool {
+        let same_ending = match (&self.ending, &other.ending) {
+            (Ending::Exit(ours), Ending::Exit(theirs)) => ours == theirs,
+            (Ending::RuntimeError(ours), Ending::RuntimeError(theirs)) => {
+                ours == theirs || without_place(ours) == theirs || without_place(theirs) == ours
+            }
+            // Only a native run, which counts no steps, has a buffer to lose.
+            (Ending::Aborted, Ending::Aborted) if self.steps == 0 => {
+                return other.output.starts_with(&self.output);
+            }
+            (Ending::Aborted, Ending::Aborted) => true,
+            _ => false,
+        };
+        same_ending && self.output == other.output
+    }
+
+    /// Whether this run was cut short through no fault of the program, having been right so far.
+    ///
+    /// Frames and objects differ in size between stages, so a stage may run out of room for the
+    /// same calls or data. One that makes many more calls has lost its way out of a recursion.
+    pub(super) fn was_cut_short(&self, expected: &Behaviour) -> bool {
+        let is_excused = match self.ending {
+            Ending::Exhausted(Resource::Stack) => {
+                self.deepest <= expected.deepest && expected.deepest > SHALLOW
+            }
+            Ending::Exhausted(Resource::Memory) => true,
+            // One that starts, and then calls what the input never did, has been changed.
+            Ending::Unsupported(_) => self.steps == 0,
+            _ => false,
+        };
+        is_excused && expected.output.starts_with(&self.output)
+    }
+}
+
+/// So few calls fit on any stack.
+const SHALLOW: usize = 16;
+
+/// A runtime error's message, without the ` at FILE:LINE:COLUMN` at its end.
+pub fn without_place(message: &str) -> &str {
+    message.split_once(" at ").map_or(message, |(what, _)| what)
+}

@@ -1,0 +1,153 @@
+//! A pass that is at fault, and the report of it.
+
+use std::fmt;
+
+use super::Behaviour;
+use sic_core::framework::{
+    Blame, Diagnostic, Ending, Error, Program, Sources, Violation, diff, quoted_list,
+};
+
+/// The most lines of a function that a report shows.
+const MOST_LINES: usize = 120;
+
+/// A pass that is at fault.
+pub struct Finding {
+    /// Its name.
+    pub pass: &'static str,
+    /// It, and any passes next to it whose languages have no interpreter. A change in what the
+    /// program does may be the fault of any of these.
+    pub suspects: Vec<&'static str>,
+    /// The language that it writes.
+    pub language: &'static str,
+    /// What it did wrong.
+    pub cause: Cause,
+    /// The function that it got wrong, if that is known.
+    pub function: Option<String>,
+    /// Its input.
+    pub before: Box<dyn Program>,
+    /// Its output, if it made any.
+    pub after: Option<Box<dyn Program>>,
+    /// Its input as a RON dump, from which the build resumes with this pass.
+    pub reproducer: String,
+    /// The standard input that the program read.
+    pub input: Vec<u8>,
+    pub sources: Sources,
+}
+
+/// What a pass did wrong.
+#[derive(Debug)]
+pub enum Cause {
+    /// It made no output: it panicked, or refused a program that is right.
+    Failed(Error),
+    /// Its output breaks a rule of its language.
+    BrokeRule(Violation),
+    /// The reference passes took its input, but refuse its output.
+    Refused(Error),
+    /// Its output does something else.
+    Changed {
+        /// What the program did before the first pass.
+        expected: Behaviour,
+        /// What it does now.
+        actual: Behaviour,
+    },
+}
+
+impl Finding {
+    /// What is wrong, in a few lines.
+    pub fn error(&self) -> Error {
+        let Finding { pass, language, .. } = self;
+        let with_cause = |message: String, cause: &Error| {
+            std::iter::once(Diagnostic::error(message))
+                .chain(cause.diagnostics.iter().cloned())
+                .collect()
+        };
+        let diagnostics = match &self.cause {
+            Cause::Failed(error) if error.blame == Blame::Pass => {
+                return error.clone().within(&self.sources);
+            }
+            Cause::Failed(error) => {
+                with_cause(format!("the pass `{pass}` refuses a program that is right"), error)
+            }
+            Cause::Refused(error) => with_cause(super::suspects::refusal(pass), error),
+            Cause::BrokeRule(violation) => vec![violation.clone().blame(pass, language)],
+            Cause::Changed { expected, actual } => vec![self.change(expected, actual)],
+        };
+        Error::new(Blame::Pass, diagnostics)
+            .caused_by(pass, self.function.as_deref())
+            .within(&self.sources)
+    }
+
+    fn change(&self, expected: &Behaviour, actual: &Behaviour) -> Diagnostic {
+        let culprit = if self.suspects.len() == 1 { "the pass" } else { "one of the passes" };
+        let headline =
+            format!("{culprit} {} changed what the program does", quoted_list(&self.suspects));
+        let mut diagnostic = match &actual.ending {
+            Ending::Fault(fault) | Ending::Undefined(fault) => fault.clone().diagnostic(headline),
+            _ => Diagnostic::error(headline),
+        };
+        if self.suspects.len() > 1 {
+            diagnostic = diagnostic.note("no interpreter runs the program between them");
+        }
+        let lines = |run: &'_ Behaviour| {
+            run.output
+                .split_inclusive(|&byte| byte == b'\n')
+                .map(<[u8]>::to_vec)
+                .collect::<Vec<_>>()
+        };
+        let (ours, theirs) = (lines(expected), lines(actual));
+        let same = ours.iter().zip(&theirs).take_while(|(ours, theirs)| ours == theirs).count();
+        if same > 0 {
+            diagnostic =
+                diagnostic.note(format!("the output is right up to the end of its line {same}"));
+        }
+        diagnostic
+            .note(format!("expected: it {}", next_deed(ours.get(same), &expected.ending)))
+            .note(format!("actual:   it {}", next_deed(theirs.get(same), &actual.ending)))
+    }
+
+    /// The function concerned, or else the whole program, before and after the pass.
+    pub fn listing(&self) -> String {
+        let text = |program: &dyn Program| match &self.function {
+            Some(name) => program.only_function(name).text(),
+            None => program.text(),
+        };
+        let subject =
+            self.function.as_ref().map_or("the program".to_owned(), |name| format!("`{name}`"));
+        let section = |title: &str, text: &str| {
+            format!("== {subject} {title} `{}` ==\n{}", self.pass, shortened(text))
+        };
+        let before = text(&*self.before);
+        let Some(after) = &self.after else { return section("before", &before) };
+        let (is_rewrite, after) = (after.language() == self.before.language(), text(&**after));
+        let mut sections = vec![section("before", &before), section("after", &after)];
+        if is_rewrite {
+            sections.push(section("as changed by", &diff(&before, &after)));
+        }
+        sections.join("\n")
+    }
+}
+
+fn next_deed(line: Option<&Vec<u8>>, ending: &Ending) -> String {
+    match (line, ending) {
+        (Some(line), _) => {
+            let text = String::from_utf8_lossy(&line[..line.len().min(200)]);
+            format!("prints {text:?}")
+        }
+        (None, Ending::Fault(_) | Ending::Undefined(_)) => "goes wrong as above".to_owned(),
+        (None, ending) => ending.to_string(),
+    }
+}
+
+fn shortened(text: &str) -> String {
+    let mut shown: String = text.split_inclusive('\n').take(MOST_LINES).collect();
+    if shown.len() < text.len() {
+        shown += &format!("... and {} more lines\n", text[shown.len()..].lines().count());
+    }
+    shown
+}
+
+impl fmt::Debug for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.error())
+    }
+}

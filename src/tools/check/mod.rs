@@ -1,0 +1,20 @@
+//! Names the pass that broke a program.
+//!
+//! [`check`] runs the input, then verifies and runs the output of every pass. The first pass whose
+//! output breaks a rule or behaves differently is at fault. The build ends there, so no later pass
+//! is blamed for what it was given.
+
+mod behaviour;
+mod checker;
+mod culprit;
+mod finding;
+mod runner;
+mod suspects;
+
+pub use behaviour::Behaviour;
+pub use behaviour::without_place;
+pub use checker::check_in;
+pub use checker::{Checked, Failure, Options, check};
+pub use finding::{Cause, Finding};
+pub use runner::{ABORT_STATUS, RUNTIME_ERROR_STATUS, Runner, validate};
+pub use suspects::Suspects;

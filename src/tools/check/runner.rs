@@ -1,0 +1,233 @@
+//! Runs a program in any language: in its interpreter, natively, or after lowering it to either.
+
+use std::io::Write;
+use std::time::Duration;
+
+use super::Behaviour;
+use crate::native;
+use sic_core::framework::process::{Bounds, Stopped};
+use sic_core::framework::{
+    Context, Ending, Error, Host, Language, LanguageInfo, Limits, Module, Plan, Program, Registry,
+    Replay, Resource, Step, System, Trace, Violation,
+};
+use sic_object::{Executable, Nasm};
+use sic_tac::runtime;
+use sic_tac::{Probe, Tac};
+
+/// The exit status of a program that stops with a runtime error.
+pub const RUNTIME_ERROR_STATUS: u8 = 101;
+
+/// What a shell reports for a program that aborts.
+pub const ABORT_STATUS: u8 = 134;
+
+/// Fails with the program's mistakes, as the reference passes of its front end find them.
+pub fn validate(registry: &Registry, program: &dyn Program, cx: &Context) -> Result<(), Error> {
+    match registry.reference_plan_for(program, Module::<Tac>::NAME) {
+        Some(plan) => plan.run(program.copy(), &mut cx.fork(), &mut []).map(drop),
+        None => Ok(()),
+    }
+}
+
+/// Runs a plan of reference passes, with [probes](Probe) if the interpreter of `tac` gets the result.
+fn lower_with_probes(
+    plan: &Plan,
+    program: &dyn Program,
+    cx: &mut Context,
+) -> Result<Box<dyn Program>, Error> {
+    // A program that starts in another object file will be linked instead, and probes cannot be.
+    let cannot_start = |Module { globals, functions }: &Module<Tac>| {
+        globals.externs.iter().any(|it| Probe::named(it.symbol).is_some())
+            && runtime::entry(globals, functions.iter().map(|it| it.symbol)).is_err()
+    };
+    cx.settings.adds_probes = plan.output() == Module::<Tac>::NAME;
+    let lowered = plan.run(program.copy(), cx, &mut [])?;
+    if !lowered.downcast_ref().is_some_and(cannot_start) {
+        return Ok(lowered);
+    }
+    cx.settings.adds_probes = false;
+    plan.run(program.copy(), cx, &mut [])
+}
+
+/// Runs programs, all on the same standard input.
+pub struct Runner<'a> {
+    /// Where the reference passes come from.
+    pub registry: &'a Registry,
+    /// The programs' standard input.
+    pub input: Replay,
+    /// Whether a program that no interpreter can run is built and run on this machine, if it is
+    /// for this system.
+    pub native: bool,
+}
+
+impl Runner<'_> {
+    /// Runs a verified program, and keeps what it prints. It fails if the reference passes do.
+    pub fn run(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+    ) -> Result<Behaviour, Error> {
+        self.run_keeping(program, cx, limits, |_| {})
+    }
+
+    /// The same, with [other addresses](Host::scatters) for everything.
+    pub(super) fn run_scattered(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+    ) -> Result<Behaviour, Error> {
+        self.run_keeping(program, cx, limits, |host| host.scatters = true)
+    }
+
+    fn run_keeping(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+        prepare: fn(&mut Host),
+    ) -> Result<Behaviour, Error> {
+        let mut output = Vec::new();
+        let (behaviour, _) = self.run_with(program, cx, limits, &mut output, prepare)?;
+        Ok(Behaviour { output, ..behaviour })
+    }
+
+    /// The same, but what the program prints goes to `output`.
+    pub fn stream(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+        output: &mut dyn Write,
+    ) -> Result<Behaviour, Error> {
+        Ok(self.run_with(program, cx, limits, output, |host| host.shows_errors = true)?.0)
+    }
+
+    /// The calls, returns and output of a run, if an interpreter can run the program.
+    pub(super) fn trace(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+    ) -> Option<Trace> {
+        self.run_with(program, cx, limits, &mut std::io::sink(), |host| {
+            host.trace = Some(Trace::default())
+        })
+        .ok()?
+        .1
+    }
+
+    /// Whether programs in `language` have an interpreter, or can be lowered to one.
+    pub fn can_interpret(&self, language: &str) -> bool {
+        let mut interpreted = self.registry.languages().iter().filter(|goal| goal.has_interpreter);
+        interpreted.any(|goal| self.registry.route(language, goal.name).is_some())
+    }
+
+    /// Whether programs in `language` can be run somehow, if they are built for `target`.
+    pub(super) fn can_run(&self, language: &str, target: System) -> bool {
+        let becomes_executable = || self.registry.route(language, Executable::NAME).is_some();
+        self.can_interpret(language) || (target == System::Linux && becomes_executable())
+    }
+
+    /// The shortest way down from a program to a language in which it runs.
+    fn lowering(&self, program: &dyn Program, native: bool) -> Option<Plan> {
+        let runnable = self.registry.languages().iter().filter(|language| {
+            language.has_interpreter || (native && language.name == Executable::NAME)
+        });
+        // Only towards the machine: a pass may lead back up, as `enter-ssa` does.
+        let is_lower =
+            |goal| program.is_in_units() || self.registry.route(goal, program.language()).is_none();
+        let goals = runnable.filter(|goal| is_lower(goal.name));
+        let plans = goals.filter_map(|goal| self.registry.reference_plan_for(program, goal.name));
+        plans.min_by_key(|plan| plan.steps().len())
+    }
+
+    /// Whether a reference pass defines what its input means, so that it cannot be wrong about it.
+    ///
+    /// That holds for sic's own passes, and for a parser. A pass from a source file straight to a
+    /// plugin's interpreted language is a parser, whether it says so or not.
+    fn defines_meaning(&self, step: &Step) -> bool {
+        let passes = self.registry.passes();
+        let has =
+            |name, test: fn(&LanguageInfo) -> bool| self.registry.language(name).is_ok_and(test);
+        let is_parser = has(step.input, |language| language.extension.is_some())
+            && has(step.output, |language| language.has_interpreter)
+            && !passes.iter().any(|pass| pass.is_built_in && pass.input == step.output);
+        step.is_built_in || is_parser || self.registry.pass(step.name).is_ok_and(|pass| pass.parses)
+    }
+
+    fn run_with(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+        output: &mut dyn Write,
+        prepare: fn(&mut Host),
+    ) -> Result<(Behaviour, Option<Trace>), Error> {
+        let native = self.native && cx.settings.target == System::Linux;
+        if native && program.language() == Executable::NAME {
+            return Ok((self.run_natively(program, limits, output)?, None));
+        }
+        let mut host = Host::new(limits, &cx.sources, &mut self.input, output);
+        host.system = cx.settings.target;
+        prepare(&mut host);
+        let no_interpreter = || Ending::Unsupported(format!("the language {}", program.language()));
+        let ending = program.interpret(&mut host).unwrap_or_else(no_interpreter);
+        let Host { steps, deepest, counts, trace, .. } = host;
+
+        if matches!(ending, Ending::Unsupported(_))
+            && steps == 0
+            && let Some(plan) = self.lowering(program, native)
+        {
+            let mut cx = cx.fork();
+            let lowered = lower_with_probes(&plan, program, &mut cx)?;
+            let (mut behaviour, trace) = self.run_with(&*lowered, &cx, limits, output, prepare)?;
+            let relied_on = plan.steps().into_iter().filter(|step| !self.defines_meaning(step));
+            behaviour.relies_on.splice(..0, relied_on.map(|step| step.name));
+            // A library has nowhere to start at any stage, and that is no fault of its assembly.
+            let never_starts = behaviour.steps == 0
+                && matches!(behaviour.ending, Ending::Fault(_))
+                && lowered.language() == Nasm::NAME;
+            if !never_starts {
+                return Ok((behaviour, trace));
+            }
+        }
+        Ok((Behaviour { steps, deepest, counts, ..Behaviour::silent(ending) }, trace))
+    }
+
+    fn run_natively(
+        &self,
+        program: &dyn Program,
+        limits: Limits,
+        output: &mut dyn Write,
+    ) -> Result<Behaviour, Error> {
+        // Far more than the steps can take, so that a busy machine raises no false alarm.
+        let time = Duration::from_secs(10) + Duration::from_nanos(limits.steps.saturating_mul(10));
+        let run = native::run_bounded(
+            program,
+            self.input.seen(),
+            Bounds { time, output: limits.output.max(1 << 16) },
+        )?;
+        let errors = String::from_utf8_lossy(&run.stderr);
+        let message =
+            errors.strip_prefix("runtime error: ").and_then(|rest| rest.strip_suffix('\n'));
+        let ending = match (run.stopped, run.status.code(), message) {
+            (Some(Stopped::Time), ..) => Ending::Exhausted(Resource::Steps),
+            (Some(Stopped::Output), ..) => Ending::Exhausted(Resource::Output),
+            (None, None, _) if native::shell_status(run.status) == ABORT_STATUS => Ending::Aborted,
+            (None, None, _) => {
+                Violation::new(format!("the system ends it, with {}", run.status)).into()
+            }
+            (None, Some(status), Some(message)) if status == i32::from(RUNTIME_ERROR_STATUS) => {
+                match message {
+                    "stack overflow" => Ending::Exhausted(Resource::Stack),
+                    "out of memory" => Ending::Exhausted(Resource::Memory),
+                    _ => Ending::RuntimeError(message.to_owned()),
+                }
+            }
+            (None, Some(status), _) => Ending::Exit(status as u8),
+        };
+        output.write_all(&run.stdout).map_err(native::cannot_run)?;
+        Ok(Behaviour::silent(ending))
+    }
+}

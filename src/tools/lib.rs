@@ -1,0 +1,8 @@
+//! Tools on top of the framework.
+
+pub mod check;
+pub mod explore;
+pub mod native;
+
+#[doc(hidden)]
+pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

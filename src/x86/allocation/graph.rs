@@ -1,0 +1,161 @@
+//! The graph of interference, and the moves that join its nodes.
+
+use crate::allocation::{Candidates, Node};
+use crate::{Class, Effect, Function, InstKind, Place, Reg, RegSet};
+use sic_core::analysis::Cfg;
+
+/// Who cannot share a register with whom, and who would like to.
+pub struct Graph {
+    pub nodes: Vec<Vertex>,
+}
+
+#[derive(Clone, Default)]
+pub struct Vertex {
+    /// What spilling it costs.
+    pub weight: f32,
+    pub class: Class,
+    /// The nodes of its class that it interferes with.
+    pub neighbours: Vec<u32>,
+    /// The real registers that it interferes with, and those of the other class.
+    pub forbidden: RegSet,
+    /// The other end of each move to or from it, and how often the move runs.
+    pub moves: Vec<(End, f32)>,
+}
+
+/// A register that the allocator follows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    Reg(Reg),
+    Node(Node),
+}
+
+/// What is live at one point.
+#[derive(Default)]
+struct Live {
+    regs: RegSet,
+    nodes: Vec<Node>,
+}
+
+impl Live {
+    fn insert(&mut self, end: End) {
+        match end {
+            End::Reg(reg) => self.regs |= reg,
+            End::Node(node) if !self.nodes.contains(&node) => self.nodes.push(node),
+            End::Node(_) => {}
+        }
+    }
+
+    fn remove(&mut self, end: End) {
+        match end {
+            End::Reg(reg) => self.regs = self.regs - reg,
+            End::Node(node) => self.nodes.retain(|&other| other != node),
+        }
+    }
+}
+
+impl Graph {
+    pub fn new(function: &Function, cfg: &Cfg, candidates: &Candidates) -> Graph {
+        let end_at = |index: usize| match Reg::ALL.get(index) {
+            Some(&reg) => Some(End::Reg(reg)),
+            None => candidates.node_at(index).map(End::Node),
+        };
+        let end = |place: Place| end_at(place.index()?);
+        let liveness = function.liveness(cfg, |index| end_at(index).is_some());
+
+        let classes = function.classes();
+        let vertices = candidates.all.iter().map(|candidate| {
+            let (weight, class) = (candidate.weight, classes[candidate.var]);
+            Vertex {
+                weight,
+                class,
+                forbidden: RegSet::ALL - class.registers(),
+                ..Vertex::default()
+            }
+        });
+        let mut graph = Graph { nodes: vertices.collect() };
+        let mut effects = Vec::new();
+        for id in cfg.blocks() {
+            let mut live = Live::default();
+            for end in liveness.live_out(id).iter().filter_map(|&it| end_at(it as usize)) {
+                match end {
+                    End::Reg(reg) => live.regs |= reg,
+                    End::Node(node) => live.nodes.push(node),
+                }
+            }
+
+            for inst in function.blocks[id].insts.iter().rev() {
+                // After a move both ends hold one value, so they may share a register.
+                if let InstKind::Mov { dest, src, .. } = &inst.kind
+                    && let (Some(dest), Some(src)) = (dest.place(), src.place())
+                    && let (Some(dest), Some(src)) = (end(dest), end(src))
+                {
+                    graph.add_move(dest, src, candidates.frequencies[id]);
+                    live.remove(src);
+                }
+                inst.kind.effects(function.convention(), |effect| effects.push(effect));
+                for effect in effects.drain(..).rev() {
+                    match effect {
+                        Effect::Read(place, _) => {
+                            end(place).into_iter().for_each(|it| live.insert(it))
+                        }
+                        Effect::Write(place, _) => {
+                            end(place).into_iter().for_each(|it| graph.write(it, &mut live));
+                        }
+                        Effect::Clobber(regs) => graph.forbid(regs, &live),
+                        Effect::ReadFlags | Effect::WriteFlags | Effect::ClobberFlags => {}
+                    }
+                }
+            }
+        }
+        graph.nodes.iter_mut().for_each(Vertex::tidy);
+        graph
+    }
+
+    /// What is written interferes with all else that is live after it.
+    fn write(&mut self, written: End, live: &mut Live) {
+        live.remove(written);
+        match written {
+            End::Reg(reg) => self.forbid(reg.into(), live),
+            End::Node(node) => {
+                self.nodes[node].forbidden |= live.regs;
+                for &other in &live.nodes {
+                    if self.nodes[other].class == self.nodes[node].class {
+                        self.nodes[node].add_neighbour(other);
+                        self.nodes[other].add_neighbour(node);
+                    }
+                }
+            }
+        }
+    }
+
+    fn forbid(&mut self, regs: RegSet, live: &Live) {
+        live.nodes.iter().for_each(|&node| self.nodes[node].forbidden |= regs);
+    }
+
+    fn add_move(&mut self, dest: End, src: End, frequency: f32) {
+        for (own, other) in [(dest, src), (src, dest)] {
+            if let End::Node(node) = own {
+                self.nodes[node].moves.push((other, frequency));
+            }
+        }
+    }
+}
+
+impl Vertex {
+    fn add_neighbour(&mut self, node: Node) {
+        // A variable is often written several times in a row.
+        if self.neighbours.last() != Some(&(node as u32)) {
+            self.neighbours.push(node as u32);
+        }
+    }
+
+    /// Lists each neighbour once.
+    pub fn tidy(&mut self) {
+        self.neighbours.sort_unstable();
+        self.neighbours.dedup();
+    }
+
+    pub fn neighbours(&self) -> impl Iterator<Item = Node> {
+        self.neighbours.iter().map(|&node| node as Node)
+    }
+}

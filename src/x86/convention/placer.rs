@@ -1,0 +1,203 @@
+//! Hands out a convention's registers and stack to arguments, one after another.
+
+use std::ops::Range;
+
+use super::Convention;
+use crate::{
+    Area, Arg, Class, InstKind, Invocation, Place, Reg, RegSet, STACK_ALIGNMENT, Shape, Size, Slot,
+};
+
+/// How one argument or result travels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Route {
+    /// In registers. A value that is no aggregate is one piece.
+    Registers([Option<Piece>; 2]),
+    /// On the stack, this many bytes into the area for arguments.
+    Stack(u32),
+}
+
+/// The part of a value that one register carries.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Piece {
+    pub reg: Reg,
+    pub offset: u32,
+    /// From 1 to 8.
+    pub bytes: u32,
+}
+
+impl Piece {
+    /// The smallest size that a register has for it.
+    pub fn size(self) -> Size {
+        match (self.reg.class(), self.bytes) {
+            (Class::General, ..=4) => Size::Dword,
+            (Class::General, _) => Size::Qword,
+            (Class::Vector, ..8) => Size::Single,
+            (Class::Vector, _) => Size::Double,
+        }
+    }
+}
+
+impl Route {
+    /// The place of a value that is no aggregate. `area` says whose view of the stack is wanted.
+    pub fn place(self, area: Area) -> Place {
+        match self {
+            Route::Registers([first, _]) => first.expect("a plain value is one piece").reg.into(),
+            Route::Stack(offset) => Place::Slot(Slot { area, offset, var: None }),
+        }
+    }
+
+    /// The [twin](Convention::twin) of a float that takes this route, and the move that fills it.
+    pub fn twin(self, from: Size, convention: &Convention) -> Option<(Reg, InstKind)> {
+        let float = self.pieces().next()?.reg;
+        let twin = convention.twin(float)?;
+        let (dest, src) = (twin.into(), float.into());
+        Some((twin, InstKind::Bitcast { from, size: from.integer(), dest, src }))
+    }
+
+    /// Its pieces. On the stack there are none.
+    pub fn pieces(self) -> impl Iterator<Item = Piece> + Clone {
+        let pieces = match self {
+            Route::Registers(pieces) => pieces,
+            Route::Stack(_) => [None; 2],
+        };
+        pieces.into_iter().flatten()
+    }
+}
+
+/// What the arguments so far have taken.
+#[derive(Clone, Copy, Debug)]
+pub struct Placer {
+    /// The registers that they fill.
+    pub registers: RegSet,
+    /// The bytes of stack that they need.
+    pub stack_bytes: u32,
+    /// The register with the address for the result, if that travels in memory.
+    pub result_address: Option<Reg>,
+    convention: &'static Convention,
+    /// What is left of each kind.
+    free: [&'static [Reg]; 2],
+}
+
+impl Convention {
+    /// Starts on the arguments of a call whose result has this shape.
+    pub fn placer(&'static self, result: Option<&Shape>) -> Placer {
+        let mut placer = self.with_registers([self.arguments, self.float_arguments]);
+        if result.is_some_and(|shape| (self.classify)(shape).is_none()) {
+            placer.result_address = placer.take(Class::General);
+        }
+        placer
+    }
+
+    /// What all these arguments take.
+    pub fn place_all<'a>(
+        &'static self,
+        result: Option<&Shape>,
+        args: impl IntoIterator<Item = (Size, Option<&'a Shape>)>,
+    ) -> Placer {
+        let mut placer = self.placer(result);
+        args.into_iter().for_each(|(size, shape)| _ = placer.place(size, shape));
+        placer
+    }
+
+    /// How a result travels. If that is `Stack`, it goes to the address that the caller passes, and
+    /// that address is returned.
+    pub fn result_route(&'static self, size: Size, shape: Option<&Shape>) -> Route {
+        match shape {
+            Some(shape) if (self.classify)(shape).is_none() => Route::Stack(0),
+            _ => self.with_registers([self.results, self.float_results]).place(size, shape),
+        }
+    }
+
+    /// The registers that a result fills.
+    pub fn returned_in(&'static self, size: Option<Size>, shape: Option<&Shape>) -> RegSet {
+        match size.map(|size| self.result_route(size, shape)) {
+            None => RegSet::EMPTY,
+            Some(Route::Stack(_)) => self.result(Class::General).into(),
+            Some(route) => route.pieces().map(|piece| piece.reg).collect(),
+        }
+    }
+
+    fn with_registers(&'static self, free: [&'static [Reg]; 2]) -> Placer {
+        let (registers, stack_bytes) = (RegSet::EMPTY, self.shadow_space);
+        Placer { registers, stack_bytes, result_address: None, convention: self, free }
+    }
+}
+
+impl Invocation {
+    /// The shape of its result.
+    pub fn result_shape(&self) -> Option<&Shape> {
+        self.result.as_ref()?.shape.as_ref()
+    }
+
+    /// What its arguments take.
+    pub fn placed(&self, convention: &'static Convention) -> Placer {
+        let args = self.args.iter().map(|Arg { size, shape, .. }| (*size, shape.as_ref()));
+        convention.place_all(self.result_shape(), args)
+    }
+
+    /// The bytes of the `Outgoing` area for each argument that the convention
+    /// [passes a copy](Convention::passes_copy) of. They lie above the arguments, and are aligned.
+    pub fn copies(&self, convention: &'static Convention) -> Vec<Range<u32>> {
+        let shapes = self.args.iter().filter_map(|arg| arg.shape.as_ref());
+        let mut end = None;
+        let place = |shape: &Shape| {
+            let free = end.unwrap_or_else(|| self.placed(convention).stack_bytes);
+            let start = free.next_multiple_of(STACK_ALIGNMENT);
+            start..*end.insert(start + shape.bytes)
+        };
+        shapes.filter(|shape| convention.passes_copy(shape)).map(place).collect()
+    }
+}
+
+impl Placer {
+    /// Places the next argument. An aggregate goes wholly in registers, or wholly on the stack.
+    /// If the convention [passes a copy](Convention::passes_copy) of it, this is its address's route.
+    pub fn place(&mut self, size: Size, shape: Option<&Shape>) -> Route {
+        let (classes, bytes, align) = match shape {
+            Some(shape) if self.convention.passes_copy(shape) => {
+                return self.place(Size::Qword, None);
+            }
+            Some(shape) => ((self.convention.classify)(shape), shape.bytes, shape.align),
+            None => (Some([Some(size.class()), None]), size.bytes(), 8),
+        };
+        let has_room = |classes: &[Option<Class>; 2]| {
+            let needed = |class| classes.iter().filter(|&&it| it == Some(class)).count();
+            Class::ALL.into_iter().all(|class| needed(class) <= self.free[class as usize].len())
+        };
+        let Some(classes) = classes.filter(has_room) else {
+            let offset = self.stack_bytes.next_multiple_of(align);
+            self.stack_bytes = offset + bytes.next_multiple_of(8);
+            return Route::Stack(offset);
+        };
+        Route::Registers([0, 8].map(|offset: u32| {
+            let reg = self.take(classes[offset as usize / 8]?)?;
+            Some(Piece { reg, offset, bytes: (bytes - offset).min(8) })
+        }))
+    }
+
+    /// How many registers of a kind are taken.
+    pub fn taken(&self, class: Class) -> u32 {
+        (self.registers & class.registers()).len() as u32
+    }
+
+    /// The argument registers of a kind that are left.
+    pub fn free(&self, class: Class) -> &'static [Reg] {
+        self.free[class as usize]
+    }
+
+    /// Where the next argument lies in the area for arguments, once all have gone to their
+    /// [homes](Convention::has_homes).
+    pub fn next_home(&self) -> u32 {
+        self.stack_bytes - 8 * self.free(Class::General).len() as u32
+    }
+
+    fn take(&mut self, class: Class) -> Option<Reg> {
+        let (&reg, rest) = self.free(class).split_first()?;
+        match self.convention.is_positional {
+            true => self.free = self.free.map(|free| &free[1..]),
+            false => self.free[class as usize] = rest,
+        }
+        self.registers |= reg;
+        Some(reg)
+    }
+}

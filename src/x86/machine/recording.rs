@@ -1,0 +1,181 @@
+//! Records a run of compiled code for `sic explore`.
+//!
+//! Compiled code says more than assembly does: which variable a slot holds, and how much of a
+//! register is in use.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{Action, Describer, Machine, Moment, Pc, Recorder, Stop, Text, decode};
+use crate::{Class, Function, Inst, Operand, Place, Reg, RegSet, Size, Slot, Var};
+use sic_core::framework::view::{Recording, Snapshot, StackRow};
+use sic_core::framework::{Ending, Host, Printer, Resource, commas};
+use sic_tac::Globals;
+
+/// See [`Language::RECORDER`](sic_core::framework::Language::RECORDER).
+pub fn record_run(globals: &Globals, functions: &[&Function], host: &mut Host) -> Recording {
+    let mut lines = FxHashMap::default();
+    let mut listing = Printer::list(|out| {
+        for function in functions {
+            let labels = out.function(function.name, |out| function.list(out));
+            for (block, label) in function.blocks.iter().zip(labels) {
+                lines.extend(block.insts.iter().map(std::ptr::from_ref).zip(label + 1..));
+            }
+        }
+    });
+    listing.passages.retain(|passage| passage.function.is_some());
+    for (passage, function) in listing.passages.iter_mut().zip(functions) {
+        for inst in function.insts() {
+            // The stack is labelled with variables, so the code must say which it means.
+            inst.kind.places(|place| {
+                if let Place::Slot(Slot { var: Some(var), .. }) = place {
+                    passage.lines[lines[&std::ptr::from_ref(inst)]].text += &format!("  ; {var}");
+                }
+            });
+        }
+    }
+    let mut snapshots = Vec::new();
+    let ending = run(globals, functions, host, lines, &mut snapshots).unwrap_or_else(|it| it);
+    Recording { listing, snapshots, ending }
+}
+
+/// It fails if the run cannot start.
+fn run(
+    globals: &Globals,
+    functions: &[&Function],
+    host: &mut Host,
+    lines: FxHashMap<*const Inst, usize>,
+    snapshots: &mut Vec<Snapshot>,
+) -> Result<Ending, Ending> {
+    let (program, memory) = decode(globals, functions, host.limits.memory)?;
+    let describer = Describer { program: &program, sources: host.sources() };
+    let machine =
+        Machine::new(&program, memory, host).map_err(|stop| stop.into_ending(&program, 0))?;
+    let mut recorder = Recorder::new(machine);
+    let (names, shown) = Default::default();
+    let followed = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
+    let mut camera =
+        Camera { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown };
+    snapshots.push(camera.start(&recorder));
+    loop {
+        let (moment, stop) = recorder.step();
+        if !matches!(stop, Some(Stop::Ended(Ending::Exhausted(Resource::Steps)))) {
+            snapshots.push(camera.step(&recorder, &moment));
+        }
+        if let Some(stop) = stop {
+            let result = recorder.machine.register(program.convention.result(Class::General));
+            return Ok(stop.into_ending(&program, result as u8));
+        }
+    }
+}
+
+struct Camera<'a> {
+    describer: Describer<'a>,
+    /// In the order of the program's procedures, and of the listing's passages.
+    functions: &'a [&'a Function],
+    /// The line of each instruction in its function's text.
+    lines: FxHashMap<*const Inst, usize>,
+    /// The variable at each address of the stack.
+    names: BTreeMap<u64, Var>,
+    followed: RegSet,
+    /// Those that were last given a vector, and not a float.
+    packed: RegSet,
+    /// What each register was last shown to hold.
+    shown: FxHashMap<Reg, String>,
+}
+
+impl Camera<'_> {
+    fn start(&mut self, recorder: &Recorder) -> Snapshot {
+        let mut snapshot = self.state(recorder);
+        snapshot.registers.push(("flags", Describer::UNDEFINED.to_owned()));
+        snapshot
+    }
+
+    fn step(&mut self, recorder: &Recorder, moment: &Moment) -> Snapshot {
+        let program = self.describer.program;
+        self.name_slots(&recorder.machine, moment);
+        let op = program.ops[moment.pc as usize];
+        if let Some(reg) = op.destination().filter(|reg| reg.class() == Class::Vector) {
+            match op.action {
+                Action::Packed(_) | Action::MoveVector { .. } => self.packed |= reg,
+                _ => self.packed = self.packed - reg,
+            }
+        }
+        let mut snapshot = self.state(recorder);
+        snapshot.at = self.locate(recorder.machine.position());
+        snapshot.registers.extend(moment.flags.map(|flags| ("flags", Describer::flags(flags))));
+        snapshot.remark = match op.action {
+            Action::Runtime => format!("{} runs", program.sites[moment.pc as usize].text),
+            _ => commas(moment.stores.iter().map(Describer::store)),
+        };
+        snapshot
+    }
+
+    fn state(&mut self, recorder: &Recorder) -> Snapshot {
+        let machine = &recorder.machine;
+        let mut registers = Vec::new();
+        for reg in self.followed.iter() {
+            let value = match self.packed.contains(reg).then(|| machine.lanes(reg)).flatten() {
+                Some(lanes) => format!("{lanes:?}"),
+                None => Describer::number(machine.register_as_shown(reg), reg.class()),
+            };
+            let is_news = match self.shown.get(&reg) {
+                Some(shown) => *shown != value,
+                // Few vector registers are ever used.
+                None => reg.class() == Class::General || value != Describer::UNDEFINED,
+            };
+            if is_news {
+                self.shown.insert(reg, value.clone());
+                registers.push((reg.name(Size::Qword), value));
+            }
+        }
+        let (frames, older) = recorder.frames();
+        let pointers = [Reg::Rsp, Reg::Rbp].map(|reg| machine.register(reg));
+        let mut stack = self.describer.stack(&frames, pointers, |address, row| {
+            if let Some(var) = self.names.get(&address) {
+                row.label = var.to_string();
+            }
+        });
+        if older > 0 {
+            stack.insert(
+                0,
+                StackRow { label: format!("older frames: {older}"), ..StackRow::default() },
+            );
+        }
+        let printed = machine.host.bytes_written();
+        Snapshot { at: None, remark: String::new(), registers, stack, printed }
+    }
+
+    /// Notes the variables that a step has stored, and forgets those that it overwrote or released.
+    fn name_slots(&mut self, machine: &Machine, moment: &Moment) {
+        self.names = self.names.split_off(&machine.register(Reg::Rsp));
+        for bytes in &moment.written {
+            let overwritten: Vec<u64> = self.names.range(bytes.clone()).map(|it| *it.0).collect();
+            for address in overwritten {
+                self.names.remove(&address);
+            }
+        }
+        let site = self.describer.program.sites[moment.pc as usize];
+        let Text::Inst(inst) = site.text else { return };
+        let frame = &self.functions[site.procedure as usize].frame;
+        inst.kind.operands(|operand, role, _| {
+            if let Operand::Slot(slot) = *operand
+                && let Some(var) = slot.var.filter(|_| role.writes())
+            {
+                let (base, offset) = frame.locate(slot);
+                self.names.insert(machine.register(base).wrapping_add_signed(offset.into()), var);
+            }
+        });
+    }
+
+    /// A prologue that the machine supplies counts as the function's first line.
+    fn locate(&self, pc: Pc) -> Option<(usize, usize)> {
+        let site = self.describer.program.sites[pc as usize];
+        let line = match site.text {
+            Text::Inst(inst) => *self.lines.get(&std::ptr::from_ref(inst))?,
+            Text::Written(_) => 0,
+        };
+        Some((site.procedure as usize, line)).filter(|at| at.0 < self.functions.len())
+    }
+}

@@ -1,0 +1,50 @@
+//! How x86 spells the operators on vectors.
+
+use super::{LaneOp, PackedOp};
+use sic_tac::Cell;
+
+/// The name of the instruction, in two parts: the stem, and the kind of lane.
+pub(super) fn mnemonic(PackedOp { op, lane }: PackedOp) -> [&'static str; 2] {
+    let (on_integers, on_floats) = match op {
+        LaneOp::Add => ("padd", "add"),
+        LaneOp::Sub => ("psub", "sub"),
+        LaneOp::Mul => ("pmull", "mul"),
+        LaneOp::Div => ("div", "div"),
+        LaneOp::Min => (if lane == Cell::U8 { "pminu" } else { "pmins" }, "min"),
+        LaneOp::Max => (if lane == Cell::U8 { "pmaxu" } else { "pmaxs" }, "max"),
+        LaneOp::Equal => ("pcmpeq", "cmpeq"),
+        LaneOp::Greater => ("pcmpgt", "cmpgt"),
+        LaneOp::Less => ("pcmplt", "cmplt"),
+        LaneOp::LessOrEqual => ("pcmple", "cmple"),
+        LaneOp::Shl => ("psll", "psll"),
+        LaneOp::Shr => ("psrl", "psrl"),
+        LaneOp::Sar => ("psra", "psra"),
+        LaneOp::And => return ["pand", ""],
+        LaneOp::AndNot => return ["pandn", ""],
+        LaneOp::Or => return ["por", ""],
+        LaneOp::Xor => return ["pxor", ""],
+        LaneOp::MulLow => return ["pmuludq", ""],
+        LaneOp::MulPairs => return ["pmaddwd", ""],
+        LaneOp::Lows => return ["punpcklqdq", ""],
+        LaneOp::Highs => return ["punpckhqdq", ""],
+    };
+    match lane {
+        Cell::I8 | Cell::U8 => [on_integers, "b"],
+        Cell::I16 | Cell::U16 => [on_integers, "w"],
+        Cell::I32 => [on_integers, "d"],
+        Cell::I64 | Cell::V128 => [on_integers, "q"],
+        Cell::F32 => [on_floats, "ps"],
+        Cell::F64 => [on_floats, "pd"],
+    }
+}
+
+/// The comparisons of floats share an opcode. This is the last byte, which tells them apart.
+pub fn predicate(PackedOp { op, lane }: PackedOp) -> Option<u8> {
+    match op {
+        _ if !lane.ty().is_float() => None,
+        LaneOp::Equal => Some(0),
+        LaneOp::Less => Some(1),
+        LaneOp::LessOrEqual => Some(2),
+        _ => None,
+    }
+}

@@ -1,0 +1,108 @@
+//! What lies where in a function's frame, from the slots that its code names.
+
+use std::collections::BTreeMap;
+
+use crate::{Area, Frame, Function, Operand, Reg, Slot};
+use sic_core::framework::view::{FrameCell, Picture, Purpose};
+
+/// What the code uses a part of an area for.
+#[derive(Default)]
+struct Use {
+    /// An object does not tell its size.
+    bytes: Option<u32>,
+    names: Vec<String>,
+}
+
+pub(super) fn frame(function: &Function) -> Picture {
+    let frame = &function.frame;
+    let incoming = function.incoming().stack_bytes;
+    let mut cells = area(function, Area::Incoming, incoming);
+
+    // Heights count up from where rsp points while the frame stands.
+    let mut height = frame.depth();
+    let mut add = |height: u32, bytes: u32, label: String, purpose| {
+        cells.push(FrameCell { address: address(frame, height), bytes, label, purpose });
+    };
+    add(height, 8, "return address".to_owned(), Purpose::Link);
+    for reg in frame.pushed() {
+        height -= 8;
+        add(height, 8, format!("saved {reg}"), Purpose::Saved);
+    }
+    for (reg, place) in frame.stored().collect::<Vec<_>>().into_iter().rev() {
+        let top = std::mem::replace(&mut height, place.offset as u32);
+        if top > height + 16 {
+            add(height + 16, top - height - 16, "padding".to_owned(), Purpose::Padding);
+        }
+        add(height, 16, format!("saved {reg}"), Purpose::Saved);
+    }
+    cells.extend(area(function, Area::Local, frame.locals));
+    if frame.padding > 0 {
+        let (bytes, label) = (frame.padding, "padding".to_owned());
+        let address = address(frame, frame.outgoing);
+        cells.push(FrameCell { address, bytes, label, purpose: Purpose::Padding });
+    }
+    cells.extend(area(function, Area::Outgoing, frame.outgoing));
+    Picture::Frame { cells }
+}
+
+fn address(frame: &Frame, height: u32) -> String {
+    let (base, locals) = frame.locate(Slot { area: Area::Local, offset: 0, var: None });
+    spelt((base, locals + height as i32 - (frame.outgoing + frame.padding) as i32))
+}
+
+fn spelt((base, offset): (Reg, i32)) -> String {
+    if offset == 0 { base.to_string() } else { format!("{base}{offset:+}") }
+}
+
+/// The cells of an area of `size` bytes, from high addresses to low.
+fn area(function: &Function, area: Area, size: u32) -> Vec<FrameCell> {
+    let mut cells = Vec::new();
+    let mut add = |offset: u32, bytes: u32, label: String, purpose| {
+        if bytes > 0 {
+            let address = spelt(function.frame.locate(Slot { area, offset, var: None }));
+            cells.push(FrameCell { address, bytes, label, purpose });
+        }
+    };
+    let (unnamed, purpose) = match area {
+        Area::Local => ("part of an object", Purpose::Local),
+        Area::Incoming => ("argument", Purpose::Argument),
+        Area::Outgoing => ("for a callee", Purpose::Argument),
+    };
+    let uses = uses(function, area);
+    let has_objects = uses.values().any(|used| used.bytes.is_none());
+    let mut top = size;
+    for (&offset, Use { bytes, names }) in uses.range(..size).rev() {
+        let end = bytes.map_or(top, |bytes| top.min(offset + bytes));
+        add(end, top - end, "unused".to_owned(), Purpose::Padding);
+        let label = if names.is_empty() { unnamed.to_owned() } else { names.join(", ") };
+        add(offset, end - offset, label, purpose);
+        top = offset;
+    }
+    let shadow = if area == Area::Local { 0 } else { top.min(function.convention().shadow_space) };
+    match has_objects {
+        true => add(shadow, top - shadow, unnamed.to_owned(), purpose),
+        false => add(shadow, top - shadow, "unused".to_owned(), Purpose::Padding),
+    }
+    add(0, shadow, "shadow space".to_owned(), Purpose::Argument);
+    cells
+}
+
+fn uses(function: &Function, area: Area) -> BTreeMap<u32, Use> {
+    let mut uses: BTreeMap<u32, Use> = BTreeMap::new();
+    for inst in function.insts() {
+        inst.kind.operands(|operand, _, size| match operand {
+            Operand::Slot(slot) if slot.area == area => {
+                let used = uses.entry(slot.offset).or_default();
+                used.bytes = used.bytes.max(Some(size.bytes()));
+                let name = slot.var.map(|var| var.to_string());
+                let new = name.filter(|name| !used.names.contains(name));
+                used.names.extend(new);
+            }
+            Operand::Mem(address) if address.area == Some(area) => {
+                uses.entry(address.offset.max(0) as u32).or_default();
+            }
+            _ => {}
+        });
+    }
+    uses
+}

@@ -1,0 +1,148 @@
+//! The rules of values: registers and flags hold something wherever they are read.
+
+use rustc_hash::FxHashMap;
+
+use super::{Stage, each_inst};
+use crate::*;
+use sic_core::analysis::{BlockId, Cfg, Liveness};
+use sic_core::framework::{Verdict, Violation};
+use sic_core::require;
+
+pub(super) fn verify(function: &Function, stage: Stage) -> Verdict {
+    function.blocks.iter().try_for_each(flags)?;
+
+    let cfg = function.cfg();
+    let given = given_at_entry(function, stage);
+    let liveness = function.liveness(&cfg, |index| index < Reg::COUNT);
+    for &id in cfg.reverse_postorder() {
+        let has_params = stage == Stage::Selected && id == BlockId::ENTRY;
+        let params = if has_params { &function.params[..] } else { &[] };
+        widths(&function.blocks[id], params, function.convention())?;
+        clobbers(function, id, &liveness)?;
+    }
+    let at_entry = Liveness::at_entry(&cfg, function.register_bound(), function.accesses(Some));
+    match at_entry.iter().find(|&&index| !given[index as usize]) {
+        Some(&index) => unwritten_read(function, &cfg, index as usize),
+        None => Ok(()),
+    }
+}
+
+/// Whether each register holds a value as the function starts.
+fn given_at_entry(function: &Function, stage: Stage) -> Vec<bool> {
+    let convention = function.convention();
+    let mut regs = function.incoming().registers;
+    if function.variadic {
+        regs = convention.variadic_registers();
+    }
+    if stage >= Stage::Framed {
+        regs |= convention.callee_saved | Reg::Rsp;
+    }
+    let places: Vec<Place> = match stage {
+        Stage::Selected => function.params.iter().map(|param| param.var.into()).collect(),
+        _ => regs.iter().map(Place::Reg).collect(),
+    };
+    let mut given = vec![false; function.register_bound()];
+    places.into_iter().filter_map(Place::index).for_each(|index| given[index] = true);
+    given
+}
+
+fn each_effect(
+    kind: &InstKind,
+    convention: &Convention,
+    mut check: impl FnMut(Effect) -> Verdict,
+) -> Verdict {
+    let mut verdict = Ok(());
+    kind.effects(convention, |effect| {
+        if verdict.is_ok() {
+            verdict = check(effect);
+        }
+    });
+    verdict
+}
+
+fn flags(block: &Block) -> Verdict {
+    let mut are_set = false;
+    each_inst(&block.insts, |kind| {
+        match kind.flag_effect() {
+            Some(Effect::ReadFlags) => {
+                require!(are_set, "the flags are not set in this block, or are destroyed since");
+            }
+            Some(effect) => are_set = effect == Effect::WriteFlags,
+            None => {}
+        }
+        Ok(())
+    })
+}
+
+/// No register is read wider than its block last wrote it.
+fn widths(block: &Block, params: &[Param], convention: &Convention) -> Verdict {
+    let mut written: FxHashMap<_, _> = params.iter().map(|it| (it.var.into(), it.size)).collect();
+    each_inst(&block.insts, |kind| {
+        each_effect(kind, convention, |effect| {
+            match effect {
+                Effect::Write(place @ (Place::Reg(_) | Place::Var(_)), size) => {
+                    written.insert(place, size);
+                }
+                Effect::Read(place, size) => {
+                    let has = written.get(&place).copied().unwrap_or(size);
+                    require!(size <= has, "`{place}` is read as a {size}, but holds only a {has}");
+                }
+                Effect::Clobber(regs) => {
+                    regs.iter().for_each(|reg| _ = written.remove(&reg.into()))
+                }
+                _ => {}
+            }
+            Ok(())
+        })
+    })
+}
+
+/// No real register is live across a call that destroys it.
+fn clobbers(function: &Function, id: BlockId, liveness: &Liveness) -> Verdict {
+    let live_out = liveness.live_out(id).iter();
+    let mut live: RegSet =
+        live_out.map_while(|&index| Reg::ALL.get(index as usize)).copied().collect();
+    each_inst(function.blocks[id].insts.iter().rev(), |kind| {
+        let (mut reads, mut writes) = (RegSet::EMPTY, RegSet::EMPTY);
+        each_effect(kind, function.convention(), |effect| {
+            match effect {
+                Effect::Read(Place::Reg(reg), _) => reads |= reg,
+                Effect::Write(Place::Reg(reg), _) => writes |= reg,
+                Effect::Clobber(regs) => {
+                    let lost = live & regs;
+                    require!(lost.is_empty(), "the call destroys {lost}, which is read later");
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        live = (live - writes) | reads;
+        Ok(())
+    })
+}
+
+/// Follows the paths on which a register is still unwritten, to point at the read.
+fn unwritten_read(function: &Function, cfg: &Cfg, index: usize) -> Verdict {
+    let mut seen = vec![false; cfg.block_count()];
+    let mut pending = vec![BlockId::ENTRY];
+    while let Some(id) = pending.pop() {
+        let mut is_written = false;
+        each_inst(&function.blocks[id].insts, |kind| {
+            each_effect(kind, function.convention(), |effect| {
+                match effect {
+                    Effect::Read(place, _) if place.index() == Some(index) => {
+                        require!(is_written, "`{place}` may be read before it is written");
+                    }
+                    Effect::Write(place, _) => is_written |= place.index() == Some(index),
+                    _ => {}
+                }
+                Ok(())
+            })
+        })?;
+        if !is_written {
+            let unseen = |&&next: &&BlockId| !std::mem::replace(&mut seen[next], true);
+            pending.extend(cfg.successors(id).iter().filter(unseen));
+        }
+    }
+    Err(Violation::new("a register may be read before it is written"))
+}
