@@ -11,7 +11,7 @@ impl From<Symbol> for Local {
 
 impl From<Local> for Symbol {
     fn from(local: Local) -> Symbol {
-        Symbol::new(&local.to_string())
+        if local.0.number == 0 { local.0.text } else { Symbol::new(&local.to_string()) }
     }
 }
 

@@ -38,8 +38,7 @@ int main(int count, char **words) {
 ";
 
 const SHOW: &str = "static void show(int n) {\n    printf(\"%d\\n\", n);\n    fflush(stdout);\n}\n";
-const OTHER: &str =
-    "int puts(const char *);\nint other(int n) {\n    puts(\"a\");\n    return n;\n}\n";
+const OTHER: &str = "int puts(const char *);\n__attribute__((noinline)) int other(int n) {\n    puts(\"a\");\n    return n;\n}\n";
 
 fn si_folder() -> Folder {
     let folder = Folder::with("a.si", SI);

@@ -111,11 +111,11 @@ impl NodeType {
 fn object(fields: &[NodeField], generator: &mut SchemaGenerator) -> Value {
     let mut properties = Map::new();
     for field in fields {
-        let mut schema = field.ty.schema(generator);
+        let mut schema = described(field.about, field.ty.schema(generator));
         if let (Some(default), Value::Object(schema)) = (field.default, &mut schema) {
             schema.insert("default".into(), default());
         }
-        properties.insert(field.name.into(), described(field.about, schema));
+        properties.insert(field.name.into(), schema);
     }
     let required = fields.iter().filter(|field| field.is_required).map(|field| field.name);
     closed(properties.into(), required.collect())

@@ -12,6 +12,8 @@ use super::{Context, Error, FunctionLanguage, GlobalsOf, Language, Module, Routi
 pub trait Described: Default + DeserializeOwned + Send + Sync + 'static {
     /// What it does and why. The first paragraph is its summary.
     const ABOUT: &'static str;
+    /// The names that the literature has for it, such as "LICM".
+    const KNOWN_AS: &'static [&'static str] = &[];
     /// Its options, which are its struct's fields.
     const OPTIONS: &'static [OptionDoc];
 }

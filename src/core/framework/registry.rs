@@ -29,6 +29,8 @@ pub struct PassInfo {
     pub name: &'static str,
     /// What it does and why.
     pub about: &'static str,
+    /// See [`Described::KNOWN_AS`](super::Described::KNOWN_AS).
+    pub known_as: &'static [&'static str],
     /// Its options.
     pub options: &'static [OptionDoc],
     /// The name of the language it reads.
@@ -93,6 +95,7 @@ impl Registry {
         self.with_language::<P::Input>().with_language::<P::Output>().with_pass(PassInfo {
             name: P::NAME,
             about: P::ABOUT,
+            known_as: P::KNOWN_AS,
             options: P::OPTIONS,
             input: P::Input::NAME,
             output: P::Output::NAME,

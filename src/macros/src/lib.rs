@@ -10,7 +10,7 @@ use proc_macro::TokenStream;
 /// Makes a struct a pass's options: readable from a pipeline, with defaults and a description.
 ///
 /// ```text
-/// #[sic::pass]
+/// #[sic::pass(known_as("graph colouring"))]
 /// pub struct AllocateRegisters {
 ///     /// How many registers to hand out.
 ///     #[default(14)]
@@ -19,7 +19,8 @@ use proc_macro::TokenStream;
 /// ```
 ///
 /// The struct gets `Default`, `Deserialize` and `Described`. Its description is its own doc
-/// comment or, if it has none, the `//!` comment that opens its file.
+/// comment or, if it has none, the `//!` comment that opens its file. `known_as` is optional, and
+/// gives the names that textbooks have for the pass, by which `sic explain` finds it too.
 #[proc_macro_attribute]
 pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
     pass::expand(arguments.into(), item.into())
