@@ -57,18 +57,18 @@ impl<'a> Data<'a> {
     }
 
     /// What a load at `offset` in the datum `symbol` gives, if that is certain.
-    fn loaded(&self, symbol: Symbol, offset: i64, cell: Cell, alias: Alias) -> Option<Expr> {
+    fn loaded(&self, symbol: Symbol, offset: i64, cell: MemoryType, alias: Alias) -> Option<Expr> {
         let (datum, ends) = self.items.get(&symbol)?;
         if alias == (Alias::Volatile {}) || (datum.writable && alias != Alias::Fixed {}) {
             return None;
         }
         // A constant has no room for a vector whose halves differ.
-        let offset = usize::try_from(offset).ok().filter(|_| cell != Cell::V128)?;
+        let offset = usize::try_from(offset).ok().filter(|_| cell != MemoryType::V128)?;
         let position = ends.partition_point(|&end| end <= offset);
         let (item, end) = (datum.items.get(position)?, ends[position]);
         let start = (offset + cell.bytes() <= end).then_some(offset + item.bytes() - end)?;
         let bytes: &[u8] = match *item {
-            Item::Address { symbol, offset: 0 } if cell == Cell::I64 => {
+            Item::Address { symbol, offset: 0 } if cell == MemoryType::I64 => {
                 let is_outside = self.outside.contains(&symbol);
                 return Some(if is_outside {
                     Expr::Outside { symbol }

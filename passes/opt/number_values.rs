@@ -79,7 +79,7 @@ type Place = (Operand, usize);
 #[derive(Clone, Copy)]
 struct Known {
     at: Point,
-    cell: Cell,
+    cell: MemoryType,
     value: Operand,
     is_loaded: bool,
 }

@@ -54,12 +54,12 @@ impl FunctionPass for PromoteObjects {
 struct Candidate {
     bytes: i64,
     /// The cell that is first used at each offset, and the variable that will stand for it.
-    fields: BTreeMap<i64, (Cell, Var)>,
+    fields: BTreeMap<i64, (MemoryType, Var)>,
 }
 
 impl Candidate {
     /// Whether a cell covers one of the fields, or lies within the object and apart from them all.
-    fn admits(&self, offset: i64, cell: Cell) -> bool {
+    fn admits(&self, offset: i64, cell: MemoryType) -> bool {
         let end = offset.saturating_add(cell.bytes() as i64);
         let fits_in = self.fields.range(..end).next_back().is_none_or(|(&start, (other, _))| {
             (start, other.bytes()) == (offset, cell.bytes())
@@ -124,7 +124,7 @@ impl Objects {
         if inst.allocation().is_some_and(|(name, _)| self.clear(name, inst.pos, out)) {
             return;
         }
-        let assign = |dest, cell: Cell, value| Inst::assign(dest, cell.ty(), value, inst.pos);
+        let assign = |dest, cell: MemoryType, value| Inst::assign(dest, cell.ty(), value, inst.pos);
         let field = inst.access().and_then(|access| self.locate(access.address));
         match (&inst.kind, field.map(|(object, offset)| object.fields[&offset])) {
             (&InstKind::Load { dest, cell, .. }, Some((own, field))) => {

@@ -45,7 +45,7 @@ struct Simplifier<'a> {
     /// The expression that defines each variable, already simplified.
     definitions: Table<Var, Option<Expr>>,
     /// The cell that each variable was loaded from.
-    cells: Table<Var, Option<Cell>>,
+    cells: Table<Var, Option<MemoryType>>,
     out: Builder<'a>,
 }
 

@@ -57,7 +57,7 @@ fn whole(inst: &Inst) -> Option<(Operand, Option<Operand>)> {
     }
 }
 
-fn copy(dest: Operand, src: Option<Operand>, (offset, cell): (i64, Cell), out: &mut Builder) {
+fn copy(dest: Operand, src: Option<Operand>, (offset, cell): (i64, MemoryType), out: &mut Builder) {
     let value = src.map_or(Const(0), |src| {
         let address = out.binary(BinaryOp::Add, Ty::I64, src, Const(offset));
         out.load(cell, address, Alias::Any {})
@@ -69,7 +69,7 @@ fn copy(dest: Operand, src: Option<Operand>, (offset, cell): (i64, Cell), out: &
 struct Fields {
     origins: Origins,
     /// For each small object, its size and the cell at each offset.
-    objects: FxHashMap<Var, (u32, BTreeMap<i64, Cell>)>,
+    objects: FxHashMap<Var, (u32, BTreeMap<i64, MemoryType>)>,
 }
 
 impl Fields {
@@ -89,7 +89,7 @@ impl Fields {
         fields
     }
 
-    fn learn(&mut self, address: Operand, cells: &[(i64, Cell)]) {
+    fn learn(&mut self, address: Operand, cells: &[(i64, MemoryType)]) {
         if let Some((name, start)) = self.origins.field(address)
             && let Some((_, known)) = self.objects.get_mut(&name)
         {
@@ -100,14 +100,14 @@ impl Fields {
     }
 
     /// The fields that lie within a copy, by their offsets in it, if it touches a small object.
-    fn known(&self, copy: &Inst) -> Option<BTreeMap<i64, Cell>> {
-        let mut known: Option<BTreeMap<i64, Cell>> = None;
+    fn known(&self, copy: &Inst) -> Option<BTreeMap<i64, MemoryType>> {
+        let mut known: Option<BTreeMap<i64, MemoryType>> = None;
         for (address, bytes) in copy.stretches() {
             if let Some((name, start @ 0..)) = self.origins.field(address)
                 && let Some((_, cells)) = self.objects.get(&name).filter(|it| bytes <= it.0)
             {
                 let within = cells.range(start..).map(|(&offset, &cell)| (offset - start, cell));
-                let fits = |&(offset, cell): &(i64, Cell)| {
+                let fits = |&(offset, cell): &(i64, MemoryType)| {
                     offset <= i64::from(bytes) - cell.bytes() as i64
                 };
                 known.get_or_insert_default().extend(within.filter(fits));
@@ -117,15 +117,17 @@ impl Fields {
     }
 
     /// The offsets and cells that cover a copy, if it is to be split.
-    fn pieces(&self, copy: &Inst) -> Option<Vec<(i64, Cell)>> {
+    fn pieces(&self, copy: &Inst) -> Option<Vec<(i64, MemoryType)>> {
         let (_, bytes) = copy.stretches().next().filter(|_| whole(copy).is_some())?;
         let (known, mut pieces, mut offset) = (self.known(copy)?, Vec::new(), 0);
         while offset < bytes.into() {
             let next = known.range(offset..).next().map_or(bytes.into(), |(&start, _)| start);
-            let fits = |cell: &Cell| {
+            let fits = |cell: &MemoryType| {
                 cell.bytes() as i64 <= next - offset && offset % cell.bytes() as i64 == 0
             };
-            let filler = [Cell::I64, Cell::I32, Cell::U16, Cell::U8].into_iter().find(fits);
+            let filler = [MemoryType::I64, MemoryType::I32, MemoryType::U16, MemoryType::U8]
+                .into_iter()
+                .find(fits);
             let cell = filler.unwrap_or_else(|| known[&offset]);
             pieces.push((offset, cell));
             offset += cell.bytes() as i64;

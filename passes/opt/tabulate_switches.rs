@@ -29,7 +29,7 @@ impl Pass for TabulateSwitches {
                 let Some(choice) = Choice::of(&function.blocks[position].end) else { continue };
                 let cell =
                     function.blocks[ids[choice.target.label]].params[choice.position].ty.cell();
-                if cell == Cell::V128 {
+                if cell == MemoryType::V128 {
                     continue;
                 }
                 let symbol = names.next().expect("there is no end of numbers");
@@ -87,7 +87,13 @@ impl Choice {
 }
 
 /// Ends the block at `position` with a test of the bounds, which leads to a load from `table`.
-fn look_up(function: &mut Function, position: usize, choice: Choice, table: Symbol, cell: Cell) {
+fn look_up(
+    function: &mut Function,
+    position: usize,
+    choice: Choice,
+    table: Symbol,
+    cell: MemoryType,
+) {
     let (ty, label) = (choice.ty, function.labels.fresh(crate::symbol!("look_up")));
     let (block, mut out) = (&mut function.blocks[position], Builder::new(&mut function.vars));
     out.pos = block.end_pos;

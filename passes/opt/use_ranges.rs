@@ -63,8 +63,12 @@ impl FunctionPass for UseRanges {
 /// The first operand of `value`, if that is its result for everything in `range`.
 fn unchanged(value: Expr, range: Range) -> Option<Operand> {
     let (operand, kept) = match value {
-        Expr::Unary { op: UnaryOp::SignExtend8, operand } => (operand, Range::of_cell(Cell::I8)),
-        Expr::Unary { op: UnaryOp::SignExtend16, operand } => (operand, Range::of_cell(Cell::I16)),
+        Expr::Unary { op: UnaryOp::SignExtend8, operand } => {
+            (operand, Range::of_cell(MemoryType::I8))
+        }
+        Expr::Unary { op: UnaryOp::SignExtend16, operand } => {
+            (operand, Range::of_cell(MemoryType::I16))
+        }
         Expr::Binary { op: BinaryOp::And, left, right: Operand::Const(mask) }
             if mask > 0 && mask & mask.wrapping_add(1) == 0 =>
         {

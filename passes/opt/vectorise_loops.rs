@@ -111,7 +111,7 @@ fn may_be_in_loop(inst: &Inst) -> bool {
     match inst.kind {
         InstKind::Assign { ty, .. } => ty != Ty::V128,
         InstKind::Load { cell, alias, .. } | InstKind::Store { cell, alias, .. } => {
-            cell != Cell::V128 && alias != Alias::Volatile {}
+            cell != MemoryType::V128 && alias != Alias::Volatile {}
         }
         _ => matches!(inst.kind, InstKind::Check { .. }),
     }

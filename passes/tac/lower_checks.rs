@@ -68,7 +68,7 @@ impl Messages {
                 Some(place) => format!("{error} at {place}"),
                 None => error.to_string(),
             };
-            let items = vec![Item::Text { text }, Item::Int { cell: Cell::U8, value: 0 }];
+            let items = vec![Item::Text { text }, Item::Int { cell: MemoryType::U8, value: 0 }];
             self.data.push(Datum::private(symbol, false, items));
             symbol
         })

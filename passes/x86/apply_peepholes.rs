@@ -4,7 +4,7 @@
 //! so each block is walked backwards, knowing whether anything later reads them.
 
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::Cell;
+use crate::lang::tac::MemoryType;
 use crate::lang::x86::InstKind::{Binary, Cmp, Convert, Float, Lea, Mov, Shift, Sqrt, Test};
 use crate::lang::x86::Operand::{Imm, Reg};
 use crate::lang::x86::{
@@ -122,7 +122,7 @@ fn fresh_start(kind: &InstKind) -> Option<InstKind> {
 fn zero(reg: x86::Reg, size: Size) -> InstKind {
     let (dest, src) = (reg.into(), reg.into());
     match size {
-        Size::Oword => InstKind::Packed { op: x86::LaneOp::Xor.on(Cell::I64), dest, src },
+        Size::Oword => InstKind::Packed { op: x86::LaneOp::Xor.on(MemoryType::I64), dest, src },
         _ => Float { op: FloatOp::Xor, size, dest, src },
     }
 }

@@ -1,6 +1,6 @@
 //! Writing a run of new instructions.
 
-use super::{Alias, BinaryOp, Cell, Expr, Inst, InstKind, Operand, Ty, UnaryOp, Var};
+use super::{Alias, BinaryOp, Expr, Inst, InstKind, MemoryType, Operand, Ty, UnaryOp, Var};
 use sic_core::framework::{Pos, Supply};
 
 /// Gathers instructions, and names their results.
@@ -31,7 +31,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Loads into a new temporary.
-    pub fn load(&mut self, cell: Cell, address: Operand, alias: Alias) -> Operand {
+    pub fn load(&mut self, cell: MemoryType, address: Operand, alias: Alias) -> Operand {
         let dest = self.vars.temporary();
         self.push(InstKind::Load { dest, cell, address, alias });
         dest.into()

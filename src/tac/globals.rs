@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, SymbolAttribute, Ty};
+use super::{MemoryType, SymbolAttribute, Ty};
 use sic_core::framework::{Name, Symbol, Verdict};
 use sic_core::require;
 
@@ -116,7 +116,7 @@ pub enum Item {
     },
     /// The low bytes of `value`.
     Int {
-        cell: Cell,
+        cell: MemoryType,
         value: i64,
     },
     /// The address of a function or of data, plus `offset`.
@@ -193,7 +193,10 @@ impl Globals {
 }
 
 fn verify_item(item: &Item, symbols: &FxHashSet<Symbol>) -> Verdict {
-    require!(!matches!(item, Item::Int { cell: Cell::V128, .. }), "an item cannot be a vector");
+    require!(
+        !matches!(item, Item::Int { cell: MemoryType::V128, .. }),
+        "an item cannot be a vector"
+    );
     if let Item::Address { symbol, .. } = item {
         require!(
             symbols.contains(symbol),

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BinaryOp, Cell, Cond, Effect, PackedOp, Param, Passing, Shape, Ty, UnaryOp, Var};
+use super::{
+    BinaryOp, Cond, Effect, MemoryType, PackedOp, Param, Passing, Shape, Ty, UnaryOp, Var,
+};
 use sic_core::framework::{Pos, Symbol};
 
 /// What an instruction reads.
@@ -168,13 +170,13 @@ pub enum InstKind {
     },
     Load {
         dest: Var,
-        cell: Cell,
+        cell: MemoryType,
         address: Operand,
         #[serde(default)]
         alias: Alias,
     },
     Store {
-        cell: Cell,
+        cell: MemoryType,
         address: Operand,
         value: Operand,
         #[serde(default)]

@@ -135,10 +135,10 @@ impl<'a, 'h> Machine<'a, 'h> {
         }
         match inst.kind {
             InstKind::Assign { dest, ty: Ty::V128, ref value } => self.assign_vector(dest, value),
-            InstKind::Load { dest, cell: Cell::V128, address, alias } => {
+            InstKind::Load { dest, cell: MemoryType::V128, address, alias } => {
                 self.load_vector(dest, address, alias)?;
             }
-            InstKind::Store { cell: Cell::V128, address, value, alias } => {
+            InstKind::Store { cell: MemoryType::V128, address, value, alias } => {
                 self.store_vector(address, value, alias)?;
             }
             InstKind::Assign { dest, ty, ref value } => {
@@ -191,7 +191,7 @@ impl<'a, 'h> Machine<'a, 'h> {
         Ok(())
     }
 
-    fn load_into(&mut self, dest: Var, cell: Cell, address: u64, class: Class) -> Outcome {
+    fn load_into(&mut self, dest: Var, cell: MemoryType, address: u64, class: Class) -> Outcome {
         let bits = self.memory.load_bits(address, cell.bytes(), class);
         let bits = bits.map_err(|wild| self.bad_access(address, wild))?;
         self.write(dest, cell.ty(), bits.map(|bits| cell.extend(bits as u64)));

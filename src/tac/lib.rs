@@ -50,7 +50,9 @@ pub use passing::{Passing, Shape};
 pub use probe::Probe;
 use sic_core::framework::{Module, Registry};
 pub use signature::Signature;
-pub use types::{Cell, Ty};
+/// The earlier name of [`MemoryType`].
+pub use types::MemoryType as Cell;
+pub use types::{MemoryType, Ty};
 
 sic_core::name_type! {
     /// A variable or a stack object, local to its function.

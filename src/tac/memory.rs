@@ -8,7 +8,7 @@ use sic_core::framework::{Symbol, Table};
 /// What a load and a store have in common.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Access {
-    pub cell: Cell,
+    pub cell: MemoryType,
     pub address: Operand,
     pub alias: Alias,
 }
@@ -53,24 +53,26 @@ impl Inst {
     }
 }
 
-impl Cell {
+impl MemoryType {
     /// What a load gives after `value` was stored.
     pub fn kept(self, value: Operand) -> Expr {
         let low_bits =
             |mask| Expr::Binary { op: BinaryOp::And, left: value, right: Operand::Const(mask) };
         match self {
-            Cell::I32 | Cell::I64 | Cell::F32 | Cell::F64 | Cell::V128 => {
-                Expr::Copy { operand: value }
-            }
-            Cell::U8 => low_bits(0xFF),
-            Cell::U16 => low_bits(0xFFFF),
-            Cell::I8 => Expr::Unary { op: UnaryOp::SignExtend8, operand: value },
-            Cell::I16 => Expr::Unary { op: UnaryOp::SignExtend16, operand: value },
+            MemoryType::I32
+            | MemoryType::I64
+            | MemoryType::F32
+            | MemoryType::F64
+            | MemoryType::V128 => Expr::Copy { operand: value },
+            MemoryType::U8 => low_bits(0xFF),
+            MemoryType::U16 => low_bits(0xFFFF),
+            MemoryType::I8 => Expr::Unary { op: UnaryOp::SignExtend8, operand: value },
+            MemoryType::I16 => Expr::Unary { op: UnaryOp::SignExtend16, operand: value },
         }
     }
 
     /// What a load gives after `value` was stored as `stored`, a cell of the same size.
-    pub fn kept_from(self, stored: Cell, value: Operand) -> Expr {
+    pub fn kept_from(self, stored: MemoryType, value: Operand) -> Expr {
         if stored.ty() == self.ty() {
             self.kept(value)
         } else {

@@ -6,7 +6,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BinaryOp, Cell, Cond, Ty};
+use super::{BinaryOp, Cond, MemoryType, Ty};
 
 /// What is done to each pair of lanes. Integers wrap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -48,13 +48,13 @@ pub enum LaneOp {
 #[serde(deny_unknown_fields)]
 pub struct PackedOp {
     pub op: LaneOp,
-    pub lane: Cell,
+    pub lane: MemoryType,
 }
 
 impl LaneOp {
     /// The lanes that it works on: those for which SSE2 has an instruction.
-    fn lanes(self) -> &'static [Cell] {
-        use {Cell::*, LaneOp::*};
+    fn lanes(self) -> &'static [MemoryType] {
+        use {LaneOp::*, MemoryType::*};
         match self {
             Add | Sub => &[I8, I16, I32, I64, F32, F64],
             Mul => &[I16, F32, F64],
@@ -70,7 +70,7 @@ impl LaneOp {
     }
 
     /// It, on these lanes.
-    pub const fn on(self, lane: Cell) -> PackedOp {
+    pub const fn on(self, lane: MemoryType) -> PackedOp {
         PackedOp { op: self, lane }
     }
 }
@@ -153,8 +153,9 @@ impl PackedOp {
             Sar => a.unbounded_shr(count) as u64,
             MulLow => Ty::I32.unsigned(a) * Ty::I32.unsigned(b),
             MulPairs => {
-                let product =
-                    |at: u32| Cell::I16.extend(left >> at) * Cell::I16.extend(right >> at);
+                let product = |at: u32| {
+                    MemoryType::I16.extend(left >> at) * MemoryType::I16.extend(right >> at)
+                };
                 (product(0) + product(16)) as u64
             }
             Lows | Highs => unreachable!("these move whole halves"),

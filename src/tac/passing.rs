@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Arg, Cell, Operand};
+use super::{Arg, MemoryType, Operand};
 
 /// The layout of an aggregate that is passed or returned by value.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -14,7 +14,7 @@ pub struct Shape {
     pub align: u32,
     /// Its scalars, each with its offset. They may overlap. A shape of more than 16 bytes may list
     /// none, since no convention looks at them.
-    pub cells: Vec<(u32, Cell)>,
+    pub cells: Vec<(u32, MemoryType)>,
 }
 
 /// How a function takes aggregates and further arguments, or how a call gives them.

@@ -298,7 +298,7 @@ impl Display for Ty {
     }
 }
 
-impl Display for Cell {
+impl Display for MemoryType {
     fn fmt(&self, f: &mut Formatter) -> Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }

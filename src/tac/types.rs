@@ -69,13 +69,13 @@ impl Ty {
     }
 
     /// The cell that holds a whole value.
-    pub fn cell(self) -> Cell {
+    pub fn cell(self) -> MemoryType {
         match self {
-            Ty::I32 => Cell::I32,
-            Ty::I64 => Cell::I64,
-            Ty::F32 => Cell::F32,
-            Ty::F64 => Cell::F64,
-            Ty::V128 => Cell::V128,
+            Ty::I32 => MemoryType::I32,
+            Ty::I64 => MemoryType::I64,
+            Ty::F32 => MemoryType::F32,
+            Ty::F64 => MemoryType::F64,
+            Ty::V128 => MemoryType::V128,
         }
     }
 }
@@ -83,7 +83,7 @@ impl Ty {
 /// How a value lies in memory. A load extends a narrow cell to an `I32`, with its sign if it is
 /// an `I8` or `I16`; a store keeps the low bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-pub enum Cell {
+pub enum MemoryType {
     I8,
     U8,
     I16,
@@ -95,38 +95,42 @@ pub enum Cell {
     V128,
 }
 
-impl Cell {
+impl MemoryType {
     /// The type of the value that is loaded or stored.
     pub fn ty(self) -> Ty {
         match self {
-            Cell::I64 => Ty::I64,
-            Cell::F32 => Ty::F32,
-            Cell::F64 => Ty::F64,
-            Cell::V128 => Ty::V128,
-            Cell::I8 | Cell::U8 | Cell::I16 | Cell::U16 | Cell::I32 => Ty::I32,
+            MemoryType::I64 => Ty::I64,
+            MemoryType::F32 => Ty::F32,
+            MemoryType::F64 => Ty::F64,
+            MemoryType::V128 => Ty::V128,
+            MemoryType::I8
+            | MemoryType::U8
+            | MemoryType::I16
+            | MemoryType::U16
+            | MemoryType::I32 => Ty::I32,
         }
     }
 
     /// The value that a load gives, from the cell's bits.
     pub fn extend(self, bits: u64) -> i64 {
         match self {
-            Cell::I8 => (bits as i8).into(),
-            Cell::U8 => (bits as u8).into(),
-            Cell::I16 => (bits as i16).into(),
-            Cell::U16 => (bits as u16).into(),
-            Cell::I32 | Cell::F32 => (bits as i32).into(),
-            Cell::I64 | Cell::F64 | Cell::V128 => bits as i64,
+            MemoryType::I8 => (bits as i8).into(),
+            MemoryType::U8 => (bits as u8).into(),
+            MemoryType::I16 => (bits as i16).into(),
+            MemoryType::U16 => (bits as u16).into(),
+            MemoryType::I32 | MemoryType::F32 => (bits as i32).into(),
+            MemoryType::I64 | MemoryType::F64 | MemoryType::V128 => bits as i64,
         }
     }
 
     /// Its size in bytes.
     pub fn bytes(self) -> usize {
         match self {
-            Cell::I8 | Cell::U8 => 1,
-            Cell::I16 | Cell::U16 => 2,
-            Cell::I32 | Cell::F32 => 4,
-            Cell::I64 | Cell::F64 => 8,
-            Cell::V128 => 16,
+            MemoryType::I8 | MemoryType::U8 => 1,
+            MemoryType::I16 | MemoryType::U16 => 2,
+            MemoryType::I32 | MemoryType::F32 => 4,
+            MemoryType::I64 | MemoryType::F64 => 8,
+            MemoryType::V128 => 16,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! How x86 spells the operators on vectors.
 
 use super::{LaneOp, PackedOp};
-use sic_tac::Cell;
+use sic_tac::MemoryType;
 
 /// The name of the instruction, in two parts: the stem, and the kind of lane.
 pub(super) fn mnemonic(PackedOp { op, lane }: PackedOp) -> [&'static str; 2] {
@@ -10,8 +10,8 @@ pub(super) fn mnemonic(PackedOp { op, lane }: PackedOp) -> [&'static str; 2] {
         LaneOp::Sub => ("psub", "sub"),
         LaneOp::Mul => ("pmull", "mul"),
         LaneOp::Div => ("div", "div"),
-        LaneOp::Min => (if lane == Cell::U8 { "pminu" } else { "pmins" }, "min"),
-        LaneOp::Max => (if lane == Cell::U8 { "pmaxu" } else { "pmaxs" }, "max"),
+        LaneOp::Min => (if lane == MemoryType::U8 { "pminu" } else { "pmins" }, "min"),
+        LaneOp::Max => (if lane == MemoryType::U8 { "pmaxu" } else { "pmaxs" }, "max"),
         LaneOp::Equal => ("pcmpeq", "cmpeq"),
         LaneOp::Greater => ("pcmpgt", "cmpgt"),
         LaneOp::Less => ("pcmplt", "cmplt"),
@@ -29,12 +29,12 @@ pub(super) fn mnemonic(PackedOp { op, lane }: PackedOp) -> [&'static str; 2] {
         LaneOp::Highs => return ["punpckhqdq", ""],
     };
     match lane {
-        Cell::I8 | Cell::U8 => [on_integers, "b"],
-        Cell::I16 | Cell::U16 => [on_integers, "w"],
-        Cell::I32 => [on_integers, "d"],
-        Cell::I64 | Cell::V128 => [on_integers, "q"],
-        Cell::F32 => [on_floats, "ps"],
-        Cell::F64 => [on_floats, "pd"],
+        MemoryType::I8 | MemoryType::U8 => [on_integers, "b"],
+        MemoryType::I16 | MemoryType::U16 => [on_integers, "w"],
+        MemoryType::I32 => [on_integers, "d"],
+        MemoryType::I64 | MemoryType::V128 => [on_integers, "q"],
+        MemoryType::F32 => [on_floats, "ps"],
+        MemoryType::F64 => [on_floats, "pd"],
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Class;
-use sic_tac::{Cell, PackedOp, Ty};
+use sic_tac::{MemoryType, PackedOp, Ty};
 
 /// An integer of 1, 2, 4 or 8 bytes, a float, `"single"` or `"double"`, or a vector, `"oword"`.
 #[derive(
@@ -147,11 +147,11 @@ impl From<Ty> for Size {
     }
 }
 
-impl From<Cell> for Size {
-    fn from(cell: Cell) -> Size {
+impl From<MemoryType> for Size {
+    fn from(cell: MemoryType) -> Size {
         match cell {
-            Cell::I8 | Cell::U8 => Size::Byte,
-            Cell::I16 | Cell::U16 => Size::Word,
+            MemoryType::I8 | MemoryType::U8 => Size::Byte,
+            MemoryType::I16 | MemoryType::U16 => Size::Word,
             _ => cell.ty().into(),
         }
     }

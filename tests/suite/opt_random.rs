@@ -47,12 +47,14 @@ impl Generator {
         let Module { mut globals, functions } = program(functions.collect());
         globals.declare(Extern::new("sic_alloc".into(), vec![Ty::I64], Some(Ty::I64)));
         for name in GLOBALS {
-            let items =
-                vec![Item::Int { cell: Cell::I64, value: 5 }, Item::Zeros { count: BYTES as u32 }];
+            let items = vec![
+                Item::Int { cell: MemoryType::I64, value: 5 },
+                Item::Zeros { count: BYTES as u32 },
+            ];
             globals.data.push(Datum::private(name.into(), true, items));
         }
         let items = vec![
-            Item::Int { cell: Cell::I64, value: -300 },
+            Item::Int { cell: MemoryType::I64, value: -300 },
             Item::Address { symbol: FUNCTIONS[2].into(), offset: 0 },
         ];
         globals.data.push(Datum::private(TABLE.into(), false, items));
@@ -141,9 +143,19 @@ impl Generator {
             let index = self.hidden(Expr::Binary { op: Shl, left, right });
             address = self.offset(address, index);
         }
-        let usual =
-            [(Cell::I32, 0), (Cell::I32, 0), (Cell::I32, 4), (Cell::I64, 8), (Cell::U8, 16)];
-        let overlapping = [(Cell::I64, 0), (Cell::I8, 16), (Cell::U16, 3), (Cell::I32, 12)];
+        let usual = [
+            (MemoryType::I32, 0),
+            (MemoryType::I32, 0),
+            (MemoryType::I32, 4),
+            (MemoryType::I64, 8),
+            (MemoryType::U8, 16),
+        ];
+        let overlapping = [
+            (MemoryType::I64, 0),
+            (MemoryType::I8, 16),
+            (MemoryType::U16, 3),
+            (MemoryType::I32, 12),
+        ];
         let choices = self.pick(&[&usual[..], &usual, &usual, &usual, &overlapping]);
         let (cell, offset) = self.pick(choices);
         let class = Alias::Class { name: class.into() };
@@ -173,7 +185,7 @@ impl Generator {
                 let table = self.hidden(Expr::Address { symbol: TABLE.into() });
                 let (dest, address) =
                     (self.vars.temporary(), self.offset(table, Operand::Const(8)));
-                self.push(InstKind::Load { dest, cell: Cell::I64, address, alias: fixed });
+                self.push(InstKind::Load { dest, cell: MemoryType::I64, address, alias: fixed });
                 let args = vec![Arg { ty: Ty::I32, value: self.operand(Ty::I32) }; 3];
                 self.push(InstKind::call(None, Callee::Indirect { address: dest.into() }, args));
             }

@@ -106,9 +106,10 @@ fn a_value_must_exist_where_it_is_read() {
 
 #[test]
 fn a_vector_is_whole_and_a_packed_instruction_reads_it_aligned() {
-    use sic::lang::tac::Cell;
+    use sic::lang::tac::MemoryType;
     let load = |size| InstKind::mov(size, Xmm0, Imm(1));
-    let packed = |op: LaneOp, src: Operand| Packed { op: op.on(Cell::I32), dest: Xmm0.into(), src };
+    let packed =
+        |op: LaneOp, src: Operand| Packed { op: op.on(MemoryType::I32), dest: Xmm0.into(), src };
     let whole = || load(Size::Oword);
     refuses(Lowered, &[load(Double), packed(LaneOp::Add, Imm(1)), RET], "holds only a double");
     refuses(Lowered, &[whole(), packed(LaneOp::Div, Imm(1)), RET], "no instruction for `div.i32`");

@@ -6,11 +6,11 @@
 use super::Builder;
 use crate::lang::c::low::Bits;
 use crate::lang::c::{Integer, Type};
-use crate::lang::tac::{Alias, BinaryOp, Cell, InstKind, Operand, Ty};
+use crate::lang::tac::{Alias, BinaryOp, InstKind, MemoryType, Operand, Ty};
 
 /// The offset and the cell of each access.
-fn accesses(bits: Bits) -> impl Iterator<Item = (i64, Cell)> {
-    let cells = [Cell::I64, Cell::I32, Cell::U16, Cell::U8];
+fn accesses(bits: Bits) -> impl Iterator<Item = (i64, MemoryType)> {
+    let cells = [MemoryType::I64, MemoryType::I32, MemoryType::U16, MemoryType::U8];
     let cells = cells.into_iter().filter(move |cell| bits.bytes() as usize & cell.bytes() != 0);
     cells.scan(0, |end, cell| {
         *end += cell.bytes() as i64;

@@ -4,7 +4,7 @@ use super::Builder;
 use super::arithmetic::is_not_zero;
 use super::types::{cell, is_signed, lower_type};
 use crate::lang::c::Type;
-use crate::lang::tac::{BinaryOp, Cell, Cond, Operand, Test, Ty, UnaryOp};
+use crate::lang::tac::{BinaryOp, Cond, MemoryType, Operand, Test, Ty, UnaryOp};
 
 impl Builder<'_, '_> {
     pub fn convert(&mut self, value: Operand, from: Type, to: Type) -> Operand {
@@ -25,8 +25,8 @@ impl Builder<'_, '_> {
             ),
             (false, false) => {
                 let value = self.resized(value, source, result);
-                let is_kept =
-                    cell(from) == cell(to) || (cell(from) == Cell::U8 && cell(to) != Cell::I8);
+                let is_kept = cell(from) == cell(to)
+                    || (cell(from) == MemoryType::U8 && cell(to) != MemoryType::I8);
                 if is_kept { value } else { self.narrowed(value, to) }
             }
         };
@@ -45,18 +45,18 @@ impl Builder<'_, '_> {
     /// Extends the low bits of a `char` or a `short`. Other compilers' code leaves the rest undefined.
     pub fn narrowed(&mut self, value: Operand, to: Type) -> Operand {
         match cell(to) {
-            Cell::I8 => self.unary(UnaryOp::SignExtend8, Ty::I32, value),
-            Cell::I16 => self.unary(UnaryOp::SignExtend16, Ty::I32, value),
-            Cell::U8 => self.binary(BinaryOp::And, Ty::I32, value, Operand::Const(0xff)),
-            Cell::U16 => self.binary(BinaryOp::And, Ty::I32, value, Operand::Const(0xffff)),
+            MemoryType::I8 => self.unary(UnaryOp::SignExtend8, Ty::I32, value),
+            MemoryType::I16 => self.unary(UnaryOp::SignExtend16, Ty::I32, value),
+            MemoryType::U8 => self.binary(BinaryOp::And, Ty::I32, value, Operand::Const(0xff)),
+            MemoryType::U16 => self.binary(BinaryOp::And, Ty::I32, value, Operand::Const(0xffff)),
             _ => value,
         }
     }
 
     fn integer_to_float(&mut self, value: Operand, from: Type, ty: Ty) -> Operand {
         match (cell(from), is_signed(from)) {
-            (Cell::I64, true) => self.unary(UnaryOp::I64ToFloat, ty, value),
-            (Cell::I64, false) => {
+            (MemoryType::I64, true) => self.unary(UnaryOp::I64ToFloat, ty, value),
+            (MemoryType::I64, false) => {
                 let fits =
                     Test { cond: Cond::Ge, ty: Ty::I64, left: value, right: Operand::Const(0) };
                 self.either(
@@ -71,7 +71,7 @@ impl Builder<'_, '_> {
                     },
                 )
             }
-            (Cell::I32, false) => {
+            (MemoryType::I32, false) => {
                 let value = self.resized(value, Ty::I32, Ty::I64);
                 self.unary(UnaryOp::I64ToFloat, ty, value)
             }
@@ -91,7 +91,7 @@ impl Builder<'_, '_> {
     fn float_to_integer(&mut self, value: Operand, ty: Ty, to: Type) -> Operand {
         let op = if ty == Ty::F32 { UnaryOp::F32ToInt } else { UnaryOp::F64ToInt };
         match (cell(to), is_signed(to)) {
-            (Cell::I64, false) => {
+            (MemoryType::I64, false) => {
                 let bound = Operand::Const(ty.float_bits(-(i64::MIN as f64)));
                 let fits = Test { cond: Cond::FLt, ty, left: value, right: bound };
                 self.either(
@@ -108,7 +108,7 @@ impl Builder<'_, '_> {
                     },
                 )
             }
-            (Cell::I32, false) => {
+            (MemoryType::I32, false) => {
                 let value = self.unary(op, Ty::I64, value);
                 self.resized(value, Ty::I64, Ty::I32)
             }

@@ -5,7 +5,7 @@ use super::symbols::{Symbols, string_items};
 use super::types::{alignment, bytes, cell};
 use crate::lang::c::Layouts;
 use crate::lang::c::low::{Bits, ExprKind, Global, Init, Linkage, Piece};
-use crate::lang::tac::{Cell, Datum, Item};
+use crate::lang::tac::{Datum, Item, MemoryType};
 
 /// Adds the data of `global`, if it is a variable that this file defines.
 pub fn define(global: &Global, layouts: &Layouts, symbols: &mut Symbols) {
@@ -79,7 +79,7 @@ impl Image {
                 Some(Item::Int { value, .. }) if offset + u64::from(index) < self.length => {
                     *value |= byte
                 }
-                _ => self.push(Item::Int { cell: Cell::U8, value: byte }),
+                _ => self.push(Item::Int { cell: MemoryType::U8, value: byte }),
             }
         }
     }

@@ -69,7 +69,7 @@ impl Builder<'_, '_> {
                 if bytes < 8 || !self.provenance.may_retype_pointer(&given[0], &given[1]) {
                     self.emit(InstKind::CopyBytes { dest, src, bytes });
                 } else if bytes == 8 {
-                    let (cell, alias) = (Cell::I64, Alias::Any {});
+                    let (cell, alias) = (MemoryType::I64, Alias::Any {});
                     let word =
                         self.define(|dest| InstKind::Load { dest, cell, address: src, alias });
                     let value = self.hidden(word);

@@ -3,22 +3,22 @@
 use rustc_hash::FxHashSet;
 
 use crate::lang::c::{Kind, Layouts, Type};
-use crate::lang::tac::{Cell, Passing, Shape, Ty};
+use crate::lang::tac::{MemoryType, Passing, Shape, Ty};
 
 /// How a scalar lies in memory. For any other type, it is how its address does.
-pub fn cell(ty: Type) -> Cell {
+pub fn cell(ty: Type) -> MemoryType {
     match ty.kind() {
         Kind::Integer(which) => match (which.bytes(), which.is_signed()) {
-            (1, true) => Cell::I8,
-            (1, false) => Cell::U8,
-            (2, true) => Cell::I16,
-            (2, false) => Cell::U16,
-            (4, _) => Cell::I32,
-            _ => Cell::I64,
+            (1, true) => MemoryType::I8,
+            (1, false) => MemoryType::U8,
+            (2, true) => MemoryType::I16,
+            (2, false) => MemoryType::U16,
+            (4, _) => MemoryType::I32,
+            _ => MemoryType::I64,
         },
-        Kind::Floating(which) if which.bytes() == 4 => Cell::F32,
-        Kind::Floating(_) => Cell::F64,
-        _ => Cell::I64,
+        Kind::Floating(which) if which.bytes() == 4 => MemoryType::F32,
+        Kind::Floating(_) => MemoryType::F64,
+        _ => MemoryType::I64,
     }
 }
 

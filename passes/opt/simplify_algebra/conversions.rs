@@ -20,8 +20,8 @@ impl Simplifier<'_> {
             });
         }
         match (op, self.cell(operand)) {
-            (SignExtend8, Some(Cell::I8))
-            | (SignExtend16, Some(Cell::I8 | Cell::U8 | Cell::I16)) => {
+            (SignExtend8, Some(MemoryType::I8))
+            | (SignExtend16, Some(MemoryType::I8 | MemoryType::U8 | MemoryType::I16)) => {
                 return Some(copy(operand));
             }
             _ => {}
@@ -66,18 +66,19 @@ impl Simplifier<'_> {
         }
     }
 
-    fn cell(&self, operand: Operand) -> Option<Cell> {
+    fn cell(&self, operand: Operand) -> Option<MemoryType> {
         *self.cells.get(operand.var()?)?
     }
 
     /// The mask of the bits that an unsigned load gave `operand`.
     pub(super) fn loaded_bits(&self, operand: Operand) -> Option<i64> {
-        let cell = self.cell(operand).filter(|cell| matches!(cell, Cell::U8 | Cell::U16));
+        let cell =
+            self.cell(operand).filter(|cell| matches!(cell, MemoryType::U8 | MemoryType::U16));
         cell.map(|cell| Range::of_cell(cell).max)
     }
 
     /// A value that is the same as `value` in the bits that a store of `cell` keeps.
-    pub(super) fn unextended(&self, value: Operand, cell: Cell) -> Operand {
+    pub(super) fn unextended(&self, value: Operand, cell: MemoryType) -> Operand {
         match (self.definition(value), cell.bytes()) {
             (Some(Expr::Unary { op: SignExtend8, operand }), 1)
             | (Some(Expr::Unary { op: SignExtend16, operand }), 1 | 2)

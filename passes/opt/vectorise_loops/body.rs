@@ -77,7 +77,7 @@ impl Writer<'_> {
             (&InstKind::Load { dest: old, cell, address, alias }, _) => {
                 if self.part == 0 {
                     let (dest, address) = (self.vars.fresh_like(old), self.lowest(address));
-                    self.push(InstKind::Load { dest, cell: Cell::V128, address, alias });
+                    self.push(InstKind::Load { dest, cell: MemoryType::V128, address, alias });
                     self.loaded.insert(old, dest.into());
                 }
                 let vector = self.take_part(self.loaded[&old], cell);
@@ -89,7 +89,7 @@ impl Writer<'_> {
                 if self.part + 1 == self.parts() {
                     let (value, address) =
                         (replace(&mut self.stored, Const(0)), self.lowest(address));
-                    self.push(InstKind::Store { cell: Cell::V128, address, value, alias });
+                    self.push(InstKind::Store { cell: MemoryType::V128, address, value, alias });
                 }
             }
             (&InstKind::Check { test, error }, _) if !self.is_guarded(test) => {

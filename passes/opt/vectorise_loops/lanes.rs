@@ -15,13 +15,13 @@ impl Writer<'_> {
     }
 
     /// The lane that holds a value of type `ty`.
-    fn lane(&self, ty: Ty) -> Option<Cell> {
+    fn lane(&self, ty: Ty) -> Option<MemoryType> {
         match self.lane_bytes {
             _ if self.is_exact(ty) => Some(ty.cell()),
             _ if ty.is_float() => None,
-            1 => Some(Cell::I8),
-            2 => Some(Cell::I16),
-            4 => Some(Cell::I32),
+            1 => Some(MemoryType::I8),
+            2 => Some(MemoryType::I16),
+            4 => Some(MemoryType::I32),
             _ => None,
         }
     }
@@ -36,7 +36,7 @@ impl Writer<'_> {
         match (op, left, right) {
             (And, Const(0), _) | (AndNot, _, Const(0)) => Const(0),
             (Or, Const(0), other) | (Or, other, Const(0)) => other,
-            _ => self.value(Ty::V128, Expr::Packed { op: op.on(Cell::I64), left, right }),
+            _ => self.value(Ty::V128, Expr::Packed { op: op.on(MemoryType::I64), left, right }),
         }
     }
 
@@ -165,7 +165,7 @@ impl Writer<'_> {
         let right = self.vector(right, ty)?;
         match op {
             And | Or | Xor => Some(self.on_halves(op, left, right)),
-            Mul if self.lane(ty)? == Cell::I32 => Some(self.multiply(left, right)),
+            Mul if self.lane(ty)? == MemoryType::I32 => Some(self.multiply(left, right)),
             _ => self.packed(op, ty, left, right),
         }
     }

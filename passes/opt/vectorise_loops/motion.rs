@@ -95,7 +95,7 @@ impl<'a> Loop<'a> {
 
     /// How many rounds a vector holds.
     pub fn width(&self) -> i64 {
-        (Cell::V128.bytes() / self.element_bytes) as i64
+        (MemoryType::V128.bytes() / self.element_bytes) as i64
     }
 
     /// The sizes of lane to try. Narrow elements may have to be widened, which costs more.

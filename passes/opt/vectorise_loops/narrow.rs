@@ -19,7 +19,7 @@ impl Writer<'_> {
         let Expr::Binary { op, left, right } = value else { return None };
         (op.wrapping() == BinaryOp::Mul && self.lane_bytes == 4).then_some(())?;
         let ranges = self.operand_ranges(dest.into())?;
-        ranges.iter().all(|it| it.is_within(Range::of_cell(Cell::I16))).then_some(())?;
+        ranges.iter().all(|it| it.is_within(Range::of_cell(MemoryType::I16))).then_some(())?;
         let (left, mut right) = (self.vector(left, ty)?, self.vector(right, ty)?);
         // The high halves are multiplied too, so one of them must be zero.
         if ranges.iter().all(|it| it.min < 0) {

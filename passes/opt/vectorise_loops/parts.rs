@@ -21,7 +21,7 @@ impl Writer<'_> {
 
     /// Shifts lanes of 32 bits.
     pub fn shifted(&mut self, op: LaneOp, left: Operand, bits: usize) -> Operand {
-        let shift = Expr::Packed { op: op.on(Cell::I32), left, right: Const(bits as i64) };
+        let shift = Expr::Packed { op: op.on(MemoryType::I32), left, right: Const(bits as i64) };
         if bits == 0 { left } else { self.value(Ty::V128, shift) }
     }
 
@@ -35,9 +35,9 @@ impl Writer<'_> {
     }
 
     /// The current part of what was loaded, extended as a load of `cell` is.
-    pub fn take_part(&mut self, whole: Operand, cell: Cell) -> Operand {
+    pub fn take_part(&mut self, whole: Operand, cell: MemoryType) -> Operand {
         let [below, above] = self.margins();
-        if matches!(cell, Cell::I8 | Cell::I16) {
+        if matches!(cell, MemoryType::I8 | MemoryType::I16) {
             let at_top = self.shifted(Shl, whole, above);
             return self.shifted(Sar, at_top, below + above);
         }

@@ -5,7 +5,7 @@ use crate::framework::Pos;
 use crate::lang::si::low::{Atom, AtomKind, Expr, ExprKind};
 use crate::lang::si::{Type, symbol_of};
 use crate::lang::tac::{
-    self, Alias, Arg, Callee, Cell, Inst, InstKind, Operand, Param, Test, Ty, Var,
+    self, Alias, Arg, Callee, Inst, InstKind, MemoryType, Operand, Param, Test, Ty, Var,
 };
 
 /// What an expression is in `tac`, before it is known where its value goes.
@@ -13,7 +13,7 @@ pub(super) enum Lowered {
     Operand(Operand),
     Test(Test),
     Computed(tac::Expr, Pos),
-    Load(Cell, Operand, Alias),
+    Load(MemoryType, Operand, Alias),
     Call(Callee, Vec<Arg>),
 }
 

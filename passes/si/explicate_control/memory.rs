@@ -9,7 +9,9 @@ use crate::framework::{Pos, Symbol};
 use crate::lang::si::Type;
 use crate::lang::si::low::{Atom, Expr, ExprKind};
 use crate::lang::tac::Operand::{self, Const};
-use crate::lang::tac::{self, Alias, BinaryOp, Cell, Cond, Inst, InstKind, Test, Ty, UnaryOp};
+use crate::lang::tac::{
+    self, Alias, BinaryOp, Cond, Inst, InstKind, MemoryType, Test, Ty, UnaryOp,
+};
 use crate::symbol;
 
 impl Builder<'_> {
@@ -84,10 +86,10 @@ impl Builder<'_> {
     }
 }
 
-fn cell(ty: Type) -> Cell {
+fn cell(ty: Type) -> MemoryType {
     match ty.bytes() {
-        1 => Cell::U8,
-        4 => Cell::I32,
-        _ => Cell::I64,
+        1 => MemoryType::U8,
+        4 => MemoryType::I32,
+        _ => MemoryType::I64,
     }
 }

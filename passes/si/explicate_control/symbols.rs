@@ -11,7 +11,7 @@ use crate::framework::Symbol;
 use crate::lang::runtime;
 use crate::lang::si::low::{self, ExprKind, Global};
 use crate::lang::si::{Bytes, Runtime, Signature, Type, symbol_of};
-use crate::lang::tac::{Cell, Datum, Extern, Globals, Item};
+use crate::lang::tac::{Datum, Extern, Globals, Item, MemoryType};
 
 type CFunctions = Arc<FxHashMap<Symbol, low::Extern>>;
 
@@ -36,7 +36,8 @@ impl Symbols {
     }
 
     pub fn define(&mut self, Global { name, init, .. }: &Global) {
-        let (symbol, word) = (global_symbol(*name), |value| Item::Int { cell: Cell::I64, value });
+        let (symbol, word) =
+            (global_symbol(*name), |value| Item::Int { cell: MemoryType::I64, value });
         let item = match init.kind {
             ExprKind::Int { value } => word(value),
             ExprKind::Bool { value } => word(value.into()),
@@ -83,11 +84,13 @@ impl Symbols {
         let number = self.strings.len() + 1;
         *self.strings.entry(value).or_insert_with(|| {
             let bytes = value.to_vec();
-            let mut items = vec![Item::Int { cell: Cell::I64, value: bytes.len() as i64 }];
+            let mut items = vec![Item::Int { cell: MemoryType::I64, value: bytes.len() as i64 }];
             for chunk in bytes.utf8_chunks() {
                 let (text, invalid) = (chunk.valid().to_owned(), chunk.invalid().iter());
                 items.extend((!text.is_empty()).then_some(Item::Text { text }));
-                items.extend(invalid.map(|&byte| Item::Int { cell: Cell::U8, value: byte.into() }));
+                items.extend(
+                    invalid.map(|&byte| Item::Int { cell: MemoryType::U8, value: byte.into() }),
+                );
             }
             let symbol = Symbol::new(&format!("str.{user}.{number}"));
             self.globals.data.push(Datum::private(symbol, false, items));

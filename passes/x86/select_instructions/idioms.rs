@@ -2,7 +2,7 @@
 
 use super::History;
 use crate::lang::tac::Operand::{Const, Var};
-use crate::lang::tac::{self, BinaryOp, Cell, Expr, UnaryOp};
+use crate::lang::tac::{self, BinaryOp, Expr, MemoryType, UnaryOp};
 use crate::lang::x86::{Operand, Size};
 
 /// The low bytes of an operand, to be extended.
@@ -36,7 +36,7 @@ impl History<'_> {
         if let Some((cell, address)) = self.sole_load(operand).filter(|(cell, _)| cell.bytes() < 4)
         {
             let (signed, src) =
-                (matches!(cell, Cell::I8 | Cell::I16), self.address(address)?.into());
+                (matches!(cell, MemoryType::I8 | MemoryType::I16), self.address(address)?.into());
             return Some(Narrow { signed, from: cell.into(), src });
         }
         Narrow::of(self.expr(operand).filter(|_| self.is_single_use(operand))?)

@@ -3,7 +3,7 @@
 use super::Selector;
 use super::arithmetic::in_place;
 use super::patterns::{low_bytes, plain};
-use crate::lang::tac::{self, Cell, Expr};
+use crate::lang::tac::{self, Expr, MemoryType};
 use crate::lang::x86::*;
 
 impl Selector<'_> {
@@ -12,17 +12,17 @@ impl Selector<'_> {
         address.unwrap_or_else(|| Address::at(self.temporary(Size::Qword, plain(pointer)), 0))
     }
 
-    pub fn load(&mut self, dest: Var, cell: Cell, address: tac::Operand) {
+    pub fn load(&mut self, dest: Var, cell: MemoryType, address: tac::Operand) {
         let (from, size) = (Size::from(cell), Size::from(cell.ty()));
         let (dest, src) = (dest.into(), self.address(address).into());
-        let signed = matches!(cell, Cell::I8 | Cell::I16);
+        let signed = matches!(cell, MemoryType::I8 | MemoryType::I16);
         self.emit(match from == size {
             true => InstKind::Mov { size, dest, src },
             false => InstKind::Extend { signed, from, size, dest, src },
         });
     }
 
-    pub fn store(&mut self, cell: Cell, address: tac::Operand, value: tac::Operand) {
+    pub fn store(&mut self, cell: MemoryType, address: tac::Operand, value: tac::Operand) {
         let (size, dest) = (Size::from(cell), self.address(address));
         let value = self.history.unextended(value, size);
         // `*p = *p + x` is one instruction.

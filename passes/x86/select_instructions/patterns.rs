@@ -2,7 +2,7 @@
 
 use super::History;
 use crate::lang::tac::Operand::{Const, Var};
-use crate::lang::tac::{self, BinaryOp, Cell, Cond, Expr, InstKind, Test};
+use crate::lang::tac::{self, BinaryOp, Cond, Expr, InstKind, MemoryType, Test};
 use crate::lang::x86::{Address, MAX_SYMBOL_OFFSET, Operand, Size};
 
 /// How many sums deep an address is looked for.
@@ -50,7 +50,7 @@ impl History<'_> {
     }
 
     /// The cell and the address of the load that gave the value, if that was for this use alone.
-    pub fn sole_load(&self, operand: tac::Operand) -> Option<(Cell, tac::Operand)> {
+    pub fn sole_load(&self, operand: tac::Operand) -> Option<(MemoryType, tac::Operand)> {
         let InstKind::Load { cell, address, .. } = *self.definition(operand)? else { return None };
         self.is_single_use(operand).then_some((cell, address))
     }

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::patterns::plain;
-use crate::lang::tac::{self, Cell};
+use crate::lang::tac::{self, MemoryType};
 use crate::lang::x86::Size::{Oword, Qword};
 use crate::lang::x86::*;
 
@@ -39,7 +39,11 @@ impl Selector<'_> {
             return self.mov(Oword, dest, src);
         }
         self.emit(InstKind::Bitcast { from: Qword, size: Oword, dest: dest.clone(), src });
-        self.emit(InstKind::Packed { op: LaneOp::Lows.on(Cell::I64), src: dest.clone(), dest });
+        self.emit(InstKind::Packed {
+            op: LaneOp::Lows.on(MemoryType::I64),
+            src: dest.clone(),
+            dest,
+        });
     }
 
     pub fn low_half(&mut self, dest: Var, vector: tac::Operand) {

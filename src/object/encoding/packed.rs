@@ -2,7 +2,7 @@
 
 use iced_x86::Code::{self, *};
 
-use sic_tac::Cell::{F32, F64, I8, I16, I32, U8};
+use sic_tac::MemoryType::{F32, F64, I8, I16, I32, U8};
 use sic_x86::LaneOp::*;
 use sic_x86::PackedOp;
 

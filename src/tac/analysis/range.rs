@@ -1,6 +1,6 @@
 //! Arithmetic on intervals of values.
 
-use crate::{BinaryOp, Cell, Cond, Operand, Ty, UnaryOp};
+use crate::{BinaryOp, Cond, MemoryType, Operand, Ty, UnaryOp};
 
 /// What is known of a value: it lies from `min` to `max`, read as signed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,12 +41,12 @@ impl Range {
     }
 
     /// The values that a load of `cell` can give.
-    pub fn of_cell(cell: Cell) -> Range {
+    pub fn of_cell(cell: MemoryType) -> Range {
         match cell {
-            Cell::I8 => Range::new(i8::MIN.into(), i8::MAX.into()),
-            Cell::U8 => Range::new(0, u8::MAX.into()),
-            Cell::I16 => Range::new(i16::MIN.into(), i16::MAX.into()),
-            Cell::U16 => Range::new(0, u16::MAX.into()),
+            MemoryType::I8 => Range::new(i8::MIN.into(), i8::MAX.into()),
+            MemoryType::U8 => Range::new(0, u8::MAX.into()),
+            MemoryType::I16 => Range::new(i16::MIN.into(), i16::MAX.into()),
+            MemoryType::U16 => Range::new(0, u16::MAX.into()),
             _ => Range::full(cell.ty()),
         }
     }
@@ -74,8 +74,8 @@ impl Range {
             UnaryOp::ZeroExtend | UnaryOp::SignExtend | UnaryOp::Truncate => {
                 Range::binary(BinaryOp::Add, ty, operand, Range::new(0, 0))
             }
-            UnaryOp::SignExtend8 => Range::of_cell(Cell::I8),
-            UnaryOp::SignExtend16 => Range::of_cell(Cell::I16),
+            UnaryOp::SignExtend8 => Range::of_cell(MemoryType::I8),
+            UnaryOp::SignExtend16 => Range::of_cell(MemoryType::I16),
             _ => Range::full(ty),
         }
     }

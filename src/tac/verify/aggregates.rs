@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Cell, Function, Object, Passing, Shape, Ty, Var};
+use crate::{Function, MemoryType, Object, Passing, Shape, Ty, Var};
 use sic_core::framework::{Verdict, Violation};
 use sic_core::require;
 
@@ -65,7 +65,7 @@ impl Shape {
 pub(super) fn shape(Shape { bytes, align, cells }: &Shape) -> Verdict {
     require!(u64::from(*bytes) <= MAX_BYTES, "a shape takes more than {MAX_BYTES} bytes");
     for &(offset, cell) in cells {
-        require!(cell != Cell::V128, "a shape cannot hold a vector");
+        require!(cell != MemoryType::V128, "a shape cannot hold a vector");
         require!(
             offset as usize + cell.bytes() <= *bytes as usize,
             "the {cell} at {offset} lies outside its shape"

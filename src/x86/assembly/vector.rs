@@ -7,7 +7,7 @@ use super::{Problem, Reading};
 use crate::Size::{self, *};
 use crate::machine::{Action, Op};
 use crate::{Class, FloatOp, LaneOp, PackedOp, packed};
-use sic_tac::Cell;
+use sic_tac::MemoryType;
 
 /// Each name, with what it does and the size of its result, where the name tells that.
 pub(super) fn mnemonics() -> Vec<(String, Action, Option<Size>)> {
@@ -31,7 +31,7 @@ pub(super) fn mnemonics() -> Vec<(String, Action, Option<Size>)> {
         all.push((format!("cvtt{suffix}2si"), Action::Convert { from: size }, None));
     }
     all.extend(PackedOp::all().map(|op| (packed::mnemonic(op).concat(), Action::Packed(op), None)));
-    let on_bits = |op: LaneOp| Action::Packed(op.on(Cell::I64));
+    let on_bits = |op: LaneOp| Action::Packed(op.on(MemoryType::I64));
     let others = [
         ("movd", Action::Mov, Some(Dword)),
         ("movq", Action::Mov, Some(Qword)),

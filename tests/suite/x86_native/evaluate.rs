@@ -41,16 +41,18 @@ impl Machine<'_> {
         (STRIDE * self.symbols.iter().position(|&known| known == symbol).unwrap()) as i64
     }
 
-    fn load(&self, cell: Cell, address: i64) -> i64 {
+    fn load(&self, cell: MemoryType, address: i64) -> i64 {
         let bytes = self.memory[address as usize..][..8].try_into().unwrap();
         let value = i64::from_le_bytes(bytes);
         match cell {
-            Cell::I8 => (value as i8).into(),
-            Cell::U8 => (value as u8).into(),
-            Cell::I16 => (value as i16).into(),
-            Cell::U16 => (value as u16).into(),
-            Cell::I32 | Cell::I64 | Cell::F32 | Cell::F64 => cell.ty().wrap(value),
-            Cell::V128 => unreachable!("no vectors are generated"),
+            MemoryType::I8 => (value as i8).into(),
+            MemoryType::U8 => (value as u8).into(),
+            MemoryType::I16 => (value as i16).into(),
+            MemoryType::U16 => (value as u16).into(),
+            MemoryType::I32 | MemoryType::I64 | MemoryType::F32 | MemoryType::F64 => {
+                cell.ty().wrap(value)
+            }
+            MemoryType::V128 => unreachable!("no vectors are generated"),
         }
     }
 

@@ -8,7 +8,14 @@ use sic::framework::{Module, Pos, Supply, Symbol};
 use sic::lang::tac::Operand::Const;
 use sic::lang::tac::*;
 
-const CELLS: [Cell; 6] = [Cell::I8, Cell::U8, Cell::I16, Cell::U16, Cell::I32, Cell::I64];
+const CELLS: [MemoryType; 6] = [
+    MemoryType::I8,
+    MemoryType::U8,
+    MemoryType::I16,
+    MemoryType::U16,
+    MemoryType::I32,
+    MemoryType::I64,
+];
 const EDGES: [i64; 13] =
     [0, -1, 31, 255, 255, 65535, 127, 128, 1 << 31, (1 << 31) - 1, 1 << 32, i64::MIN, i64::MAX];
 /// The size of the stack object of a function that has one.
@@ -288,7 +295,7 @@ impl<'a> Generator<'a> {
             0 => return self.random.constant_of(ty),
             1 | 2 => return self.variable(ty).into(),
             3 | 4 => {
-                let cells = CELLS.into_iter().chain([Cell::F32, Cell::F64]);
+                let cells = CELLS.into_iter().chain([MemoryType::F32, MemoryType::F64]);
                 let cells: Vec<_> = cells.filter(|cell| cell.ty() == ty).collect();
                 let (cell, address) = (self.random.pick(&cells), self.address(depth - 1));
                 self.load(cell, address)
@@ -408,7 +415,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn load(&mut self, cell: Cell, address: Operand) -> Operand {
+    fn load(&mut self, cell: MemoryType, address: Operand) -> Operand {
         let dest = self.function.vars.temporary();
         self.emit(InstKind::Load { dest, cell, address, alias: Alias::Any {} });
         dest.into()
@@ -421,7 +428,7 @@ impl<'a> Generator<'a> {
             (1, Some(position)) => {
                 let table = self.temporary(Ty::I64, Expr::Address { symbol: "table".into() });
                 let entry = self.binary(BinaryOp::Add, Ty::I64, table, Const(8 * position as i64));
-                self.load(Cell::I64, entry)
+                self.load(MemoryType::I64, entry)
             }
             _ => return Callee::Direct { symbol },
         };

@@ -5,7 +5,7 @@ use super::super::vector;
 use crate::Size::{self, Byte, Double, Dword, Oword, Qword, Single, Word};
 use crate::machine::{Action, IntegerOp, SseOp};
 use crate::{BinaryOp, LaneOp};
-use sic_tac::Cell;
+use sic_tac::MemoryType;
 
 const ON_INTEGERS: &[(&str, IntegerOp)] = &[
     ("adc", IntegerOp::WithCarry { adds: true }),
@@ -112,7 +112,7 @@ pub fn vector_mnemonics() -> Vec<(String, Mnemonic)> {
         }
     }
     for (stem, op) in [("or", LaneOp::Or), ("andn", LaneOp::AndNot)] {
-        let action = Action::Packed(op.on(Cell::I64));
+        let action = Action::Packed(op.on(MemoryType::I64));
         all.extend(["ps", "pd"].map(|kind| (format!("{stem}{kind}"), action, None)));
     }
     let mut named = Vec::new();
