@@ -10,7 +10,7 @@
 
 use std::path::Path;
 
-use crate::framework::{Blame, Context, Diagnostic, Error, Pass, System};
+use crate::framework::{Blame, Context, Diagnostic, Error, Os, Pass, Target};
 use crate::lang::toolchain::{NASM, Nasm, Object, SIZE_WARNING, Workshop, with_note};
 use crate::lang::x86::assembly::{HEADING, stated_target};
 
@@ -40,10 +40,10 @@ impl Pass for Assemble {
             // That warning would stop a text that was edited on purpose.
             options.push("-w-user");
         }
-        options.extend(match target {
-            System::Linux => &["-f", "elf64"][..],
+        options.extend(match target.os {
+            Os::Linux => &["-f", "elf64"][..],
             // Left to itself, it would write the time into the file.
-            System::Windows => &["-f", "win64", "--reproducible"],
+            Os::Windows => &["-f", "win64", "--reproducible"],
         });
         let own_name = cx.sources.files().find(|file| file.text == nasm.text).map(|it| &it.name);
         let mut text = nasm.text;
@@ -61,9 +61,9 @@ impl Pass for Assemble {
 
         let workshop = Workshop::new()?;
         workshop.write(SOURCE, text)?;
-        let run = workshop.run(NASM, &options).map_err(|error| match target {
-            System::Linux => with_note(error, WAY_OUT),
-            System::Windows => error,
+        let run = workshop.run(NASM, &options).map_err(|error| match target.os {
+            Os::Linux => with_note(error, WAY_OUT),
+            Os::Windows => error,
         })?;
         let mut object = run.map(|bytes| Object { bytes }).map_err(|mut failure| {
             // Assembly that the user wrote goes by its own name, and its mistakes are the user's.
@@ -79,7 +79,7 @@ impl Pass for Assemble {
         if expected.is_some_and(|code| !code.is_in(&object)) {
             return Err(unexpected_code(target));
         }
-        if target == System::Linux {
+        if target.os == Os::Linux {
             object.drop_labels();
         }
         if options.contains(&"-g") {
@@ -98,12 +98,12 @@ fn names_a_line(message: &str) -> bool {
     places.filter_map(|place| place.rsplit_once(':')).any(|(_, line)| line.parse::<u32>().is_ok())
 }
 
-fn unexpected_code(target: System) -> Error {
+fn unexpected_code(target: Target) -> Error {
     let diagnostic =
         Diagnostic::error("this `nasm` encodes the program otherwise than sic expects")
             .note("the unwind and line tables count the bytes of the code, so they could be wrong")
             .help("use a nasm from 2.15 to 3.02; `nasm -v` shows the version");
-    Error::tool(if target == System::Linux { diagnostic.note(WAY_OUT) } else { diagnostic })
+    Error::tool(if target.os == Os::Linux { diagnostic.note(WAY_OUT) } else { diagnostic })
 }
 
 /// Tells nasm that what follows is the file at `path`.

@@ -16,7 +16,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::framework::{Context, Diagnostic, Error, Module, Pass, Symbol, System};
+use crate::framework::{Context, Diagnostic, Error, Module, Os, Pass, Symbol};
 use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Unwind};
 use crate::lang::toolchain::dwarf::{self, COMMON_ENTRY, ENTRY_ALIGNMENT};
 use crate::lang::toolchain::encoding::{
@@ -38,7 +38,7 @@ impl Pass for Encode {
     fn run(&self, module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Error> {
         let Module { globals, functions } = module;
         let target = cx.settings.target;
-        if target != System::Linux {
+        if target.os != Os::Linux {
             let message = format!("the built-in encoder and linker cannot build for {target}");
             let help = "use `default.ron` or `naive.ron`, which end with nasm and MinGW's linker";
             return Err(Error::usage(Diagnostic::error(message).help(help)));

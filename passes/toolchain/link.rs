@@ -17,7 +17,7 @@ mod explain;
 use std::ffi::OsString;
 
 use self::built_in::Refusal;
-use crate::framework::{Context, Error, Pass, Settings, System};
+use crate::framework::{Context, Error, Os, Pass, Settings};
 use crate::lang::toolchain::{
     CC, Executable, Flavour, LD, Linkage, MINGW_CC, MINGW_LD, Object, Part, Runtime, Tool,
     Workshop, with_note,
@@ -47,16 +47,16 @@ impl Pass for Link {
         let linkage = Linkage::gather(Part::new(title, program), &cx.settings)?;
         let reason = linkage.reason_for_libc();
         let flavour = if reason.is_some() { Flavour::Libc } else { Flavour::Bare };
-        let (system, collect_always) = (cx.settings.target, self.collect_always);
-        let runtime = linkage.runtime(Runtime { system, flavour, collect_always })?;
+        let (os, collect_always) = (cx.settings.target.os, self.collect_always);
+        let runtime = linkage.runtime(Runtime { os, flavour, collect_always })?;
         let parts: Vec<&Part> = linkage.parts.iter().chain(&runtime).collect();
 
         let (linker, why) = match reason {
             Some(reason) => {
-                let linker = if system == System::Linux { WITH_LIBC } else { WINDOWS_WITH_LIBC };
+                let linker = if os == Os::Linux { WITH_LIBC } else { WINDOWS_WITH_LIBC };
                 (linker, format!("the program needs the C library, because {reason}"))
             }
-            None if system == System::Windows => (WINDOWS, "it links programs for Windows".into()),
+            None if os == Os::Windows => (WINDOWS, "it links programs for Windows".into()),
             None if self.ld => (STATIC, "`--pipeline direct.ron` links without it".into()),
             None => match built_in::link(&parts) {
                 Ok(executable) => return Ok(executable),
@@ -100,7 +100,7 @@ impl Linker {
             arguments.push(name.into());
         }
         arguments.extend(library_options(settings));
-        if settings.target == System::Windows {
+        if settings.target.os == Os::Windows {
             // There the executable says how large its stack is.
             let stack = format!("--stack={}", Abi::Microsoft.convention().stack_bytes);
             let prefix = if tool.name == MINGW_CC.name { "-Wl," } else { "" };

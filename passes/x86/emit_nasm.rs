@@ -27,7 +27,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use source::Line;
 
-use crate::framework::{Context, Error, Module, Pass, Sources, Symbol, System};
+use crate::framework::{Context, Error, Module, Os, Pass, Sources, Symbol, Target};
 use crate::lang::toolchain::Nasm;
 use crate::lang::toolchain::encoding::{CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fragment, Placed};
 use crate::lang::x86::allocation::SPILLS;
@@ -44,8 +44,8 @@ impl Pass for EmitNasm {
     type Output = Nasm;
 
     fn run(&self, module: Module<Final>, cx: &mut Context) -> Result<Nasm, Error> {
-        let system = cx.settings.target;
-        module.functions.iter().try_for_each(|function| function.require_target(system))?;
+        let target = cx.settings.target;
+        module.functions.iter().try_for_each(|function| function.require_target(target))?;
         count_lines(&module, cx);
         Ok(file(&module, cx).expect("a string takes any text"))
     }
@@ -69,7 +69,7 @@ fn count_lines(module: &Module<Final>, cx: &Context) {
 /// The text so far, and the symbols that it needs from other files.
 struct Writer<'a> {
     out: String,
-    system: System,
+    target: Target,
     externs: FxHashSet<Symbol>,
     mentioned: FxHashSet<Symbol>,
     literals: Literals,
@@ -102,12 +102,12 @@ impl fmt::Display for Declared {
 }
 
 fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<Nasm, fmt::Error> {
-    let system = cx.settings.target;
+    let target = cx.settings.target;
     let externs = globals.externs.iter().map(|function| function.symbol);
     let externs = externs.chain(globals.outside_data.iter().copied());
     let mut writer = Writer {
         out: String::new(),
-        system,
+        target,
         externs: externs.clone().collect(),
         mentioned: FxHashSet::default(),
         literals: Literals::default(),
@@ -131,8 +131,8 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<N
     writer.check_size(code.len())?;
     writer.data(&globals.data)?;
     let mut header = String::new();
-    match system {
-        System::Linux => {
+    match target.os {
+        Os::Linux => {
             writer.eh_frame(&placed)?;
             if let Some(folder) = &cx.settings.debug_folder {
                 writer.debug_info(functions, &placed, folder)?;
@@ -140,9 +140,9 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<N
             // Without this note the linker makes the stack executable.
             writer.out += "section .note.GNU-stack noalloc noexec nowrite progbits\n";
         }
-        System::Windows => {
+        Os::Windows => {
             writer.pdata(&placed)?;
-            writeln!(header, "{TARGET_HEADING}{system}")?;
+            writeln!(header, "{TARGET_HEADING}{target}")?;
         }
     }
     header += "default rel\n";
@@ -151,7 +151,7 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<N
     }
     let probe = Symbol::new(PROBE);
     let is_own = |function: &Final| function.symbol == probe;
-    let probe = (system == System::Windows && !functions.iter().any(is_own)).then_some(probe);
+    let probe = (target.os == Os::Windows && !functions.iter().any(is_own)).then_some(probe);
     let probe = probe.filter(|probe| !writer.externs.contains(probe));
     for symbol in externs.chain(probe).filter(|symbol| writer.mentioned.contains(symbol)) {
         writeln!(header, "extern {}", Declared(symbol))?;

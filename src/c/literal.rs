@@ -6,7 +6,7 @@ mod quoted;
 pub use number::{Number, number};
 pub use quoted::{character, string};
 
-use sic_core::framework::System;
+use sic_core::framework::Target;
 
 /// The system on which the most literals are valid. The parser holds them to the real one.
-pub const WIDEST: System = System::Linux;
+pub const WIDEST: Target = Target::X86_64_LINUX;

@@ -11,8 +11,8 @@ use super::pipeline::PipelineArgs;
 use super::{c_flags, debug, stdin, verdict};
 use sic_core::framework::view::Notes;
 use sic_core::framework::{
-    Build, Compiled, Context, Error, Language, Plan, Program, Registry, Runs, StopAfter, System,
-    Tally, Verify, Watcher,
+    Build, Compiled, Context, Error, Language, Plan, Program, Registry, Runs, StopAfter, Tally,
+    Target, Verify, Watcher,
 };
 use sic_object::{Object, is_archive};
 use sic_tools::check;
@@ -54,7 +54,7 @@ pub struct Args {
 
 impl Args {
     /// The system that the command line names.
-    pub fn target(&self) -> Option<System> {
+    pub fn target(&self) -> Option<Target> {
         self.pipeline.target
     }
 
@@ -104,7 +104,7 @@ impl Args {
         &self,
         registry: &Registry,
         file: &Path,
-        target: System,
+        target: Target,
         inputs: &mut Inputs,
     ) -> Result<Compiled, Error> {
         let (Build { program, mut plan, mut cx }, ..) =

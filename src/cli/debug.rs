@@ -1,6 +1,6 @@
 //! The options that tie the output to the source.
 
-use sic_core::framework::{Diagnostic, Error, Language, Plan, Registry, Settings, System};
+use sic_core::framework::{Diagnostic, Error, Language, Os, Plan, Registry, Settings};
 use sic_object::{Nasm, Object};
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub fn require_support(registry: &Registry, plan: &Plan, settings: &Settings) ->
     if settings.debug_folder.is_none() {
         return Ok(());
     }
-    if settings.target != System::Linux {
+    if settings.target.os != Os::Linux {
         let message = format!("sic cannot honour `-g` for {}", settings.target);
         return Err(Error::usage(Diagnostic::error(message).help("leave it out, or add `-g0`")));
     }

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::output::Inputs;
 use sic_core::framework::{
     Blame, Build, Diagnostic, DumpFormat, Error, Input, Language, Module, Outside, Pipeline,
-    Registry, Step, System,
+    Registry, Step, Target,
 };
 use sic_object::{is_archive, with_note};
 use sic_tac::Ssa;
@@ -25,7 +25,7 @@ pub struct PipelineArgs {
     levels: Vec<String>,
     /// The system to build for [default: a dump's own, else x86_64-linux]
     #[arg(long, value_name = "T", value_parser = target_parser())]
-    pub target: Option<System>,
+    pub target: Option<Target>,
     /// Leave a pass out, if the pipeline still type-checks
     #[arg(long, value_name = "PASS")]
     pub skip: Vec<String>,
@@ -40,8 +40,8 @@ pub struct PipelineArgs {
     pass_timeout: Option<u32>,
 }
 
-pub fn target_parser() -> impl TypedValueParser<Value = System> {
-    PossibleValuesParser::new(System::ALL.map(System::name)).try_map(System::try_from)
+pub fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(Target::try_from)
 }
 
 fn pass_and_command(text: &str) -> Result<(String, Outside), String> {
@@ -133,7 +133,7 @@ impl PipelineArgs {
     /// returns the files that cannot be joined with the others, and so are no part of the build.
     pub fn prepare_for<'a>(
         &self,
-        target: Option<System>,
+        target: Option<Target>,
         registry: &Registry,
         files: &[&'a Path],
     ) -> Result<(Build, Inputs, Vec<&'a Path>), Error> {

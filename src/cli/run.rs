@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::compile;
-use sic_core::framework::{Diagnostic, Error, Language, Registry, System, cleanup};
+use sic_core::framework::{
+    Diagnostic, Error, HostMachine, Language, Os, Registry, Target, cleanup,
+};
 use sic_object::Executable;
 use sic_tools::native;
 
@@ -36,12 +38,18 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     Ok(native::shell_status(status))
 }
 
-fn require_runnable(target: System) -> Result<(), Error> {
-    if target == System::Linux {
+fn require_runnable(target: Target) -> Result<(), Error> {
+    let host = HostMachine::CURRENT;
+    if host.can_run(target) {
         return Ok(());
     }
-    let diagnostic = Diagnostic::error(format!("`sic run` cannot run a program for {target}"))
-        .help("build it, and run the `.exe` on Windows or with `wine`")
+    let elsewhere = match target.os {
+        Os::Linux => "build it, and run the executable on Linux",
+        Os::Windows => "build it, and run the `.exe` on Windows or with `wine`",
+    };
+    let message = format!("`sic run` cannot run a program for {target} on this {host} machine");
+    let diagnostic = Diagnostic::error(message)
+        .help(elsewhere)
         .help("`sic interp --after emit-nasm` runs its assembly on sic's own x86 machine");
     Err(Error::usage(diagnostic))
 }

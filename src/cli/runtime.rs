@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::output::{self, Inputs};
 use super::pipeline::target_parser;
-use sic_core::framework::{Error, System};
+use sic_core::framework::{Error, Target};
 use sic_object::{Flavour, Runtime};
 
 #[derive(clap::Args)]
@@ -14,12 +14,12 @@ pub struct Args {
     output: Option<PathBuf>,
     /// The system that it is for
     #[arg(long, value_name = "T", value_parser = target_parser(), default_value_t)]
-    target: System,
+    target: Target,
 }
 
 pub fn main(args: &Args) -> Result<u8, Error> {
     let object =
-        Runtime { system: args.target, flavour: Flavour::Libc, collect_always: false }.whole();
+        Runtime { os: args.target.os, flavour: Flavour::Libc, collect_always: false }.whole();
     let usual = Path::new("runtime").with_extension(args.target.extension("o"));
     let path = args.output.as_ref().unwrap_or(&usual);
     if path == Path::new("-") {

@@ -9,7 +9,7 @@ use super::pipeline::target_parser;
 use super::screen::{Reader, Screen};
 use super::{interp, output};
 use sic_core::framework::{
-    Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, System, read_file,
+    Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, Target, read_file,
 };
 use sic_tac::runtime::Memory;
 use sic_x86::machine::{Fault, Machine, Pc, Program, Recorder, Rules, Stop};
@@ -27,7 +27,7 @@ pub struct Args {
     entry: Option<String>,
     /// The system whose convention the code follows [default: what its first line says, else x86_64-linux]
     #[arg(long, value_name = "T", value_parser = target_parser())]
-    target: Option<System>,
+    target: Option<Target>,
     /// Show each step with the registers that it changes, and draw the stack
     #[arg(long)]
     trace: bool,
@@ -50,13 +50,13 @@ pub fn main(args: &Args) -> Result<u8, Error> {
     let mut sources = Sources::default();
     let source = sources.add(&name, &bytes)?;
     let rules = if args.check_convention { Rules::Convention } else { Rules::Processor };
-    let system = args.target.or(assembly::stated_target(&source.text)).unwrap_or_default();
+    let target = args.target.or(assembly::stated_target(&source.text)).unwrap_or_default();
     let read = || {
-        assembly::read(&source, args.entry.as_deref(), rules, system)
+        assembly::read(&source, args.entry.as_deref(), rules, target)
             .map_err(|error| error.within(&sources))
     };
     let steps = args.max_steps.unwrap_or(if args.trace { TRACED_STEPS } else { STEPS });
-    let simulator = Simulator { sources: &sources, system, steps, screen: Screen::new() };
+    let simulator = Simulator { sources: &sources, target, steps, screen: Screen::new() };
 
     // A program with a small stack has no input or output, so nobody can tell that it runs twice.
     let (mut program, memory) = read()?;
@@ -91,7 +91,7 @@ pub fn main(args: &Args) -> Result<u8, Error> {
 /// What every run of a file has in common.
 struct Simulator<'a> {
     sources: &'a Sources,
-    system: System,
+    target: Target,
     steps: u64,
     screen: Screen,
 }
@@ -110,7 +110,7 @@ impl Simulator<'_> {
         let (mut input, mut output) = (Replay::new(io::stdin()), &self.screen);
         let limits = Limits { steps: self.steps, ..Limits::default() };
         let mut host = Host::new(limits, self.sources, &mut input, &mut output);
-        host.system = self.system;
+        host.target = self.target;
         let (stop, position, rax) = match Machine::new(program, memory, &mut host) {
             Ok(machine) => {
                 let mut recorder = Recorder::new(machine);

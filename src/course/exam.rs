@@ -17,7 +17,7 @@ use super::workplace::Installed;
 use super::{Assignment, Marks, Site};
 use sic_core::framework::{
     Context, Diagnostic, Dump, DumpFormat, Error, Event, Flow, Input, Pipeline, Program, Registry,
-    Replay, System, Watcher,
+    Replay, Target, Watcher,
 };
 use sic_fuzz as fuzz;
 use sic_tools::check::{Options, Runner, validate};
@@ -321,7 +321,7 @@ impl Setter<'_> {
 }
 
 /// A dump with no source text in it.
-fn bare_dump(program: &dyn Program, target: System) -> Result<String, Error> {
+fn bare_dump(program: &dyn Program, target: Target) -> Result<String, Error> {
     let mut cx = Context::default();
     cx.settings.target = target;
     Dump::alone(program, &cx).write(DumpFormat::Json)

@@ -12,7 +12,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use sic_core::framework::System;
+use sic_core::framework::Target;
 
 /// What is to be written, and how it is marked.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -29,7 +29,7 @@ pub struct Spec {
     pub pipeline: String,
     /// The system that the pipeline builds for.
     #[serde(default)]
-    pub target: System,
+    pub target: Target,
     /// The passes to write. Each is marked alone, on every case.
     pub passes: Vec<Task>,
     /// The cases that students get.

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::warden;
 use sic_core::framework::{
-    Context, Diagnostic, Ending, Error, LanguageInfo, Limits, Pipeline, Plan, Program, Registry,
-    Replay, Resource, Sources, System, Violation, catch_panic, load_output,
+    Context, Diagnostic, Ending, Error, HostMachine, LanguageInfo, Limits, Pipeline, Plan, Program,
+    Registry, Replay, Resource, Sources, Target, Violation, catch_panic, load_output,
 };
 use sic_tools::check::{Behaviour, Runner, without_place};
 
@@ -22,7 +22,7 @@ pub struct Trial {
     /// The text of the pipeline.
     pub pipeline: String,
     /// The system that it builds for.
-    pub target: System,
+    pub target: Target,
     /// The language of the case.
     pub origin: String,
     /// The pass that wrote the output.
@@ -134,12 +134,13 @@ impl Trial {
         let broken = |violation: Violation| Error::pass(violation.blame(&self.pass, language.name));
         program.check_rules().map_err(broken)?;
 
-        // Only the real tools can say whether a file is good, if it runs on this system. Other
+        // Only the real tools can say whether a file is good, if it runs on this machine. Other
         // output ends in an interpreter.
         let stages =
             std::iter::once(language.name).chain(rest.steps().into_iter().map(|step| step.output));
-        let wants_tools =
-            |stage: &LanguageInfo| stage.extension.is_some() && self.target == System::Linux;
+        let wants_tools = |stage: &LanguageInfo| {
+            stage.extension.is_some() && HostMachine::CURRENT.can_run(self.target)
+        };
         let is_interpreted = |name: &&str| {
             registry.language(name).is_ok_and(|stage| stage.has_interpreter && !wants_tools(stage))
         };

@@ -12,8 +12,8 @@ use super::generate_full;
 use super::random::Random;
 use super::shrink::shrink_file;
 use sic_core::framework::{
-    Diagnostic, Error, Event, Flow, Input, Language, Pipeline, Registry, Replay, Runs, Step,
-    StopAfter, System, Watcher, quoted_list,
+    Diagnostic, Error, Event, Flow, HostMachine, Input, Language, Pipeline, Registry, Replay, Runs,
+    Step, StopAfter, Target, Watcher, quoted_list,
 };
 use sic_object::Nasm;
 use sic_si::Source;
@@ -26,7 +26,7 @@ pub struct Fuzzer<'a> {
     /// The passes to check. They must start from `si-source`, and may end anywhere.
     pub pipeline: Pipeline,
     /// The system that they build for.
-    pub target: System,
+    pub target: Target,
     /// Makes the program of a seed: [`generate_full`], [`generate`](super::generate()), or your own.
     pub generate: fn(u64) -> String,
     /// Whether each seed also picks an order and a subset of the passes that stay in one language.
@@ -81,7 +81,7 @@ impl<'a> Fuzzer<'a> {
         Fuzzer {
             registry,
             pipeline,
-            target: System::default(),
+            target: Target::default(),
             generate,
             shuffle: false,
             native: true,
@@ -206,7 +206,7 @@ impl<'a> Fuzzer<'a> {
         let input = Input::from_bytes(self.registry, name, source.into())?;
         let mut build = input.into_build(self.registry, pipeline)?;
         build.cx.settings.target = self.target;
-        if self.target != System::Linux {
+        if !HostMachine::CURRENT.can_run(self.target) {
             // Nothing here could run what comes after the assembly, if the pipeline goes that far.
             build.plan.end_at(self.registry, Nasm::NAME).ok();
         }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RelocationKind;
 use sic_core::framework::{
-    Diagnostic, Error, FileFormat, Language, Printer, System, Verdict, Violation,
+    Diagnostic, Error, FileFormat, Language, Printer, Target, Verdict, Violation,
 };
 use sic_core::require;
 
@@ -56,9 +56,9 @@ impl Object {
     }
 
     /// The system whose format it has.
-    pub fn system(&self) -> Option<System> {
+    pub fn target(&self) -> Option<Target> {
         let is_elf = open(&self.bytes).ok()?.format() == BinaryFormat::Elf;
-        Some(if is_elf { System::Linux } else { System::Windows })
+        Some(if is_elf { Target::X86_64_LINUX } else { Target::X86_64_WINDOWS })
     }
 
     /// The symbols that it needs another file to define.

@@ -6,7 +6,7 @@ use std::path::Path;
 use object::read::archive::ArchiveFile;
 
 use super::{Object, Runtime};
-use sic_core::framework::{Diagnostic, Error, Settings, System, read_file};
+use sic_core::framework::{Diagnostic, Error, Os, Settings, Target, read_file};
 use sic_tac::runtime::ENTRY;
 use sic_x86::PROBE;
 
@@ -45,8 +45,8 @@ impl Part {
         Ok(Part::new(format!("`{name}`"), Object::from_file(name, bytes)?))
     }
 
-    fn require(&self, target: System) -> Result<(), Error> {
-        let Some(own) = self.object.system().filter(|&own| own != target) else { return Ok(()) };
+    fn require(&self, target: Target) -> Result<(), Error> {
+        let Some(own) = self.object.target().filter(|&own| own != target) else { return Ok(()) };
         let message = format!("{} is for {own}, but this build is for {target}", self.title);
         let help = format!("compile it again, or give `--target {own}`");
         Err(Error::input(Diagnostic::error(message).help(help)))
@@ -91,7 +91,7 @@ impl Linkage {
                 continue;
             }
             let own = members_of(&name, &bytes)?;
-            if settings.target == System::Windows && own.iter().any(|it| it.object.is_import()) {
+            if settings.target.os == Os::Windows && own.iter().any(|it| it.object.is_import()) {
                 linkage.import_libraries.push(bytes);
             } else {
                 members.extend(own);
@@ -178,15 +178,15 @@ impl Linkage {
             return Ok(None);
         }
         let object = runtime.with(symbols);
-        self.refuse_impostors(&object, runtime.system)?;
+        self.refuse_impostors(&object, runtime.os)?;
         Ok(Some(Part::new("the runtime".into(), object)))
     }
 
     /// The linker would let a part's own `exit` or `fwrite` stand in for the system's.
-    fn refuse_impostors(&self, runtime: &Object, system: System) -> Result<(), Error> {
-        let (owner, when) = match system {
-            System::Linux => ("the C library", "in a program that is linked with C"),
-            System::Windows => ("the system", "on Windows"),
+    fn refuse_impostors(&self, runtime: &Object, os: Os) -> Result<(), Error> {
+        let (owner, when) = match os {
+            Os::Linux => ("the C library", "in a program that is linked with C"),
+            Os::Windows => ("the system", "on Windows"),
         };
         let is_foreign = |name: &&String| !name.starts_with("si_") && !name.starts_with("sic_");
         let imports = runtime.imports();

@@ -5,7 +5,7 @@
 //! gets all of it.
 
 use super::{MachineCode, Object, Scope, Section, SectionKind, Target};
-use sic_core::framework::System;
+use sic_core::framework::Os;
 use sic_tac::runtime::SERVICES;
 
 /// What the runtime stands on.
@@ -31,7 +31,7 @@ impl Flavour {
 #[derive(Clone, Copy, Debug)]
 pub struct Runtime {
     /// The system that it runs on.
-    pub system: System,
+    pub os: Os,
     /// What it stands on.
     pub flavour: Flavour,
     /// Whether it collects at every allocation, and spoils what it frees.
@@ -51,7 +51,7 @@ impl Runtime {
 
     /// The parts that `symbols` need.
     pub fn with<'a>(self, symbols: impl IntoIterator<Item = &'a str>) -> Object {
-        if self.system == System::Windows {
+        if self.os == Os::Windows {
             return Object { bytes: self.assembled().to_vec() };
         }
         let code = MachineCode::from_elf(self.assembled()).expect("the runtime is plain code");
@@ -73,9 +73,9 @@ impl Runtime {
     }
 
     fn assembled(self) -> &'static [u8] {
-        let objects = match self.system {
-            System::Linux => &sic_runtime::LINUX,
-            System::Windows => &sic_runtime::WINDOWS,
+        let objects = match self.os {
+            Os::Linux => &sic_runtime::LINUX,
+            Os::Windows => &sic_runtime::WINDOWS,
         };
         match (self.flavour, self.collect_always) {
             (Flavour::Bare, false) => objects.bare,

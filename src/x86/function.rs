@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::*;
 use sic_core::analysis::{Accesses, BlockId, Cfg, Liveness};
-use sic_core::framework::{Adoption, Diagnostic, Error, Pos, Supply, Symbol, System, Table};
+use sic_core::framework::{Adoption, Diagnostic, Error, Pos, Supply, Symbol, Table, Target};
 
 /// A function. It starts at its first block.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
@@ -125,7 +125,7 @@ impl Function {
     }
 
     /// Fails unless its convention is that of `target`. An outside pass or a dump may have lost it.
-    pub fn require_target(&self, target: System) -> Result<(), Error> {
+    pub fn require_target(&self, target: Target) -> Result<(), Error> {
         let (name, own, wanted) = (self.name, self.abi, Abi::from(target));
         if own == wanted {
             return Ok(());

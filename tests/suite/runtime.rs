@@ -236,8 +236,7 @@ fn other_faults_are_not_called_overflows() {
 #[test]
 fn no_symbol_of_the_runtime_can_collide_with_a_program() {
     let runtime =
-        Runtime { system: Default::default(), flavour: Flavour::Bare, collect_always: false }
-            .whole();
+        Runtime { os: Default::default(), flavour: Flavour::Bare, collect_always: false }.whole();
     runtime.verify().unwrap();
     assert_eq!(runtime.imports(), ["__ehdr_start", "si_main"]);
     let mut exports = runtime.exports();

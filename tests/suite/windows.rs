@@ -164,3 +164,26 @@ fn a_function_may_not_hide_one_of_kernel32_that_the_runtime_calls() {
     let error = Folder::with("a.si", source).sic_line(&format!("a.si {TARGET}")).fails(1);
     assert!(error.contains("defines `WriteFile`, which would hide the system's"), "{error}");
 }
+
+#[test]
+fn a_host_runs_only_the_target_with_its_own_architecture_and_operating_system() {
+    use sic::framework::{HostMachine, Target};
+    let runnable = |architecture, os| {
+        let host = HostMachine::new(architecture, os);
+        Vec::from_iter(Target::ALL.into_iter().filter(|&target| host.can_run(target)))
+    };
+    assert_eq!(runnable("x86_64", "linux"), [Target::X86_64_LINUX]);
+    assert_eq!(runnable("x86_64", "windows"), [Target::X86_64_WINDOWS]);
+    assert_eq!(runnable("x86_64", "macos"), []);
+    assert_eq!(runnable("aarch64", "linux"), []);
+}
+
+#[test]
+fn a_pass_may_still_match_the_target_against_system() {
+    use sic::framework::{System, Target};
+    let format = |system: System| match system {
+        System::Linux => "elf64",
+        System::Windows => "win64",
+    };
+    assert_eq!(Target::ALL.map(format), ["elf64", "win64"]);
+}

@@ -1,7 +1,7 @@
 //! Calls, and the reading of a variadic function's arguments.
 
 use super::{Checked, Checker, Entity, Evaluation, written};
-use crate::framework::{Span, System};
+use crate::framework::{Os, Span};
 use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{Arity, Type};
 
@@ -55,7 +55,7 @@ impl Checker<'_> {
 
     /// The address of a `va_list`. On Linux that is an array, and on Windows a `char *`.
     fn list(&mut self, list: written::Expr) -> Checked<Box<Expr>> {
-        if self.cx.settings.target == System::Windows {
+        if self.cx.settings.target.os == Os::Windows {
             let span = list.span;
             let list = self.address_of(list, span)?;
             let ty = list.ty.target().expect("it is an address");

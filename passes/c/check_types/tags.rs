@@ -6,7 +6,7 @@
 use super::attributes::Attributes;
 use super::types::{Described, Role};
 use super::{Checked, Checker, Failed};
-use crate::framework::{Span, Symbol, System};
+use crate::framework::{Os, Span, Symbol};
 use crate::lang::c::jumping::{Attribute, Base, Block, Declarator, Stmt, StmtKind};
 use crate::lang::c::typed::{Member, Record};
 use crate::lang::c::{Ident, Kind, Tag, Type, UNTAGGED};
@@ -49,7 +49,7 @@ impl Checker<'_> {
             member.packed |= packed;
             member.ty = attributes.aliasing(member.ty);
         }
-        let microsoft = self.cx.settings.target == System::Windows;
+        let microsoft = self.cx.settings.target.os == Os::Windows;
         let record = Record { ty, members, align, pack, microsoft };
         if let Err(message) = self.layouts.add(&record) {
             self.require(is_system, span, &message)?;

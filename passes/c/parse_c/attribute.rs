@@ -1,7 +1,7 @@
 //! GNU attributes, `__asm__` labels and `_Alignas`.
 
 use super::cursor::{Parsed, Parser};
-use crate::framework::{Name, Symbol, System};
+use crate::framework::{Name, Os, Symbol, Target};
 use crate::lang::c::surface::{Attribute, Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, TokenKind};
 use crate::lang::c::{Flag, Type};
@@ -29,10 +29,10 @@ const ADVISORY: &[&str] = &[
 ];
 
 /// Attributes that ask for what a system does anyway. x86-64 has no `stdcall`, so gcc ignores it.
-fn is_usual(name: &str, system: System) -> bool {
-    match system {
-        System::Linux => name == "sysv_abi",
-        System::Windows => ["ms_abi", "ms_struct", "cdecl", "stdcall", "fastcall"].contains(&name),
+fn is_usual(name: &str, target: Target) -> bool {
+    match target.os {
+        Os::Linux => name == "sysv_abi",
+        Os::Windows => ["ms_abi", "ms_struct", "cdecl", "stdcall", "fastcall"].contains(&name),
     }
 }
 
@@ -80,7 +80,7 @@ impl Parser<'_> {
             "may_alias" => Attribute::MayAlias,
             "transparent_union" => Attribute::TransparentUnion,
             "gnu_inline" => Attribute::GnuInline,
-            "dllimport" if self.system == System::Windows => Attribute::Imported,
+            "dllimport" if self.target.os == Os::Windows => Attribute::Imported,
             "aligned" if has_arguments => Attribute::Aligned {
                 bytes: self.parenthesised(Parser::conditional)?,
                 standard: false,
@@ -105,7 +105,7 @@ impl Parser<'_> {
                 if has_arguments {
                     self.skip_parentheses()?;
                 }
-                let is_idle = ADVISORY.contains(&name) || is_usual(name, self.system);
+                let is_idle = ADVISORY.contains(&name) || is_usual(name, self.target);
                 return Ok((!is_idle).then(unsupported));
             }
         }))

@@ -1,6 +1,6 @@
 //! The parser's place in the tokens, and what it does about one that does not fit.
 
-use crate::framework::{Context, Diagnostic, Span, Symbol, System};
+use crate::framework::{Context, Diagnostic, Span, Symbol, Target};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
 use crate::lang::c::{Flags, MAX_DEPTH, Scopes};
 
@@ -19,7 +19,7 @@ pub struct Parser<'a> {
     /// The function that is being defined.
     pub function: Option<Symbol>,
     /// The target, on which the types of `long` and of literals depend.
-    pub system: System,
+    pub target: Target,
     /// Whether `inline` has the meaning that gcc gave it before C99 had one.
     pub has_gnu_inline: bool,
     cx: &'a mut Context,
@@ -43,7 +43,7 @@ impl<'a> Parser<'a> {
             deepest: 0,
             is_type: Scopes::default(),
             function: None,
-            system: cx.settings.target,
+            target: cx.settings.target,
             has_gnu_inline: matches!(cx.settings.standard.as_deref(), Some("89" | "90")),
             cx,
         }

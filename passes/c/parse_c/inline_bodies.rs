@@ -5,7 +5,7 @@
 //! such bodies need extensions that it lacks, and a program may define an `atoi` of its own.
 
 use super::cursor::{Parsed, Parser};
-use crate::framework::System;
+use crate::framework::Os;
 use crate::lang::c::Flag;
 use crate::lang::c::surface::{Attribute, StmtKind, Storage, TypeName};
 use crate::lang::c::tokens::Fixed;
@@ -19,7 +19,7 @@ impl Parser<'_> {
         };
         // With `always_inline` there may be no such function, unless glibc has declared it.
         let is_in_library = !has(Attribute::Flagged { flag: Flag::AlwaysInline })
-            || (was_declared && self.system == System::Linux);
+            || (was_declared && self.target.os == Os::Linux);
         specifiers.is_system
             && specifiers.inline
             && specifiers.storage == Some(Storage::Extern)

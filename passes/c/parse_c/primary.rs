@@ -67,12 +67,12 @@ impl Parser<'_> {
                 self.single(Ok(ExprKind::Var { name: text }))?
             }
             Some(TokenKind::Number { text }) => {
-                self.single(literal::number(text.as_str(), self.system).map(number))?
+                self.single(literal::number(text.as_str(), self.target).map(number))?
             }
             Some(TokenKind::Char { text }) => {
                 let constant =
                     |(value, which)| ExprKind::Integer { value, of: Type::integer(which) };
-                self.single(literal::character(text.as_str(), self.system).map(constant))?
+                self.single(literal::character(text.as_str(), self.target).map(constant))?
             }
             Some(TokenKind::Str { .. }) => {
                 let (bytes, unit) = self.strings()?;
@@ -133,7 +133,7 @@ impl Parser<'_> {
         if pieces.is_empty() {
             return Err(self.expected("a string"));
         }
-        literal::string(&pieces, self.system)
+        literal::string(&pieces, self.target)
             .map_err(|message| self.refuse(self.since(start), message))
     }
 

@@ -37,7 +37,7 @@ impl Parser<'_> {
     /// `__builtin_expect(value, likely)` is `(long)value`, but `likely` may have side effects.
     fn expectation(&mut self, value: Box<Expr>) -> Parsed<ExprKind> {
         let (span, likely) = (value.span, self.operand(Parser::assignment)?);
-        let long = Base::Keywords { ty: Type::integer(Integer::long(self.system)) };
+        let long = Base::Keywords { ty: Type::integer(Integer::long(self.target)) };
         let to = Box::new(TypeName { specifiers: only(long, span), declarator: blank(span) });
         let kind = ExprKind::Cast { to, operand: value };
         Ok(match likely.kind {

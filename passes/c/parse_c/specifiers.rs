@@ -78,7 +78,7 @@ impl Parser<'_> {
         let base = match (bases.pop(), keywords.is_empty()) {
             (None, true) => return Err(self.missing_type()),
             (None, false) => {
-                keyword_type(&keywords, Integer::long(self.system)).map(|ty| Base::Keywords { ty })
+                keyword_type(&keywords, Integer::long(self.target)).map(|ty| Base::Keywords { ty })
             }
             // With `_GNU_SOURCE`, <complex.h> has `_Complex _Float32` and the like.
             (Some(_), _) if keywords == [Fixed::Complex] => {

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::framework::System;
+use crate::framework::{Os, Target};
 use crate::lang::c::{Expanded, Origin};
 
 const PREFIX: &str = "__builtin_";
@@ -12,10 +12,10 @@ const MACROS: &str = include_str!("builtins.h");
 const DECLARATIONS: &str = include_str!("builtins.c");
 
 /// What takes the place of the macros and the declarations that have the same names.
-fn overrides(system: System) -> (&'static str, &'static str) {
-    match system {
-        System::Linux => ("", ""),
-        System::Windows => (
+fn overrides(target: Target) -> (&'static str, &'static str) {
+    match target.os {
+        Os::Linux => ("", ""),
+        Os::Windows => (
             "#define __builtin_va_copy(to, from) ((void)((to) = (from)))",
             "typedef char *__builtin_va_list;",
         ),
@@ -23,21 +23,21 @@ fn overrides(system: System) -> (&'static str, &'static str) {
 }
 
 /// The options that make `cpp` define those that are macros.
-pub fn macro_options(system: System) -> impl Iterator<Item = String> {
+pub fn macro_options(target: Target) -> impl Iterator<Item = String> {
     let definitions = MACROS
         .lines()
-        .chain([overrides(system).0])
+        .chain([overrides(target).0])
         .filter_map(|line| line.strip_prefix("#define "));
     definitions.map(|definition| format!("-D{}", definition.replacen(") ", ")=", 1)))
 }
 
 /// Declares those of the others that `program` mentions, at its start.
-pub fn declare(program: &mut Expanded, system: System) {
+pub fn declare(program: &mut Expanded, target: Target) {
     let mut wanted: FxHashSet<&str> = builtins_in(&program.text).collect();
     let mut declarations = Vec::new();
     // From the end, because a paragraph may need earlier ones.
     for paragraph in DECLARATIONS.trim_end().rsplit("\n\n") {
-        let (declared, own) = (builtins_in(paragraph).next(), overrides(system).1);
+        let (declared, own) = (builtins_in(paragraph).next(), overrides(target).1);
         let paragraph = if builtins_in(own).next() == declared { own } else { paragraph };
         if declared.is_some_and(|declared| wanted.contains(declared)) {
             wanted.extend(builtins_in(paragraph));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{builtins, markers};
 use crate::framework::process::{self, Bounds, Finished};
 use crate::framework::tool::{Tool, Workshop, cannot_start};
-use crate::framework::{Error, MAX_SOURCE_BYTES, Settings, System};
+use crate::framework::{Error, MAX_SOURCE_BYTES, Os, Settings};
 
 /// The system's C preprocessor.
 const CPP: Tool = Tool { name: "cpp", package: "cpp" };
@@ -41,7 +41,7 @@ const CLANG_OPTIONS: [&str; 1] = ["-fno-caret-diagnostics"];
 /// To ask first which `cpp` it is, or what the program includes, would slow every build. So the
 /// usual case is tried, and `cpp` runs again if it turns out otherwise.
 pub fn run(input: &str, folder: &Path, settings: &Settings) -> Result<Finished, Error> {
-    let tool = if settings.target == System::Windows { MINGW_CPP } else { CPP };
+    let tool = if settings.target.os == Os::Windows { MINGW_CPP } else { CPP };
     let attempt = |options: &[&str], own_headers: Option<&Path>| {
         let mut command = Command::new(tool.name);
         command.args(options);
@@ -70,7 +70,7 @@ fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
     command.arg(format!("-std={dialect}{}", settings.standard.as_deref().unwrap_or("17")));
     command.arg("-w").args(PREDEFINED).args(builtins::macro_options(settings.target));
     // Without this macro, MinGW's headers would try to declare the type themselves.
-    if settings.target != System::Windows {
+    if settings.target.os != Os::Windows {
         command.arg("-U__SIZEOF_INT128__");
     }
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.

@@ -8,7 +8,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashSet;
 
-use crate::framework::{Module, Symbol, System};
+use crate::framework::{Module, Symbol, Target};
 use crate::lang::runtime::{self, library};
 use crate::lang::tac::{Callee, Inst, InstKind, Ssa};
 
@@ -16,12 +16,12 @@ use crate::lang::tac::{Callee, Inst, InstKind, Ssa};
 pub fn may_recurse(
     module: &Module<Ssa>,
     direct_calls: &DiGraph<(), ()>,
-    system: System,
+    target: Target,
 ) -> Vec<bool> {
     let Module { globals, functions } = module;
     // No function of the runtime calls the program, nor does any of the modelled library.
     let calls_back = |it: &Symbol| {
-        runtime::service(it.as_str()).is_none() && !library::has_function(it.as_str(), system)
+        runtime::service(it.as_str()).is_none() && !library::has_function(it.as_str(), target)
     };
     let foreign: FxHashSet<Symbol> =
         globals.externs.iter().map(|it| it.symbol).filter(calls_back).collect();

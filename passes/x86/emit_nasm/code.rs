@@ -3,7 +3,7 @@
 use std::fmt::{Result, Write};
 
 use super::{Declared, Writer};
-use crate::framework::{Pos, Symbol, System};
+use crate::framework::{Os, Pos, Symbol};
 use crate::lang::toolchain::encoding::Placed;
 use crate::lang::x86::assembly::HEADING;
 use crate::lang::x86::*;
@@ -22,7 +22,7 @@ impl Writer<'_> {
         let symbol = function.symbol;
         let scope = if function.exported { "global" } else { "static" };
         write!(self.out, "{scope} {}", Declared(symbol))?;
-        if self.system == System::Linux {
+        if self.target.os == Os::Linux {
             write!(self.out, ":function (${symbol}.@ - ${symbol})")?;
         }
         self.out += "\n";
@@ -85,7 +85,7 @@ impl Writer<'_> {
             | InstKind::TailJump { callee: Callee::Direct { symbol }, .. } => {
                 self.out += if kind.ends_block() { "jmp strict near " } else { "call " };
                 self.symbol(*symbol)?;
-                if self.system == System::Linux && self.externs.contains(symbol) {
+                if self.target.os == Os::Linux && self.externs.contains(symbol) {
                     self.out += " wrt ..plt";
                 }
             }
@@ -93,10 +93,10 @@ impl Writer<'_> {
                 let table = self.literals.table(function.symbol, targets);
                 writeln!(self.out, "lea {SCRATCH}, [{table}]")?;
                 let entry = format!("qword [{SCRATCH}+{index}*8]");
-                match self.system {
-                    System::Linux => write!(self.out, "    jmp {entry}")?,
+                match self.target.os {
+                    Os::Linux => write!(self.out, "    jmp {entry}")?,
                     // The unwinder may take a jump through memory for the end of an epilogue.
-                    System::Windows => {
+                    Os::Windows => {
                         write!(self.out, "    mov {SCRATCH}, {entry}\n    jmp {SCRATCH}")?;
                     }
                 }
@@ -212,7 +212,7 @@ impl Writer<'_> {
 
     /// Where the loader puts the address of another file's symbol. Only ELF has a table for that.
     fn table_entry(&mut self, symbol: Symbol) -> Result {
-        if self.system == System::Windows {
+        if self.target.os == Os::Windows {
             self.mentioned.insert(symbol);
             return self.out.write_str(&self.literals.address(symbol));
         }

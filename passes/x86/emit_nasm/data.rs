@@ -3,7 +3,7 @@
 use std::fmt::{Result, Write};
 
 use super::{Declared, Writer};
-use crate::framework::System;
+use crate::framework::{Os, Target};
 use crate::lang::tac::{Datum, Item};
 use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Writable, Zeroed};
 use crate::lang::x86::{FLOAT_BYTES, Size};
@@ -11,7 +11,7 @@ use crate::lang::x86::{FLOAT_BYTES, Size};
 const TEXT_BYTES_PER_LINE: usize = 64;
 
 /// A section's name and attributes.
-fn heading(kind: SectionKind, system: System) -> &'static str {
+fn heading(kind: SectionKind, target: Target) -> &'static str {
     let [linux, windows] = match kind {
         Constant | SectionKind::Unwind | Code => {
             [".rodata progbits alloc noexec nowrite", ".rdata rdata"]
@@ -22,7 +22,7 @@ fn heading(kind: SectionKind, system: System) -> &'static str {
         // Zeros take no room in the file.
         Zeroed => [".bss nobits alloc noexec write", ".bss bss"],
     };
-    if system == System::Linux { linux } else { windows }
+    if target.os == Os::Linux { linux } else { windows }
 }
 
 impl Writer<'_> {
@@ -41,7 +41,7 @@ impl Writer<'_> {
                 continue;
             }
             let align = data.iter().map(|datum| datum.align).fold(least_align, u32::max);
-            writeln!(self.out, "section {} align={align}", heading(kind, self.system))?;
+            writeln!(self.out, "section {} align={align}", heading(kind, self.target))?;
             match kind {
                 Constant => self.literals.write_floats(&mut self.out)?,
                 Relocated => self.literals.write_tables(&mut self.out)?,
@@ -62,7 +62,7 @@ impl Writer<'_> {
     fn datum(&mut self, datum: &Datum, section: SectionKind) -> Result {
         if datum.exported {
             write!(self.out, "global {}", Declared(datum.symbol))?;
-            if self.system == System::Linux {
+            if self.target.os == Os::Linux {
                 write!(self.out, ":data {}", datum.bytes())?;
             }
             self.out += "\n";

@@ -1,7 +1,7 @@
 //! Integer and floating constants.
 
 use crate::{Floating, Integer};
-use sic_core::framework::System;
+use sic_core::framework::Target;
 
 /// The value and type of a constant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub enum Number {
 }
 
 /// Reads a preprocessing number.
-pub fn number(text: &str, system: System) -> Result<Number, String> {
+pub fn number(text: &str, target: Target) -> Result<Number, String> {
     let (radix, rest) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),
@@ -25,7 +25,7 @@ pub fn number(text: &str, system: System) -> Result<Number, String> {
         return floating(rest, radix).ok_or_else(malformed);
     }
     let radix = if radix == 10 && digits.starts_with('0') { 8 } else { radix };
-    let candidates = candidates(suffix, radix, system).filter(|_| !digits.is_empty());
+    let candidates = candidates(suffix, radix, target).filter(|_| !digits.is_empty());
     let mut candidates = candidates.ok_or_else(malformed)?;
     if radix == 8 && digits.contains(['8', '9']) {
         return Err(format!("`{text}` starts with 0, so it is octal and cannot hold 8 or 9"));
@@ -41,7 +41,7 @@ fn split_digits(text: &str, radix: u32) -> (&str, &str) {
 }
 
 /// The types that an integer may have, in the order in which they are tried.
-fn candidates(suffix: &str, radix: u32, system: System) -> Option<impl Iterator<Item = Integer>> {
+fn candidates(suffix: &str, radix: u32, target: Target) -> Option<impl Iterator<Item = Integer>> {
     use Integer::*;
     let length = suffix.strip_prefix(['u', 'U']).or(suffix.strip_suffix(['u', 'U']));
     let is_unsigned = length.is_some();
@@ -55,7 +55,7 @@ fn candidates(suffix: &str, radix: u32, system: System) -> Option<impl Iterator<
         true => !is_unsigned,
         false => is_unsigned || radix != 10,
     };
-    let long = Integer::long(system);
+    let long = Integer::long(target);
     Some(
         [Int, UInt, long, long.unsigned(), LongLong, ULongLong]
             .into_iter()

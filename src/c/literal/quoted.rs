@@ -5,12 +5,12 @@ use std::str::Chars;
 
 use crate::Integer;
 use crate::source::raw_byte;
-use sic_core::framework::System;
+use sic_core::framework::{Os, Target};
 
 /// The value and type of a character constant.
-pub fn character(text: &str, system: System) -> Result<(i64, Integer), String> {
+pub fn character(text: &str, target: Target) -> Result<(i64, Integer), String> {
     let (prefix, body) = unquote(text, '\'')?;
-    let unit = unit_type(prefix, system).filter(|_| prefix != "u8");
+    let unit = unit_type(prefix, target).filter(|_| prefix != "u8");
     let unit = unit.ok_or_else(|| format!("a character constant cannot start with `{prefix}`"))?;
     match (&units(body, unit)?[..], unit) {
         ([], _) => Err("a character constant cannot be empty".to_owned()),
@@ -26,14 +26,14 @@ pub fn character(text: &str, system: System) -> Result<(i64, Integer), String> {
 }
 
 /// The bytes of adjacent string literals, with a terminator, and the type of their elements.
-pub fn string(pieces: &[&str], system: System) -> Result<(Vec<u8>, Integer), String> {
+pub fn string(pieces: &[&str], target: Target) -> Result<(Vec<u8>, Integer), String> {
     let pieces = pieces.iter().map(|piece| unquote(piece, '"')).collect::<Result<Vec<_>, _>>()?;
     let mut prefixes = pieces.iter().map(|piece| piece.0).filter(|prefix| !prefix.is_empty());
     let prefix = prefixes.next().unwrap_or_default();
     if let Some(other) = prefixes.find(|&other| other != prefix) {
         return Err(format!("strings that start with `{prefix}` and `{other}` cannot be joined"));
     }
-    let unit = unit_type(prefix, system)
+    let unit = unit_type(prefix, target)
         .ok_or_else(|| format!("a string cannot start with `{prefix}`"))?;
     let size = unit.bytes() as usize;
     let mut bytes = Vec::new();
@@ -50,12 +50,12 @@ fn unquote(text: &str, quote: char) -> Result<(&str, &str), String> {
     parts.ok_or_else(|| format!("this literal has no closing {quote}"))
 }
 
-fn unit_type(prefix: &str, system: System) -> Option<Integer> {
+fn unit_type(prefix: &str, target: Target) -> Option<Integer> {
     match prefix {
         "" | "u8" => Some(Integer::Char),
         "u" => Some(Integer::UShort),
         "U" => Some(Integer::UInt),
-        "L" if system == System::Windows => Some(Integer::UShort),
+        "L" if target.os == Os::Windows => Some(Integer::UShort),
         "L" => Some(Integer::Int),
         _ => None,
     }

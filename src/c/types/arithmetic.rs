@@ -1,6 +1,6 @@
 //! The integer and floating types.
 
-use sic_core::framework::System;
+use sic_core::framework::{Os, Target};
 
 /// An integer type. Plain `char` is signed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,13 +73,13 @@ impl Integer {
     }
 
     /// What a program for `system` means by `long`.
-    pub fn long(system: System) -> Integer {
-        if system == System::Windows { Long32 } else { Long }
+    pub fn long(target: Target) -> Integer {
+        if target.os == Os::Windows { Long32 } else { Long }
     }
 
     /// Its `ptrdiff_t`, whose unsigned twin is its `size_t`.
-    pub fn distance(system: System) -> Integer {
-        if system == System::Windows { LongLong } else { Long }
+    pub fn distance(target: Target) -> Integer {
+        if target.os == Os::Windows { LongLong } else { Long }
     }
 
     /// The unsigned type of its rank.

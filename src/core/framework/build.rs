@@ -5,7 +5,7 @@ use std::path::Path;
 use super::units::{Unit, Units};
 use super::{
     Context, Diagnostic, Dump, DumpFormat, Error, LanguageInfo, Pipeline, Place, Plan, Program,
-    Registry, Sources, System, Watcher, read_file,
+    Registry, Sources, Target, Watcher, read_file,
 };
 
 /// A program that is ready to be compiled, from a source file or from a dump.
@@ -161,7 +161,7 @@ impl Registry {
         let readable =
             || self.languages().iter().filter(|it| it.extension.is_some_and(|own| !own.is_empty()));
         let is_named =
-            |own| System::ALL.iter().any(|it| Some(it.extension(own)) == extension.as_deref());
+            |own| Target::ALL.iter().any(|it| Some(it.extension(own)) == extension.as_deref());
         readable().find(|language| language.extension.is_some_and(is_named)).ok_or_else(|| {
             let known = readable().filter_map(|language| language.extension).chain(["ron", "json"]);
             let known = super::commas(known.map(|extension| format!(".{extension}")));

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::view::Notes;
-use super::{Diagnostic, Sources, System};
+use super::{Diagnostic, Sources, Target};
 
 /// Enough to keep the threads busy, and few enough that each may do some work that is not its own.
 const MOST_BATCHES: usize = 16;
@@ -23,7 +23,7 @@ const LEAST_BATCH: usize = 8;
 #[serde(default)]
 pub struct Settings {
     /// The system to build for.
-    pub target: System,
+    pub target: Target,
     /// Further object files to link, and archives of them.
     pub objects: Vec<PathBuf>,
     /// The objects that were made of the files that could not be joined with the program.
@@ -77,7 +77,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Settings {
         Settings {
-            target: System::default(),
+            target: Target::default(),
             objects: Vec::new(),
             compiled: Vec::new(),
             files_of_symbols: BTreeMap::new(),

@@ -5,7 +5,7 @@
 use std::fmt;
 use std::io::{Read, Write};
 
-use super::{Pos, Sources, Symbol, System, Violation};
+use super::{Pos, Sources, Symbol, Target, Violation};
 
 /// Runs a program of the language `L`.
 pub type Interpreter<L> = fn(&L, &mut Host) -> Ending;
@@ -164,8 +164,8 @@ pub struct Host<'a> {
     pub scatters: bool,
     /// Whether the program's standard error is shown.
     pub shows_errors: bool,
-    /// The system that the program was compiled for.
-    pub system: System,
+    /// The machine that the program was compiled for.
+    pub target: Target,
     sources: &'a Sources,
     input: &'a mut Replay,
     output: &'a mut dyn Write,
@@ -191,7 +191,7 @@ impl<'a> Host<'a> {
             trace,
             scatters: false,
             shows_errors: false,
-            system: System::default(),
+            target: Target::default(),
             sources,
             input,
             output,

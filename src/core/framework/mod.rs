@@ -34,7 +34,7 @@ mod rounding;
 mod serve;
 mod source;
 mod symbol;
-mod system;
+mod target;
 mod threads;
 #[cfg(feature = "os")]
 pub mod tool;
@@ -72,7 +72,7 @@ pub use registry::{LanguageInfo, PassInfo, Registry};
 pub use serve::serve;
 pub use source::{Location, MAX_SOURCE_BYTES, Pos, SourceFile, SourceText, Sources, Span, decode};
 pub use symbol::Symbol;
-pub use system::System;
+pub use target::{Architecture, HostMachine, Os, System, Target};
 pub use threads::{address_limit, on_large_stacks};
 pub use units::Join;
 pub use watcher::{Event, Flow, Runs, StopAfter, Verify, Watcher};

@@ -4,7 +4,7 @@ use super::probes::ENDED;
 use super::{Frame, FunctionId, Machine, Outcome};
 use crate::runtime::{self, Bits, Kind, library};
 use crate::*;
-use sic_core::framework::{Ending, Resource, System, Violation};
+use sic_core::framework::{Ending, Os, Resource, Violation};
 
 /// Where a `va_list` of System V keeps the address of the next argument in memory.
 const NEXT_IN_LIST: u64 = 8;
@@ -100,7 +100,7 @@ impl<'a> Machine<'a, '_> {
 
     /// Writes a `va_list`: a plain pointer, or one of System V that says that every register is used up.
     pub(super) fn start_list(&mut self, list: u64) -> Outcome {
-        if self.host.system == System::Windows {
+        if self.host.target.os == Os::Windows {
             self.memory.store_bits(list, 8, Bits::known(self.frame.rest), 0)?;
             return Ok(());
         }
@@ -112,7 +112,7 @@ impl<'a> Machine<'a, '_> {
 
     /// The address of the next argument in a `va_list`, which then moves on.
     pub(super) fn next_in_list(&mut self, list: u64, bytes: u64) -> Outcome<u64> {
-        let is_pointer = self.host.system == System::Windows;
+        let is_pointer = self.host.target.os == Os::Windows;
         let place = if is_pointer { list } else { list.wrapping_add(NEXT_IN_LIST) };
         let next = self.memory.load_bits(place, 8, 0)?.value;
         let after = Bits::known(next.wrapping_add(bytes.next_multiple_of(8)));

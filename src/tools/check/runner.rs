@@ -7,8 +7,8 @@ use super::Behaviour;
 use crate::native;
 use sic_core::framework::process::{Bounds, Stopped};
 use sic_core::framework::{
-    Context, Ending, Error, Host, Language, LanguageInfo, Limits, Module, Plan, Program, Registry,
-    Replay, Resource, Step, System, Trace, Violation,
+    Context, Ending, Error, Host, HostMachine, Language, LanguageInfo, Limits, Module, Plan,
+    Program, Registry, Replay, Resource, Step, Target, Trace, Violation,
 };
 use sic_object::{Executable, Nasm};
 use sic_tac::runtime;
@@ -124,9 +124,10 @@ impl Runner<'_> {
     }
 
     /// Whether programs in `language` can be run somehow, if they are built for `target`.
-    pub(super) fn can_run(&self, language: &str, target: System) -> bool {
+    pub(super) fn can_run(&self, language: &str, target: Target) -> bool {
         let becomes_executable = || self.registry.route(language, Executable::NAME).is_some();
-        self.can_interpret(language) || (target == System::Linux && becomes_executable())
+        self.can_interpret(language)
+            || (HostMachine::CURRENT.can_run(target) && becomes_executable())
     }
 
     /// The shortest way down from a program to a language in which it runs.
@@ -164,12 +165,12 @@ impl Runner<'_> {
         output: &mut dyn Write,
         prepare: fn(&mut Host),
     ) -> Result<(Behaviour, Option<Trace>), Error> {
-        let native = self.native && cx.settings.target == System::Linux;
+        let native = self.native && HostMachine::CURRENT.can_run(cx.settings.target);
         if native && program.language() == Executable::NAME {
             return Ok((self.run_natively(program, limits, output)?, None));
         }
         let mut host = Host::new(limits, &cx.sources, &mut self.input, output);
-        host.system = cx.settings.target;
+        host.target = cx.settings.target;
         prepare(&mut host);
         let no_interpreter = || Ending::Unsupported(format!("the language {}", program.language()));
         let ending = program.interpret(&mut host).unwrap_or_else(no_interpreter);

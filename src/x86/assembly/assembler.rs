@@ -12,7 +12,7 @@ use crate::machine::{
     Action, CODE_START, DATA_START, Location, Op, Pc, Program, Rules, Text, X86LITE_END, address_of,
 };
 use crate::{Abi, RegSet, Size};
-use sic_core::framework::{Span, Symbol, System};
+use sic_core::framework::{Span, Symbol, Target};
 use sic_tac::runtime::Memory;
 
 const MAX_DATA_BYTES: u64 = 1 << 30;
@@ -41,7 +41,7 @@ pub(super) struct Assembler<'a> {
     text: &'a str,
     pub syntax: Syntax,
     pub purpose: Purpose<'a>,
-    pub system: System,
+    pub target: Target,
     pub is_first_pass: bool,
     pub symbols: Symbols<'a>,
     /// The symbols of the functions that are defined elsewhere.
@@ -71,13 +71,13 @@ impl<'a> Assembler<'a> {
         syntax: Syntax,
         purpose: Purpose<'a>,
         rules: Rules,
-        system: System,
+        target: Target,
     ) -> Self {
         Assembler {
             text,
             syntax,
             purpose,
-            system,
+            target,
             is_first_pass: true,
             symbols: Symbols::default(),
             imports: Vec::new(),
@@ -85,7 +85,7 @@ impl<'a> Assembler<'a> {
             x86lite: Default::default(),
             links: Links::default(),
             lengths: Lengths::default(),
-            program: Program::new(rules, Abi::from(system).convention()),
+            program: Program::new(rules, Abi::from(target).convention()),
             declared: Some(Section::Text),
             section: Section::Text,
             fresh_labels: Vec::new(),

@@ -23,7 +23,7 @@ use std::ops::Range;
 use self::assembler::Assembler;
 use super::machine::{Program, Rules};
 use sic_core::framework::{
-    Blame, Diagnostic, Ending, Error, Host, Limits, Pos, SourceText, System, Violation, nearest,
+    Blame, Diagnostic, Ending, Error, Host, Limits, Pos, SourceText, Target, Violation, nearest,
 };
 use sic_tac::runtime::Memory;
 
@@ -42,10 +42,10 @@ pub fn read<'a>(
     source: &'a SourceText,
     entry: Option<&'a str>,
     rules: Rules,
-    system: System,
+    target: Target,
 ) -> Result<(Program<'a>, Memory), Error> {
     let purpose = Purpose::Simulate { source, entry };
-    let assembler = Assembler::new(&source.text, Syntax::of(&source.text), purpose, rules, system);
+    let assembler = Assembler::new(&source.text, Syntax::of(&source.text), purpose, rules, target);
     assembler.run(Limits::default().memory).map_err(|problems| {
         let diagnostics = problems.into_iter().map(|problem| problem.diagnostic(source));
         Error::new(Blame::Input, diagnostics.collect())
@@ -54,7 +54,7 @@ pub fn read<'a>(
 
 /// Runs NASM as if it had been assembled, and linked with the runtime.
 pub fn interpret(text: &str, host: &mut Host) -> Ending {
-    match Assembler::new(text, Syntax::Nasm, Purpose::Link, Rules::Convention, host.system)
+    match Assembler::new(text, Syntax::Nasm, Purpose::Link, Rules::Convention, host.target)
         .run(host.limits.memory)
     {
         Ok((program, memory)) => program.run(memory, host),

@@ -10,7 +10,7 @@ use super::token::{Cursor, Kind, Token};
 use super::x86lite::links::is_provided;
 use super::{Problem, Purpose, Reading, Syntax, words};
 use crate::PROBE;
-use sic_core::framework::System;
+use sic_core::framework::Os;
 use sic_tac::runtime;
 
 /// Where a file starts if it is not told, the likeliest first.
@@ -186,7 +186,7 @@ impl<'a> Assembler<'a> {
 
     /// Whether a name is MinGW's or Microsoft's for the function that probes the stack.
     pub(super) fn is_probe(&self, name: &str) -> bool {
-        self.system == System::Windows && [PROBE, "__chkstk"].contains(&name)
+        self.target.os == Os::Windows && [PROBE, "__chkstk"].contains(&name)
     }
 
     pub(super) fn next_import(&self) -> Sum {
@@ -225,7 +225,7 @@ impl<'a> Assembler<'a> {
     fn undefined(&self, id: usize) -> Problem {
         let name = &self.symbols.entries[id].name;
         let problem = Problem::wrong(format!("`{name}` is not defined"));
-        if is_provided(name, self.system) {
+        if is_provided(name, self.target) {
             problem.help(format!("add `extern {name}`"))
         } else if self.syntax == Syntax::X86lite && words::register(name).is_some() {
             problem.help(format!("the register is written `%{name}`"))

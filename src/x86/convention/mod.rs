@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Reg::{self, *};
 use super::{Class, RegSet, Shape};
-use sic_core::framework::System;
+use sic_core::framework::{Os, Target};
 
 /// The register that `patch-instructions` carries values in. No earlier pass may use it.
 pub const SCRATCH: Reg = R11;
@@ -33,11 +33,11 @@ pub enum Abi {
     Microsoft,
 }
 
-impl From<System> for Abi {
-    fn from(system: System) -> Abi {
-        match system {
-            System::Linux => Abi::SystemV,
-            System::Windows => Abi::Microsoft,
+impl From<Target> for Abi {
+    fn from(target: Target) -> Abi {
+        match target.os {
+            Os::Linux => Abi::SystemV,
+            Os::Windows => Abi::Microsoft,
         }
     }
 }

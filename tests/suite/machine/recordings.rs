@@ -6,7 +6,7 @@ use std::ops::Deref;
 use sic::framework::view::{Snapshot, StackRow};
 use sic::framework::{
     Ending, FunctionLanguage, Host, Input, Limits, Module, Pipeline, Program, Replay, Resource,
-    StopAfter, System,
+    StopAfter, Target,
 };
 use sic::lang::x86::machine::{self, Machine, Recorder};
 use sic::lang::x86::{Class, Final, Function, Reg, Selected, Size};
@@ -132,7 +132,7 @@ impl Reader {
 }
 
 /// Records `source` as it is after `pass`, and runs a machine beside the recording.
-fn replay<F>(name: &str, source: &str, pipeline: &str, pass: &str, target: System)
+fn replay<F>(name: &str, source: &str, pipeline: &str, pass: &str, target: Target)
 where
     F: FunctionLanguage + Deref<Target = Function>,
 {
@@ -148,7 +148,7 @@ where
     let limits = Limits { steps: STEPS, ..Limits::default() };
     let (mut input, mut output) = (Replay::new(&b"27"[..]), std::io::sink());
     let mut host = Host::new(limits, &build.cx.sources, &mut input, &mut output);
-    host.system = target;
+    host.target = target;
     let recording = module.record(&mut host).unwrap();
     let ending = recording.ending;
     assert!(matches!(ending, Ending::Exit(_) | Ending::Exhausted(Resource::Steps)), "{ending}");
@@ -158,7 +158,7 @@ where
     let (program, memory) = machine::decode(&module.globals, &functions, limits.memory).unwrap();
     let mut input = Replay::new(&b"27"[..]);
     let mut host = Host::new(limits, &build.cx.sources, &mut input, &mut output);
-    host.system = target;
+    host.target = target;
     let mut stepper = Recorder::new(Machine::new(&program, memory, &mut host).unwrap());
     let mut reader = Reader::default();
     reader.compare(&recording.snapshots[0], &stepper.machine, false);
@@ -170,7 +170,7 @@ where
     }
 }
 
-fn replay_at_each_stage(name: &str, source: &str, target: System) {
+fn replay_at_each_stage(name: &str, source: &str, target: Target) {
     replay::<Final>(name, source, "default.ron", "size-jumps", target);
     replay::<Final>(name, source, "naive.ron", "size-jumps", target);
     replay::<Selected>(name, source, "naive.ron", "select-instructions", target);
@@ -180,13 +180,13 @@ fn replay_at_each_stage(name: &str, source: &str, target: System) {
 fn recordings_of_the_books_examples_show_what_the_machine_holds() {
     for name in ["collatz.si", "primes.c"] {
         let source = std::fs::read_to_string(repository("book/examples").join(name)).unwrap();
-        replay_at_each_stage(name, &source, System::Linux);
+        replay_at_each_stage(name, &source, Target::X86_64_LINUX);
     }
 }
 
 #[test]
 fn recordings_follow_every_way_of_writing_to_the_stack() {
-    replay_at_each_stage("writer.c", WRITER, System::Linux);
+    replay_at_each_stage("writer.c", WRITER, Target::X86_64_LINUX);
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn recordings_follow_saved_registers_through_recursion() {
     let source =
         "fn f(n: int): int { if (n < 2) { return n; } return f(n - 1) * 3 + f(n - 2) * n; }
         fn main(): int { out(f(read_int() / 4)); return 0; }";
-    for target in [System::Linux, System::Windows] {
+    for target in [Target::X86_64_LINUX, Target::X86_64_WINDOWS] {
         replay_at_each_stage("recursion.si", source, target);
     }
 }

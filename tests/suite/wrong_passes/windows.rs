@@ -1,7 +1,7 @@
 //! Passes that break Microsoft's convention. Wine and Windows let most of these pass.
 
 use sic::check::{Failure, Options, check};
-use sic::framework::{Input, Language, Pass, Pipeline, Registry, System, on_large_stacks};
+use sic::framework::{Input, Language, Pass, Pipeline, Registry, Target, on_large_stacks};
 use sic::lang::toolchain::Nasm;
 use sic::lang::x86::*;
 use sic::passes::x86::*;
@@ -21,7 +21,7 @@ fn large_frame() -> String {
 
 fn checked(registry: &Registry, source: &str) -> Result<(), Failure> {
     let mut input = Input::from_bytes(registry, "test.si", source.into())?;
-    input.cx.settings.target = System::Windows;
+    input.cx.settings.target = Target::X86_64_WINDOWS;
     let mut build = input.into_build(registry, &Pipeline::built_in(registry, "naive.ron")?)?;
     build.plan.end_at(registry, Nasm::NAME)?;
     on_large_stacks(Some(1), || check(registry, build, Options::default(), &mut []).map(drop))?

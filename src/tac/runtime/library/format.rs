@@ -4,7 +4,7 @@ mod number;
 
 use super::{Bits, Caller, Outcome};
 use crate::Ty;
-use sic_core::framework::{Ending, Resource, System};
+use sic_core::framework::{Ending, Os, Resource};
 
 /// The widest field, and the most digits.
 const MAX_WIDTH: i64 = u16::MAX as i64 - 8;
@@ -82,7 +82,7 @@ impl Formatter<'_, '_> {
 
     fn argument(&mut self, ty: Ty) -> Outcome {
         let Some(list) = self.list else { return self.caller.argument(ty) };
-        if self.caller.host().system == System::Windows {
+        if self.caller.host().target.os == Os::Windows {
             self.list = Some(list.wrapping_add(8));
             return Ok(ty.wrap(self.caller.number(list, ty.cell().bytes())? as i64));
         }
@@ -127,7 +127,7 @@ impl Formatter<'_, '_> {
             b"hh" => 8,
             b"h" => 16,
             b"" => 32,
-            b"l" if self.caller.host().system == System::Windows => 32,
+            b"l" if self.caller.host().target.os == Os::Windows => 32,
             _ => 64,
         };
         Ok(Field {

@@ -20,7 +20,7 @@ pub use streams::datum;
 
 use super::{Bits, Memory, foreign};
 use crate::Ty;
-use sic_core::framework::{Ending, Host, System};
+use sic_core::framework::{Ending, Host, Os, Target};
 
 /// An interpreter whose program is calling the library.
 pub trait Caller<'h> {
@@ -49,20 +49,20 @@ pub fn call(symbol: &str, caller: &mut dyn Caller) -> Result<Option<(Ty, i64)>, 
         return result.map(Some);
     }
     let &(_, result, run) =
-        function(symbol, caller.host().system).ok_or_else(|| foreign(symbol))?;
+        function(symbol, caller.host().target).ok_or_else(|| foreign(symbol))?;
     let value = run(caller)?;
     Ok(result.map(|ty| (ty, ty.wrap(value))))
 }
 
 /// Whether [`call`] can run the function `symbol`.
-pub fn has_function(symbol: &str, system: System) -> bool {
-    mathematics::has(symbol) || function(symbol, system).is_some()
+pub fn has_function(symbol: &str, target: Target) -> bool {
+    mathematics::has(symbol) || function(symbol, target).is_some()
 }
 
-fn function(symbol: &str, system: System) -> Option<&'static Function> {
-    match system {
-        System::Linux => FUNCTIONS.get(symbol),
-        System::Windows => windows::function(symbol),
+fn function(symbol: &str, target: Target) -> Option<&'static Function> {
+    match target.os {
+        Os::Linux => FUNCTIONS.get(symbol),
+        Os::Windows => windows::function(symbol),
     }
 }
 

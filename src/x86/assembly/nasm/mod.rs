@@ -8,7 +8,7 @@ use super::token::{Cursor, Kind, Token};
 use super::{Problem, Purpose, Reading, Syntax, mnemonic, words};
 use crate::machine::Action;
 use crate::{NO_OPS, Size};
-use sic_core::framework::System;
+use sic_core::framework::{Os, Target};
 
 /// What opens a function, before its name in the source.
 pub const HEADING: &str = "; function ";
@@ -61,9 +61,9 @@ pub(super) fn heading(line: &str) -> Option<&str> {
 }
 
 /// The target that the first line of a file names.
-pub fn stated_target(text: &str) -> Option<System> {
+pub fn stated_target(text: &str) -> Option<Target> {
     let name = text.lines().next()?.strip_prefix(TARGET_HEADING)?;
-    System::try_from(name.trim().to_owned()).ok()
+    Target::try_from(name.trim().to_owned()).ok()
 }
 
 /// The size that a word such as `dq` or `resq` ends with.
@@ -237,7 +237,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn require_elf(&self, what: &str) -> Reading {
-        if self.system == System::Linux {
+        if self.target.os == Os::Linux {
             return Ok(());
         }
         Err(Problem::wrong(format!("{what} is for ELF files, and Windows has none")))
@@ -256,7 +256,7 @@ impl<'a> Assembler<'a> {
         while cursor.start() == cursor.end && cursor.take_if(|token| token.text != "]").is_some() {
             is_known = false;
         }
-        let sections = if self.system == System::Linux { &ELF_SECTIONS } else { &COFF_SECTIONS };
+        let sections = if self.target.os == Os::Linux { &ELF_SECTIONS } else { &COFF_SECTIONS };
         let known = sections.iter().find(|known| is_known && known.0 == name.text);
         let (section, attributes) = known.map_or((None, NOTE), |known| (Some(known.1), known.2));
         self.switch_to(section);

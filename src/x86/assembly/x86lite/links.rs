@@ -11,7 +11,7 @@ use super::super::expression::Sum;
 use super::super::token::{Cursor, Kind, Token};
 use super::super::{Problem, Reading};
 use crate::machine::standard_function;
-use sic_core::framework::System;
+use sic_core::framework::Target;
 use sic_tac::runtime::{self, library};
 
 /// What code that guards its stack finds between a frame's arrays and its return address.
@@ -41,9 +41,9 @@ pub fn library_variable(name: &str) -> Option<u64> {
 }
 
 /// Whether a program can use a name that it does not define.
-pub fn is_provided(name: &str, system: System) -> bool {
+pub fn is_provided(name: &str, target: Target) -> bool {
     runtime::service(name).is_some()
-        || library::has_function(standard_function(name).0, system)
+        || library::has_function(standard_function(name).0, target)
         || library_variable(name).is_some()
 }
 
@@ -87,7 +87,7 @@ impl<'a> Assembler<'a> {
                 continue;
             }
             let spellings = [Some(&*entry.name), entry.name.strip_prefix('_')];
-            let found = spellings.into_iter().flatten().find(|name| is_provided(name, self.system));
+            let found = spellings.into_iter().flatten().find(|name| is_provided(name, self.target));
             if let Some(name) = found.map(str::to_owned) {
                 (entry.name, entry.value) = (name.into(), Some(import));
                 self.imports.push(id);
