@@ -26,7 +26,7 @@ pub use compiler::{main, registry};
 pub use sic_core::framework::serve;
 pub use sic_core::{
     analysis, framework, function_language, languages, name_type, pass, require, schemars, serde,
-    source_language, symbol,
+    settings, source_language, symbol,
 };
 #[cfg(feature = "si")]
 pub use sic_fuzz as fuzz;

@@ -27,7 +27,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Diagnostic, Error, Pass, Span, Symbol};
 use crate::lang::c::typed::{Binding, Function, Program, Record};
-use crate::lang::c::{Ident, Layouts, Type, jumping as written};
+use crate::lang::c::{CSettings, Ident, Layouts, Type, jumping as written};
 
 #[sic::pass]
 pub struct CheckTypes;
@@ -40,6 +40,7 @@ impl Pass for CheckTypes {
 
     fn run(&self, program: written::Program, cx: &mut Context) -> Result<Program, Error> {
         let mut checker = Checker {
+            is_permissive: cx.settings.get::<CSettings>().permissive,
             cx,
             names: FxHashMap::default(),
             enums: FxHashMap::default(),
@@ -62,6 +63,8 @@ impl Pass for CheckTypes {
 
 struct Checker<'a> {
     cx: &'a mut Context,
+    /// Whether pointers to different types may mix with no cast.
+    is_permissive: bool,
     names: FxHashMap<Ident, Entity>,
     enums: FxHashMap<Ident, Type>,
     /// The tags whose definitions have started.

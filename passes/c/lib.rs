@@ -44,10 +44,12 @@ pub use remove_unused_declarations::RemoveUnusedDeclarations;
 pub use resolve_names::ResolveNames;
 
 use crate::framework::Registry;
+use crate::lang::c::CSettings;
 
-/// Adds these passes, in the order of the tower.
+/// Adds C's settings, and these passes in the order in which they run.
 pub fn register(registry: Registry) -> Registry {
     registry
+        .with_settings::<CSettings>()
         .with::<Preprocess>()
         .with::<LexC>()
         .with::<ApplyPragmas>()

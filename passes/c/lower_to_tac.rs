@@ -34,7 +34,7 @@ use provenance::Provenance;
 use symbols::Symbols;
 
 use crate::framework::{Context, Error, Module, Pass};
-use crate::lang::c::{Flag, Layouts, low};
+use crate::lang::c::{CSettings, Flag, Layouts, low};
 use crate::lang::tac::{Alias, Extern, Function, Inst, InstKind, Probe, Tac};
 
 #[sic::pass]
@@ -51,7 +51,8 @@ impl Pass for LowerToTac {
         for global in &program.globals {
             data::define(global, &layouts, &mut symbols);
         }
-        let aliases_freely = cx.settings.aliases_freely
+        let settings: CSettings = cx.settings.get();
+        let aliases_freely = settings.aliases_freely
             || program.globals.iter().any(|global| global.flags.has(Flag::NoStrictAliasing));
         let provenance = Provenance::new(&program, aliases_freely);
         let adds_probes = cx.settings.adds_probes;
@@ -65,10 +66,10 @@ impl Pass for LowerToTac {
                 builder.access_fenv();
             }
             let mut function = builder.function(function);
-            if cx.settings.wraps || flags.has(Flag::Wrapv) {
+            if settings.wraps || flags.has(Flag::Wrapv) {
                 instructions(&mut function).for_each(Inst::allow_wrapping);
             }
-            if cx.settings.aliases_freely || flags.has(Flag::NoStrictAliasing) {
+            if settings.aliases_freely || flags.has(Flag::NoStrictAliasing) {
                 instructions(&mut function).for_each(forget_alias_class);
             }
             Tac(function)

@@ -19,6 +19,7 @@ mod operators;
 mod print;
 pub mod rules;
 mod scopes;
+mod settings;
 mod source;
 mod stages;
 pub mod tokens;
@@ -34,6 +35,7 @@ pub use grammar::{
 pub use jumps::Jumps;
 pub use layout::{Field, Layout, Layouts};
 pub use scopes::Scopes;
+pub use settings::CSettings;
 pub use source::{Expanded, Origin, Source, decode_leniently};
 pub use surface::{BinaryOp, LogicalOp, UnaryOp};
 pub use types::{Arity, Floating, Integer, Kind, Qualifiers, Signature, Tag, Type};

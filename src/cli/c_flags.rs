@@ -1,12 +1,12 @@
 //! The options that C compilers have, so that a makefile can use sic as its `CC`.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
-use sic_core::framework::Settings;
+use sic_c::CSettings;
+use sic_core::framework::{Error, Settings};
 
 /// The standards whose programs are also C17, with or without `gnu` for `c`.
 const STANDARDS: [&str; 6] = ["89", "90", "99", "11", "17", "18"];
@@ -24,10 +24,6 @@ const FEATURES: [&str; 10] = [
     "no-common",
     "asynchronous-unwind-tables",
 ];
-
-/// Other compilers' levels and formats of debugging information. sic has one of each.
-const DEBUG_SPELLINGS: &str =
-    "-g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -gdwarf -gdwarf-4 -gdwarf-5 -gline-tables-only";
 
 /// How to preprocess, and what changes nothing.
 #[derive(clap::Args)]
@@ -59,20 +55,22 @@ pub struct Args {
 
 impl Args {
     /// Passes the options on to the front end.
-    pub fn apply(&self, settings: &mut Settings) {
-        settings.include_folders.extend_from_slice(&self.include_folders);
-        settings.macros.extend_from_slice(&self.macros.0);
+    pub fn apply(&self, settings: &mut Settings) -> Result<(), Error> {
+        let mut c: CSettings = settings.get();
+        c.include_folders.extend_from_slice(&self.include_folders);
+        c.macros.extend_from_slice(&self.macros.0);
         if let Some(name) = self.standards.last() {
-            settings.strict |= name.starts_with('c');
-            settings.standard = Some(name.trim_start_matches(char::is_alphabetic).to_owned());
+            c.strict |= name.starts_with('c');
+            c.standard = Some(name.trim_start_matches(char::is_alphabetic).to_owned());
         }
-        settings.permissive |= self.has("permissive", "no-permissive");
-        settings.wraps |= self.has("wrapv", "no-wrapv");
-        settings.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
+        c.permissive |= self.has("permissive", "no-permissive");
+        c.wraps |= self.has("wrapv", "no-wrapv");
+        c.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
         if self.pthread > 0 {
-            settings.macros.insert(0, "-D_REENTRANT".into());
+            c.macros.insert(0, "-D_REENTRANT".into());
             settings.libraries.push("pthread".into());
         }
+        settings.set(&c)
     }
 
     /// Whether a feature is asked for, and its opposite is not asked for later.
@@ -80,25 +78,6 @@ impl Args {
         let last = self.features.iter().rfind(|&it| it == feature || it == opposite);
         last.is_some_and(|it| it == feature)
     }
-}
-
-/// The words of a command line, with C compilers' long options of one dash as clap needs them.
-pub fn respelt(words: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    let mut is_ours = true;
-    words.map(move |word| {
-        is_ours &= word != "--";
-        match word.to_str().filter(|_| is_ours) {
-            Some(text)
-                if text.starts_with("-std=") || ["-pedantic", "-pthread"].contains(&text) =>
-            {
-                format!("-{text}").into()
-            }
-            Some("-g0" | "-ggdb0") => "--g0".into(),
-            Some(text) if DEBUG_SPELLINGS.split(' ').any(|known| known == text) => "-g".into(),
-            Some("-O") => "-O1".into(),
-            _ => word,
-        }
-    })
 }
 
 fn warning(text: &str) -> Result<String, &'static str> {

@@ -8,7 +8,7 @@ use clap::builder::NonEmptyStringValueParser;
 use super::dumps::{self, Dumper};
 use super::output::{self, Inputs};
 use super::pipeline::PipelineArgs;
-use super::{c_flags, debug, stdin, verdict};
+use super::{debug, stdin, verdict};
 use sic_core::framework::view::Notes;
 use sic_core::framework::{
     Build, Compiled, Context, Error, Language, Plan, Program, Registry, Runs, StopAfter, Tally,
@@ -32,7 +32,8 @@ pub struct Args {
     #[command(flatten)]
     dumps: dumps::Args,
     #[command(flatten)]
-    c_flags: c_flags::Args,
+    #[cfg(feature = "c")]
+    c_flags: super::c_flags::Args,
     #[command(flatten)]
     pub debugging: debug::Args,
     /// Run each language's verifier after every pass
@@ -77,7 +78,8 @@ impl Args {
         let (mut build, mut inputs, apart) =
             self.pipeline.prepare_for(self.target(), registry, &programs)?;
         let settings = &mut build.cx.settings;
-        self.c_flags.apply(settings);
+        #[cfg(feature = "c")]
+        self.c_flags.apply(settings)?;
         self.debugging.apply(settings);
         settings.libraries.extend_from_slice(&self.libraries);
         settings.library_folders.extend_from_slice(&self.library_folders);
@@ -109,7 +111,8 @@ impl Args {
     ) -> Result<Compiled, Error> {
         let (Build { program, mut plan, mut cx }, ..) =
             self.pipeline.prepare_for(Some(target), registry, &[file])?;
-        self.c_flags.apply(&mut cx.settings);
+        #[cfg(feature = "c")]
+        self.c_flags.apply(&mut cx.settings)?;
         self.debugging.apply(&mut cx.settings);
         cx.settings.needs_main = false;
         plan.end_at(registry, Object::NAME)?;

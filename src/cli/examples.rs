@@ -65,7 +65,7 @@ pub const COMPLETIONS: &str = "Examples:
 mod tests {
     use clap::{CommandFactory, Parser};
 
-    use crate::{Cli, c_flags};
+    use crate::{Cli, gcc_spellings};
 
     #[test]
     fn every_command_has_examples_that_parse() {
@@ -77,7 +77,7 @@ mod tests {
             for example in examples {
                 let (line, _) = example.split_once("  ").expect("a remark follows the command");
                 let words = shell_words::split(line).unwrap().into_iter().map(Into::into);
-                if let Err(error) = Cli::try_parse_from(c_flags::respelt(words)) {
+                if let Err(error) = Cli::try_parse_from(gcc_spellings::respelt(words)) {
                     panic!("{line}\n{error}");
                 }
             }

@@ -45,8 +45,9 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     })?;
     let pipeline = args.pipeline.pipeline(registry, None)?;
     let target = args.pipeline.target.unwrap_or_default();
-    let fuzzer =
+    let mut fuzzer =
         Fuzzer { target, generate, shuffle: args.shuffle, ..Fuzzer::new(registry, pipeline) };
+    args.pipeline.assign(registry, &mut fuzzer.settings)?;
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} programs, {eta} left");
     let bar = ProgressBar::new(args.count).with_style(style.expect("the template is well formed"));
@@ -108,6 +109,7 @@ fn save(args: &Args, registry: &Registry, failure: &Counterexample) -> Result<St
         write(&pipeline, &failure.pipeline.to_ron())?;
         options = vec!["--pipeline".to_owned(), pipeline.to_string_lossy().into_owned()];
         options.extend(args.pipeline.target.map(|target| format!("--target={target}")));
+        options.extend(args.pipeline.assignment_words());
     }
     Ok(reduce::command(&program, failure, &options))
 }

@@ -3,9 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::output;
 use super::pipeline::PipelineArgs;
 use super::screen::{Reader, Screen};
-use super::{c_flags, output};
 use sic_core::framework::{
     Blame, Build, Diagnostic, Ending, Error, Language, Limits, Registry, Replay, Resource, Runs,
     StopAfter, Verify,
@@ -33,7 +33,8 @@ pub struct Args {
     #[command(flatten)]
     pipeline: PipelineArgs,
     #[command(flatten)]
-    c_flags: c_flags::Args,
+    #[cfg(feature = "c")]
+    c_flags: super::c_flags::Args,
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
@@ -46,7 +47,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
         return Err(Error::usage(Diagnostic::error(message).help(help)));
     }
     cx.settings.needs_main &= files.len() == 1;
-    args.c_flags.apply(&mut cx.settings);
+    #[cfg(feature = "c")]
+    args.c_flags.apply(&mut cx.settings)?;
     let mut runner = Runner { registry, input: Replay::new(io::stdin()), native: false };
     if let Some(runs) = &args.after {
         plan.require_pass(registry, &runs.pass)?;

@@ -3,6 +3,7 @@
 #[cfg(feature = "course")]
 mod assignment;
 mod build;
+#[cfg(feature = "c")]
 mod c_flags;
 mod compile;
 mod completions;
@@ -13,6 +14,7 @@ mod explain;
 mod explore;
 #[cfg(feature = "fuzz")]
 mod fuzz;
+mod gcc_spellings;
 mod interp;
 mod output;
 mod passes;
@@ -96,7 +98,7 @@ enum Command {
 
 /// Runs the whole command line with the passes, languages and pipelines of `registry`.
 pub fn main(registry: Registry) -> ! {
-    let cli = Cli::parse_from(c_flags::respelt(std::env::args_os()));
+    let cli = Cli::parse_from(gcc_spellings::respelt(std::env::args_os()));
     let run = || match &cli.command {
         None => {
             refuse_misplaced_command(&cli.build).and_then(|()| build::main(&cli.build, &registry))

@@ -7,8 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::Inputs;
 use sic_core::framework::{
-    Blame, Build, Diagnostic, DumpFormat, Error, Input, Language, Module, Outside, Pipeline,
-    Registry, Step, Target,
+    Blame, Build, DeclaredSettings, Diagnostic, DumpFormat, Error, Input, Language, Module,
+    Outside, Pipeline, Registry, Step, Target,
 };
 use sic_object::{is_archive, with_note};
 use sic_tac::Ssa;
@@ -26,6 +26,9 @@ pub struct PipelineArgs {
     /// The system to build for [default: a dump's own, else x86_64-linux]
     #[arg(long, value_name = "T", value_parser = target_parser())]
     pub target: Option<Target>,
+    /// Give a value to a setting that a front end or a plugin has declared
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    assignments: Vec<(String, String)>,
     /// Leave a pass out, if the pipeline still type-checks
     #[arg(long, value_name = "PASS")]
     pub skip: Vec<String>,
@@ -49,7 +52,29 @@ fn pass_and_command(text: &str) -> Result<(String, Outside), String> {
     Ok((pass.to_owned(), Outside::parse(command).map_err(|error| error.message)?))
 }
 
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected a setting, `=` and a value")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
 impl PipelineArgs {
+    /// Carries out each `--set`.
+    pub fn assign(
+        &self,
+        registry: &Registry,
+        settings: &mut DeclaredSettings,
+    ) -> Result<(), Error> {
+        for (name, value) in &self.assignments {
+            settings.assign(registry, name, value).map_err(Error::usage)?;
+        }
+        Ok(())
+    }
+
+    /// Each `--set` again, as one word.
+    pub fn assignment_words(&self) -> impl Iterator<Item = String> {
+        self.assignments.iter().map(|(name, value)| format!("--set={name}={value}"))
+    }
+
     /// The pipeline that the options choose, for `input` if there is one.
     pub fn pipeline(&self, registry: &Registry, input: Option<&Input>) -> Result<Pipeline, Error> {
         let mut pipeline = match (&self.pipeline, input.and_then(|input| input.pipeline(registry)))
@@ -113,6 +138,7 @@ impl PipelineArgs {
         }
         words.extend(self.is_unoptimised().then(|| "-O0".to_owned()));
         words.extend(self.target.map(|target| format!("--target={target}")));
+        words.extend(self.assignment_words());
         words.extend(self.skip.iter().map(|pass| format!("--skip={pass}")));
         for (option, edits) in [("replace", &self.replace), ("insert-after", &self.insert_after)] {
             words.extend(
@@ -148,6 +174,7 @@ impl PipelineArgs {
             let help = "a dump keeps its target; dump the source again for the other";
             return Err(Error::usage(Diagnostic::error(message).help(help)));
         }
+        self.assign(registry, &mut input.cx.settings.declared)?;
         let pipeline = self.pipeline(registry, Some(&input))?;
         let mention_skips = |mut error: Error| {
             let is_wanted = error.blame == Blame::Usage && !self.skip.is_empty();

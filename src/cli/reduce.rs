@@ -38,7 +38,9 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
 
     let pipeline = args.pipeline.pipeline(registry, None)?;
     let target = build.cx.settings.target;
-    let fuzzer = Fuzzer { target, steps: args.max_steps, ..Fuzzer::new(registry, pipeline) };
+    let settings = build.cx.settings.declared.clone();
+    let fuzzer =
+        Fuzzer { target, settings, steps: args.max_steps, ..Fuzzer::new(registry, pipeline) };
     let failure = match fuzzer.check_reading(&name, &source.text, Replay::new(std::io::stdin()))? {
         Outcome::Failed(failure) => {
             // Only now is it known what the program imports.

@@ -12,8 +12,8 @@ use super::generate_full;
 use super::random::Random;
 use super::shrink::shrink_file;
 use sic_core::framework::{
-    Diagnostic, Error, Event, Flow, HostMachine, Input, Language, Pipeline, Registry, Replay, Runs,
-    Step, StopAfter, Target, Watcher, quoted_list,
+    DeclaredSettings, Diagnostic, Error, Event, Flow, HostMachine, Input, Language, Pipeline,
+    Registry, Replay, Runs, Step, StopAfter, Target, Watcher, quoted_list,
 };
 use sic_object::Nasm;
 use sic_si::Source;
@@ -27,6 +27,8 @@ pub struct Fuzzer<'a> {
     pub pipeline: Pipeline,
     /// The system that they build for.
     pub target: Target,
+    /// The settings of a plugin's own, for every build.
+    pub settings: DeclaredSettings,
     /// Makes the program of a seed: [`generate_full`], [`generate`](super::generate()), or your own.
     pub generate: fn(u64) -> String,
     /// Whether each seed also picks an order and a subset of the passes that stay in one language.
@@ -79,6 +81,7 @@ impl<'a> Fuzzer<'a> {
     pub fn new(registry: &'a Registry, pipeline: Pipeline) -> Fuzzer<'a> {
         let generate = generate_full;
         Fuzzer {
+            settings: DeclaredSettings::default(),
             registry,
             pipeline,
             target: Target::default(),
@@ -206,6 +209,7 @@ impl<'a> Fuzzer<'a> {
         let input = Input::from_bytes(self.registry, name, source.into())?;
         let mut build = input.into_build(self.registry, pipeline)?;
         build.cx.settings.target = self.target;
+        build.cx.settings.declared = self.settings.clone();
         if !HostMachine::CURRENT.can_run(self.target) {
             // Nothing here could run what comes after the assembly, if the pipeline goes that far.
             build.plan.end_at(self.registry, Nasm::NAME).ok();

@@ -47,6 +47,7 @@ mod programs;
 mod readers;
 mod reference;
 mod runtime;
+mod settings;
 mod several_files;
 mod si_errors;
 mod si_full_errors;

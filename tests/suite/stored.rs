@@ -1,6 +1,11 @@
 //! What users have stored with a released sic still opens. `tests/stored/N` holds samples of format
 //! version N, as that release wrote them. They are never written again.
 
+use std::path::Path;
+
+use sic::framework::Input;
+use sic::lang::c::CSettings;
+
 use crate::support::{Folder, ran, repository};
 
 /// The files of one folder of samples, by their whole paths.
@@ -25,5 +30,16 @@ fn each_pipeline_that_was_written_out_builds_si_and_c() {
             let run = Folder::new().sic(&["run", &source, "--pipeline", &pipeline]);
             assert_eq!(run, ran(3, "42\n", ""), "{source} under {pipeline}");
         }
+    }
+}
+
+#[test]
+fn the_options_of_c_keep_their_meaning() {
+    for name in ["c-options.ron", "c-options.json"] {
+        let path = repository("tests/stored/1/dumps").join(name);
+        let c: CSettings = Input::open(&sic::registry(), &path).unwrap().cx.settings.get();
+        assert_eq!(c.include_folders, [Path::new("inc")], "{name}");
+        assert_eq!(c.macros, ["-DANSWER=42"], "{name}");
+        assert!(c.strict && c.permissive && c.wraps && c.aliases_freely, "{name}");
     }
 }

@@ -3,6 +3,13 @@
 use sic::framework::{Context, FunctionPass};
 use sic::lang::tac::{BinaryOp, Expr, InstKind, Operand, Tac};
 
+#[sic::settings]
+struct ShiftSettings {
+    /// The most bits to shift by.
+    #[default(63)]
+    longest_shift: u32,
+}
+
 #[sic::pass]
 struct UseShifts;
 
@@ -11,11 +18,13 @@ impl FunctionPass for UseShifts {
     type Input = Tac;
     type Output = Tac;
 
-    fn run(&self, Tac(mut function): Tac, _: &Context) -> Tac {
+    fn run(&self, Tac(mut function): Tac, cx: &Context) -> Tac {
+        let ShiftSettings { longest_shift } = cx.settings.get();
         for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
             if let InstKind::Assign { value: Expr::Binary { op, right, .. }, .. } = &mut inst.kind
                 && let (BinaryOp::Mul, Operand::Const(factor @ 2..)) = (*op, *right)
                 && factor.count_ones() == 1
+                && factor.ilog2() <= longest_shift
             {
                 *op = BinaryOp::Shl;
                 *right = Operand::Const(factor.ilog2().into());
@@ -26,7 +35,7 @@ impl FunctionPass for UseShifts {
 }
 
 fn main() {
-    sic::main(sic::registry().with::<UseShifts>())
+    sic::main(sic::registry().with::<UseShifts>().with_settings::<ShiftSettings>())
 }
 
 #[cfg(test)]

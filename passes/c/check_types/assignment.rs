@@ -53,7 +53,7 @@ impl Checker<'_> {
             (Kind::Record(a), Kind::Record(b)) => a == b,
             (_, Kind::Unsupported(_)) => return Err(self.sizeless(to, value.span)),
             (_, Kind::Pointer(_)) if self.is_null(value) => true,
-            (Kind::Pointer(_), Kind::Pointer(_)) if self.cx.settings.permissive => true,
+            (Kind::Pointer(_), Kind::Pointer(_)) if self.is_permissive => true,
             (Kind::Pointer(given), Kind::Pointer(wanted)) => common_target(given, wanted)
                 .is_some_and(|common| {
                     note = Some("that would drop a qualifier from what it points to");

@@ -61,7 +61,7 @@ impl Checker<'_> {
     ) -> Checked<Type> {
         let (left, right) = (left.value(), right.value());
         let targets_agree = left.target().zip(right.target()).is_none_or(|(a, b)| match op {
-            _ if self.cx.settings.permissive && op.is_comparison() => true,
+            _ if self.is_permissive && op.is_comparison() => true,
             BinaryOp::Eq | BinaryOp::Ne => common_target(a, b).is_some(),
             _ => {
                 a.as_function().is_none() && rules::are_compatible(a.unqualified(), b.unqualified())

@@ -2,7 +2,7 @@
 
 use crate::framework::{Context, Diagnostic, Span, Symbol, Target};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
-use crate::lang::c::{Flags, MAX_DEPTH, Scopes};
+use crate::lang::c::{CSettings, Flags, MAX_DEPTH, Scopes};
 
 /// After this many, further mistakes are most likely echoes.
 const MOST_MISTAKES: usize = 20;
@@ -44,7 +44,10 @@ impl<'a> Parser<'a> {
             is_type: Scopes::default(),
             function: None,
             target: cx.settings.target,
-            has_gnu_inline: matches!(cx.settings.standard.as_deref(), Some("89" | "90")),
+            has_gnu_inline: matches!(
+                cx.settings.get::<CSettings>().standard.as_deref(),
+                Some("89" | "90")
+            ),
             cx,
         }
     }

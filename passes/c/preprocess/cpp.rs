@@ -8,6 +8,7 @@ use super::{builtins, markers};
 use crate::framework::process::{self, Bounds, Finished};
 use crate::framework::tool::{Tool, Workshop, cannot_start};
 use crate::framework::{Error, MAX_SOURCE_BYTES, Os, Settings};
+use crate::lang::c::CSettings;
 
 /// The system's C preprocessor.
 const CPP: Tool = Tool { name: "cpp", package: "cpp" };
@@ -66,16 +67,17 @@ pub fn run(input: &str, folder: &Path, settings: &Settings) -> Result<Finished, 
 }
 
 fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
-    let dialect = if settings.strict { "c" } else { "gnu" };
-    command.arg(format!("-std={dialect}{}", settings.standard.as_deref().unwrap_or("17")));
+    let CSettings { include_folders, macros, strict, standard, .. } = settings.get();
+    let dialect = if strict { "c" } else { "gnu" };
+    command.arg(format!("-std={dialect}{}", standard.as_deref().unwrap_or("17")));
     command.arg("-w").args(PREDEFINED).args(builtins::macro_options(settings.target));
     // Without this macro, MinGW's headers would try to declare the type themselves.
     if settings.target.os != Os::Windows {
         command.arg("-U__SIZEOF_INT128__");
     }
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.
-    command.args(&settings.macros).arg("-U_FORTIFY_SOURCE");
-    for included in &settings.include_folders {
+    command.args(&macros).arg("-U_FORTIFY_SOURCE");
+    for included in &include_folders {
         command.arg("-I").arg(absolute(included).unwrap_or_else(|_| included.clone()));
     }
     // For piped text, `#include "..."` looks in the working folder first.

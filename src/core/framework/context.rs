@@ -3,110 +3,18 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::view::Notes;
-use super::{Diagnostic, Sources, Target};
+use super::{Diagnostic, Settings, Sources};
 
 /// Enough to keep the threads busy, and few enough that each may do some work that is not its own.
 const MOST_BATCHES: usize = 16;
 /// Fewer items are done sooner than another thread wakes.
 const LEAST_BATCH: usize = 8;
-
-/// The choices of the command line that affect the output. A dump carries them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Settings {
-    /// The system to build for.
-    pub target: Target,
-    /// Further object files to link, and archives of them.
-    pub objects: Vec<PathBuf>,
-    /// The objects that were made of the files that could not be joined with the program.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub compiled: Vec<Compiled>,
-    /// In a program that was joined from several files, the file that defines each public symbol,
-    /// or else the first that uses it. A linker's errors name that file.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub files_of_symbols: BTreeMap<String, String>,
-    /// The names of libraries to link.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub libraries: Vec<String>,
-    /// Where to look for those, before the system's own folders.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub library_folders: Vec<PathBuf>,
-    /// Where a preprocessor looks for headers, before the system's own folders.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub include_folders: Vec<PathBuf>,
-    /// What a preprocessor defines and forgets first, in order: `-DNAME=TEXT` or `-UNAME`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub macros: Vec<String>,
-    /// Whether headers are to declare only what the language's standard has.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub strict: bool,
-    /// The year of that standard, such as `99`, if one is asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub standard: Option<String>,
-    /// Whether a front end is to let pass those mistakes that have an obvious meaning.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub permissive: bool,
-    /// Whether a front end is to promise nothing of arithmetic that overflows.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub wraps: bool,
-    /// Whether it is to promise nothing of the types by which an object is used.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub aliases_freely: bool,
-    /// Whether it is to add code that lets an interpreter find undefined behaviour. That is only
-    /// for a side build whose result goes straight to the interpreter.
-    #[serde(skip)]
-    pub adds_probes: bool,
-    /// With `-g`, the folder that the names of source files are relative to.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub debug_folder: Option<PathBuf>,
-    /// Whether assembly is to quote the lines of the source.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub source_comments: bool,
-    /// Whether the program is to be run, with nowhere else for its `main` to come from.
-    pub needs_main: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Settings {
-        Settings {
-            target: Target::default(),
-            objects: Vec::new(),
-            compiled: Vec::new(),
-            files_of_symbols: BTreeMap::new(),
-            libraries: Vec::new(),
-            library_folders: Vec::new(),
-            include_folders: Vec::new(),
-            macros: Vec::new(),
-            strict: false,
-            standard: None,
-            permissive: false,
-            wraps: false,
-            aliases_freely: false,
-            adds_probes: false,
-            debug_folder: None,
-            source_comments: false,
-            needs_main: true,
-        }
-    }
-}
-
-/// What a source file was compiled to, which is not on disk.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Compiled {
-    /// The name of the source file.
-    pub name: String,
-    /// The result. A dump has it in hexadecimal.
-    #[serde(with = "hex")]
-    pub bytes: Vec<u8>,
-}
 
 /// The state of one build, apart from the program.
 #[derive(Debug, Default)]

@@ -7,6 +7,7 @@ use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 
 use super::dump::reader::{self, Reader};
 use super::erased::{Stage, unbox};
+use super::settings::GroupInfo;
 use super::units::JoinFiles;
 use super::{AnyType, Diagnostic, Error, Language, OptionDoc, Pass, Program, Sources};
 
@@ -20,6 +21,7 @@ pub struct Registry {
     absent_languages: Vec<&'static str>,
     pipelines: Vec<(&'static str, &'static str)>,
     default_pipeline: Option<&'static str>,
+    pub(super) settings: Vec<GroupInfo>,
 }
 
 /// What is known of a pass before it has options.

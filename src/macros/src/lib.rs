@@ -3,6 +3,7 @@
 mod docs;
 mod languages;
 mod pass;
+mod settings;
 mod sources;
 
 use proc_macro::TokenStream;
@@ -24,6 +25,25 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
     pass::expand(arguments.into(), item.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Makes a struct's fields settings of the whole build, which every pass can read.
+///
+/// ```ignore
+/// #[sic::settings]
+/// struct ShiftSettings {
+///     /// The most bits to shift by.
+///     #[default(63)]
+///     longest_shift: u32,
+/// }
+/// ```
+///
+/// The struct gets `Default`, `Serialize`, `Deserialize` and `SettingsGroup`.
+#[proc_macro_attribute]
+pub fn settings(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    settings::expand(arguments.into(), item.into())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -17,7 +17,33 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> 
     if let Fields::Unnamed(fields) = &item.fields {
         return Err(Error::new_spanned(fields, "a pass's options need names"));
     }
+    let (default_impl, options) = defaults_and_docs(&mut item)?;
 
+    let name = &item.ident;
+    let about = about(&item);
+    let definition = match item.fields {
+        Fields::Unit => without_options(&item),
+        _ => quote! {
+            #[derive(::sic::serde::Deserialize)]
+            #[serde(crate = "::sic::serde", default, deny_unknown_fields)]
+            #item
+        },
+    };
+    Ok(quote! {
+        #definition
+
+        #default_impl
+
+        impl ::sic::framework::Described for #name {
+            const ABOUT: &'static str = #about;
+            const KNOWN_AS: &'static [&'static str] = &[#(#known_as),*];
+            const OPTIONS: &'static [::sic::framework::OptionDoc] = &[#(#options),*];
+        }
+    })
+}
+
+/// The `Default` of a struct with named fields, and an `OptionDoc` for each field.
+pub fn defaults_and_docs(item: &mut ItemStruct) -> Result<(TokenStream, Vec<TokenStream>)> {
     let mut defaults = Vec::new();
     let mut options = Vec::new();
     for field in &mut item.fields {
@@ -33,33 +59,16 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> 
             ::sic::framework::OptionDoc { name: #name, about: #about, default: #default }
         });
     }
-
     let name = &item.ident;
-    let about = about(&item);
-    let definition = match item.fields {
-        Fields::Unit => without_options(&item),
-        _ => quote! {
-            #[derive(::sic::serde::Deserialize)]
-            #[serde(crate = "::sic::serde", default, deny_unknown_fields)]
-            #item
-        },
-    };
-    Ok(quote! {
-        #definition
-
+    let default_impl = quote! {
         #[automatically_derived]
         impl ::core::default::Default for #name {
             fn default() -> Self {
                 Self { #(#defaults),* }
             }
         }
-
-        impl ::sic::framework::Described for #name {
-            const ABOUT: &'static str = #about;
-            const KNOWN_AS: &'static [&'static str] = &[#(#known_as),*];
-            const OPTIONS: &'static [::sic::framework::OptionDoc] = &[#(#options),*];
-        }
-    })
+    };
+    Ok((default_impl, options))
 }
 
 /// The names in `#[pass(known_as("LICM", "loop-invariant code motion"))]`.

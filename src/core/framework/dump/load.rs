@@ -70,6 +70,9 @@ impl Dump<'_> {
         let Header { pipeline, settings, sources, .. } = &mut files[0].0;
         let (pipeline, mut cx) = (pipeline.take(), Context::default());
         (cx.sources, cx.settings) = (std::mem::take(sources), std::mem::take(settings));
+        cx.settings.declared.check(registry).map_err(|why| {
+            Error::input(Diagnostic::error(format!("cannot load the dump {name}: {why}")))
+        })?;
 
         let mut units = Vec::new();
         for (Header { file, origin, after, .. }, program) in files {

@@ -1,0 +1,96 @@
+//! The choices that affect a build's output, which every pass can read and every dump carries.
+//!
+//! The framework's own are the fields of [`Settings`]. A front end or a plugin declares more as a
+//! struct, which is a [`SettingsGroup`].
+
+mod declared;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) use declared::GroupInfo;
+pub use declared::{DeclaredSettings, SettingsGroup};
+
+use super::{Diagnostic, Error, Target};
+
+/// The choices of the command line that affect the output. A dump carries them.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, remote = "Self")]
+pub struct Settings {
+    /// The system to build for.
+    pub target: Target,
+    /// Further object files to link, and archives of them.
+    pub objects: Vec<PathBuf>,
+    /// The objects that were made of the files that could not be joined with the program.
+    pub compiled: Vec<Compiled>,
+    /// In a program that was joined from several files, the file that defines each public symbol,
+    /// or else the first that uses it. A linker's errors name that file.
+    pub files_of_symbols: BTreeMap<String, String>,
+    /// The names of libraries to link.
+    pub libraries: Vec<String>,
+    /// Where to look for those, before the system's own folders.
+    pub library_folders: Vec<PathBuf>,
+    /// The settings that front ends and plugins have declared for themselves.
+    #[serde(flatten)]
+    pub declared: DeclaredSettings,
+    /// Whether a front end is to add code that lets an interpreter find undefined behaviour. That
+    /// is only for a side build whose result goes straight to the interpreter.
+    #[serde(skip)]
+    pub adds_probes: bool,
+    /// With `-g`, the folder that the names of source files are relative to.
+    pub debug_folder: Option<PathBuf>,
+    /// Whether assembly is to quote the lines of the source.
+    pub source_comments: bool,
+    /// Whether the program is to be run, with nowhere else for its `main` to come from.
+    pub needs_main: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            target: Target::default(),
+            objects: Vec::new(),
+            compiled: Vec::new(),
+            files_of_symbols: BTreeMap::new(),
+            libraries: Vec::new(),
+            library_folders: Vec::new(),
+            declared: DeclaredSettings::default(),
+            adds_probes: false,
+            debug_folder: None,
+            source_comments: false,
+            needs_main: true,
+        }
+    }
+}
+
+impl Settings {
+    /// The values of a group of settings. Those that nothing has set have their defaults.
+    ///
+    /// # Panics
+    ///
+    /// If a value does not have its field's type. That cannot happen to a group that is
+    /// [registered](super::Registry::with_settings), since its values are checked as they come in.
+    pub fn get<G: SettingsGroup>(&self) -> G {
+        self.declared.read().unwrap_or_else(|why| panic!("an unregistered setting is wrong: {why}"))
+    }
+
+    /// Replaces the values of a group of settings. It fails if a dump could not hold one of them.
+    pub fn set<G: SettingsGroup>(&mut self, group: &G) -> Result<(), Error> {
+        self.declared.write(group).map_err(|why| {
+            Error::usage(Diagnostic::error(format!("cannot record a setting: {why}")))
+        })
+    }
+}
+
+/// What a source file was compiled to, which is not on disk.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Compiled {
+    /// The name of the source file.
+    pub name: String,
+    /// The result. A dump has it in hexadecimal.
+    #[serde(with = "hex")]
+    pub bytes: Vec<u8>,
+}
