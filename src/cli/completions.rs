@@ -1,5 +1,7 @@
 //! `sic completions`: a script that completes commands, options, and the names of passes.
 
+use std::collections::BTreeSet;
+
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
@@ -23,6 +25,16 @@ pub fn main(args: &Args, mut command: clap::Command, registry: &Registry) -> Res
     Ok(0)
 }
 
+/// The names that the literature has for the passes, each as one word that needs no quotes.
+fn usual_names(registry: &Registry) -> impl Iterator<Item = String> {
+    let names = registry.passes().iter().flat_map(|pass| pass.known_as);
+    names.map(|name| {
+        let words = name.split(|character: char| !character.is_alphanumeric());
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        words.join("-").to_lowercase()
+    })
+}
+
 /// Tells each argument that takes a pass, a language or a pipeline which ones there are.
 fn with_names(command: clap::Command, registry: &Registry) -> clap::Command {
     let passes = || registry.passes().iter().map(|pass| pass.name);
@@ -35,9 +47,9 @@ fn with_names(command: clap::Command, registry: &Registry) -> clap::Command {
         } else if arg.get_value_names().is_some_and(|names| names == ["PASS"]) {
             arg.value_parser(PossibleValuesParser::new(passes()))
         } else if is_explain && arg.is_positional() {
-            arg.value_parser(PossibleValuesParser::new(
-                passes().chain(languages()).chain(pipelines()),
-            ))
+            let names = passes().chain(languages()).chain(pipelines()).map(String::from);
+            let names: BTreeSet<_> = names.chain(usual_names(registry)).collect();
+            arg.value_parser(PossibleValuesParser::new(names))
         } else {
             arg
         }

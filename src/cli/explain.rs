@@ -10,30 +10,37 @@ use sic_core::framework::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A pass, a language, or a pipeline (NAME.ron), which is printed with its includes written out
-    name: String,
+    /// A pass, by its own name or a textbook's (licm); a language; or a pipeline (NAME.ron), which is printed with its includes written out
+    #[arg(required = true)]
+    name: Vec<String>,
     /// Print the JSON Schema of a language's programs
     #[arg(long)]
     schema: bool,
 }
 
 pub fn main(Args { name, schema }: &Args, registry: &Registry) -> Result<u8, Error> {
+    let name = &name.join(" ");
+    let passes = registry.passes_called(name);
     let text = if *schema {
         format!("{:#}\n", json_schema(registry.language(name).map_err(Error::usage)?))
-    } else if let Ok(pass) = registry.pass(name) {
-        describe_pass(pass)
-    } else if let Ok(language) = registry.language(name) {
+    } else if let Ok(language) = registry.language(name)
+        && registry.pass(name).is_err()
+    {
         describe_language(language, registry)
+    } else if !passes.is_empty() {
+        let descriptions: Vec<_> = passes.into_iter().map(describe_pass).collect();
+        descriptions.join("\n")
     } else if name.ends_with(".ron") {
         Pipeline::open(registry, Path::new(name))?.to_ron()
     } else {
         let passes = registry.passes().iter().map(|pass| pass.name);
+        let usual_names = registry.passes().iter().flat_map(|pass| pass.known_as).copied();
         let languages = registry.languages().iter().map(|language| language.name);
         let pipelines = registry.pipelines().iter().map(|&(name, _)| name);
         let diagnostic =
             Diagnostic::error(format!("there is no pass, language or pipeline named `{name}`"));
         return Err(Error::usage(
-            diagnostic.suggest(name, passes.chain(languages).chain(pipelines)),
+            diagnostic.suggest(name, passes.chain(usual_names).chain(languages).chain(pipelines)),
         ));
     };
     output::to_stdout(text.as_bytes())?;
@@ -43,6 +50,9 @@ pub fn main(Args { name, schema }: &Args, registry: &Registry) -> Result<u8, Err
 fn describe_pass(pass: &PassInfo) -> String {
     let mut out = Printer::default();
     out.line(format_args!("{}: {} -> {}", pass.name, pass.input, pass.output));
+    if !pass.known_as.is_empty() {
+        out.line(format_args!("Known as: {}", commas(pass.known_as)));
+    }
     paragraphs(pass.about, &mut out);
     if !pass.options.is_empty() {
         out.gap();

@@ -140,6 +140,13 @@ class Browser:
                 )
         self.settle()
 
+    def type(self, text: str) -> None:
+        """Types characters, each of which the page's own key bindings see first."""
+        for key in text:
+            self.send("Input.dispatchKeyEvent", type="keyDown", key=key, text=key)
+            self.send("Input.dispatchKeyEvent", type="keyUp", key=key)
+        self.settle()
+
     def click(self, selector: str, holding: str = "") -> None:
         """Clicks with the mouse on the first element that matches and has that text in it."""
         element = f"""[...document.querySelectorAll({json.dumps(selector)})]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+import textwrap
 import unittest
 from pathlib import Path
 
@@ -67,6 +68,40 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.chosen_pass(), "type-check")
         self.browser.press("End")
         self.assertEqual(self.chosen_pass(), "link")
+
+    def found_passes(self, typed: str) -> set[str]:
+        self.browser.press("Escape", "/")
+        self.browser.type(typed)
+        return {name.split(":")[0] for name in self.browser.texts(".pass .name")}
+
+    def test_typing_finds_a_pass_by_any_of_its_names(self) -> None:
+        self.browser.open(self.optimised)
+        self.browser.press("h")
+        for typed in ["licm", "LICM", "Loop invariant code-motion", "hoist inv"]:
+            self.assertEqual(self.found_passes(typed), {"hoist-invariants"}, typed)
+            self.assertRegex(self.chosen_pass(), "^hoist-invariants")
+        self.assertIn("LICM", self.text("#heading .known-as"))
+        for typed in ["gvn", "cse", "sccp", "dce", "mem2reg"]:
+            self.assertTrue(self.found_passes(typed), typed)
+        self.assertEqual(self.found_passes("no such pass"), set())
+        self.assertIn("No pass", self.text("#no-match"))
+
+    def test_the_arrows_keep_to_the_found_passes_until_escape(self) -> None:
+        self.browser.open(self.optimised)
+        everything = self.browser.texts(".pass .name")
+        self.found_passes("number-values")
+        self.browser.press("ArrowUp", "ArrowUp", "ArrowUp", "ArrowDown")
+        self.assertEqual(self.chosen_pass(), "number-values:2")
+        self.browser.press("Escape")
+        self.assertEqual(self.browser.texts(".pass .name"), everything)
+        self.assertEqual(self.chosen_pass(), "number-values:2")
+
+    def test_the_example_in_a_description_keeps_its_layout(self) -> None:
+        explained = subprocess.check_output([os.environ["SIC"], "explain", "licm"], text=True)
+        self.browser.open(self.optimised, "#pass=hoist-invariants")
+        self.browser.press("a")
+        example = self.browser.texts("dialog pre")[0]
+        self.assertIn(f"\n\n{textwrap.indent(example, '    ')}\n\n", explained)
 
     def test_only_what_changed_is_marked(self) -> None:
         self.browser.open(self.naive, "#pass=lower-updates&function=collatz")

@@ -64,6 +64,7 @@ mod streams;
 mod support;
 mod toolchain;
 mod unjudged;
+mod usual_names;
 mod windows;
 mod wine;
 mod wrong_passes;

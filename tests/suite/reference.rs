@@ -22,11 +22,30 @@ fn assert_current(name: &str, title: &str, body: &str) {
 fn prose(text: &str) -> String {
     let margin = if text.starts_with(' ') { " " } else { "" };
     let lines = text.trim_end().lines().map(|line| line.strip_prefix(margin).unwrap_or(line));
-    lines.map(|line| format!("{line}\n")).collect()
+    let text: String = lines.map(|line| format!("{line}\n")).collect();
+    // Markdown would take an indented example that follows a list for a part of its last item.
+    text.split("\n\n").fold(String::new(), |page, paragraph| {
+        let follows_list = page.trim_end().rsplit("\n\n").next().is_some_and(has_list_item);
+        let gap = match page.is_empty() {
+            true => "",
+            false if follows_list && is_example(paragraph) => "\n\n<!-- The list ends. -->\n\n",
+            false => "\n\n",
+        };
+        page + gap + paragraph
+    })
+}
+
+fn has_list_item(paragraph: &str) -> bool {
+    paragraph.lines().any(|line| line.starts_with("- ") || line.starts_with("1. "))
+}
+
+/// Whether a paragraph of a description is an example, which is indented by four spaces.
+fn is_example(paragraph: &str) -> bool {
+    paragraph.lines().all(|line| line.starts_with("    "))
 }
 
 /// The folder of `passes/` that holds a pass, and its file there.
-fn home(pass: &PassInfo) -> (String, String) {
+fn source_file(pass: &PassInfo) -> (String, String) {
     let file = format!("{}.rs", pass.name.replace('-', "_"));
     let mut folders = fs::read_dir(repository("passes")).unwrap().map(Result::unwrap);
     let folder = folders.find(|folder| folder.path().join(&file).is_file());
@@ -38,6 +57,9 @@ fn describe_pass(pass: &PassInfo, path: &str) -> String {
     let [input, output] =
         [pass.input, pass.output].map(|it| format!("[`{it}`](languages.md#{it})"));
     let mut text = format!("### {}\n\n{input} → {output}, in `{path}`.\n\n", pass.name);
+    if !pass.known_as.is_empty() {
+        text += &format!("Known as: {}.\n\n", commas(pass.known_as));
+    }
     text += &prose(pass.about);
     if !pass.options.is_empty() {
         text += "\n| Option | Default | Meaning |\n| --- | --- | --- |\n";
@@ -56,7 +78,7 @@ fn the_page_of_passes_is_current() {
             .to_owned();
     let mut section = String::new();
     for pass in sic::registry().passes() {
-        let (folder, file) = home(pass);
+        let (folder, file) = source_file(pass);
         if folder != section {
             page += &format!("\n## passes/{folder}\n");
         }

@@ -88,6 +88,19 @@ impl PassInfo {
         let lines = self.about.lines().map(str::trim).take_while(|line| !line.is_empty());
         lines.collect::<Vec<_>>().join(" ")
     }
+
+    /// Whether `name` is its own name or one that it is known as. Case, spaces and hyphens do not
+    /// matter.
+    pub fn is_called(&self, name: &str) -> bool {
+        let name = letters_and_digits(name);
+        let mut names = std::iter::once(&self.name).chain(self.known_as);
+        names.any(|own| letters_and_digits(own) == name)
+    }
+}
+
+/// The part of a name that a search compares: "Dead-code elimination" gives "deadcodeelimination".
+fn letters_and_digits(name: &str) -> String {
+    name.to_lowercase().chars().filter(|character| character.is_alphanumeric()).collect()
 }
 
 impl Registry {
@@ -216,12 +229,23 @@ impl Registry {
         &self.pipelines
     }
 
-    /// The pass of this name, or an error that offers the nearest.
+    /// The pass of exactly this name, or an error that says which pass is probably meant.
     pub fn pass(&self, name: &str) -> Result<&PassInfo, Diagnostic> {
-        self.passes.iter().find(|pass| pass.name == name).ok_or_else(|| {
-            Diagnostic::error(format!("there is no pass named `{name}`"))
-                .suggest(name, self.passes.iter().map(|pass| pass.name))
-        })
+        if let Some(pass) = self.passes.iter().find(|pass| pass.name == name) {
+            return Ok(pass);
+        }
+        let error = Diagnostic::error(format!("there is no pass named `{name}`"));
+        let meant = self.passes_called(name);
+        if meant.is_empty() {
+            return Err(error.suggest(name, self.passes.iter().map(|pass| pass.name)));
+        }
+        let meant: Vec<_> = meant.iter().map(|pass| format!("`{}`", pass.name)).collect();
+        Err(error.help(format!("`{name}` is done by {}", meant.join(" and "))))
+    }
+
+    /// Every pass that [is called](PassInfo::is_called) `name`, such as "LICM".
+    pub fn passes_called(&self, name: &str) -> Vec<&PassInfo> {
+        self.passes.iter().filter(|pass| pass.is_called(name)).collect()
     }
 
     /// The language of this name, or an error that offers the nearest.

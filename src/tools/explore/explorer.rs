@@ -50,6 +50,7 @@ struct File {
 struct Stage {
     pass: &'static str,
     about: usize,
+    known_as: &'static [&'static str],
     language: &'static str,
     nanoseconds: u64,
     /// What the pass counted for `--stats`.
@@ -104,10 +105,12 @@ impl<'a> Explorer<'a> {
         explorer.refuse_excess().map(|()| explorer)
     }
 
-    fn open(&mut self, pass: &'static str, about: String, language: &'static str) {
+    /// Adds a stage that has no program yet.
+    fn open(&mut self, pass: &'static str, about: String, language: &'static str) -> &mut Stage {
         let Exploration { abouts, languages, stages, .. } = &mut self.exploration;
         languages.insert(language, self.registry.language(language).map_or("", |it| it.about));
         stages.push(Stage { pass, about: abouts.add(about), language, ..Stage::default() });
+        stages.last_mut().expect("it was just added")
     }
 
     /// Gives the last stage its program.
@@ -202,7 +205,8 @@ impl Watcher for Explorer<'_> {
     }
 
     fn before(&mut self, step: &Step) {
-        self.open(step.name, step.about(self.registry), step.output);
+        let (about, known_as) = (step.about(self.registry), step.known_as(self.registry));
+        self.open(step.name, about, step.output).known_as = known_as;
     }
 
     fn after(&mut self, event: &Event) -> Result<Flow, Error> {

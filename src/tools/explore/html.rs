@@ -8,11 +8,12 @@ macro_rules! joined {
 
 const TEMPLATE: &str = include_str!("page/page.html");
 const STYLE: &str = joined!("theme.css" "layout.css" "code.css" "pictures.css");
-/// They share one scope, and each uses only those before it.
+/// They share one scope, and run in this order.
 const SCRIPT: &str = joined!(
-    "dom.js" "model.js" "state.js" "syntax.js" "diff.js" "rows.js" "passes.js" "source.js"
-    "changes.js" "history.js" "canvas.js" "layers.js" "flow.js" "forces.js" "interference.js"
-    "ranges.js" "frame.js" "pictures.js" "stepper.js" "views.js" "keys.js" "main.js"
+    "dom.js" "model.js" "state.js" "syntax.js" "diff.js" "rows.js" "passes.js" "find.js"
+    "source.js" "changes.js" "history.js" "canvas.js" "layers.js" "flow.js" "forces.js"
+    "interference.js" "ranges.js" "frame.js" "pictures.js" "stepper.js" "views.js" "keys.js"
+    "main.js"
 );
 
 /// The text of the page.

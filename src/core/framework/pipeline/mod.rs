@@ -128,6 +128,13 @@ impl Step {
         Step { is_built_in: true, ..Step::plain(JoinFiles::NAME, language, language, join) }
     }
 
+    /// The names that the literature has for its pass. An outside program that replaces a pass
+    /// has that pass's.
+    pub fn known_as(&self, registry: &Registry) -> &'static [&'static str] {
+        let pass = registry.passes().iter().find(|pass| pass.name == self.name);
+        pass.map_or(&[], |pass| pass.known_as)
+    }
+
     /// What it does and why.
     pub fn about(&self, registry: &Registry) -> String {
         match &self.command {

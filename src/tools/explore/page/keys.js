@@ -53,6 +53,7 @@ const BINDINGS = [
   [views.map((_, index) => String(index + 1)), "The views.", (at) => openView(views[at])],
   [[" "], "Play or pause a run.", () => isRunning() && setPlaying(!player)],
   [["f"], "Choose a function.", () => byId("function").focus()],
+  [["/"], "Find a pass by any of its names.", () => byId("find").focus()],
   [["h"], "Hide the passes that changed nothing.", () => byId("hide").click()],
   [["a"], "About this pass.", explainPass],
   [["t"], "Light or dark.", toggleTheme],
@@ -96,6 +97,7 @@ document.addEventListener("pointerdown", () => (tabbedTo = null));
 /** Whether the focused control, or the browser, has its own use for a key. */
 function isTaken({ target, key, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey || byId("dialog").open) return true;
+  if (target === byId("find")) return key !== "ArrowUp" && key !== "ArrowDown";
   if (target === tabbedTo && target.matches(".scroll, pre") && /^(Arrow|Home|End)/.test(key))
     return true;
   if (key === " ") return !isRunning() || target.matches("button, input, select");

@@ -16,6 +16,9 @@ const languagesOf = (stage) => [
   ...new Set([(stages[stage.index - 1] ?? stage).language, stage.language]),
 ];
 
+const knownAs = (stage) =>
+  stage.known_as.length ? `Known as: ${stage.known_as.join(", ")}` : "";
+
 function sizeLabel(stage) {
   const { added, removed, isIdle } = sizes[stage.index];
   if (!stage.hasOutput) return [span("minus", "failed")];
@@ -34,7 +37,7 @@ function passRow(stage) {
     {
       class: "pass",
       tabindex: -1,
-      title: stage.summary,
+      title: [stage.summary, knownAs(stage)].join("\n").trim(),
       onclick: () => update({ stage: stage.index }),
     },
     span("name", stage.pass, stage.run > 1 && span("count", `:${stage.run}`)),
@@ -46,6 +49,7 @@ function passRow(stage) {
       stage.summary.replaceAll("`", ""),
     ),
   );
+  row.hidden = !isFound(stage);
   row.classList.toggle("idle", sizes[stage.index].isIdle && stage !== faultyStage);
   row.classList.toggle("at-fault", stage === faultyStage);
   return row;
@@ -88,20 +92,38 @@ byId("hide").addEventListener("change", ({ target }) => {
   showChosenPass();
 });
 
-/** Goes to the next pass in a direction, past any that changed nothing if those are to be skipped. */
+/** Goes to the next pass of the list in a direction. `skipsIdle` skips those that changed nothing. */
 function stepPass(direction, skipsIdle) {
+  const hidesIdle = skipsIdle || (byId("hide").checked && !wantedName());
   const skips = (index) =>
-    (skipsIdle || byId("hide").checked) && sizes[index].isIdle && stages[index] !== faultyStage;
+    !isFound(stages[index]) || (hidesIdle && sizes[index].isIdle && stages[index] !== faultyStage);
   let index = state.stage + direction;
   while (stages[index] && skips(index)) index += direction;
   if (stages[index]) update({ stage: index });
 }
 
-/** Shows a description, whose lines are wrapped for a terminal, in paragraphs and list items. */
+/** An example in a description: a fenced block, or indented lines that follow a blank line. */
+const EXAMPLE = /(^```.*\n[^]*?\n```$|(?<=\n\n) {4}.*(?:\n+ {4}.*)*)/m;
+
+function exampleBlock(text) {
+  const isFenced = text.startsWith("```");
+  const lines = text.split("\n");
+  const shown = isFenced ? lines.slice(1, -1) : lines.map((line) => line.slice(4));
+  return html("pre", {}, shown.join("\n"));
+}
+
+/** Joins lines that were wrapped for a terminal. Paragraphs and list items keep their breaks. */
+function paragraphs(text) {
+  const unwrapped = text.trim().replace(/(?<=\S)\n *(?![\s]|- |\d+\. )/g, " ");
+  return unwrapped && html("p", {}, prose(unwrapped));
+}
+
+/** Shows a description. Splitting it leaves the examples at the odd positions. */
 function explain(name, about) {
+  const parts = about.trim().split(EXAMPLE);
   showDialog(
     name,
-    html("p", {}, prose(about.trim().replace(/(?<=\S)\n *(?![\s]|- |\d+\. )/g, " "))),
+    parts.map((part, index) => (index % 2 ? exampleBlock(part) : paragraphs(part))),
   );
 }
 
@@ -130,12 +152,13 @@ watch(["name", "stage"], () => {
     ),
     button("About", "The pass's description and counters (a)", explainPass),
   );
-  fill(byId("heading"), facts, html("p", { class: "summary" }, prose(stage.summary)));
+  const summary = [prose(stage.summary), " ", span("known-as", knownAs(stage))];
+  fill(byId("heading"), facts, html("p", { class: "summary" }, summary));
   byId("failure").hidden = !data.failure || (faultyStage !== null && faultyStage !== stage);
 });
 
 function explainPass() {
   const { pass, about, counts } = currentStage();
   const items = Object.entries(counts).map(([name, count]) => `- ${name}: ${count}`);
-  explain(pass, [about, items.join("\n")].join("\n\n"));
+  explain(pass, [about, knownAs(currentStage()), items.join("\n")].filter(Boolean).join("\n\n"));
 }
