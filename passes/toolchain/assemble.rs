@@ -11,7 +11,7 @@
 use std::path::Path;
 
 use crate::framework::{Blame, Context, Diagnostic, Error, Os, Pass, Target};
-use crate::lang::toolchain::{NASM, Nasm, Object, SIZE_WARNING, Workshop, with_note};
+use crate::lang::toolchain::{NASM, Nasm, Object, SIZE_WARNING, TempFolder, with_note};
 use crate::lang::x86::assembly::{HEADING, stated_target};
 
 const SOURCE: &str = "program.asm";
@@ -59,9 +59,9 @@ impl Pass for Assemble {
             }
         }
 
-        let workshop = Workshop::new()?;
-        workshop.write(SOURCE, text)?;
-        let run = workshop.run(NASM, &options).map_err(|error| match target.os {
+        let folder = TempFolder::new()?;
+        folder.write(SOURCE, text)?;
+        let run = folder.run(NASM, &options).map_err(|error| match target.os {
             Os::Linux => with_note(error, WAY_OUT),
             Os::Windows => error,
         })?;

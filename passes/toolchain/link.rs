@@ -19,8 +19,8 @@ use std::ffi::OsString;
 use self::built_in::Refusal;
 use crate::framework::{Context, Error, Os, Pass, Settings};
 use crate::lang::toolchain::{
-    CC, Executable, Flavour, LD, Linkage, MINGW_CC, MINGW_LD, Object, Part, Runtime, Tool,
-    Workshop, with_note,
+    CC, Executable, Flavour, LD, Linkage, MINGW_CC, MINGW_LD, Object, Part, Runtime, TempFolder,
+    Tool, with_note,
 };
 use crate::lang::x86::Abi;
 
@@ -88,15 +88,15 @@ impl Linker {
         why: String,
     ) -> Result<Executable, Error> {
         let Linker(tool, options) = self;
-        let workshop = Workshop::new()?;
+        let folder = TempFolder::new()?;
         let mut arguments = options.iter().map(OsString::from).collect::<Vec<_>>();
         for (index, part) in parts.iter().enumerate() {
-            workshop.write(&file_name(index), &part.object.bytes)?;
+            folder.write(&file_name(index), &part.object.bytes)?;
             arguments.push(file_name(index).into());
         }
         for (index, archive) in archives.iter().enumerate() {
             let name = format!("library-{index}.a");
-            workshop.write(&name, archive)?;
+            folder.write(&name, archive)?;
             arguments.push(name.into());
         }
         arguments.extend(library_options(settings));
@@ -106,7 +106,7 @@ impl Linker {
             let prefix = if tool.name == MINGW_CC.name { "-Wl," } else { "" };
             arguments.extend([format!("{prefix}{stack}").into(), "-lkernel32".into()]);
         }
-        match workshop.run(tool, &arguments).map_err(|error| with_note(error, why))? {
+        match folder.run(tool, &arguments).map_err(|error| with_note(error, why))? {
             Ok(bytes) => Ok(Executable { bytes }),
             Err(failure) => Err(explain::failure(failure, parts, &settings.libraries)),
         }

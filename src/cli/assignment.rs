@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use super::output::{self, Inputs};
 use sic_core::framework::{Blame, Error, Registry};
 use sic_course::starter::{self, Lang};
-use sic_course::{Assignment, Exam, Scope, Site, assignment_of, gradescope, report, trial, warden};
+use sic_course::{
+    Assignment, Environment, Scope, TestSuite, assignment_of, evaluation, gradescope, report,
+    supervisor,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -59,9 +62,9 @@ pub enum Command {
         public: bool,
     },
     #[command(hide = true)]
-    Warden,
+    Supervisor,
     #[command(hide = true)]
-    Trial,
+    Evaluation,
 }
 
 pub fn main(command: &Command, registry: &Registry) -> Result<u8, Error> {
@@ -90,15 +93,21 @@ pub fn main(command: &Command, registry: &Registry) -> Result<u8, Error> {
                 inputs.extend([name.join(path).as_path()]);
             }
             // A fault in the assignment is better found here than in Gradescope's build log.
-            let exam = Exam::prepare(registry, &Site::new(None), assignment, Scope::Graded)?;
-            output::write_file(output, &gradescope::archive(&exam.assignment)?, false, &inputs)?;
+            let test_suite =
+                TestSuite::prepare(registry, &Environment::new(None), assignment, Scope::Graded)?;
+            output::write_file(
+                output,
+                &gradescope::archive(&test_suite.assignment)?,
+                false,
+                &inputs,
+            )?;
         }
         Command::Copy { name, dir, public } => {
             let assignment = Assignment::open(registry, name)?;
             if *public { assignment.public() } else { assignment }.files.create(dir)?;
         }
-        Command::Warden => warden::main()?,
-        Command::Trial => trial::main(registry)?,
+        Command::Supervisor => supervisor::main()?,
+        Command::Evaluation => evaluation::main(registry)?,
     }
     Ok(0)
 }
@@ -119,9 +128,14 @@ fn test(registry: &Registry, dir: &Path, name: Option<&Path>, hidden: bool) -> R
         Some(name) => Assignment::open(registry, name)?,
         None => assignment_of(registry, dir)?,
     };
-    let (site, scope) = (Site::new(None), if hidden { Scope::Everything } else { Scope::Visible });
+    let (environment, scope) =
+        (Environment::new(None), if hidden { Scope::Everything } else { Scope::Visible });
     let bar = grade::progress_bar(1);
-    let mut sheet = Exam::prepare(registry, &site, assignment, scope)?.mark(&site, dir, &|_| ());
+    let mut sheet = TestSuite::prepare(registry, &environment, assignment, scope)?.mark(
+        &environment,
+        dir,
+        &|_| (),
+    );
     drop(bar);
     if let Some(trouble) = sheet.trouble.take() {
         return Err(trouble);

@@ -65,7 +65,7 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     };
     if args.assembly {
         // A pipeline that encodes its code itself can still show it.
-        build.plan.turn_off_to(registry, goal);
+        build.plan.divert_to(registry, goal);
     }
     build.plan.end_at(registry, goal)?;
     let extension = registry.language(goal).map_err(Error::usage)?.extension.unwrap_or_default();

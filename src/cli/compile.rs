@@ -11,7 +11,7 @@ use super::pipeline::PipelineArgs;
 use super::{debug, stdin, verdict};
 use sic_core::framework::view::Notes;
 use sic_core::framework::{
-    Build, Compiled, Context, Error, Language, Plan, Program, Registry, Runs, StopAfter, Tally,
+    Build, Compiled, Context, Counters, Error, Language, Plan, Program, Registry, Runs, StopAfter,
     Target, Verify, Watcher,
 };
 use sic_object::{Object, is_archive};
@@ -174,10 +174,10 @@ impl Args {
             cx.notes = Notes::on();
         }
         if self.stats {
-            cx.counters = Tally::on();
+            cx.counters = Counters::on();
         }
         if self.time_passes {
-            cx.nanoseconds = Tally::on();
+            cx.nanoseconds = Counters::on();
         }
 
         let start = Instant::now();

@@ -26,12 +26,13 @@ pub fn main(args: &Args, mut command: clap::Command, registry: &Registry) -> Res
 }
 
 /// The names that the literature has for the passes, each as one word that needs no quotes.
-fn usual_names(registry: &Registry) -> impl Iterator<Item = String> {
+fn usual_names(registry: &Registry) -> impl Iterator<Item = &'static str> {
     let names = registry.passes().iter().flat_map(|pass| pass.known_as);
     names.map(|name| {
         let words = name.split(|character: char| !character.is_alphanumeric());
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        words.join("-").to_lowercase()
+        // clap wants text that lasts as long as the process, which ends with this command.
+        &*words.join("-").to_lowercase().leak()
     })
 }
 
@@ -47,7 +48,7 @@ fn with_names(command: clap::Command, registry: &Registry) -> clap::Command {
         } else if arg.get_value_names().is_some_and(|names| names == ["PASS"]) {
             arg.value_parser(PossibleValuesParser::new(passes()))
         } else if is_explain && arg.is_positional() {
-            let names = passes().chain(languages()).chain(pipelines()).map(String::from);
+            let names = passes().chain(languages()).chain(pipelines());
             let names: BTreeSet<_> = names.chain(usual_names(registry)).collect();
             arg.value_parser(PossibleValuesParser::new(names))
         } else {

@@ -128,7 +128,7 @@ impl<'a> Dumper<'a> {
 
     /// The graph of each function in the pass's own sketch of it, or else in its output.
     fn graph(&self, event: &Event, after: &dyn Program) -> Option<String> {
-        let Listing { mut passages } = after.listing();
+        let Listing { mut chunks } = after.listing();
         let sketches = event.cx.notes.sketches().into_iter();
         let mut sketches: HashMap<_, _> =
             sketches.map(|sketch| (sketch.function, sketch)).collect();
@@ -136,12 +136,12 @@ impl<'a> Dumper<'a> {
             None | Some(Graph::Cfg) => view::Graph::Flow,
             Some(Graph::Interference) => view::Graph::Interference,
         };
-        for passage in &mut passages {
-            if let Some(sketch) = sketches.remove(&passage.function).filter(|it| graph.is_in(it)) {
-                *passage = sketch;
+        for chunk in &mut chunks {
+            if let Some(sketch) = sketches.remove(&chunk.function).filter(|it| graph.is_in(it)) {
+                *chunk = sketch;
             }
         }
-        view::dot(graph, &passages)
+        view::dot(graph, &chunks)
     }
 
     /// The dump's text and the extension of its file, unless the stage lacks what was asked for.

@@ -38,7 +38,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;
     inputs.extend(args.files.iter().map(PathBuf::as_path));
     if args.assembly {
-        build.plan.turn_off_to(registry, Nasm::NAME);
+        build.plan.divert_to(registry, Nasm::NAME);
     }
     if args.assembly || args.object {
         build.cx.settings.needs_main = false;

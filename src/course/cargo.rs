@@ -14,7 +14,7 @@ use rustix::fs::{FlockOperation, flock};
 
 use super::files::Files;
 use super::spec::{Limits, Task};
-use super::warden::{self, Job, Outcome};
+use super::supervisor::{self, Job, Outcome};
 use super::{User, cannot, embedded};
 use sic_core::framework::{Diagnostic, Error};
 
@@ -74,10 +74,10 @@ impl Builder {
         }
         builder.set_sources(Files::default(), &[])?;
         let built = builder.cargo(&[], std::env::vars_os().collect(), FIRST_LIMITS)?;
-        match built.breach {
+        match built.failure {
             None => Ok(builder),
-            Some(breach) => {
-                let message = format!("cannot compile sic for Rust submissions: `cargo` {breach}");
+            Some(failure) => {
+                let message = format!("cannot compile sic for Rust submissions: `cargo` {failure}");
                 Err(Error::machine(Diagnostic::error(message)).with_appendix(built.stderr))
             }
         }
@@ -94,8 +94,8 @@ impl Builder {
         };
         let env = std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_needed));
         let built = self.cargo(&["--offline"], env.collect(), LIMITS)?;
-        if let Some(breach) = built.breach {
-            let message = format!("the submission does not compile: `cargo` {breach}");
+        if let Some(failure) = built.failure {
+            let message = format!("the submission does not compile: `cargo` {failure}");
             return Err(Error::input(Diagnostic::error(message)).with_appendix(built.stderr));
         }
         let copied = fs::copy(self.folder.join("target/debug/my-sic"), executable);
@@ -132,7 +132,7 @@ impl Builder {
         let mut job =
             Job { words, folder: self.folder.clone().into(), env, user: self.user, limits };
         job.env.push(("CARGO_INCREMENTAL".into(), "0".into()));
-        warden::run(&job, &[])
+        supervisor::run(&job, &[])
     }
 }
 

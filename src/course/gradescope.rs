@@ -10,7 +10,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::files::Files;
 use super::starter::Lang;
-use super::{Assignment, Marks, Sheet, cannot, embedded, warden};
+use super::{Assignment, Marks, ScoreSheet, cannot, embedded, supervisor};
 use sic_core::framework::Error;
 
 const EXECUTABLES: [&str; 3] = ["setup.sh", "run_autograder", "sic"];
@@ -35,7 +35,7 @@ pub fn archive(assignment: &Assignment) -> Result<Vec<u8>, Error> {
         "run_autograder",
         include_str!("templates/run_autograder").replace("@LANGS@", &options),
     );
-    files.add("sic", std::fs::read(warden::SIC).map_err(cannot("read sic's own executable"))?);
+    files.add("sic", std::fs::read(supervisor::SIC).map_err(cannot("read sic's own executable"))?);
     files.add_all("assignment/", assignment.files_for_grading());
     files.add_all("sic-source/", embedded::sources());
     zipped(&files).map_err(cannot("make the archive"))
@@ -55,14 +55,14 @@ fn zipped(files: &Files) -> zip::result::ZipResult<Vec<u8>> {
 }
 
 /// The text of `results.json`.
-pub(super) fn results(sheets: &[&Sheet]) -> String {
+pub(super) fn results(sheets: &[&ScoreSheet]) -> String {
     match sheets {
         [sheet] => format!("{:#}\n", result(sheet)),
         _ => format!("{:#}\n", sheets.iter().map(|sheet| result(sheet)).collect::<Value>()),
     }
 }
 
-fn result(sheet: &Sheet) -> Value {
+fn result(sheet: &ScoreSheet) -> Value {
     let shown = || sheet.lines.iter().filter(|line| line.is_shown);
     let earned: Marks = shown().map(|line| line.earned).sum();
     let worth: Marks = shown().map(|line| line.worth).sum();
@@ -80,7 +80,7 @@ fn result(sheet: &Sheet) -> Value {
             "score": line.earned.value(),
             "max_score": line.worth.value(),
             "status": if line.is_passed { "passed" } else { "failed" },
-            "output": format!("{}\n{}", line.summary, line.story).trim_end(),
+            "output": format!("{}\n{}", line.summary, line.details).trim_end(),
             "output_format": "text",
             "visibility": if line.is_shown { "visible" } else { "after_published" },
         })

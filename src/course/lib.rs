@@ -1,15 +1,16 @@
 //! Assignments: handing them out, and marking what comes back. Nothing here names a pass.
 //!
-//! An [`Assignment`] is a folder of data. An [`Exam`] is one whose cases have been compiled up to
-//! each pass and put in groups, once for the whole class. To mark a submission, each of its passes
-//! runs on each case under a [warden], and what it writes is put on [trial] in a second process,
-//! under a warden too. Only the first process, which runs no student's code or output, knows what
-//! a case should do.
+//! An [`Assignment`] is a folder of data. Its cases are compiled up to each pass and put in groups,
+//! once for the whole class, which makes a [`TestSuite`]. To mark a submission, the grader runs each
+//! of its passes on each case under a [supervisor], which enforces limits on time and memory. A
+//! second supervised process then does the [evaluation]: it compiles and runs what the pass wrote.
+//! Only the grader knows what a case should do, and it runs no student's code or output itself.
 
 mod assignment;
 mod cargo;
 mod embedded;
-mod exam;
+mod environment;
+pub mod evaluation;
 mod files;
 pub mod gradescope;
 mod groups;
@@ -18,17 +19,16 @@ pub mod report;
 mod spec;
 pub mod starter;
 mod submission;
-pub mod trial;
+pub mod supervisor;
+mod test_suite;
 mod verdict;
-pub mod warden;
-mod workplace;
 
 pub use assignment::Assignment;
 pub use embedded::{Sources, embed};
-pub use exam::{Exam, Scope};
-pub use mark::{Marks, Sheet};
+pub use environment::{Environment, User};
+pub use mark::{Marks, ScoreSheet};
 pub use submission::assignment_of;
-pub use workplace::{Site, User};
+pub use test_suite::{Scope, TestSuite};
 
 use sic_core::framework::{Diagnostic, Error};
 

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::exam::Test;
+use super::environment::Installed;
 use super::spec::Cost;
 use super::submission::Submission;
-use super::workplace::Installed;
-use super::{Exam, Site};
+use super::test_suite::Test;
+use super::{Environment, TestSuite};
 use sic_core::framework::Error;
 
 /// After so many tests of one pass have timed out in a row, the rest of them are not run.
@@ -53,13 +53,13 @@ pub struct Line {
     /// How it went, in one line.
     pub summary: String,
     /// The failing case, if it is visible.
-    pub story: String,
+    pub details: String,
     /// The cost of its cases, if they have one, are visible and were all right.
     pub cost: Option<u64>,
 }
 
 /// The results of one submission.
-pub struct Sheet {
+pub struct ScoreSheet {
     /// Its folder.
     pub submission: String,
     /// The name of its assignment, if that is known.
@@ -69,11 +69,11 @@ pub struct Sheet {
     pub trouble: Option<Error>,
 }
 
-impl Sheet {
+impl ScoreSheet {
     /// The sheet of a submission whose assignment is not known.
-    pub fn refused(folder: &Path, why: Error) -> Sheet {
+    pub fn refused(folder: &Path, why: Error) -> ScoreSheet {
         let submission = folder.display().to_string();
-        Sheet { submission, assignment: String::new(), lines: Vec::new(), trouble: Some(why) }
+        ScoreSheet { submission, assignment: String::new(), lines: Vec::new(), trouble: Some(why) }
     }
 
     pub fn earned(&self) -> Marks {
@@ -106,29 +106,35 @@ impl Sheet {
     }
 }
 
-impl Exam {
+impl TestSuite {
     /// Marks the submission in `folder`. `progress` sees the sheet before each test.
-    pub fn mark(&self, site: &Site, folder: &Path, progress: &dyn Fn(&Sheet)) -> Sheet {
-        let mut sheet = Sheet {
+    pub fn mark(
+        &self,
+        environment: &Environment,
+        folder: &Path,
+        progress: &dyn Fn(&ScoreSheet),
+    ) -> ScoreSheet {
+        let mut sheet = ScoreSheet {
             submission: folder.display().to_string(),
             assignment: self.assignment.name.clone(),
             lines: self.tests.iter().map(|test| test.failed("it was not run")).collect(),
             trouble: None,
         };
-        sheet.trouble = self.fill_in(&mut sheet, site, folder, progress).err();
+        sheet.trouble = self.fill_in(&mut sheet, environment, folder, progress).err();
         sheet
     }
 
     fn fill_in(
         &self,
-        sheet: &mut Sheet,
-        site: &Site,
+        sheet: &mut ScoreSheet,
+        environment: &Environment,
         folder: &Path,
-        progress: &dyn Fn(&Sheet),
+        progress: &dyn Fn(&ScoreSheet),
     ) -> Result<(), Error> {
         let assignment = &self.assignment;
         let submission = Submission::read(folder, assignment)?;
-        let passes = site.install(submission.lang, submission.sources.clone(), assignment)?;
+        let passes =
+            environment.install(submission.lang, submission.sources.clone(), assignment)?;
         let mut time_outs: FxHashMap<&str, u32> = FxHashMap::default();
         for (index, test) in self.tests.iter().enumerate() {
             progress(sheet);
@@ -141,23 +147,28 @@ impl Exam {
                 untouched()
             } else {
                 // A visible test of a starter is run for what it shows.
-                let (line, was_slow) = self.sit(test, site, &passes)?;
+                let (line, was_slow) = self.run_test(test, environment, &passes)?;
                 *time_outs = if was_slow { *time_outs + 1 } else { 0 };
-                if is_untouched { Line { story: line.story, ..untouched() } } else { line }
+                if is_untouched { Line { details: line.details, ..untouched() } } else { line }
             };
         }
         Ok(())
     }
 
     /// The result of a test, and whether it timed out.
-    fn sit(&self, test: &Test, site: &Site, passes: &Installed) -> Result<(Line, bool), Error> {
+    fn run_test(
+        &self,
+        test: &Test,
+        environment: &Environment,
+        passes: &Installed,
+    ) -> Result<(Line, bool), Error> {
         let mut costs = Vec::new();
         for case in &test.cases {
-            match case.try_pass(site, passes, self.assignment.spec.limits)? {
+            match case.try_pass(environment, passes, self.assignment.spec.limits)? {
                 Ok(cost) => costs.push(cost),
                 Err(fault) => {
                     return Ok((
-                        Line { story: fault.story, ..test.failed(fault.kind) },
+                        Line { details: fault.details, ..test.failed(fault.kind) },
                         fault.was_slow,
                     ));
                 }
@@ -181,7 +192,7 @@ impl Test {
             earned: Marks(0),
             worth: self.worth,
             summary: summary.to_owned(),
-            story: String::new(),
+            details: String::new(),
             cost: None,
         }
     }
@@ -214,11 +225,11 @@ impl Test {
         let mut line = Line { is_passed, earned: Marks(earned), ..self.failed(&summary) };
         if self.is_shown {
             line.cost = Some(costs.iter().sum());
-            line.story = format!("The cost is the number of {}.\n", rule.counts.join(" and "));
+            line.details = format!("The cost is the number of {}.\n", rule.counts.join(" and "));
             for (case, cost) in self.cases.iter().zip(costs) {
                 let (name, idle, reference) =
                     (&case.name, case.idle_cost.unwrap_or(0), case.reference_cost);
-                line.story +=
+                line.details +=
                     &format!("{name}: {cost}; doing nothing: {idle}; the reference: {reference}\n");
             }
         }

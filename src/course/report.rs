@@ -7,7 +7,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::mark::Line;
-use super::{Marks, Sheet, gradescope};
+use super::{Marks, ScoreSheet, gradescope};
 
 /// A form of the marks that a program reads.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -22,7 +22,7 @@ pub enum Format {
 
 impl Format {
     /// The report on `sheets`, in their order.
-    pub fn write(self, sheets: &[&Sheet]) -> Vec<u8> {
+    pub fn write(self, sheets: &[&ScoreSheet]) -> Vec<u8> {
         let report = match self {
             Format::Csv => csv(sheets),
             Format::Junit => junit(sheets),
@@ -33,7 +33,7 @@ impl Format {
 }
 
 /// What a student is told: each test, and the first failure of each pass.
-pub fn for_student(sheet: &Sheet) -> String {
+pub fn for_student(sheet: &ScoreSheet) -> String {
     let mut text = String::new();
     for line in &sheet.lines {
         let word = if line.is_passed { "ok    " } else { "FAILED" };
@@ -41,10 +41,12 @@ pub fn for_student(sheet: &Sheet) -> String {
     }
     for pass in sheet.passes() {
         if let Some(line) =
-            sheet.lines_of(pass).find(|line| !line.is_passed && !line.story.is_empty())
+            sheet.lines_of(pass).find(|line| !line.is_passed && !line.details.is_empty())
         {
-            text +=
-                &format!("\nThe first failure of `{pass}` is in `{}`.\n{}", line.name, line.story);
+            text += &format!(
+                "\nThe first failure of `{pass}` is in `{}`.\n{}",
+                line.name, line.details
+            );
         }
     }
     let passed = sheet.lines.iter().filter(|line| line.is_passed).count();
@@ -58,7 +60,7 @@ fn printable(text: &str) -> String {
     text.replace(is_barred, "\u{fffd}")
 }
 
-fn csv(sheets: &[&Sheet]) -> io::Result<Vec<u8>> {
+fn csv(sheets: &[&ScoreSheet]) -> io::Result<Vec<u8>> {
     let mut tasks = IndexSet::new();
     for sheet in sheets {
         tasks.extend(sheet.passes().into_iter().map(|pass| (&sheet.assignment, pass)));
@@ -89,7 +91,7 @@ fn csv(sheets: &[&Sheet]) -> io::Result<Vec<u8>> {
 }
 
 /// The first reason why marks were lost.
-fn note(sheet: &Sheet) -> String {
+fn note(sheet: &ScoreSheet) -> String {
     let trouble = sheet.trouble.as_ref().and_then(|error| error.diagnostics.first());
     let failure = sheet.lines.iter().find(|line| !line.is_passed);
     match (trouble, failure) {
@@ -106,7 +108,7 @@ fn cell(text: &str) -> String {
     format!("{}{}", if is_formula { "'" } else { "" }, printable(text))
 }
 
-fn junit(sheets: &[&Sheet]) -> io::Result<Vec<u8>> {
+fn junit(sheets: &[&ScoreSheet]) -> io::Result<Vec<u8>> {
     let mut out = Writer::new_with_indent(Vec::new(), ' ', 2);
     out.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     out.create_element("testsuites")
@@ -116,7 +118,7 @@ fn junit(sheets: &[&Sheet]) -> io::Result<Vec<u8>> {
 
 type Xml = Writer<Vec<u8>>;
 
-fn suite(out: &mut Xml, sheet: &Sheet) -> io::Result<()> {
+fn suite(out: &mut Xml, sheet: &ScoreSheet) -> io::Result<()> {
     let name = printable(&sheet.submission);
     let errors = usize::from(sheet.trouble.is_some());
     let failures = sheet.lines.iter().filter(|line| !line.is_passed).count();
@@ -149,7 +151,7 @@ fn test_case(out: &mut Xml, suite: &str, line: &Line) -> io::Result<()> {
     match line.is_passed {
         true => case.write_empty()?,
         false => {
-            case.write_inner_content(|out| problem(out, "failure", &line.summary, &line.story))?
+            case.write_inner_content(|out| problem(out, "failure", &line.summary, &line.details))?
         }
     };
     Ok(())

@@ -1,12 +1,12 @@
 //! Decides whether a pass got one case right, and says why not.
 
-use super::exam::Case;
+use super::environment::Installed;
+use super::evaluation::{Effects, Observations};
 use super::files::Files;
 use super::spec::Limits;
-use super::trial::{Conduct, Evidence};
-use super::warden::{self, Breach};
-use super::workplace::Installed;
-use super::{Site, cannot};
+use super::supervisor::{self, RunFailure};
+use super::test_suite::Case;
+use super::{Environment, cannot};
 use sic_core::framework::Error;
 
 /// The most lines of a listing that feedback shows, and the most characters of a line.
@@ -18,7 +18,7 @@ pub struct Fault {
     /// A fixed phrase, which gives away nothing of the case.
     pub kind: &'static str,
     /// The whole story, with the input and the output. It is empty unless the case may be shown.
-    pub story: String,
+    pub details: String,
     /// Whether it used up a limit on time.
     pub was_slow: bool,
 }
@@ -30,50 +30,54 @@ impl Case {
     /// Runs a submitted pass on it. An error is not the submission's.
     pub(super) fn try_pass(
         &self,
-        site: &Site,
+        environment: &Environment,
         passes: &Installed,
         limits: Limits,
     ) -> Result<Verdict, Error> {
-        let pass = &self.trial.pass;
+        let pass = &self.evaluation.pass;
         let outcome = passes.run(pass, self.dump.as_bytes(), limits)?;
-        let verdict = match outcome.breach {
-            Some(breach) => Err(self.breach(&breach, format!("the pass `{pass}` {breach}"))),
-            None => self.try_output(site, &outcome.stdout)?,
+        let verdict = match outcome.failure {
+            Some(failure) => Err(self.failure(&failure, format!("the pass `{pass}` {failure}"))),
+            None => self.try_output(environment, &outcome.stdout)?,
         };
         Ok(verdict.map_err(|mut fault| {
-            if !fault.story.is_empty() && !outcome.stderr.trim().is_empty() {
-                fault.story += &section("Its standard error", &outcome.stderr);
+            if !fault.details.is_empty() && !outcome.stderr.trim().is_empty() {
+                fault.details += &section("Its standard error", &outcome.stderr);
             }
             fault
         }))
     }
 
-    fn try_output(&self, site: &Site, output: &[u8]) -> Result<Verdict, Error> {
+    fn try_output(&self, environment: &Environment, output: &[u8]) -> Result<Verdict, Error> {
         // Far more than the steps can take, even in a debug build.
-        let seconds = 20 + (self.trial.steps / 500_000) as u32;
+        let seconds = 20 + (self.evaluation.steps / 500_000) as u32;
         let limits = Limits { seconds, memory_mib: 2048, output_mib: 256 };
-        let words = [warden::SIC, "assignment", "trial", "--jobs=1"].map(Into::into).into();
-        let workplace = site.workplace(&Files::default())?;
-        let outcome =
-            warden::run(&workplace.job(words, limits), &warden::pack(&self.trial, output))?;
-        if let Some(breach) = outcome.breach {
-            let why = format!("compiling and running what `{}` wrote {breach}", self.trial.pass);
-            return Ok(Err(Fault { kind: UNUSABLE, ..self.breach(&breach, why) }));
+        let words =
+            [supervisor::SIC, "assignment", "evaluation", "--jobs=1"].map(Into::into).into();
+        let work_folder = environment.work_folder(&Files::default())?;
+        let outcome = supervisor::run(
+            &work_folder.job(words, limits),
+            &supervisor::pack(&self.evaluation, output),
+        )?;
+        if let Some(failure) = outcome.failure {
+            let why =
+                format!("compiling and running what `{}` wrote {failure}", self.evaluation.pass);
+            return Ok(Err(Fault { kind: UNUSABLE, ..self.failure(&failure, why) }));
         }
-        let (found, _): (Result<Evidence, String>, _) =
-            warden::unpack(&outcome.stdout).map_err(cannot("read the result of a trial"))?;
-        Ok(self.weigh(&found.map_err(cannot("hold a trial"))?))
+        let (found, _): (Result<Observations, String>, _) = supervisor::unpack(&outcome.stdout)
+            .map_err(cannot("read the result of an evaluation"))?;
+        Ok(self.compare(&found.map_err(cannot("evaluate the output"))?))
     }
 
-    /// Compares what a trial found with what the case should do.
-    pub(super) fn weigh(&self, evidence: &Evidence) -> Verdict {
-        let Evidence { listing, runs, refusal } = evidence;
-        let pass = &self.trial.pass;
-        if let Some(run) = runs.iter().find(|run| run.conduct != self.expected) {
+    /// Compares what an evaluation found with what the case should do.
+    pub(super) fn compare(&self, observations: &Observations) -> Verdict {
+        let Observations { listing, runs, refusal } = observations;
+        let pass = &self.evaluation.pass;
+        if let Some(run) = runs.iter().find(|run| run.effects != self.expected) {
             let why = format!(
                 "error: the pass `{pass}` changed what the program does, when it is run as {}\n{}",
                 run.language,
-                difference(&self.expected, &run.conduct)
+                difference(&self.expected, &run.effects)
             );
             let fault = self.fault("it changed what the program does", &why, listing.as_deref());
             return Err(Fault { was_slow: run.hung, ..fault });
@@ -90,37 +94,37 @@ impl Case {
         }
     }
 
-    fn breach(&self, breach: &Breach, why: String) -> Fault {
-        let kind = match breach {
-            Breach::Time(_) => "it timed out",
-            Breach::Memory(_) => "it used too much memory",
-            Breach::Output(_) => "it wrote too much output",
-            Breach::Processes => "it started too many processes",
-            Breach::Crash(_) => "it crashed",
+    fn failure(&self, failure: &RunFailure, why: String) -> Fault {
+        let kind = match failure {
+            RunFailure::Time(_) => "it timed out",
+            RunFailure::Memory(_) => "it used too much memory",
+            RunFailure::Output(_) => "it wrote too much output",
+            RunFailure::Processes => "it started too many processes",
+            RunFailure::Crash(_) => "it crashed",
         };
-        let was_slow = matches!(breach, Breach::Time(_));
+        let was_slow = matches!(failure, RunFailure::Time(_));
         Fault { was_slow, ..self.fault(kind, &format!("error: {why}"), None) }
     }
 
     /// The fault of this `kind`. `output` is the readable form of what the pass wrote.
     fn fault(&self, kind: &'static str, why: &str, output: Option<&str>) -> Fault {
-        let story = self.listing.as_ref().map_or(String::new(), |input| {
+        let details = self.listing.as_ref().map_or(String::new(), |input| {
             format!("The case is {}.\n", self.name)
                 + &section("Input", input)
                 + &output.map_or(String::new(), |output| section("Your output", output))
                 + &section("What is wrong", why)
         });
-        Fault { kind, story, was_slow: false }
+        Fault { kind, details, was_slow: false }
     }
 }
 
 const UNUSABLE: &str = "its output is not a program that can be compiled";
 
-fn difference(expected: &Conduct, actual: &Conduct) -> String {
-    let lines = |conduct: &Conduct| -> Vec<String> {
-        let printed = conduct.output.split_inclusive(|&byte| byte == b'\n');
+fn difference(expected: &Effects, actual: &Effects) -> String {
+    let lines = |effects: &Effects| -> Vec<String> {
+        let printed = effects.output.split_inclusive(|&byte| byte == b'\n');
         let printed = printed.map(|line| format!("prints {:?}", String::from_utf8_lossy(line)));
-        printed.chain([conduct.ending.clone()]).collect()
+        printed.chain([effects.ending.clone()]).collect()
     };
     let pairs = lines(expected).into_iter().zip(lines(actual));
     match pairs.enumerate().find(|(_, (ours, theirs))| ours != theirs) {

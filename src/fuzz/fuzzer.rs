@@ -25,7 +25,7 @@ pub struct Fuzzer<'a> {
     pub registry: &'a Registry,
     /// The passes to check. They must start from `si-source`, and may end anywhere.
     pub pipeline: Pipeline,
-    /// The system that they build for.
+    /// The target that they build for.
     pub target: Target,
     /// The settings of a plugin's own, for every build.
     pub settings: DeclaredSettings,

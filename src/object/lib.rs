@@ -19,7 +19,7 @@ pub use machine_code::{
 };
 pub use nasm::Nasm;
 pub use runtime::{Flavour, Runtime};
-pub use sic_core::framework::tool::{Failure, Tool, Workshop, cannot_start, with_note};
+pub use sic_core::framework::tool::{Failure, TempFolder, Tool, cannot_start, with_note};
 pub use tools::{CC, LD, MINGW_CC, MINGW_LD, NASM};
 
 #[doc(hidden)]

@@ -86,7 +86,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             ids: symbols.clone().zip(0..).collect(),
             block_ids: functions.iter().map(|function| function.block_ids()).collect(),
             classes: FxHashMap::default(),
-            memory: Memory::laid_out(symbols, globals, host.limits.memory, host.scatters)?,
+            memory: Memory::laid_out(symbols, globals, host.limits.memory, host.varies_addresses)?,
             host,
             values: Vec::new(),
             high_halves: Vec::new(),

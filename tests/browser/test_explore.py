@@ -221,7 +221,7 @@ class PageTest(unittest.TestCase):
         self.browser.click("#tabs button", "Live ranges")
         self.assertIn("n.1", self.browser.texts(".range text"))
         self.browser.click("#tabs button", "Frames")
-        self.assertIn("return address", self.browser.texts(".cell .content"))
+        self.assertIn("return address", self.browser.texts(".region .content"))
 
     def test_every_view_of_every_pass_of_a_c_program_draws(self) -> None:
         self.browser.open(self.explore(EXAMPLES / "primes.c"), "#line=10")

@@ -61,13 +61,13 @@ impl Page {
         items(&self.0["stages"]).iter().find(|stage| stage["pass"] == pass).expect(pass)
     }
 
-    fn passages<'a>(&'a self, runs: &'a Value) -> impl Iterator<Item = &'a Value> {
-        expand(runs).map(|id| &self.0["passages"][id])
+    fn chunks<'a>(&'a self, runs: &'a Value) -> impl Iterator<Item = &'a Value> {
+        expand(runs).map(|id| &self.0["chunks"][id])
     }
 
     /// Each line of a stage, with its place. In the first file, that is the number of a line.
     fn lines<'a>(&'a self, stage: &'a Value) -> Vec<(&'a str, usize)> {
-        let ids = self.passages(&stage["passages"]).flat_map(|passage| expand(&passage["lines"]));
+        let ids = self.chunks(&stage["chunks"]).flat_map(|chunk| expand(&chunk["lines"]));
         let line = |id: usize| &self.0["lines"][id];
         ids.map(|id| (line(id)[0].as_str().unwrap(), index(&line(id)[1]))).collect()
     }
@@ -78,9 +78,9 @@ impl Page {
         lines.filter(|line| line.1 == place).map(|line| line.0.trim()).collect()
     }
 
-    /// A picture of `gcd`, among a stage's `passages` or its `sketches`.
+    /// A picture of `gcd`, among a stage's `chunks` or its `sketches`.
     fn picture(&self, pass: &str, among: &str, kind: &str) -> &Value {
-        let gcd = self.passages(&self.stage(pass)[among]).find(|it| it["function"] == "gcd");
+        let gcd = self.chunks(&self.stage(pass)[among]).find(|it| it["function"] == "gcd");
         let mut pictures =
             items(&gcd.unwrap()["pictures"]).iter().map(|id| &self.0["pictures"][index(id)]);
         pictures.find(|picture| picture["kind"] == kind).expect(kind)
@@ -109,7 +109,7 @@ fn each_stage_has_the_text_of_its_dump_and_a_line_can_be_followed_to_the_assembl
     let assembly = page.became("emit-nasm", 3);
     assert!(assembly.iter().any(|line| line.starts_with("idiv")), "{assembly:?}");
     assert!(page.became("emit-nasm", 11).iter().any(|line| line.starts_with("call $si_gcd")));
-    assert_eq!(page.stage("check-returns")["passages"], page.stage("type-check")["passages"]);
+    assert_eq!(page.stage("check-returns")["chunks"], page.stage("type-check")["chunks"]);
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn a_language_with_no_printer_leads_from_its_data_to_the_source() {
     }
     let node = |at, children| Node { children, span: Pos(at).into() };
     let listing = node(3, vec![node(7, Vec::new())]).listing();
-    let places: Vec<u32> = listing.passages[0].lines.iter().map(|line| line.pos.0).collect();
+    let places: Vec<u32> = listing.chunks[0].lines.iter().map(|line| line.pos.0).collect();
     assert_eq!(places, [3, 3, 7, 7, 7, 7, 3, 3, 3], "{listing:?}");
 }
 
@@ -208,20 +208,20 @@ fn the_recording_of_an_endless_loop_ends() {
 #[test]
 fn a_frame_is_drawn_without_holes() {
     let page = Page::of(&gcd(), &format!("gcd.si {NAIVE} --stop-after align-frames"));
-    let cells = items(&page.picture("align-frames", "passages", "frame")["cells"]);
+    let regions = items(&page.picture("align-frames", "chunks", "frame")["regions"]);
     assert_eq!(
-        (&cells[0]["label"], &cells[0]["address"]),
+        (&regions[0]["label"], &regions[0]["address"]),
         (&"return address".into(), &"rbp+8".into())
     );
-    let offset = |cell: &Value| cell["address"].as_str().unwrap()[3..].parse().unwrap_or(0);
-    for pair in cells.windows(2) {
+    let offset = |region: &Value| region["address"].as_str().unwrap()[3..].parse().unwrap_or(0);
+    for pair in regions.windows(2) {
         assert_eq!(
             offset(&pair[1]) + index(&pair[1]["bytes"]) as i64,
             offset(&pair[0]),
-            "{cells:?}"
+            "{regions:?}"
         );
     }
-    assert!(cells.iter().any(|cell| cell["label"] == "rest.3"));
+    assert!(regions.iter().any(|region| region["label"] == "rest.3"));
 }
 
 #[test]
@@ -231,14 +231,16 @@ fn variables_that_interfere_overlap_and_have_different_registers() {
         items(&page.picture("allocate-registers", "sketches", "variables")["variables"]);
     let mut conflicts = 0;
     for variable in variables {
-        for rival in items(&variable["rivals"]).iter().map(|rival| &variables[index(rival)]) {
-            assert_ne!(variable["home"], rival["home"]);
+        for neighbour in
+            items(&variable["neighbours"]).iter().map(|neighbour| &variables[index(neighbour)])
+        {
+            assert_ne!(variable["storage"], neighbour["storage"]);
             let meets = |ours: &Value| {
                 let overlaps =
                     |it: &Value| index(&it[0]) < index(&ours[1]) && index(&ours[0]) < index(&it[1]);
-                items(&rival["live"]).iter().any(overlaps)
+                items(&neighbour["live"]).iter().any(overlaps)
             };
-            assert!(items(&variable["live"]).iter().any(meets), "{variable} and {rival}");
+            assert!(items(&variable["live"]).iter().any(meets), "{variable} and {neighbour}");
             conflicts += 1;
         }
     }
@@ -281,7 +283,7 @@ fn a_failed_build_leaves_a_page_that_names_the_pass() {
 
     let (status, page) = explore(&["--replace", "flatten=false"]);
     assert_eq!((status, &page.culprit()["pass"]), (Some(3), &"flatten".into()));
-    assert!(page.culprit()["passages"].is_null());
+    assert!(page.culprit()["chunks"].is_null());
 
     folder.write("gcd.si", "fn main(): int { return true; }");
     let (status, page) = explore(&[]);

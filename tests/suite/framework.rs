@@ -82,7 +82,7 @@ fn repeat_ends_at_a_fixed_point_or_at_its_limit() {
 }
 
 #[test]
-fn a_dump_from_inside_nested_repeats_resumes_with_the_rounds_that_are_left() {
+fn a_dump_from_inside_nested_repeats_resumes_with_the_iterations_that_are_left() {
     let steps = r#"Repeat(max: 3, steps: [
         With("scale", (divide: 1, add: 1000)),
         Repeat(max: 2, steps: [Pass("scale"), With("scale", (divide: 1, add: 7))]),

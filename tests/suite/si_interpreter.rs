@@ -1,7 +1,7 @@
 //! The interpreter of Si's tree languages.
 
 use sic::framework::{
-    Deed, Ending, Host, Input, Limits, Replay, Resource, Symbol, Trace, on_large_stacks,
+    Ending, Host, Input, Limits, Replay, Resource, Symbol, Trace, TraceEvent, on_large_stacks,
 };
 
 use crate::programs::{Case, check_all};
@@ -160,10 +160,10 @@ fn calls_results_and_output_are_traced_under_their_source_names() {
     let source = "fn f(n: int, b: bool) { out(n); } fn main(): int { f(-2, true); return 7; }";
     let (f, main) = (Symbol::new("f"), Symbol::new("main"));
     let expected = [
-        (main, Deed::Call(f, vec![Some(-2), Some(1)])),
-        (f, Deed::Write(b"-2\n".to_vec())),
-        (f, Deed::Return(f, None)),
-        (main, Deed::Return(main, Some(7))),
+        (main, TraceEvent::Call(f, vec![Some(-2), Some(1)])),
+        (f, TraceEvent::Write(b"-2\n".to_vec())),
+        (f, TraceEvent::Return(f, None)),
+        (main, TraceEvent::Return(main, Some(7))),
     ];
-    assert_eq!(run(source, Limits::default()).trace.deeds, expected);
+    assert_eq!(run(source, Limits::default()).trace.events, expected);
 }

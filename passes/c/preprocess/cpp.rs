@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{builtins, markers};
 use crate::framework::process::{self, Bounds, Finished};
-use crate::framework::tool::{Tool, Workshop, cannot_start};
+use crate::framework::tool::{TempFolder, Tool, cannot_start};
 use crate::framework::{Error, MAX_SOURCE_BYTES, Os, Settings};
 use crate::lang::c::CSettings;
 
@@ -59,9 +59,9 @@ pub fn run(input: &str, folder: &Path, settings: &Settings) -> Result<Finished, 
         finished = attempt(options, None)?;
     }
     if markers::has_system_header(&String::from_utf8_lossy(&finished.stdout), "tgmath.h") {
-        let workshop = Workshop::new()?;
-        workshop.write("tgmath.h", include_str!("tgmath.h"))?;
-        finished = attempt(options, Some(workshop.path()))?;
+        let folder = TempFolder::new()?;
+        folder.write("tgmath.h", include_str!("tgmath.h"))?;
+        finished = attempt(options, Some(folder.path()))?;
     }
     Ok(finished)
 }

@@ -10,7 +10,7 @@ use crate::output::{self, Inputs};
 use sic_core::framework::{Blame, Error, Registry};
 use sic_course::report::Format;
 use sic_course::starter::Lang;
-use sic_course::{Assignment, Exam, Scope, Sheet, Site, User, assignment_of};
+use sic_course::{Assignment, Environment, Scope, ScoreSheet, TestSuite, User, assignment_of};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
-    let site = Site::new(args.user.as_deref().map(User::named).transpose()?);
+    let environment = Environment::new(args.user.as_deref().map(User::named).transpose()?);
     if args.assignment.is_none() {
         output::to_stderr(
             "warning: each folder says what it is marked on, and its owner can change that; \
@@ -43,10 +43,10 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
         );
     }
     let bar = progress_bar(args.dirs.len());
-    let mut exams = Vec::new();
-    let chosen = choose_exams(args, registry, &site, &mut exams)?;
+    let mut test_suites = Vec::new();
+    let chosen = prepare_test_suites(args, registry, &environment, &mut test_suites)?;
 
-    let write = |sheets: &[&Sheet]| {
+    let write = |sheets: &[&ScoreSheet]| {
         let report = args.format.write(sheets);
         match &args.output {
             Some(path) => output::write_file(path, &report, false, &Inputs::default()),
@@ -56,18 +56,18 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     // A device or a pipe would get every version, one after another.
     let is_file = |path: &PathBuf| path.is_file() || !path.exists();
     let keeps_up = args.dirs.len() == 1 && args.output.as_ref().is_some_and(is_file);
-    let mark = |(dir, exam): (&PathBuf, Result<usize, Error>)| {
-        let sheet = match exam {
+    let mark = |(dir, test_suite): (&PathBuf, Result<usize, Error>)| {
+        let sheet = match test_suite {
             // If the file cannot be written, the last attempt says so.
-            Ok(exam) => {
-                exams[exam].mark(&site, dir, &|sheet| _ = keeps_up.then(|| write(&[sheet])))
-            }
-            Err(why) => Sheet::refused(dir, why),
+            Ok(test_suite) => test_suites[test_suite]
+                .mark(&environment, dir, &|sheet| _ = keeps_up.then(|| write(&[sheet]))),
+            Err(why) => ScoreSheet::refused(dir, why),
         };
         bar.inc(1);
         sheet
     };
-    let sheets: Vec<Sheet> = args.dirs.par_iter().zip(chosen).with_max_len(1).map(mark).collect();
+    let sheets: Vec<ScoreSheet> =
+        args.dirs.par_iter().zip(chosen).with_max_len(1).map(mark).collect();
     drop(bar);
     write(&sheets.iter().collect::<Vec<_>>())?;
 
@@ -83,17 +83,17 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     Ok(status)
 }
 
-/// Prepares each assignment once, and gives each submission's index in `exams`, or why it has none.
-fn choose_exams(
+/// Prepares each assignment once, and gives each submission's index in `test_suites`, or why it has none.
+fn prepare_test_suites(
     args: &Args,
     registry: &Registry,
-    site: &Site,
-    exams: &mut Vec<Exam>,
+    environment: &Environment,
+    test_suites: &mut Vec<TestSuite>,
 ) -> Result<Vec<Result<usize, Error>>, Error> {
     if let Some(name) = &args.assignment {
         let mut assignment = Assignment::open(registry, name)?;
         assignment.restrict(&args.lang)?;
-        exams.push(Exam::prepare(registry, site, assignment, Scope::Graded)?);
+        test_suites.push(TestSuite::prepare(registry, environment, assignment, Scope::Graded)?);
         return Ok(args.dirs.iter().map(|_| Ok(0)).collect());
     }
     let mut chosen = Vec::new();
@@ -105,18 +105,18 @@ fn choose_exams(
                 continue;
             }
         };
-        let is_same = |Exam { assignment: known, .. }: &Exam| {
+        let is_same = |TestSuite { assignment: known, .. }: &TestSuite| {
             known.name == assignment.name && known.files == assignment.files
         };
-        if let Some(index) = exams.iter().position(is_same) {
+        if let Some(index) = test_suites.iter().position(is_same) {
             chosen.push(Ok(index));
             continue;
         }
         let is_built_in = assignment.is_built_in;
-        match Exam::prepare(registry, site, assignment, Scope::Graded) {
-            Ok(exam) => {
-                chosen.push(Ok(exams.len()));
-                exams.push(exam);
+        match TestSuite::prepare(registry, environment, assignment, Scope::Graded) {
+            Ok(test_suite) => {
+                chosen.push(Ok(test_suites.len()));
+                test_suites.push(test_suite);
             }
             Err(why) if is_built_in || why.is_about_the_machine => return Err(why),
             // The copy in a student's folder is theirs to break.

@@ -75,7 +75,8 @@ impl Input {
         for &path in paths {
             let language = registry.language_of_file(path).ok();
             let plan = language.and_then(|language| pipeline.plan(registry, language.name).ok());
-            let Some((language, plan)) = language.zip(plan.filter(|it| it.meets(registry, &plans)))
+            let Some((language, plan)) =
+                language.zip(plan.filter(|it| it.can_join_with(registry, &plans)))
             else {
                 apart.push(path);
                 continue;

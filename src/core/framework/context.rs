@@ -24,9 +24,9 @@ pub struct Context {
     /// The choices that affect the output.
     pub settings: Settings,
     /// What passes have [counted](Context::count).
-    pub counters: Tally,
+    pub counters: Counters,
     /// The time that each pass took, summed over threads.
-    pub nanoseconds: Tally,
+    pub nanoseconds: Counters,
     /// What the running pass can tell a viewer about its work.
     pub notes: Notes,
     /// What outside passes that succeeded wrote on standard error.
@@ -144,14 +144,14 @@ impl Context {
 
 /// Named sums that threads add to. By default it is off, and keeps nothing. A clone shares them.
 #[derive(Clone, Debug, Default)]
-pub struct Tally(Option<Arc<Mutex<BTreeMap<String, u64>>>>);
+pub struct Counters(Option<Arc<Mutex<BTreeMap<String, u64>>>>);
 
-const UNPOISONED: &str = "nothing panics while it holds a tally";
+const UNPOISONED: &str = "nothing panics while it holds the counters";
 
-impl Tally {
-    /// A tally that keeps its sums.
-    pub fn on() -> Tally {
-        Tally(Some(Arc::default()))
+impl Counters {
+    /// Counters that keep their sums.
+    pub fn on() -> Counters {
+        Counters(Some(Arc::default()))
     }
 
     /// The sums so far, by name.

@@ -22,7 +22,7 @@ impl Plan {
             cx,
             watchers,
             runs: FxHashMap::default(),
-            rounds: Vec::new(),
+            iterations: Vec::new(),
             stopped: false,
         };
         let result = driver.nodes(&self.nodes, program);
@@ -62,8 +62,8 @@ struct Driver<'a, 'w> {
     watchers: &'a mut [&'w mut dyn Watcher],
     /// How often each watched pass has run.
     runs: FxHashMap<&'static str, u32>,
-    /// The round of each `Repeat` that is under way.
-    rounds: Vec<u32>,
+    /// The iteration of each `Repeat` that is under way.
+    iterations: Vec<u32>,
     stopped: bool,
 }
 
@@ -82,7 +82,7 @@ impl Driver<'_, '_> {
                 // One file goes all the way before the next starts, so few are ever large at once.
                 let count = self.stretch(nodes, |it| it.first().units.as_ref() == Some(selection));
                 if let (own @ [.., last], rest) = nodes.split_at(count) {
-                    units.translate(&last.end(&self.rounds), |unit| self.nodes(own, unit))?;
+                    units.translate(&last.end(&self.iterations), |unit| self.nodes(own, unit))?;
                     nodes = rest;
                     continue;
                 }
@@ -93,7 +93,9 @@ impl Driver<'_, '_> {
                 _ if by_function > 0 => run_fused(&nodes[..by_function], program, self.cx)?,
                 _ if by_pieces > 0 => run_by_pieces(&nodes[..by_pieces], program, self.cx)?,
                 Node::Step(step) => self.step(node, step, program)?,
-                Node::Repeat { rounds, body } => self.repeat(rounds.clone(), body, program)?,
+                Node::Repeat { iterations, body } => {
+                    self.repeat(iterations.clone(), body, program)?
+                }
             };
             nodes = &nodes[by_function.max(by_pieces).max(1)..];
         }
@@ -112,15 +114,15 @@ impl Driver<'_, '_> {
 
     fn repeat(
         &mut self,
-        rounds: impl Iterator<Item = u32>,
+        iterations: impl Iterator<Item = u32>,
         body: &[Node],
         mut program: Box<dyn Program>,
     ) -> Outcome {
         let mut fingerprint = program.fingerprint();
-        for round in rounds {
-            self.rounds.push(round);
+        for iteration in iterations {
+            self.iterations.push(iteration);
             program = self.nodes(body, program)?;
-            self.rounds.pop();
+            self.iterations.pop();
             let earlier = std::mem::replace(&mut fingerprint, program.fingerprint());
             if self.stopped || earlier == fingerprint {
                 break;
@@ -140,7 +142,7 @@ impl Driver<'_, '_> {
             |watcher: &&mut dyn Watcher| watcher.watches(step.name) && watcher.wants_input();
         let may_sketch = self.cx.notes.are_on() && step.input == step.output;
         let before = (may_sketch || self.watchers.iter().any(wants_input)).then(|| program.copy());
-        let place = node.end(&self.rounds);
+        let place = node.end(&self.iterations);
         match Units::of_mut(&mut *program).filter(|_| step.units.is_some()) {
             Some(units) => units.translate(&place, |unit| self.alone(node, unit))?,
             None => program = self.alone(node, program)?,

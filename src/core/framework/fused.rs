@@ -39,9 +39,9 @@ fn run(nodes: &[Node], name: Symbol, mut function: Part, cx: &Context) -> Result
                 })?;
                 cx.charge(step.name, stopwatch);
             }
-            Node::Repeat { rounds, body } => {
+            Node::Repeat { iterations, body } => {
                 let mut earlier = None;
-                for _ in rounds.clone() {
+                for _ in iterations.clone() {
                     let fingerprint = Some(stage(node.first()).fingerprint(&function));
                     if std::mem::replace(&mut earlier, fingerprint) == fingerprint {
                         break;

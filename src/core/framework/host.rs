@@ -118,7 +118,7 @@ impl Replay {
 
 /// Something that a program did, and that it does at every stage unless a pass optimises it away.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Deed {
+pub enum TraceEvent {
     /// It called a function, with the low 32 bits of each argument that is known.
     Call(Symbol, Vec<Option<i32>>),
     /// A function returned, with the low 32 bits of its result if that is known.
@@ -127,22 +127,23 @@ pub enum Deed {
     Write(Vec<u8>),
 }
 
-/// The deeds of a run, each with the function that did it.
+/// The events of a run, each with the function that did it.
 #[derive(Default)]
 pub struct Trace {
-    /// The deeds, up to a limit.
-    pub deeds: Vec<(Symbol, Deed)>,
+    /// The events, up to a limit.
+    pub events: Vec<(Symbol, TraceEvent)>,
     /// The calls that are under way.
     pub stack: Vec<Symbol>,
 }
 
 impl Trace {
-    /// How many deeds are kept.
-    pub const MAX_DEEDS: usize = 2_000_000;
+    /// How many events are kept.
+    pub const MAX_EVENTS: usize = 2_000_000;
 
-    fn record(&mut self, deed: impl FnOnce(Symbol) -> Deed) {
-        if let Some(&doer) = self.stack.last().filter(|_| self.deeds.len() < Trace::MAX_DEEDS) {
-            self.deeds.push((doer, deed(doer)));
+    fn record(&mut self, event: impl FnOnce(Symbol) -> TraceEvent) {
+        if let Some(&function) = self.stack.last().filter(|_| self.events.len() < Trace::MAX_EVENTS)
+        {
+            self.events.push((function, event(function)));
         }
     }
 }
@@ -157,11 +158,11 @@ pub struct Host<'a> {
     pub deepest: usize,
     /// What the interpreter counted, for `--stats`.
     pub counts: Vec<(&'static str, u64)>,
-    /// The run's deeds, if they are to be kept.
+    /// The run's events, if they are to be kept.
     pub trace: Option<Trace>,
     /// Whether to give everything another address than usual. If that changes what a program does,
     /// no two stages need agree on it.
-    pub scatters: bool,
+    pub varies_addresses: bool,
     /// Whether the program's standard error is shown.
     pub shows_errors: bool,
     /// The machine that the program was compiled for.
@@ -189,7 +190,7 @@ impl<'a> Host<'a> {
             deepest,
             counts,
             trace,
-            scatters: false,
+            varies_addresses: false,
             shows_errors: false,
             target: Target::default(),
             sources,
@@ -230,7 +231,8 @@ impl<'a> Host<'a> {
         args: impl FnOnce() -> Vec<Option<i64>>,
     ) -> Result<(), Ending> {
         if let Some(trace) = &mut self.trace {
-            trace.record(|_| Deed::Call(function, args().into_iter().map(low_bits).collect()));
+            trace
+                .record(|_| TraceEvent::Call(function, args().into_iter().map(low_bits).collect()));
             trace.stack.push(function);
         }
         self.depth += 1;
@@ -246,7 +248,7 @@ impl<'a> Host<'a> {
     #[inline]
     pub fn leave(&mut self, result: Option<i64>) {
         if let Some(trace) = &mut self.trace {
-            trace.record(|function| Deed::Return(function, low_bits(result)));
+            trace.record(|function| TraceEvent::Return(function, low_bits(result)));
             trace.stack.pop();
         }
         self.depth = self.depth.saturating_sub(1);
@@ -255,7 +257,8 @@ impl<'a> Host<'a> {
     /// Notes a tail call: a function starts in the place of the one that started last.
     pub fn replace(&mut self, function: Symbol, args: impl FnOnce() -> Vec<Option<i64>>) {
         if let Some(trace) = &mut self.trace {
-            trace.record(|_| Deed::Call(function, args().into_iter().map(low_bits).collect()));
+            trace
+                .record(|_| TraceEvent::Call(function, args().into_iter().map(low_bits).collect()));
             trace.stack.pop();
             trace.stack.push(function);
         }
@@ -264,7 +267,7 @@ impl<'a> Host<'a> {
     /// Prints on the program's standard output.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Ending> {
         if let Some(trace) = &mut self.trace {
-            trace.record(|_| Deed::Write(bytes.to_vec()));
+            trace.record(|_| TraceEvent::Write(bytes.to_vec()));
         }
         self.bytes_written += bytes.len();
         if self.output.write_all(bytes).is_err() || self.bytes_written > self.limits.output {

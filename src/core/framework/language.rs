@@ -12,7 +12,7 @@ use super::{Diagnostic, Error, Interpreter, Join, Pieces, Pos, Printer, Sources,
 
 /// What a program is made of: data that can be copied, dumped, loaded and sent to a thread.
 ///
-/// Derive its parts. The hash is how `Repeat` sees that a round changed nothing.
+/// Derive its parts. The hash is how `Repeat` sees that an iteration changed nothing.
 pub trait Data:
     Clone + Hash + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static
 {

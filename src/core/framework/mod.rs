@@ -48,7 +48,7 @@ mod watcher;
 pub use any_type::AnyType;
 pub use build::{Build, Input};
 pub use bytes::{Bytes, ESCAPES, Quoted};
-pub use context::{Context, Tally};
+pub use context::{Context, Counters};
 pub use diagnostic::{Diagnostic, Footnote, Label, nearest};
 pub use diff::diff;
 pub use dump::{Dump, DumpFormat, json_schema};
@@ -57,7 +57,7 @@ pub use error::{Blame, Culprit, Error};
 pub use file::read_file;
 pub use grammar::grammar;
 pub use guard::{Panic, catch_panic};
-pub use host::{Deed, Ending, Host, Interpreter, Limits, Replay, Resource, Trace};
+pub use host::{Ending, Host, Interpreter, Limits, Replay, Resource, Trace, TraceEvent};
 pub use language::{Data, FileFormat, Language, Verdict, Violation};
 pub use module::{
     FunctionLanguage, GlobalsOf, JoinModules, Module, ModuleInterpreter, ModuleUnit, Routine,

@@ -53,16 +53,16 @@ impl From<Failure> for Error {
 
 /// A temporary folder for tools to work in. Dropping it removes it.
 #[derive(Debug)]
-pub struct Workshop {
+pub struct TempFolder {
     folder: Listed<TempDir>,
 }
 
-impl Workshop {
+impl TempFolder {
     /// Makes an empty one.
-    pub fn new() -> Result<Workshop, Error> {
+    pub fn new() -> Result<TempFolder, Error> {
         let folder = cleanup::temporary(|| TempDir::with_prefix("sic-"))
             .map_err(|error| cannot("make a temporary folder", &error))?;
-        Ok(Workshop { folder })
+        Ok(TempFolder { folder })
     }
 
     /// Where it is.

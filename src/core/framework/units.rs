@@ -112,7 +112,7 @@ impl Program for Units {
         for unit in self.shown() {
             listing.open(None);
             listing.current().lines.push(Line { text: unit.heading(), ..Line::default() });
-            listing.passages.extend(unit.program.listing().passages);
+            listing.chunks.extend(unit.program.listing().chunks);
         }
         listing
     }

@@ -4,12 +4,12 @@ use super::*;
 use BinaryOp::*;
 
 impl Generator {
-    /// A division that cannot fail, unless the program is reckless.
+    /// A division that cannot fail, unless the program is one that may fail.
     pub(super) fn quotient(&mut self, dividend: Expr, depth: u32) -> Expr {
         self.body.charge(4);
         let divisor = match self.random.below(10) {
-            0 if self.is_reckless => self.expression(Type::Int, depth),
-            // Half of an integer is never the least one.
+            0 if self.may_fail => self.expression(Type::Int, depth),
+            // Halving rules out the least integer, whose division by -1 would overflow.
             1 => return binary(binary(dividend, Divide, int(2)), Divide, int(-1)),
             // Modulo 4, zero is 0 and minus one is 3.
             2 | 3 => {
@@ -32,8 +32,11 @@ impl Generator {
     /// A division that would fail, but for the tests around it. It may be invariant in a loop.
     pub(super) fn guarded_division(&mut self, block: &mut Block) {
         let value = self.random.pick(&[0, 0, -1, 1, 7, -3]);
-        let init =
-            if self.random.percent(60) { self.disguised(value) } else { self.value(Type::Int) };
+        let init = if self.random.percent(60) {
+            self.opaque_constant(value)
+        } else {
+            self.value(Type::Int)
+        };
         let divisor = self.declare_reserved(Type::Int, init, block);
         let guards: &[&[(BinaryOp, i32)]] = &[
             &[(Greater, 0)],
@@ -57,15 +60,15 @@ impl Generator {
         }
     }
 
-    /// A division by the number of rounds of its loop, which may be none.
-    pub(super) fn division_by_rounds(&mut self, block: &mut Block) {
-        let rounds = self.random.pick(&[0, 0, 1, 3]);
-        let init = self.disguised(rounds);
+    /// A division by the trip count of its loop, which may be zero.
+    pub(super) fn division_by_trip_count(&mut self, block: &mut Block) {
+        let trip_count = self.random.pick(&[0, 0, 1, 3]);
+        let init = self.opaque_constant(trip_count);
         let bound = self.declare_reserved(Type::Int, init, block);
         let counter = self.declare_reserved(Type::Int, int(0), block);
         let quotient = binary(self.leaf(Type::Int), Divide, var(bound));
         let step = assign(counter, binary(var(counter), Add, int(1)));
-        self.body.charge(20 * rounds);
+        self.body.charge(20 * trip_count);
         let body = vec![self.observe(quotient), step];
         block.push(while_(binary(var(counter), Less, var(bound)), body));
     }
@@ -74,19 +77,21 @@ impl Generator {
     /// division, which leaves only its check, this one must stay behind the check that fails.
     pub(super) fn countdown_to_failure(&mut self, block: &mut Block) {
         let dividend = self.integer();
-        let start = self.disguised(2);
+        let start = self.opaque_constant(2);
         let counter = self.declare_reserved(Type::Int, start, block);
         let step = assign(counter, binary(var(counter), Subtract, int(1)));
         let body = vec![out(binary(int(dividend), Divide, var(counter))), step];
         block.push(while_(binary(var(counter), GreaterEqual, int(0)), body));
     }
 
-    /// A division whose result nothing reads. In a reckless program it is likely to fail.
+    /// A division whose result nothing reads. In a program that may fail, it probably does.
     pub(super) fn unused_division(&mut self, block: &mut Block) {
         let division = match self.random.below(4) {
-            0 if self.is_reckless => binary(self.disguised(i32::MIN), Divide, self.disguised(-1)),
-            1 if self.is_reckless => binary(self.leaf(Type::Int), Divide, self.disguised(0)),
-            2 if self.is_reckless => binary(self.leaf(Type::Int), Divide, self.leaf(Type::Int)),
+            0 if self.may_fail => {
+                binary(self.opaque_constant(i32::MIN), Divide, self.opaque_constant(-1))
+            }
+            1 if self.may_fail => binary(self.leaf(Type::Int), Divide, self.opaque_constant(0)),
+            2 if self.may_fail => binary(self.leaf(Type::Int), Divide, self.leaf(Type::Int)),
             _ => {
                 let dividend = self.leaf(Type::Int);
                 self.quotient(dividend, 1)

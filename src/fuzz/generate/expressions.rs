@@ -7,7 +7,7 @@ use BinaryOp::*;
 impl Generator {
     pub(super) fn expression(&mut self, ty: Type, depth: u32) -> Expr {
         self.body.charge(1);
-        // A literal makes a dull condition.
+        // A literal is a poor condition, since the optimiser would fold the branch at once.
         if depth == 0 || (ty == Type::Int && self.random.percent(20)) {
             return self.leaf(ty);
         }
@@ -42,7 +42,7 @@ impl Generator {
 
     pub(super) fn leaf(&mut self, ty: Type) -> Expr {
         let variables = self.body.scope.readable(ty);
-        // The latest are the likeliest, which makes chains of dependent values.
+        // Recent variables are picked more often, which makes chains of dependent values.
         let skipped = if self.random.percent(40) { variables.len().saturating_sub(2) } else { 0 };
         match self.random.try_pick(&variables[skipped..]) {
             Some(name) if self.random.percent(80) => var(name),
@@ -60,7 +60,7 @@ impl Generator {
     }
 
     /// An expression with this value, which an optimiser may well be unable to work out.
-    pub(super) fn disguised(&mut self, value: i32) -> Expr {
+    pub(super) fn opaque_constant(&mut self, value: i32) -> Expr {
         if self.body.has_effects && self.random.percent(60) {
             self.body.charge(HIDE.cost);
             return call(HIDE.name, vec![int(value)]);
@@ -122,7 +122,7 @@ impl Generator {
     }
 
     /// One integer that changes if any of these variables does, or if two change places.
-    pub(super) fn digest(&mut self, names: &[Symbol]) -> Option<Expr> {
+    pub(super) fn checksum(&mut self, names: &[Symbol]) -> Option<Expr> {
         self.body.charge(4 * names.len() as i32);
         let mix = |sum, next| binary(binary(sum, Multiply, int(31)), Add, next);
         names.iter().copied().map(var).reduce(mix)

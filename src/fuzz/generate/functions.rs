@@ -33,14 +33,14 @@ const MOST_FUEL: i32 = 4;
 impl Generator {
     pub(super) fn add_helpers(&mut self) {
         let (x, turns) = (Symbol::new("x"), Symbol::new("turns"));
-        let round = vec![
+        let iteration = vec![
             assign(x, binary(var(turns), Subtract, var(x))),
             assign(turns, binary(var(turns), Subtract, int(1))),
         ];
-        // The two rounds give `1 - (2 - x)`.
+        // The two iterations give `1 - (2 - x)`.
         let hide = vec![
             let_(turns, Type::Int, int(2)),
-            while_(binary(var(turns), Greater, int(0)), round),
+            while_(binary(var(turns), Greater, int(0)), iteration),
             return_(Some(binary(var(x), Add, int(1)))),
         ];
         for (helper, body) in [(HIDE, hide), (NOTE, vec![out(var(x)), return_(Some(var(x)))])] {
@@ -167,7 +167,7 @@ impl Generator {
         self.start_main(&mut body);
         for _ in 0..self.random.within(1..=3) {
             let value = self.integer();
-            let init = self.disguised(value);
+            let init = self.opaque_constant(value);
             self.declare(Type::Int, init, &mut body);
         }
         self.statements(0..=3, &mut body);
@@ -179,13 +179,13 @@ impl Generator {
         }
         body.extend(self.body.scope.readable(Type::Int).into_iter().map(var).map(out));
         self.show_variables(Scope::readable, &mut body);
-        if self.is_reckless && self.beyond_core(70) {
-            self.mishap(&mut body);
+        if self.may_fail && self.beyond_core(70) {
+            self.failing_statement(&mut body);
         }
-        if self.is_reckless {
+        if self.may_fail {
             self.unused_division(&mut body);
         }
-        if self.is_reckless && self.beyond_core(70) {
+        if self.may_fail && self.beyond_core(70) {
             self.countdown_to_failure(&mut body);
         }
         body.push(return_(Some(self.expression(Type::Int, 1))));
@@ -200,15 +200,15 @@ impl Generator {
                 block.push(self.show(Type::Bool, var(flag)));
             }
         }
-        let digest = self.digest(&self.body.scope.readable(Type::Int));
-        let digest = digest.unwrap_or_else(|| self.value(Type::Int));
+        let checksum = self.checksum(&self.body.scope.readable(Type::Int));
+        let checksum = checksum.unwrap_or_else(|| self.value(Type::Int));
         let value = match self.body.result {
-            Type::Int => Some(digest),
+            Type::Int => Some(checksum),
             Type::Bool if !self.body.has_effects => {
-                Some(binary(digest, Less, self.leaf(Type::Int)))
+                Some(binary(checksum, Less, self.leaf(Type::Int)))
             }
             result => {
-                block.push(out(digest));
+                block.push(out(checksum));
                 (result != Type::Void).then(|| self.value(result))
             }
         };
@@ -229,7 +229,7 @@ impl Generator {
         let args = callee.params.iter().enumerate().map(|(position, &ty)| {
             if Some(position) == callee.fuel {
                 let fuel = self.random.pick(&[0, 1, 2, 3, 3, MOST_FUEL, MOST_FUEL]);
-                return self.disguised(fuel);
+                return self.opaque_constant(fuel);
             }
             let depth = if self.random.percent(50) { depth } else { 0 };
             let arg = self.expression(ty, depth);
@@ -264,7 +264,7 @@ impl Generator {
     fn open(&mut self, callee: &Callee, budget: i32) -> Vec<Binding> {
         let has_effects = callee.result == Type::Void || self.random.percent(70);
         self.body = Body { has_effects, ..Body::new(callee.result, budget) };
-        self.body.scope = self.world.scope.among_globals();
+        self.body.scope = self.declarations.scope.among_globals();
         self.parameters(&callee.params)
     }
 

@@ -8,7 +8,7 @@ impl Generator {
         self.counted_loop(block, |this, body| this.statements(1..=3, body));
     }
 
-    /// Variables that change places in every round, as one parallel move must do it.
+    /// Variables that change places in every iteration, as one parallel move must do it.
     pub(super) fn rotation(&mut self, block: &mut Block) {
         let mut names = self.body.scope.assignable(Type::Int);
         self.random.shuffle(&mut names);
@@ -31,41 +31,41 @@ impl Generator {
         });
     }
 
-    /// A loop of a few rounds or none, with what `fill` adds as its body.
+    /// A loop of a few iterations or none, with what `fill` adds as its body.
     pub(super) fn counted_loop(
         &mut self,
         block: &mut Block,
         fill: impl FnOnce(&mut Generator, &mut Block),
     ) {
-        let rounds = self.random.pick(&[0, 1, 2, 3, 3, 4, 5, 9]);
-        let rounds = if self.body.can_afford(40 * rounds) { rounds } else { 1 };
+        let trip_count = self.random.pick(&[0, 1, 2, 3, 3, 4, 5, 9]);
+        let trip_count = if self.body.can_afford(40 * trip_count) { trip_count } else { 1 };
         let stride = self.random.pick(&[1, 1, 1, 1, -1, -1, 2, 3, -7]);
         let start = if self.random.percent(50) { 0 } else { self.integer() };
-        let end = start.wrapping_add(rounds * stride);
+        let end = start.wrapping_add(trip_count * stride);
 
-        let init = self.disguised(start);
+        let init = self.opaque_constant(start);
         let counter = self.declare_reserved(Type::Int, init, block);
-        let mut cond = self.short_of(counter, end, stride, start, block);
+        let mut cond = self.loop_condition(counter, end, stride, start, block);
         let mut steps = vec![assign(counter, binary(var(counter), Add, int(stride)))];
         if self.random.percent(15) {
             let flag = self.declare_reserved(Type::Bool, cond.clone(), block);
             steps.push(assign(flag, std::mem::replace(&mut cond, var(flag))));
         }
 
-        let (mut body, has_continue) = self.loop_body(rounds, fill);
+        let (mut body, has_continue) = self.loop_body(trip_count, fill);
         let position = if self.random.percent(25) || has_continue { 0 } else { body.len() };
         body.splice(position..position, steps);
         block.push(while_(cond, body));
     }
 
-    /// The body of a loop of at most so many rounds, and whether it has a `continue`.
+    /// The body of a loop of at most `trip_count` iterations, and whether it has a `continue`.
     pub(super) fn loop_body(
         &mut self,
-        rounds: i32,
+        trip_count: i32,
         fill: impl FnOnce(&mut Generator, &mut Block),
     ) -> (Block, bool) {
         let Body { repeats, is_in_loop, has_continue, .. } = self.body;
-        self.body.repeats *= rounds.max(1);
+        self.body.repeats *= trip_count.max(1);
         (self.body.is_in_loop, self.body.has_continue) = (true, false);
         self.body.charge(10);
         let body = self.block(fill);
@@ -74,7 +74,7 @@ impl Generator {
     }
 
     /// The condition that `counter` has not yet come from `start` to `end`.
-    fn short_of(
+    fn loop_condition(
         &mut self,
         counter: Symbol,
         end: i32,
@@ -94,23 +94,23 @@ impl Generator {
         if self.random.percent(60) {
             return binary(var(counter), op, int(bound));
         }
-        let init = self.disguised(bound);
+        let init = self.opaque_constant(bound);
         binary(var(counter), op, var(self.declare_reserved(Type::Int, init, block)))
     }
 
     /// A `while (true)` that only a `return` leaves. It may end a function.
     pub(super) fn endless_loop(&mut self, block: &mut Block) {
-        let rounds = self.random.within(0..=3);
-        let init = self.disguised(rounds);
+        let trip_count = self.random.within(0..=3);
+        let init = self.opaque_constant(trip_count);
         let counter = self.declare_reserved(Type::Int, init, block);
-        self.body.repeats *= rounds + 1;
+        self.body.repeats *= trip_count + 1;
         let body = self.block(|this, body| {
             this.statements(1..=2, body);
             let leave = this.block(Generator::final_return);
             body.push(if_(binary(var(counter), LessEqual, int(0)), leave, Vec::new()));
             body.push(assign(counter, binary(var(counter), Subtract, int(1))));
         });
-        self.body.repeats /= rounds + 1;
+        self.body.repeats /= trip_count + 1;
         block.push(while_(boolean(true), body));
     }
 }

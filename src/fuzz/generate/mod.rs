@@ -51,14 +51,14 @@ pub fn generate_full(seed: u64) -> String {
 struct Generator {
     random: Random,
     /// The kinds of statement that this program has. A likelier one is listed more often.
-    menu: Vec<statements::Kind>,
+    choose_statement_kinds: Vec<statements::Kind>,
     /// Integers that this program comes back to, so that its comparisons are close.
     favourites: Vec<i32>,
     /// Whether this program has divisions, indices and references that may well fail.
-    is_reckless: bool,
+    may_fail: bool,
     /// Whether it goes beyond the core, and what it has there.
     is_full: bool,
-    world: full::World,
+    declarations: full::Declarations,
     functions: Vec<Function>,
     callees: Vec<Callee>,
     body: Body,
@@ -111,11 +111,11 @@ impl Generator {
     fn new(seed: u64, is_full: bool) -> Generator {
         let mut random = Random::new(seed);
         Generator {
-            menu: statements::menu(&mut random, is_full),
+            choose_statement_kinds: statements::choose_statement_kinds(&mut random, is_full),
             favourites: (0..3).map(|_| words::integer(&mut random)).collect(),
-            is_reckless: random.percent(20),
+            may_fail: random.percent(20),
             is_full,
-            world: full::World::default(),
+            declarations: full::Declarations::default(),
             random,
             functions: Vec::new(),
             callees: Vec::new(),
@@ -126,7 +126,7 @@ impl Generator {
     fn program(mut self) -> Program {
         self.add_helpers();
         if self.is_full {
-            self.add_world();
+            self.add_declarations();
         }
         for _ in 0..self.random.within(1..=4) {
             match self.random.below(10) {
@@ -138,8 +138,8 @@ impl Generator {
         self.add_main();
         // A function may be used before its definition.
         self.random.shuffle(&mut self.functions);
-        self.add_lanes();
-        let full::World { structs, constants, globals, .. } = self.world;
+        self.add_vector_loop();
+        let full::Declarations { structs, constants, globals, .. } = self.declarations;
         Program { structs, externs: Vec::new(), constants, globals, functions: self.functions }
     }
 
@@ -149,7 +149,11 @@ impl Generator {
     }
 
     fn value_type(&mut self) -> Type {
-        if self.beyond_core(50) { self.random.pick(&self.world.types) } else { self.core_type() }
+        if self.beyond_core(50) {
+            self.random.pick(&self.declarations.types)
+        } else {
+            self.core_type()
+        }
     }
 
     fn core_type(&mut self) -> Type {

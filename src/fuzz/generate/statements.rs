@@ -22,11 +22,11 @@ const OPTIONAL: &[(usize, Kind)] = &[
     (2, Generator::narrowing),
     (2, Generator::shadowing),
     (1, Generator::early_return),
-    (1, Generator::pressure),
+    (1, Generator::register_pressure),
     (3, Generator::any_loop),
     (2, Generator::rotation),
     (1, Generator::guarded_division),
-    (1, Generator::division_by_rounds),
+    (1, Generator::division_by_trip_count),
     (1, Generator::unused_division),
 ];
 
@@ -34,7 +34,7 @@ const OPTIONAL: &[(usize, Kind)] = &[
 const MOST_BLOCKS: usize = 2;
 
 /// The kinds of statement for one program.
-pub fn menu(random: &mut Random, is_full: bool) -> Vec<Kind> {
+pub fn choose_statement_kinds(random: &mut Random, is_full: bool) -> Vec<Kind> {
     let optional = OPTIONAL.iter().chain(full::KINDS.iter().filter(|_| is_full));
     let kinds = SIMPLE.iter().chain(optional.filter(|_| random.percent(60)));
     kinds.flat_map(|&(weight, kind)| std::iter::repeat_n(kind, weight)).collect()
@@ -45,7 +45,7 @@ impl Generator {
         for _ in 0..self.random.within(count) {
             let has_room = self.body.scope.depth <= MOST_BLOCKS && self.body.can_afford(30);
             let kind = match has_room {
-                true => self.random.pick(&self.menu),
+                true => self.random.pick(&self.choose_statement_kinds),
                 false => self.random.pick(SIMPLE).1,
             };
             self.body.charge(2);
@@ -61,8 +61,8 @@ impl Generator {
         fill(self, &mut block);
         self.show_variables(Scope::own, &mut block);
         let own = self.body.scope.own(Type::Int);
-        if let Some(digest) = self.digest(&own).filter(|_| self.random.percent(70)) {
-            block.push(self.observe_in(digest, |name| !own.contains(name)));
+        if let Some(checksum) = self.checksum(&own).filter(|_| self.random.percent(70)) {
+            block.push(self.observe_in(checksum, |name| !own.contains(name)));
         }
         self.body.scope = outer;
         block
@@ -168,8 +168,11 @@ impl Generator {
         let centre = self.integer();
         let near = |random: &mut Random| centre.wrapping_add(random.within(-2..=2));
         let value = near(&mut self.random);
-        let init =
-            if self.random.percent(70) { self.disguised(value) } else { self.leaf(Type::Int) };
+        let init = if self.random.percent(70) {
+            self.opaque_constant(value)
+        } else {
+            self.leaf(Type::Int)
+        };
         let name = self.declare_reserved(Type::Int, init, block);
         let [outer, inner] =
             [(); 2].map(|()| binary(var(name), self.comparison(), int(near(&mut self.random))));
@@ -226,7 +229,7 @@ impl Generator {
     }
 
     /// More values than there are registers, all live across a call or a loop.
-    fn pressure(&mut self, block: &mut Block) {
+    fn register_pressure(&mut self, block: &mut Block) {
         if self.body.scope.readable(Type::Int).len() > 16 {
             return self.assignment(block);
         }
@@ -238,7 +241,7 @@ impl Generator {
         }
         self.random.pick::<Kind>(&[Generator::call_statement, Generator::any_loop])(self, block);
         self.random.shuffle(&mut names);
-        let digest = self.digest(&names).expect("there are at least six");
-        block.push(self.observe(digest));
+        let checksum = self.checksum(&names).expect("there are at least six");
+        block.push(self.observe(checksum));
     }
 }

@@ -9,7 +9,7 @@ pub const FUNCTIONS: &[&str] = &["f", "g", "h", "f1", "a", "x"];
 pub const CALLBACKS: &[&str] = &["p", "q", "op"];
 
 /// Names that mean something to an assembler, a linker, the runtime or a later language.
-const LOADED: &[&str] = &[
+const RESERVED_ELSEWHERE: &[&str] = &[
     "rax",
     "eax",
     "al",
@@ -47,9 +47,9 @@ const LOADED: &[&str] = &[
 
 const EDGES: &[i32] = &[0, 1, -1, i32::MIN, i32::MAX, i32::MIN + 1, i32::MAX - 1];
 
-/// One of the `usual` names or a loaded one, with a number after it if it is not free.
+/// One of the `usual` names or one that is reserved elsewhere, with a number after it if it is not free.
 pub fn name(random: &mut Random, usual: &[&str], is_free: impl Fn(Symbol) -> bool) -> Symbol {
-    let pool = if random.percent(25) { LOADED } else { usual };
+    let pool = if random.percent(25) { RESERVED_ELSEWHERE } else { usual };
     numbered(random.pick(pool), is_free)
 }
 

@@ -80,7 +80,7 @@ pub fn remove_field(program: &mut Program, choice: &mut Choice) {
     });
     walk::expressions(program, |expr| {
         if is_it(expr) {
-            *expr = stand_in(ty);
+            *expr = placeholder(ty);
         } else if let ExprKind::New { fields, .. } = &mut expr.kind {
             fields.retain(|field| field.name != name);
         }

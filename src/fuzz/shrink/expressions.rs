@@ -42,7 +42,7 @@ pub fn try_new_objects(program: &mut Program, choice: &mut Choice) {
             Type::Struct { name } => {
                 let declared = program.structs.iter().filter(|declared| declared.name == name);
                 let fields = declared.flat_map(|declared| &declared.fields);
-                new(name, fields.map(|field| (field.name, stand_in(field.ty))))
+                new(name, fields.map(|field| (field.name, placeholder(field.ty))))
             }
             _ => continue,
         };

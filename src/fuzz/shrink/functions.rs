@@ -13,7 +13,7 @@ pub fn remove(program: &mut Program, choice: &mut Choice) {
     let Function { name, result, .. } = program.functions.remove(position);
     replace_calls(program, name, |args| match args.first() {
         Some(first) if keeps_argument => first.clone(),
-        _ => stand_in(result),
+        _ => placeholder(result),
     });
 }
 
@@ -26,7 +26,7 @@ pub fn remove_parameter(program: &mut Program, choice: &mut Choice) {
     });
     let function = &mut program.functions[position];
     let param = function.params.remove(index);
-    let value = passed.unwrap_or_else(|| stand_in(param.ty));
+    let value = passed.unwrap_or_else(|| placeholder(param.ty));
     Substitute { values: vec![(param.name, value)] }.visit_block_mut(&mut function.body);
 }
 
@@ -76,7 +76,7 @@ pub fn inline_body(program: &mut Program, choice: &mut Choice) {
     walk::blocks(program, |block| {
         let site = block.iter().enumerate().find_map(|(index, stmt)| {
             let mut calls = Calls::default();
-            walk::heads(stmt).into_iter().for_each(|head| calls.visit_expr(head));
+            walk::own_expressions(stmt).into_iter().for_each(|head| calls.visit_expr(head));
             let (_, args) = calls.0.into_iter().find(|&(callee, _)| callee == name)?;
             Some((index, args.to_vec()))
         });
@@ -88,7 +88,7 @@ pub fn inline_body(program: &mut Program, choice: &mut Choice) {
 }
 
 /// Removes `main`, and lets a function with no parameters take its place.
-pub fn promote(program: &mut Program, choice: &mut Choice) {
+pub fn replace_main(program: &mut Program, choice: &mut Choice) {
     let options = others(program).filter(|&position| program.functions[position].params.is_empty());
     let Some(position) = choice.among(options) else { return };
     let Function { mut body, result, .. } = program.functions.remove(position);

@@ -1,6 +1,6 @@
 //! Makes a Si program smaller, for as long as it keeps some property.
 //!
-//! It tries one edit of the tree after another, the boldest first, and keeps each that leaves a
+//! It tries one edit of the tree after another, starting with those that remove the most, and keeps each that leaves a
 //! smaller program with the property. An edit need not keep the meaning, nor even the types: what
 //! does not compile is thrown away. The plan is that of Regehr and others, "Test-Case Reduction for
 //! C Compiler Bugs", 2012.
@@ -59,7 +59,7 @@ pub(super) fn shrink_file(
     };
     loop {
         let before = shrinker.text.clone();
-        shrinker.round();
+        shrinker.try_every_edit();
         if shrinker.text == before {
             return Ok(before);
         }
@@ -99,7 +99,7 @@ const EDITS: &[fn(&mut Program, &mut Choice)] = &[
     functions::remove_parameter,
     functions::inline_result,
     functions::inline_body,
-    functions::promote,
+    functions::replace_main,
     statements::inline_variable,
     functions::remove_result,
     functions::retype_parameter,
@@ -122,21 +122,21 @@ struct Shrinker<'a> {
 }
 
 impl Shrinker<'_> {
-    fn round(&mut self) {
+    fn try_every_edit(&mut self) {
         let mut length = statements::longest_block(&mut self.best).next_power_of_two();
         while length > 0 {
-            self.exhaust(&declarations::remove_unreachable);
-            self.exhaust(&|program, choice| statements::remove(program, length, choice));
+            self.try_everywhere(&declarations::remove_unreachable);
+            self.try_everywhere(&|program, choice| statements::remove(program, length, choice));
             length /= 2;
         }
         for edit in EDITS {
-            self.exhaust(&declarations::remove_unreachable);
-            self.exhaust(edit);
+            self.try_everywhere(&declarations::remove_unreachable);
+            self.try_everywhere(edit);
         }
     }
 
     /// Tries an edit at each of its places.
-    fn exhaust(&mut self, edit: &dyn Fn(&mut Program, &mut Choice)) {
+    fn try_everywhere(&mut self, edit: &dyn Fn(&mut Program, &mut Choice)) {
         let mut place = 0;
         loop {
             let (mut candidate, mut choice) = (self.best.clone(), Choice { skips: Some(place) });
@@ -153,7 +153,7 @@ impl Shrinker<'_> {
 
     fn adopt(&mut self, candidate: Program) -> bool {
         let text = candidate.text();
-        // Every change goes down in this order, so shrinking comes to an end.
+        // Each edit that is kept makes the program smaller in this order, so shrinking terminates.
         let size = |program, text: &str| (walk::weight(program), text.len(), text.to_owned());
         if size(&candidate, &text) >= size(&self.best, &self.text)
             || !self.tried.insert(candidate.fingerprint())
@@ -193,7 +193,7 @@ fn lowered(registry: &Registry, name: &str, source: &str, language: &str) -> Res
 }
 
 /// What stands in for a value that an edit removes. One is a safer divisor than zero.
-fn stand_in(ty: Type) -> Expr {
+fn placeholder(ty: Type) -> Expr {
     match ty {
         Type::Bool => boolean(true),
         Type::Str => text(b""),

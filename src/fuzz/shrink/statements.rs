@@ -22,7 +22,7 @@ pub fn remove(program: &mut Program, length: usize, choice: &mut Choice) {
         for stmt in stretch {
             match stmt.kind {
                 StmtKind::Let { init, binding } => {
-                    let value = if is_literal(&init) { init } else { stand_in(binding.ty) };
+                    let value = if is_literal(&init) { init } else { placeholder(binding.ty) };
                     values.push((binding.name, value));
                 }
                 // The function may need it, so it goes only by itself.
@@ -58,16 +58,22 @@ fn parts(stmt: &Stmt) -> Vec<Block> {
             vec![body.clone(), vec![if_(cond.clone(), body.clone(), Vec::new())]]
         }
         StmtKind::Scope { body } => vec![body.clone()],
-        StmtKind::For { start, binding, body, .. } => vec![one_round(binding, start.clone(), body)],
+        StmtKind::For { start, binding, body, .. } => {
+            vec![first_iteration(binding, start.clone(), body)]
+        }
         StmtKind::ForEach { sequence, binding, body } => {
-            vec![one_round(binding, index(sequence.clone(), int(0)), body)]
+            vec![first_iteration(binding, index(sequence.clone(), int(0)), body)]
         }
         StmtKind::Update { target, value, .. } => vec![vec![store(target.clone(), value.clone())]],
         _ => Vec::new(),
     };
     // A wrong value shows just as well if it is printed or returned at once.
-    let heads = walk::heads(stmt);
-    for value in heads.iter().copied().chain(heads.iter().copied().flat_map(walk::operands)) {
+    let own_expressions = walk::own_expressions(stmt);
+    for value in own_expressions
+        .iter()
+        .copied()
+        .chain(own_expressions.iter().copied().flat_map(walk::operands))
+    {
         if let ExprKind::Lambda { body, .. } = &value.kind {
             parts.push(body.clone());
         }
@@ -81,7 +87,7 @@ fn parts(stmt: &Stmt) -> Vec<Block> {
 pub fn return_early(program: &mut Program, choice: &mut Choice) {
     walk::blocks(program, |block| {
         let options = block.iter().enumerate().flat_map(|(position, stmt)| {
-            walk::heads(stmt).into_iter().map(move |value| (position, value.clone()))
+            walk::own_expressions(stmt).into_iter().map(move |value| (position, value.clone()))
         });
         if let Some((position, value)) = choice.among(options) {
             block.splice(position.., [return_(Some(value))]);
@@ -89,7 +95,7 @@ pub fn return_early(program: &mut Program, choice: &mut Choice) {
     });
 }
 
-fn one_round(binding: &Binding, value: Expr, body: &Block) -> Block {
+fn first_iteration(binding: &Binding, value: Expr, body: &Block) -> Block {
     [vec![let_(binding.name, binding.ty, value)], body.clone()].concat()
 }
 

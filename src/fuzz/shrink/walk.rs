@@ -42,7 +42,7 @@ impl<'a> Visit<'a> for Children<'a> {
 }
 
 /// The expressions of a statement, apart from those in its blocks.
-pub fn heads(stmt: &Stmt) -> Vec<&Expr> {
+pub fn own_expressions(stmt: &Stmt) -> Vec<&Expr> {
     let mut children = Children::default();
     surface::walk_stmt(&mut children, stmt);
     children.0
@@ -67,7 +67,7 @@ impl<'a> Visit<'a> for Calls<'a> {
     }
 }
 
-/// Does without variables: their uses become `values`, and assignments to them are only evaluated.
+/// Removes variables: their uses become `values`, and assignments to them are only evaluated.
 pub struct Substitute {
     pub values: Vec<(Symbol, Expr)>,
 }

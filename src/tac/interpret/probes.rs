@@ -29,7 +29,7 @@ impl Machine<'_, '_> {
             Probe::Equality => {
                 self.memory.require_alive(left, right)?;
                 // One object may or may not start where another ends, so both must be tried.
-                let touch = self.host.scatters && self.memory.could_touch(left, right);
+                let touch = self.host.varies_addresses && self.memory.could_touch(left, right);
                 return Ok(if touch { second } else { first });
             }
             Probe::Shift | Probe::Index if left < right => return Ok(first),

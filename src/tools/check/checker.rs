@@ -106,7 +106,7 @@ pub fn check_in(
     let (cause, after) = match (result, checker.verdict.take()) {
         (Ok(after), Some(cause)) => (cause, Some(after)),
         (Ok(program), None) => {
-            return match checker.gap_in_proof() {
+            return match checker.why_inconclusive() {
                 Some(doubt) => Err(Failure::Inconclusive(doubt)),
                 None => Ok(Checked { program, behaviour: checker.latest }),
             };
@@ -153,7 +153,7 @@ impl Checker<'_> {
     }
 
     /// Why a build in which no pass was found at fault may still be wrong.
-    fn gap_in_proof(&self) -> Option<String> {
+    fn why_inconclusive(&self) -> Option<String> {
         let passes = &self.unjudged | &self.unconfirmed;
         let languages = if passes.len() == 1 { "its language has" } else { "their languages have" };
         let unjudged = (!passes.is_empty()).then(|| {
@@ -197,7 +197,11 @@ impl Checker<'_> {
                 Some(format!("after `{}`, the program {}", event.step.name, actual.ending));
         } else if !actual.agrees_with(&self.expected) {
             let (input, cx) = &self.input;
-            if self.runner.run_scattered(&**input, cx, self.limits)?.agrees_with(&self.expected) {
+            if self
+                .runner
+                .run_at_other_addresses(&**input, cx, self.limits)?
+                .agrees_with(&self.expected)
+            {
                 return Ok(Some(Cause::Changed { expected: self.expected.clone(), actual }));
             }
             self.doubt =

@@ -1,6 +1,6 @@
 //! Finds the function that a pass got wrong, by running the program before and after it.
 //!
-//! A pass may remove calls, as inlining does, but adds none. So each deed of the later run should
+//! A pass may remove calls, as inlining does, but adds none. So each event of the later run should
 //! be found, in order, among those of the earlier one. The first that is not has a wrong argument,
 //! result or output, or should not happen at all. Whoever did it is the culprit.
 //!
@@ -10,7 +10,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Cause, Runner};
-use sic_core::framework::{Context, Deed, Ending, Limits, Program, Symbol, Trace};
+use sic_core::framework::{Context, Ending, Limits, Program, Symbol, Trace, TraceEvent};
 
 pub(super) fn concerned_function(
     runner: &mut Runner,
@@ -47,16 +47,18 @@ pub(super) fn concerned_function(
 /// stems of the earlier program's functions.
 fn suspects(right: &Trace, wrong: &Trace, known: &FxHashSet<&str>) -> Vec<Symbol> {
     let is_same = |ours, theirs| is_same(ours, theirs, known);
-    let mut rest = right.deeds.as_slice();
-    for (doer, deed) in &wrong.deeds {
+    let mut rest = right.events.as_slice();
+    for (function, event) in &wrong.events {
         // Output is never optimised away, so the search ends at the next.
         let next_output = rest
             .iter()
-            .position(|(_, other)| matches!(other, Deed::Write(_)) || is_same(deed, other));
-        match next_output.filter(|&at| is_same(deed, &rest[at].1)) {
+            .position(|(_, other)| matches!(other, TraceEvent::Write(_)) || is_same(event, other));
+        match next_output.filter(|&at| is_same(event, &rest[at].1)) {
             Some(at) => rest = &rest[at + 1..],
             None => {
-                return std::iter::once(*doer).chain(rest.first().map(|&(doer, _)| doer)).collect();
+                return std::iter::once(*function)
+                    .chain(rest.first().map(|&(function, _)| function))
+                    .collect();
             }
         }
     }
@@ -64,7 +66,7 @@ fn suspects(right: &Trace, wrong: &Trace, known: &FxHashSet<&str>) -> Vec<Symbol
     wrong.stack.last().into_iter().chain(right.stack.last()).copied().collect()
 }
 
-fn is_same(ours: &Deed, theirs: &Deed, known: &FxHashSet<&str>) -> bool {
+fn is_same(ours: &TraceEvent, theirs: &TraceEvent, known: &FxHashSet<&str>) -> bool {
     // A function with a wholly new name may have come from anywhere.
     let is_named_alike = |ours: &Symbol, theirs: &Symbol| {
         ours == theirs || ours.stem() == theirs.stem() || !known.contains(ours.stem())
@@ -73,13 +75,13 @@ fn is_same(ours: &Deed, theirs: &Deed, known: &FxHashSet<&str>) -> bool {
         ours.is_none() || theirs.is_none() || ours == theirs
     };
     match (ours, theirs) {
-        (Deed::Call(ours, our_args), Deed::Call(theirs, their_args)) => {
+        (TraceEvent::Call(ours, our_args), TraceEvent::Call(theirs, their_args)) => {
             // A pass may add an argument at either end, such as a closure.
             let mut pairs = our_args.iter().zip(their_args);
             let mut backwards = our_args.iter().rev().zip(their_args.iter().rev());
             is_named_alike(ours, theirs) && (pairs.all(agree) || backwards.all(agree))
         }
-        (Deed::Return(ours, our_result), Deed::Return(theirs, their_result)) => {
+        (TraceEvent::Return(ours, our_result), TraceEvent::Return(theirs, their_result)) => {
             is_named_alike(ours, theirs) && agree((our_result, their_result))
         }
         (ours, theirs) => ours == theirs,

@@ -101,8 +101,8 @@ impl Finding {
                 diagnostic.note(format!("the output is right up to the end of its line {same}"));
         }
         diagnostic
-            .note(format!("expected: it {}", next_deed(ours.get(same), &expected.ending)))
-            .note(format!("actual:   it {}", next_deed(theirs.get(same), &actual.ending)))
+            .note(format!("expected: it {}", next_event(ours.get(same), &expected.ending)))
+            .note(format!("actual:   it {}", next_event(theirs.get(same), &actual.ending)))
     }
 
     /// The function concerned, or else the whole program, before and after the pass.
@@ -127,7 +127,7 @@ impl Finding {
     }
 }
 
-fn next_deed(line: Option<&Vec<u8>>, ending: &Ending) -> String {
+fn next_event(line: Option<&Vec<u8>>, ending: &Ending) -> String {
     match (line, ending) {
         (Some(line), _) => {
             let text = String::from_utf8_lossy(&line[..line.len().min(200)]);

@@ -70,14 +70,14 @@ impl Runner<'_> {
         self.run_keeping(program, cx, limits, |_| {})
     }
 
-    /// The same, with [other addresses](Host::scatters) for everything.
-    pub(super) fn run_scattered(
+    /// The same, with [other addresses](Host::varies_addresses) for everything.
+    pub(super) fn run_at_other_addresses(
         &mut self,
         program: &dyn Program,
         cx: &Context,
         limits: Limits,
     ) -> Result<Behaviour, Error> {
-        self.run_keeping(program, cx, limits, |host| host.scatters = true)
+        self.run_keeping(program, cx, limits, |host| host.varies_addresses = true)
     }
 
     fn run_keeping(

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::run::Run;
 use super::store::{Place, Pool, Runs, Store};
-use sic_core::framework::view::{Listing, Notes, Passage};
+use sic_core::framework::view::{Chunk, Listing, Notes};
 use sic_core::framework::{
-    Blame, Build, Diagnostic, Error, Event, Flow, Program, Registry, Replay, Sources, Step, Tally,
-    Watcher,
+    Blame, Build, Counters, Diagnostic, Error, Event, Flow, Program, Registry, Replay, Sources,
+    Step, Watcher,
 };
 
 /// The most lines that one stage may have.
@@ -56,7 +56,7 @@ struct Stage {
     /// What the pass counted for `--stats`.
     counts: BTreeMap<String, u64>,
     /// There are none if the pass failed.
-    passages: Option<Runs>,
+    chunks: Option<Runs>,
     sketches: Runs,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Explorer<'a> {
     /// Starts with the input of `build`, and turns on all that its passes can report.
     pub fn new(registry: &'a Registry, build: &mut Build) -> Result<Explorer<'a>, Error> {
         let Build { program, cx, .. } = build;
-        (cx.counters, cx.nanoseconds, cx.notes) = (Tally::on(), Tally::on(), Notes::on());
+        (cx.counters, cx.nanoseconds, cx.notes) = (Counters::on(), Counters::on(), Notes::on());
         let mut explorer = Explorer {
             registry,
             exploration: Exploration::default(),
@@ -118,9 +118,9 @@ impl<'a> Explorer<'a> {
         let stage = self.exploration.stages.len() - 1;
         let identity = (program.language(), program.fingerprint());
         let is_new = std::mem::replace(&mut self.latest, identity) != identity;
-        let passages = match is_new {
+        let chunks = match is_new {
             true => Some(self.store(notes.listing(program))),
-            false => self.exploration.stages[stage - 1].passages.clone(),
+            false => self.exploration.stages[stage - 1].chunks.clone(),
         };
         if is_new && program.can_be_recorded() {
             self.recordable.drain(..self.recordable.len().saturating_sub(1));
@@ -128,7 +128,7 @@ impl<'a> Explorer<'a> {
         }
         let sketches = self.exploration.store.add(notes.sketches(), &self.sources);
         let stage = &mut self.exploration.stages[stage];
-        (stage.passages, stage.sketches) = (passages, sketches);
+        (stage.chunks, stage.sketches) = (chunks, sketches);
     }
 
     fn store(&mut self, listing: Listing) -> Runs {
@@ -136,15 +136,15 @@ impl<'a> Explorer<'a> {
             self.excess = Some(format!("one of its stages has over {MOST_LINES} lines"));
             return Runs::default();
         }
-        for Passage { lines, .. } in listing.passages.iter().filter(|it| !it.pictures.is_empty()) {
+        for Chunk { lines, .. } in listing.chunks.iter().filter(|it| !it.pictures.is_empty()) {
             let file = lines.first().and_then(|line| self.sources.find(line.pos));
             self.compiled_files.extend(file.map(|(file, _)| file.name.clone()));
         }
-        let passages = self.exploration.store.add(listing.passages, &self.sources);
+        let chunks = self.exploration.store.add(listing.chunks, &self.sources);
         if self.exploration.store.bytes > MOST_BYTES {
             self.excess = Some(format!("its stages have over {} MiB of text", MOST_BYTES >> 20));
         }
-        passages
+        chunks
     }
 
     fn refuse_excess(&self) -> Result<(), Error> {
@@ -178,7 +178,7 @@ impl<'a> Explorer<'a> {
         let last = stages.len() - 1;
         let stage = match error.culprit {
             Some(culprit) => stages.iter().rposition(|stage| stage.pass == culprit.pass),
-            None => (error.blame == Blame::Pass || stages[last].passages.is_none()).then_some(last),
+            None => (error.blame == Blame::Pass || stages[last].chunks.is_none()).then_some(last),
         };
         let function = error.culprit.and_then(|culprit| culprit.function);
         Failure { stage, function: function.map(|name| name.as_str()), message: error.brief() }

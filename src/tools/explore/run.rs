@@ -14,7 +14,7 @@ const MOST_OUTPUT: usize = 1 << 20;
 pub struct Run {
     /// The stage whose program ran.
     stage: usize,
-    passages: Runs,
+    chunks: Runs,
     /// Each is a list of registers and their values.
     changes: Pool<Vec<(&'static str, String)>>,
     rows: Pool<StackRow>,
@@ -45,7 +45,7 @@ impl Run {
             program.record(&mut Host::new(limits, sources, input, &mut output))?;
         let mut run = Run {
             stage,
-            passages: store.add(listing.passages, sources),
+            chunks: store.add(listing.chunks, sources),
             changes: Pool::default(),
             rows: Pool::default(),
             stacks: Pool::default(),

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer};
 
-use sic_core::framework::view::{Line, Passage, Picture};
+use sic_core::framework::view::{Chunk, Line, Picture};
 use sic_core::framework::{Pos, SourceFile, Sources};
 
 /// Distinct values, each known by its position. It serialises as a list.
@@ -62,8 +62,8 @@ fn place(pos: Pos, sources: &Sources) -> Place {
 pub struct Store {
     lines: Pool<(String, Place)>,
     pictures: Pool<Picture>,
-    passages: Pool<Stored>,
-    /// About how long the JSON of its lines and passages is.
+    chunks: Pool<Stored>,
+    /// About how long the JSON of its lines and chunks is.
     #[serde(skip)]
     pub bytes: usize,
 }
@@ -76,13 +76,13 @@ struct Stored {
 }
 
 impl Store {
-    /// Adds passages, and returns their positions. Those that are blank are left out.
-    pub fn add(&mut self, passages: Vec<Passage>, sources: &Sources) -> Runs {
-        passages.into_iter().filter_map(|passage| self.add_passage(passage, sources)).collect()
+    /// Adds chunks, and returns their positions. Those that are blank are left out.
+    pub fn add(&mut self, chunks: Vec<Chunk>, sources: &Sources) -> Runs {
+        chunks.into_iter().filter_map(|chunk| self.add_chunk(chunk, sources)).collect()
     }
 
-    fn add_passage(&mut self, passage: Passage, sources: &Sources) -> Option<usize> {
-        let Passage { function, mut lines, pictures } = passage;
+    fn add_chunk(&mut self, chunk: Chunk, sources: &Sources) -> Option<usize> {
+        let Chunk { function, mut lines, pictures } = chunk;
         let has_text = |line: &Line| !line.text.is_empty();
         lines.truncate(lines.iter().rposition(has_text)? + 1);
         // Pictures count lines from the top.
@@ -91,9 +91,9 @@ impl Store {
         }
         let lines: Runs = lines.into_iter().map(|line| self.add_line(line, sources)).collect();
         let pictures = pictures.into_iter().map(|picture| self.pictures.add(picture)).collect();
-        let (known, numbers) = (self.passages.0.len(), lines.0.len());
+        let (known, numbers) = (self.chunks.0.len(), lines.0.len());
         let function = function.map(|name| name.as_str());
-        let position = self.passages.add(Stored { function, lines, pictures });
+        let position = self.chunks.add(Stored { function, lines, pictures });
         self.bytes += if position == known { 4 * numbers } else { 0 };
         Some(position)
     }

@@ -24,13 +24,13 @@ pub fn record_run(globals: &Globals, functions: &[&Function], host: &mut Host) -
             }
         }
     });
-    listing.passages.retain(|passage| passage.function.is_some());
-    for (passage, function) in listing.passages.iter_mut().zip(functions) {
+    listing.chunks.retain(|chunk| chunk.function.is_some());
+    for (chunk, function) in listing.chunks.iter_mut().zip(functions) {
         for inst in function.insts() {
             // The stack is labelled with variables, so the code must say which it means.
             inst.kind.places(|place| {
                 if let Place::Slot(Slot { var: Some(var), .. }) = place {
-                    passage.lines[lines[&std::ptr::from_ref(inst)]].text += &format!("  ; {var}");
+                    chunk.lines[lines[&std::ptr::from_ref(inst)]].text += &format!("  ; {var}");
                 }
             });
         }
@@ -72,7 +72,7 @@ fn run(
 
 struct Camera<'a> {
     describer: Describer<'a>,
-    /// In the order of the program's procedures, and of the listing's passages.
+    /// In the order of the program's procedures, and of the listing's chunks.
     functions: &'a [&'a Function],
     /// The line of each instruction in its function's text.
     lines: FxHashMap<*const Inst, usize>,

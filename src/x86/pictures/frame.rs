@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{Area, Frame, Function, Operand, Reg, Slot};
-use sic_core::framework::view::{FrameCell, Picture, Purpose};
+use sic_core::framework::view::{FrameRegion, Picture, Purpose};
 
 /// What the code uses a part of an area for.
 #[derive(Default)]
@@ -16,14 +16,14 @@ struct Use {
 pub(super) fn frame(function: &Function) -> Picture {
     let frame = &function.frame;
     let incoming = function.incoming().stack_bytes;
-    let mut cells = area(function, Area::Incoming, incoming);
+    let mut regions = area(function, Area::Incoming, incoming);
 
     // Heights count up from where rsp points while the frame stands.
     let mut height = frame.depth();
     let mut add = |height: u32, bytes: u32, label: String, purpose| {
-        cells.push(FrameCell { address: address(frame, height), bytes, label, purpose });
+        regions.push(FrameRegion { address: address(frame, height), bytes, label, purpose });
     };
-    add(height, 8, "return address".to_owned(), Purpose::Link);
+    add(height, 8, "return address".to_owned(), Purpose::ReturnAddress);
     for reg in frame.pushed() {
         height -= 8;
         add(height, 8, format!("saved {reg}"), Purpose::Saved);
@@ -35,14 +35,14 @@ pub(super) fn frame(function: &Function) -> Picture {
         }
         add(height, 16, format!("saved {reg}"), Purpose::Saved);
     }
-    cells.extend(area(function, Area::Local, frame.locals));
+    regions.extend(area(function, Area::Local, frame.locals));
     if frame.padding > 0 {
         let (bytes, label) = (frame.padding, "padding".to_owned());
         let address = address(frame, frame.outgoing);
-        cells.push(FrameCell { address, bytes, label, purpose: Purpose::Padding });
+        regions.push(FrameRegion { address, bytes, label, purpose: Purpose::Padding });
     }
-    cells.extend(area(function, Area::Outgoing, frame.outgoing));
-    Picture::Frame { cells }
+    regions.extend(area(function, Area::Outgoing, frame.outgoing));
+    Picture::Frame { regions }
 }
 
 fn address(frame: &Frame, height: u32) -> String {
@@ -54,13 +54,13 @@ fn spelt((base, offset): (Reg, i32)) -> String {
     if offset == 0 { base.to_string() } else { format!("{base}{offset:+}") }
 }
 
-/// The cells of an area of `size` bytes, from high addresses to low.
-fn area(function: &Function, area: Area, size: u32) -> Vec<FrameCell> {
-    let mut cells = Vec::new();
+/// The regions of an area of `size` bytes, from high addresses to low.
+fn area(function: &Function, area: Area, size: u32) -> Vec<FrameRegion> {
+    let mut regions = Vec::new();
     let mut add = |offset: u32, bytes: u32, label: String, purpose| {
         if bytes > 0 {
             let address = spelt(function.frame.locate(Slot { area, offset, var: None }));
-            cells.push(FrameCell { address, bytes, label, purpose });
+            regions.push(FrameRegion { address, bytes, label, purpose });
         }
     };
     let (unnamed, purpose) = match area {
@@ -84,7 +84,7 @@ fn area(function: &Function, area: Area, size: u32) -> Vec<FrameCell> {
         false => add(shadow, top - shadow, "unused".to_owned(), Purpose::Padding),
     }
     add(0, shadow, "shadow space".to_owned(), Purpose::Argument);
-    cells
+    regions
 }
 
 fn uses(function: &Function, area: Area) -> BTreeMap<u32, Use> {

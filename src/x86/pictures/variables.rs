@@ -7,7 +7,7 @@ use crate::allocation::{Assignment, Candidates, Node};
 use crate::{Effect, Function, Place, Size};
 use sic_core::analysis::Cfg;
 use sic_core::framework::commas;
-use sic_core::framework::view::{Home, Picture, Variable};
+use sic_core::framework::view::{Picture, Storage, Variable};
 
 /// A function with no variables has no such picture.
 pub fn variables(
@@ -19,19 +19,19 @@ pub fn variables(
     let cfg = function.cfg();
     let graph = Graph::new(function, &cfg, candidates);
     let described = graph.nodes.iter().enumerate().map(|(node, vertex)| {
-        let partners = vertex.moves.iter().filter_map(|&(end, _)| match end {
+        let move_related = vertex.moves.iter().filter_map(|&(end, _)| match end {
             End::Node(other) if other < node => Some(other),
             _ => None,
         });
-        let mut partners: Vec<Node> = partners.collect();
-        partners.sort_unstable();
-        partners.dedup();
+        let mut move_related: Vec<Node> = move_related.collect();
+        move_related.sort_unstable();
+        move_related.dedup();
         let avoided = vertex.forbidden & vertex.class.registers();
         Variable {
             name: candidates.all[node].var.to_string(),
-            home: assignment.map(|assignment| home(assignment.homes[node])),
-            rivals: vertex.neighbours().filter(|&other| other < node).collect(),
-            partners,
+            storage: assignment.map(|assignment| storage(assignment.homes[node])),
+            neighbours: vertex.neighbours().filter(|&other| other < node).collect(),
+            move_related,
             avoids: commas(avoided.iter()),
             ..Variable::default()
         }
@@ -41,10 +41,10 @@ pub fn variables(
     (!variables.is_empty()).then_some(Picture::Variables { variables })
 }
 
-fn home(place: Place) -> Home {
+fn storage(place: Place) -> Storage {
     match place {
-        Place::Reg(reg) => Home::Register { name: reg.name(Size::Qword), number: reg.number() },
-        Place::Var(_) | Place::Slot(_) => Home::Spilled,
+        Place::Reg(reg) => Storage::Register { name: reg.name(Size::Qword), number: reg.number() },
+        Place::Var(_) | Place::Slot(_) => Storage::Spilled,
     }
 }
 

@@ -44,9 +44,9 @@ enum Item {
 #[derive(Clone)]
 pub(super) enum Node {
     Step(Step),
-    /// Runs `body`, which is never empty, once for each round or until a round changes nothing.
+    /// Runs `body`, which is never empty, once for each iteration or until an iteration changes nothing.
     Repeat {
-        rounds: RangeInclusive<u32>,
+        iterations: RangeInclusive<u32>,
         body: Vec<Node>,
     },
 }
@@ -260,14 +260,16 @@ impl Node {
         }
     }
 
-    /// The place at which it is over, inside `Repeat`s that are at these rounds.
-    pub(super) fn end(&self, rounds: &[u32]) -> Place {
+    /// The place at which it is over, inside `Repeat`s that are at these iterations.
+    pub(super) fn end(&self, iterations: &[u32]) -> Place {
         match self {
-            Node::Step(Step { name, occurrence, .. }) => {
-                Place { pass: (*name).to_owned(), occurrence: *occurrence, rounds: rounds.to_vec() }
-            }
-            Node::Repeat { rounds: own, body } => {
-                body[body.len() - 1].end(&[rounds, &[*own.end()]].concat())
+            Node::Step(Step { name, occurrence, .. }) => Place {
+                pass: (*name).to_owned(),
+                occurrence: *occurrence,
+                iterations: iterations.to_vec(),
+            },
+            Node::Repeat { iterations: own, body } => {
+                body[body.len() - 1].end(&[iterations, &[*own.end()]].concat())
             }
         }
     }

@@ -27,8 +27,9 @@ pub struct Place {
     pub pass: String,
     /// Which of the plan's steps of that name, from 1.
     pub occurrence: u32,
-    /// The round of each `Repeat` around it, from 1, outermost first.
-    pub rounds: Vec<u32>,
+    /// The iteration of each `Repeat` around it, from 1, outermost first.
+    #[serde(rename = "rounds")]
+    pub iterations: Vec<u32>,
 }
 
 impl Pipeline {
@@ -59,14 +60,15 @@ impl Pipeline {
         current: &'static str,
         place: Option<&Place>,
     ) -> Result<Plan, Error> {
-        let mut nodes = settle(&self.items, origin, &mut FxHashMap::default());
+        let mut nodes = select_steps(&self.items, origin, &mut FxHashMap::default());
         let mut errors = Vec::new();
         check(&nodes, &nodes, registry, &mut errors);
         if !errors.is_empty() {
             return Err(Error::new(Blame::Usage, errors).within(&self.sources));
         }
 
-        if let Some(rest) = place.and_then(|place| after(&nodes, place, &place.rounds, current)) {
+        if let Some(rest) = place.and_then(|place| after(&nodes, place, &place.iterations, current))
+        {
             nodes = rest;
         } else if let Some(first) = nodes.iter().position(|node| node.first().input == current) {
             nodes.drain(..first);
@@ -154,9 +156,9 @@ impl Plan {
         (!self.repeats(name)).then(|| Plan { nodes, start, ..self.clone() })
     }
 
-    /// If the plan goes round the language `goal`, makes it turn off there: the one pass that
+    /// If the plan bypasses the language `goal`, makes it end there: the one pass that
     /// writes `goal` from a step's input takes the place of that step and the rest.
-    pub fn turn_off_to(&mut self, registry: &Registry, goal: &str) {
+    pub fn divert_to(&mut self, registry: &Registry, goal: &str) {
         if self.start == goal || self.nodes.iter().any(|node| node.last().output == goal) {
             return;
         }
@@ -181,7 +183,8 @@ impl Plan {
                 if let Some(node) = self.nodes.last() {
                     diagnostic = diagnostic.label(node.last().span, format!("produces {end}"));
                 }
-                let diagnostic = bridge(diagnostic, end, goal, "at its end", &self.nodes, registry);
+                let diagnostic =
+                    suggest_route(diagnostic, end, goal, "at its end", &self.nodes, registry);
                 return Err(Error::usage(diagnostic).within(&self.sources));
             }
         }
@@ -190,7 +193,11 @@ impl Plan {
 }
 
 /// Keeps what applies to a build that starts from `origin`, and numbers the steps.
-fn settle(items: &[Item], origin: &str, seen: &mut FxHashMap<&'static str, u32>) -> Vec<Node> {
+fn select_steps(
+    items: &[Item],
+    origin: &str,
+    seen: &mut FxHashMap<&'static str, u32>,
+) -> Vec<Node> {
     let mut nodes = Vec::new();
     for item in items {
         match item {
@@ -205,13 +212,13 @@ fn settle(items: &[Item], origin: &str, seen: &mut FxHashMap<&'static str, u32>)
                 }
             }
             Item::When { language, items } if *language == origin => {
-                nodes.extend(settle(items, origin, seen))
+                nodes.extend(select_steps(items, origin, seen))
             }
             Item::When { .. } => {}
             Item::Repeat { max, items } => {
-                let body = settle(items, origin, seen);
+                let body = select_steps(items, origin, seen);
                 if !body.is_empty() {
-                    nodes.push(Node::Repeat { rounds: 1..=*max, body });
+                    nodes.push(Node::Repeat { iterations: 1..=*max, body });
                 }
             }
         }
@@ -231,7 +238,7 @@ fn check(nodes: &[Node], whole: &[Node], registry: &Registry, errors: &mut Vec<D
                 Diagnostic::error(format!("`{}` reads {wanted}, but is given {found}", step.name))
                     .label(step.span, format!("needs {wanted}"))
                     .related(previous.span, format!("produces {found}"));
-            errors.push(bridge(diagnostic, found, wanted, "between them", whole, registry));
+            errors.push(suggest_route(diagnostic, found, wanted, "between them", whole, registry));
         }
         if let Node::Repeat { body, .. } = node {
             check(body, whole, registry, errors);
@@ -248,7 +255,7 @@ fn check(nodes: &[Node], whole: &[Node], registry: &Registry, errors: &mut Vec<D
 }
 
 /// Adds the passes that would lead from one language to another, if any would.
-fn bridge(
+fn suggest_route(
     diagnostic: Diagnostic,
     from: &str,
     to: &str,
@@ -271,26 +278,32 @@ fn no_start(nodes: &[Node], input: &str, registry: &Registry) -> Diagnostic {
         |step: &&Step| registry.route(input, step.input).map_or(usize::MAX, |route| route.len());
     let nearest = nodes.iter().map(Node::first).min_by_key(distance).expect("there are steps");
     let diagnostic = diagnostic.label(nearest.span, format!("needs {}", nearest.input));
-    bridge(diagnostic, input, nearest.input, "before it", nodes, registry)
+    suggest_route(diagnostic, input, nearest.input, "before it", nodes, registry)
 }
 
 /// What is left to run after `place`, if that is one of `nodes`' steps and writes `language`.
-fn after(nodes: &[Node], place: &Place, rounds: &[u32], language: &str) -> Option<Vec<Node>> {
+fn after(nodes: &[Node], place: &Place, iterations: &[u32], language: &str) -> Option<Vec<Node>> {
     nodes.iter().enumerate().find_map(|(index, node)| {
         let mut rest = match node {
             Node::Step(step) => {
                 let is_place = step.name == place.pass && step.occurrence == place.occurrence;
                 (is_place && step.output == language).then(Vec::new)?
             }
-            Node::Repeat { rounds: all, body } => {
-                let (&round, inner) = rounds.split_first().unwrap_or((&1, &[]));
-                let this_round = after(body, place, inner, language)?;
+            Node::Repeat { iterations: all, body } => {
+                let (&iteration, inner) = iterations.split_first().unwrap_or((&1, &[]));
+                let this_iteration = after(body, place, inner, language)?;
                 let mut rest = Vec::new();
-                if !this_round.is_empty() {
-                    rest.push(Node::Repeat { rounds: round..=round, body: this_round });
+                if !this_iteration.is_empty() {
+                    rest.push(Node::Repeat {
+                        iterations: iteration..=iteration,
+                        body: this_iteration,
+                    });
                 }
-                if round < *all.end() {
-                    rest.push(Node::Repeat { rounds: round + 1..=*all.end(), body: body.clone() });
+                if iteration < *all.end() {
+                    rest.push(Node::Repeat {
+                        iterations: iteration + 1..=*all.end(),
+                        body: body.clone(),
+                    });
                 }
                 rest
             }

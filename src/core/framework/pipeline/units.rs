@@ -44,9 +44,9 @@ impl Registry {
 
 impl Plan {
     /// Whether a file with this plan can be joined with files that have the `others`.
-    pub(in crate::framework) fn meets(&self, registry: &Registry, others: &[Plan]) -> bool {
+    pub(in crate::framework) fn can_join_with(&self, registry: &Registry, others: &[Plan]) -> bool {
         let plans: Vec<&Plan> = others.iter().chain([self]).collect();
-        meeting(registry, &plans).is_some()
+        join_point(registry, &plans).is_some()
     }
 
     /// The language of the program when `left` nodes are still to run.
@@ -64,7 +64,7 @@ impl Plan {
 
 fn merge(registry: &Registry, plans: Vec<(Plan, Selection)>) -> Option<Plan> {
     let (shared, join) =
-        meeting(registry, &plans.iter().map(|(plan, _)| plan).collect::<Vec<_>>())?;
+        join_point(registry, &plans.iter().map(|(plan, _)| plan).collect::<Vec<_>>())?;
     let mut merged = plans[0].0.clone();
     let rest = merged.nodes.split_off(merged.nodes.len() - shared);
     merged.nodes.clear();
@@ -79,7 +79,7 @@ fn merge(registry: &Registry, plans: Vec<(Plan, Selection)>) -> Option<Plan> {
 }
 
 /// How many of the plans' last nodes come after the join, and the step that joins.
-fn meeting(registry: &Registry, plans: &[&Plan]) -> Option<(usize, Step)> {
+fn join_point(registry: &Registry, plans: &[&Plan]) -> Option<(usize, Step)> {
     let first = plans[0];
     let in_common = |plan: &&Plan| {
         let pairs = plan.nodes.iter().rev().zip(first.nodes.iter().rev());
@@ -101,8 +101,11 @@ fn is_same(ours: &Node, theirs: &Node) -> bool {
             (ours.name, &ours.options) == (theirs.name, &theirs.options)
                 && command(ours) == command(theirs)
         }
-        (Node::Repeat { rounds, body }, Node::Repeat { rounds: their_rounds, body: theirs }) => {
-            (rounds, body.len()) == (their_rounds, theirs.len())
+        (
+            Node::Repeat { iterations, body },
+            Node::Repeat { iterations: their_iterations, body: theirs },
+        ) => {
+            (iterations, body.len()) == (their_iterations, theirs.len())
                 && body.iter().zip(theirs).all(|(ours, theirs)| is_same(ours, theirs))
         }
         _ => false,

@@ -1,6 +1,6 @@
 //! Writes graphs in Graphviz's DOT language.
 
-use super::{FlowBlock, Home, Passage, Picture, Variable};
+use super::{Chunk, FlowBlock, Picture, Storage, Variable};
 use crate::framework::Printer;
 
 /// A kind of graph that pictures hold.
@@ -13,9 +13,9 @@ pub enum Graph {
 }
 
 impl Graph {
-    /// Whether a passage has such a graph.
-    pub fn is_in(self, passage: &Passage) -> bool {
-        passage.pictures.iter().any(|picture| match picture {
+    /// Whether a chunk has such a graph.
+    pub fn is_in(self, chunk: &Chunk) -> bool {
+        chunk.pictures.iter().any(|picture| match picture {
             Picture::Flow { .. } => self == Graph::Flow,
             Picture::Variables { .. } => self == Graph::Interference,
             Picture::Frame { .. } => false,
@@ -23,18 +23,18 @@ impl Graph {
     }
 }
 
-/// One graph with a cluster for each of `passages` that has such a picture, if any has.
-pub fn dot(graph: Graph, passages: &[Passage]) -> Option<String> {
+/// One graph with a cluster for each of `chunks` that has such a picture, if any has.
+pub fn dot(graph: Graph, chunks: &[Chunk]) -> Option<String> {
     let mut out = Printer::default();
     out.indented(|out| {
-        for (id, passage) in passages.iter().enumerate() {
-            for picture in &passage.pictures {
+        for (id, chunk) in chunks.iter().enumerate() {
+            for picture in &chunk.pictures {
                 match (graph, picture) {
                     (Graph::Flow, Picture::Flow { blocks }) => {
-                        cluster(id, passage, out, |out| flow(id, passage, blocks, out));
+                        cluster(id, chunk, out, |out| flow(id, chunk, blocks, out));
                     }
                     (Graph::Interference, Picture::Variables { variables }) => {
-                        cluster(id, passage, out, |out| interference(id, variables, out));
+                        cluster(id, chunk, out, |out| interference(id, variables, out));
                     }
                     _ => {}
                 }
@@ -49,19 +49,19 @@ pub fn dot(graph: Graph, passages: &[Passage]) -> Option<String> {
     (!clusters.is_empty()).then(|| format!("{head}\n{clusters}}}\n"))
 }
 
-fn cluster(id: usize, passage: &Passage, out: &mut Printer, inside: impl FnOnce(&mut Printer)) {
+fn cluster(id: usize, chunk: &Chunk, out: &mut Printer, inside: impl FnOnce(&mut Printer)) {
     out.line(format_args!("subgraph cluster_{id} {{"));
     out.indented(|out| {
-        let name = passage.function.map_or("", |name| name.as_str());
+        let name = chunk.function.map_or("", |name| name.as_str());
         out.line(format_args!("label=\"{}\";", escaped(name)));
         inside(out);
     });
     out.line("}");
 }
 
-fn flow(id: usize, passage: &Passage, blocks: &[FlowBlock], out: &mut Printer) {
+fn flow(id: usize, chunk: &Chunk, blocks: &[FlowBlock], out: &mut Printer) {
     for (from, FlowBlock { lines: [start, end], edges }) in blocks.iter().enumerate() {
-        let lines = passage.lines.get(*start..*end).unwrap_or_default();
+        let lines = chunk.lines.get(*start..*end).unwrap_or_default();
         // `\l` ends a line, and sets it flush left.
         let label: String = lines.iter().map(|line| escaped(&line.text) + "\\l").collect();
         out.line(format_args!("n{id}_{from} [label=\"{label}\"];"));
@@ -76,23 +76,25 @@ fn flow(id: usize, passage: &Passage, blocks: &[FlowBlock], out: &mut Printer) {
 }
 
 fn interference(id: usize, variables: &[Variable], out: &mut Printer) {
-    for (node, Variable { name, home, rivals, partners, .. }) in variables.iter().enumerate() {
+    for (node, Variable { name, storage, neighbours, move_related, .. }) in
+        variables.iter().enumerate()
+    {
         let name = escaped(name);
-        let looks = match home {
+        let looks = match storage {
             None => format!("label=\"{name}\""),
-            Some(Home::Spilled) => format!("label=\"{name}\\nspilled\", shape=box"),
-            Some(Home::Register { name: register, number }) => {
+            Some(Storage::Spilled) => format!("label=\"{name}\\nspilled\", shape=box"),
+            Some(Storage::Register { name: register, number }) => {
                 // Steps of seven sixteenths give neighbouring registers unlike hues.
                 let hue = f32::from(number % 16 * 7 % 16) / 16.0;
                 format!("label=\"{name}\\n{}\", fillcolor=\"{hue:.3} 0.4 1\"", escaped(register))
             }
         };
         out.line(format_args!("n{id}_{node} [{looks}];"));
-        for rival in rivals {
-            out.line(format_args!("n{id}_{rival} -- n{id}_{node};"));
+        for neighbour in neighbours {
+            out.line(format_args!("n{id}_{neighbour} -- n{id}_{node};"));
         }
-        for partner in partners {
-            out.line(format_args!("n{id}_{partner} -- n{id}_{node} [style=dashed];"));
+        for related in move_related {
+            out.line(format_args!("n{id}_{related} -- n{id}_{node} [style=dashed];"));
         }
     }
 }

@@ -7,12 +7,12 @@ use crate::framework::{Pos, Symbol};
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     /// In the order that they were printed. Those outside functions may be blank.
-    pub passages: Vec<Passage>,
+    pub chunks: Vec<Chunk>,
 }
 
 /// One function, or what stands between two.
 #[derive(Clone, Debug, Default)]
-pub struct Passage {
+pub struct Chunk {
     /// What the source calls it, if it is a function.
     pub function: Option<Symbol>,
     /// Its text.
@@ -33,17 +33,17 @@ pub struct Line {
 impl Listing {
     /// How many lines it has.
     pub fn line_count(&self) -> usize {
-        self.passages.iter().map(|passage| passage.lines.len()).sum()
+        self.chunks.iter().map(|chunk| chunk.lines.len()).sum()
     }
 
     pub(in crate::framework) fn open(&mut self, function: Option<Symbol>) {
-        self.passages.push(Passage { function, ..Passage::default() });
+        self.chunks.push(Chunk { function, ..Chunk::default() });
     }
 
-    pub(in crate::framework) fn current(&mut self) -> &mut Passage {
-        if self.passages.is_empty() {
+    pub(in crate::framework) fn current(&mut self) -> &mut Chunk {
+        if self.chunks.is_empty() {
             self.open(None);
         }
-        self.passages.last_mut().expect("one was just opened")
+        self.chunks.last_mut().expect("one was just opened")
     }
 }

@@ -8,7 +8,7 @@ mod picture;
 mod recording;
 
 pub use dot::{Graph, dot};
-pub use listing::{Line, Listing, Passage};
+pub use listing::{Chunk, Line, Listing};
 pub use notes::Notes;
-pub use picture::{Edge, FlowBlock, FrameCell, Home, Picture, Purpose, Variable};
+pub use picture::{Edge, FlowBlock, FrameRegion, Picture, Purpose, Storage, Variable};
 pub use recording::{Record, Recording, Snapshot, StackRow};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::{Listing, Passage};
+use super::{Chunk, Listing};
 use crate::framework::{Pos, Printer, Program, Symbol, catch_panic};
 
 /// What the running pass has left for a viewer. By default it is off, and keeps nothing.
@@ -12,7 +12,7 @@ pub struct Notes(Option<Arc<Mutex<Kept>>>);
 
 #[derive(Debug, Default)]
 struct Kept {
-    sketches: Vec<Passage>,
+    sketches: Vec<Chunk>,
     origins: Vec<Pos>,
 }
 
@@ -31,9 +31,9 @@ impl Notes {
     /// the place of those of their kind in the pass's output.
     pub fn sketch(&self, function: Symbol, print: impl FnOnce(&mut Printer)) {
         if self.are_on() {
-            let Listing { mut passages } = Printer::list(|out| out.function(function, print));
-            passages.retain(|passage| passage.function.is_some());
-            self.kept().into_iter().for_each(|mut kept| kept.sketches.append(&mut passages));
+            let Listing { mut chunks } = Printer::list(|out| out.function(function, print));
+            chunks.retain(|chunk| chunk.function.is_some());
+            self.kept().into_iter().for_each(|mut kept| kept.sketches.append(&mut chunks));
         }
     }
 
@@ -45,7 +45,7 @@ impl Notes {
     }
 
     /// The sketches, in the order of their functions' names: threads add them in any order.
-    pub fn sketches(&self) -> Vec<Passage> {
+    pub fn sketches(&self) -> Vec<Chunk> {
         let mut sketches = self.kept().map(|kept| kept.sketches.clone()).unwrap_or_default();
         sketches.sort_by_key(|sketch| sketch.function.map(Symbol::as_str));
         sketches
@@ -55,7 +55,7 @@ impl Notes {
     pub fn listing(&self, output: &dyn Program) -> Listing {
         let mut listing = output.listing();
         if let Some(kept) = self.kept() {
-            let lines = listing.passages.iter_mut().flat_map(|passage| &mut passage.lines);
+            let lines = listing.chunks.iter_mut().flat_map(|chunk| &mut chunk.lines);
             lines.zip(&kept.origins).for_each(|(line, &pos)| line.pos = pos);
         }
         listing

@@ -19,7 +19,7 @@ pub enum Picture {
     /// The layout of the stack frame.
     Frame {
         /// From high addresses to low.
-        cells: Vec<FrameCell>,
+        regions: Vec<FrameRegion>,
     },
 }
 
@@ -48,7 +48,7 @@ pub struct Variable {
     /// As the function's text has it.
     pub name: String,
     /// Where it is to live, if that has been decided.
-    pub home: Option<Home>,
+    pub storage: Option<Storage>,
     /// Where it is live, in half lines: `2n` is the top of line `n`, and `2n + 1` its middle.
     pub live: Vec<[usize; 2]>,
     /// The lines that write it.
@@ -56,9 +56,9 @@ pub struct Variable {
     /// The lines that read it.
     pub reads: Vec<usize>,
     /// The positions of the earlier variables that it interferes with.
-    pub rivals: Vec<usize>,
+    pub neighbours: Vec<usize>,
     /// The positions of the earlier variables that a move joins it to.
-    pub partners: Vec<usize>,
+    pub move_related: Vec<usize>,
     /// The registers that it cannot have, as text.
     pub avoids: String,
 }
@@ -66,7 +66,7 @@ pub struct Variable {
 /// Where a variable lives.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Home {
+pub enum Storage {
     /// A register. Its number picks its colour.
     Register {
         /// As assembly has it.
@@ -80,7 +80,7 @@ pub enum Home {
 
 /// A stretch of a stack frame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct FrameCell {
+pub struct FrameRegion {
     /// How the code refers to its lowest byte.
     pub address: String,
     /// Its size.
@@ -98,7 +98,8 @@ pub enum Purpose {
     /// An argument, of this function or of one that it calls.
     Argument,
     /// The return address.
-    Link,
+    #[serde(rename = "return")]
+    ReturnAddress,
     /// A register that is the caller's.
     Saved,
     /// A variable or an object.

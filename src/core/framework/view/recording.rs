@@ -20,7 +20,7 @@ pub struct Recording {
 
 /// One step, and the state after it.
 pub struct Snapshot {
-    /// The passage and the line of the instruction that ran. The start has none.
+    /// The chunk and the line of the instruction that ran. The start has none.
     pub at: Option<(usize, usize)>,
     /// What else happened, such as a store or a call of the runtime.
     pub remark: String,

@@ -9,7 +9,7 @@ impl Generator {
         let length = self.random.within(LENGTHS);
         self.body.charge(4 * length);
         if !element.is_nullable() && self.random.percent(30) {
-            return new_array(element, self.disguised(length));
+            return new_array(element, self.opaque_constant(length));
         }
         let elements = (0..length).map(|_| self.expression(element, depth.min(1))).collect();
         expr(ExprKind::Array { elements })
@@ -20,7 +20,7 @@ impl Generator {
         let is_variable = matches!(array.kind, ExprKind::Var { .. });
         let last = LENGTHS.start() - 1;
         match self.random.below(8) {
-            _ if self.dares() => self.expression(Type::Int, depth),
+            _ if self.omits_guard() => self.expression(Type::Int, depth),
             0 if is_variable => binary(len(array.clone()), Subtract, int(1)),
             1 if is_variable => {
                 let positive = binary(self.leaf(Type::Int), BitAnd, int(i32::MAX));
@@ -40,7 +40,7 @@ impl Generator {
         let init = self.leaf(ty);
         let sequence = var(self.declare_reserved(ty, init, block));
         let near = self.random.pick(&[-1, 0, 0, 1, 3, 4, 5, 6, i32::MIN, i32::MAX]);
-        let init = self.disguised(near);
+        let init = self.opaque_constant(near);
         let at = var(self.declare_reserved(Type::Int, init, block));
         let at = match self.random.pick(&[0, 0, 1, -1]) {
             0 => at,
@@ -48,7 +48,7 @@ impl Generator {
         };
         let element = ty.element().expect("it was picked for that");
         let shown = self.show(element, index(sequence.clone(), at.clone()));
-        let (below, above) = if self.dares() { (-1, LessEqual) } else { (0, Less) };
+        let (below, above) = if self.omits_guard() { (-1, LessEqual) } else { (0, Less) };
         let low = binary(at.clone(), GreaterEqual, int(below));
         let high = binary(at, above, len(sequence));
         block.push(match self.random.below(3) {
@@ -62,17 +62,17 @@ impl Generator {
     }
 
     /// Fills a new array, which may be empty, from one end to the other, and shows it.
-    pub(super) fn sweep(&mut self, block: &mut Block) {
+    pub(super) fn fill_array(&mut self, block: &mut Block) {
         let element = self.value_type();
         let ty = Type::array(element);
         let length = self.random.pick(&[0, 1, 2, 3, 5, 9]);
         let length = if self.body.can_afford(100 * length) { length } else { 1 };
-        let init = new_array(element, self.disguised(length));
+        let init = new_array(element, self.opaque_constant(length));
         let array = var(self.declare_hidden(ty, init, block));
         let counter = self.hidden_name(Type::Int);
 
-        // The counter is ahead of the index by `lead`. `excess` takes it one round too far.
-        let (lead, excess) = (self.random.pick(&[0, 0, 1, -1]), i32::from(self.dares()));
+        // The counter is ahead of the index by `lead`. `excess` takes it one iteration too far.
+        let (lead, excess) = (self.random.pick(&[0, 0, 1, -1]), i32::from(self.omits_guard()));
         let plus = |value, n| if n == 0 { value } else { binary(value, Add, int(n)) };
         let place = index(array.clone(), plus(var(counter), -lead));
         let (mut body, _) = self.loop_body(length, |this, body| {

@@ -9,7 +9,7 @@ const MOST_BLOCKS: usize = 1;
 
 impl Generator {
     pub(super) fn function_value(&mut self, ty: Type) -> Expr {
-        let mut named = self.world.named.clone();
+        let mut named = self.declarations.named.clone();
         named.retain(|&(_, other)| other == ty);
         match self.random.try_pick(&named) {
             Some((name, _)) if self.random.percent(40) => var(name),
@@ -22,10 +22,10 @@ impl Generator {
     }
 
     pub(super) fn add_named_value(&mut self, ty: Type) {
-        let name = Symbol::new(&format!("value{}", self.world.named.len()));
-        let (params, result, body) = self.code(ty, self.world.scope.among_globals());
+        let name = Symbol::new(&format!("value{}", self.declarations.named.len()));
+        let (params, result, body) = self.code(ty, self.declarations.scope.among_globals());
         self.functions.push(function(name, params, result, body));
-        self.world.named.push((name, ty));
+        self.declarations.named.push((name, ty));
     }
 
     /// The parameters, result and body for a value of a function type.
@@ -33,7 +33,7 @@ impl Generator {
         let Type::Function { params, result } = ty else { unreachable!("{ty} is a function type") };
         let is_shallow = scope.depth <= MOST_BLOCKS;
         scope.repeatable.clear();
-        let inner = Body { scope, ..Body::new(*result, self.world.calls[&ty]) };
+        let inner = Body { scope, ..Body::new(*result, self.declarations.calls[&ty]) };
         let outer = std::mem::replace(&mut self.body, inner);
         let params = self.parameters(&params);
         let mut body = Vec::new();
@@ -42,7 +42,7 @@ impl Generator {
             self.statements(0..=1, &mut body);
         }
         let ints = self.body.scope.own(Type::Int);
-        body.extend(self.digest(&ints).map(|digest| self.observe(digest)));
+        body.extend(self.checksum(&ints).map(|checksum| self.observe(checksum)));
         if *result != Type::Void {
             let value = self.expression(*result, is_shallow.into());
             body.push(return_(Some(self.placed(value))));
@@ -68,8 +68,8 @@ impl Generator {
     ) -> Option<(Type, Expr)> {
         let Type::Function { params, result } = ty else { return None };
         // One more than its values can afford.
-        let cost =
-            Some(self.world.calls.get(&ty)? + 1).filter(|&cost| self.body.can_afford(cost))?;
+        let cost = Some(self.declarations.calls.get(&ty)? + 1)
+            .filter(|&cost| self.body.can_afford(cost))?;
         self.body.charge(cost);
         let args = params.iter().map(|&param| self.expression(param, depth.min(1))).collect();
         let call = match callee.kind {
@@ -82,7 +82,7 @@ impl Generator {
     }
 
     /// Assigns a variable, by a closure, after an expression has read it and before that is used.
-    pub(super) fn interference(&mut self, block: &mut Block) {
+    pub(super) fn assignment_by_closure(&mut self, block: &mut Block) {
         let ty = self.some_type(|ty| ty.is_integer()).unwrap_or(Type::Int);
         let Some(target) = self.target(ty) else { return self.declaration(block) };
         // The target itself, or a variable on the way to it.
@@ -127,13 +127,13 @@ impl Generator {
         operands.into_iter().filter_map(assignable).collect()
     }
 
-    /// Closures that each keep the variables of one round, and are called after the loop.
+    /// Closures that each keep the variables of one iteration, and are called after the loop.
     pub(super) fn closures_of_a_loop(&mut self, block: &mut Block) {
-        let rounds = self.random.within(1..=3);
+        let trip_count = self.random.within(1..=3);
         let ty = Type::function([], Type::Int);
-        let kept = var(self.declare_hidden(Type::array(ty), new_array(ty, int(rounds)), block));
+        let kept = var(self.declare_hidden(Type::array(ty), new_array(ty, int(trip_count)), block));
         let counter = self.hidden_name(Type::Int);
-        let (body, _) = self.loop_body(4 * rounds, |this, body| {
+        let (body, _) = self.loop_body(4 * trip_count, |this, body| {
             let init = binary(this.leaf(Type::Int), Add, var(counter));
             let own = this.declare_hidden(Type::Int, init, body);
             let changed = this.random.pick(&[own, own, counter]);
@@ -147,7 +147,7 @@ impl Generator {
                 body.push(update(var(own), Multiply, int(3)));
             }
         });
-        block.push(for_(counter, int(0), int(rounds), body));
+        block.push(for_(counter, int(0), int(trip_count), body));
         let each = self.hidden_name(ty);
         let twice = binary(call(each, Vec::new()), Subtract, apply(var(each), Vec::new()));
         let shown = [twice, call(each, Vec::new())].map(|value| self.observe(value));
@@ -155,7 +155,7 @@ impl Generator {
     }
 
     /// A variable that hides a function, and that may start as that function.
-    pub(super) fn contest(&mut self, block: &mut Block) {
+    pub(super) fn shadow_function(&mut self, block: &mut Block) {
         self.body.charge(30);
         let (name, x) = (Symbol::new(NOTE.name), Symbol::new("x"));
         let twice = call(name, vec![call(name, vec![var(x)])]);

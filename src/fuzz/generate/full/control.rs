@@ -10,24 +10,24 @@ impl Generator {
     pub(super) fn range_loop(&mut self, block: &mut Block) {
         let ty = if self.random.percent(70) { Type::Int } else { self.integer_type() };
         let (least, greatest) = ty.range().expect("it is an integer type");
-        let rounds = self.random.pick(&[-2, 0, 1, 2, 3, 3, 4, 7]);
-        let rounds = if self.body.can_afford(40 * rounds) { rounds } else { 1 };
+        let trip_count = self.random.pick(&[-2, 0, 1, 2, 3, 3, 4, 7]);
+        let trip_count = if self.body.can_afford(40 * trip_count) { trip_count } else { 1 };
         let start = if self.random.percent(50) { 0 } else { self.number(ty) };
-        let end = start.saturating_add(rounds.into()).clamp(least, greatest);
+        let end = start.saturating_add(trip_count.into()).clamp(least, greatest);
         let [start, end] = [start, end].map(|bound| match ty {
-            Type::Int => self.disguised(bound as i32),
+            Type::Int => self.opaque_constant(bound as i32),
             _ => number(ty, bound),
         });
         if self.random.percent(30) {
             // The body assigns it, and that must not steer the loop.
             let bound = self.hidden_name(ty);
             block.push(let_(bound, ty, end));
-            let (name, mut body) = self.round(ty, rounds);
+            let (name, mut body) = self.for_body(ty, trip_count);
             body.insert(0, update(var(bound), Add, int(1)));
             return block.push(for_(name, start, var(bound), body));
         }
         let end = self.placed(end);
-        let (name, body) = self.round(ty, rounds);
+        let (name, body) = self.for_body(ty, trip_count);
         block.push(for_(name, start, end, body));
     }
 
@@ -39,7 +39,7 @@ impl Generator {
         let init = self.expression(ty, 1);
         let sequence = var(self.declare(ty, init, block));
         let element = ty.element().expect("it was picked for that");
-        let (name, body) = self.round(element, LONGEST_WALK);
+        let (name, body) = self.for_body(element, LONGEST_WALK);
         let walk = for_each(name, sequence.clone(), body);
         block.push(match ty {
             Type::Str => when(binary(len(sequence), LessEqual, int(LONGEST_WALK)), walk),
@@ -48,13 +48,13 @@ impl Generator {
     }
 
     /// The variable and the body of a `for`. The body may assign that variable, or shadow it.
-    fn round(&mut self, ty: Type, rounds: i32) -> (Symbol, Block) {
+    fn for_body(&mut self, ty: Type, trip_count: i32) -> (Symbol, Block) {
         let inner = self.body.scope.inner();
         let outer = std::mem::replace(&mut self.body.scope, inner);
         self.body.scope.depth -= 1;
         let name = self.variable_name(ty);
         self.body.scope.declare(name, ty);
-        let (body, _) = self.loop_body(rounds, |this, body| {
+        let (body, _) = self.loop_body(trip_count, |this, body| {
             if this.random.percent(40) {
                 this.jump(body);
             }

@@ -1,6 +1,6 @@
 //! What the generator adds for the full language.
 //!
-//! Unless a program is reckless, these rules keep it from failing and from running long:
+//! Some programs are meant to fail. These rules keep the others from failing or running long:
 //!
 //! - Only a *link*, which is a field of a struct type, may be null. Its uses are guarded.
 //! - An array that any code can get at has a length in [`LENGTHS`].
@@ -14,17 +14,17 @@
 mod arrays;
 mod closures;
 mod control;
-mod lanes;
+mod declarations;
 mod numbers;
 mod objects;
 mod values;
-mod world;
+mod vector_loops;
 
 use std::ops::RangeInclusive;
 
 use super::statements::Kind;
 use super::*;
-pub use world::World;
+pub use declarations::Declarations;
 
 const LENGTHS: RangeInclusive<i32> = 4..=6;
 
@@ -37,13 +37,13 @@ pub const KINDS: &[(usize, Kind)] = &[
     (2, Generator::jump),
     (1, Generator::bare_block),
     (2, Generator::aliasing),
-    (2, Generator::sweep),
+    (2, Generator::fill_array),
     (2, Generator::guarded_index),
     (2, Generator::linking),
     (2, Generator::list),
-    (3, Generator::interference),
+    (3, Generator::assignment_by_closure),
     (2, Generator::closures_of_a_loop),
-    (1, Generator::contest),
+    (1, Generator::shadow_function),
     (1, Generator::long_text),
 ];
 
@@ -66,13 +66,13 @@ impl Generator {
     }
 
     /// Whether to leave out a guard.
-    fn dares(&mut self) -> bool {
-        self.is_reckless && self.random.percent(4)
+    fn omits_guard(&mut self) -> bool {
+        self.may_fail && self.random.percent(4)
     }
 
     /// One of the program's types that `is_wanted`, if it has one.
     fn some_type(&mut self, is_wanted: impl Fn(Type) -> bool) -> Option<Type> {
-        let types = [Type::Int, Type::Int, Type::Bool].iter().chain(&self.world.types);
+        let types = [Type::Int, Type::Int, Type::Bool].iter().chain(&self.declarations.types);
         let types: Vec<Type> = types.copied().filter(|&ty| is_wanted(ty)).collect();
         self.random.try_pick(&types)
     }
@@ -82,17 +82,17 @@ impl Generator {
     }
 
     /// A statement that is likely to stop the program, though nothing reads its result.
-    pub(super) fn mishap(&mut self, block: &mut Block) {
+    pub(super) fn failing_statement(&mut self, block: &mut Block) {
         let element = self.value_type();
         let array = Type::array(element);
         let (ty, init, statement): (_, _, fn(Expr) -> Expr) = match self.random.below(7) {
             0 => (array, null(), len),
             1 => (Type::array(Type::Byte), null(), |bytes| call("to_str", vec![bytes])),
             2 => (Type::function([], element), null(), |callee| apply(callee, Vec::new())),
-            3 => (Type::Int, self.disguised(-1), |length| new_array(Type::Long, length)),
+            3 => (Type::Int, self.opaque_constant(-1), |length| new_array(Type::Long, length)),
             4 => (Type::Int, self.leaf(Type::Int), |status| call("exit", vec![status])),
             5 => (Type::Long, literal(i64::MIN), |n| binary(n, BinaryOp::Remainder, int(-1))),
-            _ => (array, new_array(element, self.disguised(2)), |array| index(array, int(2))),
+            _ => (array, new_array(element, self.opaque_constant(2)), |array| index(array, int(2))),
         };
         let name = self.declare_hidden(ty, init, block);
         block.push(eval(statement(var(name))));

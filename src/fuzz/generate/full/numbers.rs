@@ -56,7 +56,7 @@ impl Generator {
         let op = self.random.pick(OPERATORS);
         let right = match op {
             ShiftLeft | ShiftRight => self.shift_count(depth),
-            Divide | Remainder if !self.dares() => self.divisor(ty, depth),
+            Divide | Remainder if !self.omits_guard() => self.divisor(ty, depth),
             _ => {
                 let right = self.expression(ty, depth);
                 self.placed(right)

@@ -1,6 +1,6 @@
 //! Structs, their links, and the stores and loads of fields and elements.
 
-use super::world::is_struct;
+use super::declarations::is_struct;
 use super::*;
 use BinaryOp::*;
 
@@ -9,7 +9,7 @@ type Position = Option<Symbol>;
 
 impl Generator {
     pub(super) fn object(&mut self, name: Symbol, depth: u32) -> Expr {
-        let mut fields = self.world.fields(Type::Struct { name });
+        let mut fields = self.declarations.fields(Type::Struct { name });
         self.random.shuffle(&mut fields);
         self.body.charge(2 + 3 * fields.len() as i32);
         let values = fields.into_iter().map(|(field, ty)| {
@@ -26,17 +26,17 @@ impl Generator {
 
     /// One of the fields of `ty` that `is_wanted`.
     fn some_field(&mut self, ty: Type, is_wanted: impl Fn(Type) -> bool) -> Option<(Symbol, Type)> {
-        let mut fields = self.world.fields(ty);
+        let mut fields = self.declarations.fields(ty);
         fields.retain(|&(_, ty)| is_wanted(ty));
         self.random.try_pick(&fields)
     }
 
     /// A type that holds a `ty` that is no link, and where. It mostly has a variable here.
     fn holder(&mut self, ty: Type) -> Option<(Type, Position)> {
-        let follows_links = self.dares();
+        let follows_links = self.omits_guard();
         let mut holders = Vec::new();
-        for &holder in &self.world.types {
-            let fields = self.world.fields(holder).into_iter();
+        for &holder in &self.declarations.types {
+            let fields = self.declarations.fields(holder).into_iter();
             let fields = fields.filter(|field| field.1 == ty && (follows_links || !is_struct(ty)));
             holders.extend(fields.map(|(name, _)| (holder, Some(name))));
             holders.extend((holder == Type::array(ty)).then_some((holder, None)));
@@ -109,8 +109,8 @@ impl Generator {
             return binary(self.leaf(ty), NotEqual, null());
         };
         let link = field(var(object), name);
-        let digest = self.digest_of(target, link.clone());
-        let test = binary(digest, self.comparison(), self.leaf(Type::Int));
+        let checksum = self.checksum_of(target, link.clone());
+        let test = binary(checksum, self.comparison(), self.leaf(Type::Int));
         match self.random.percent(50) {
             true => logical(binary(link, NotEqual, null()), LogicalOp::And, test),
             false => logical(binary(null(), Equal, link), LogicalOp::Or, test),
@@ -128,7 +128,11 @@ impl Generator {
             block.push(store(link.clone(), self.link(target)));
         }
         let shown = self.show(target, link.clone());
-        block.push(if self.dares() { shown } else { when(binary(link, NotEqual, null()), shown) });
+        block.push(if self.omits_guard() {
+            shown
+        } else {
+            when(binary(link, NotEqual, null()), shown)
+        });
     }
 
     /// Builds a list among garbage, and walks it. The collector must keep what the links lead to.
@@ -136,26 +140,26 @@ impl Generator {
         let ty = self.some_type(is_struct);
         let link = ty.and_then(|ty| self.some_field(ty, |field| field == ty));
         let Some((next, ty)) = link else { return self.any_store(block) };
-        let rounds = if self.body.can_afford(1500) { self.random.within(4..=16) } else { 2 };
+        let trip_count = if self.body.can_afford(1500) { self.random.within(4..=16) } else { 2 };
         let init = self.leaf(ty);
         let head = self.declare_hidden(ty, init, block);
 
         let counter = self.hidden_name(Type::Int);
-        let (grow, _) = self.loop_body(rounds, |this, body| {
+        let (grow, _) = self.loop_body(trip_count, |this, body| {
             let init = this.construction(ty, 0);
             let node = this.declare_hidden(ty, init, body);
             body.push(store(field(var(node), next), var(head)));
             body.push(assign(head, var(node)));
             body.push(eval(this.fresh(ty)));
         });
-        block.push(for_(counter, int(0), int(rounds), grow));
+        block.push(for_(counter, int(0), int(trip_count), grow));
 
         // What the list started with may be a cycle.
-        let (walk, _) = self.loop_body(rounds + 3, |this, body| {
+        let (walk, _) = self.loop_body(trip_count + 3, |this, body| {
             body.push(when(binary(var(head), Equal, null()), stmt(StmtKind::Break)));
             body.push(this.show(ty, var(head)));
             body.push(assign(head, field(var(head), next)));
         });
-        block.push(for_(counter, int(0), int(rounds + 3), walk));
+        block.push(for_(counter, int(0), int(trip_count + 3), walk));
     }
 }

@@ -9,7 +9,7 @@ const TEXTS: &[&[u8]] =
 impl Generator {
     /// A value that is no variable's: a literal, or something new.
     pub(in super::super) fn fresh(&mut self, ty: Type) -> Expr {
-        if let Some(&(maker, cost)) = self.world.makers.get(&ty) {
+        if let Some(&(maker, cost)) = self.declarations.makers.get(&ty) {
             self.body.charge(cost);
             return call(maker, vec![self.leaf(Type::Int)]);
         }
@@ -68,7 +68,7 @@ impl Generator {
             let [left, right] = [(); 2].map(|()| self.expression(Type::Bool, depth));
             return logical(left, op, right);
         }
-        match self.random.pick(&self.world.types) {
+        match self.random.pick(&self.declarations.types) {
             ty @ Type::Function { .. } => binary(self.leaf(ty), equality, null()),
             ty @ Type::Struct { .. } if self.random.percent(60) => self.link_test(ty),
             ty => {
@@ -118,8 +118,8 @@ impl Generator {
         if !ty.is_nullable() && self.body.has_effects && self.random.percent(70) {
             return eval(call(self.random.pick(&["out", "out", "print"]), vec![value]));
         }
-        let digest = self.digest_of(ty, value);
-        self.observe(digest)
+        let checksum = self.checksum_of(ty, value);
+        self.observe(checksum)
     }
 
     /// Shows most of the variables that `select` gives for the types beyond the core.
@@ -128,7 +128,7 @@ impl Generator {
         select: fn(&Scope, Type) -> Vec<Symbol>,
         block: &mut Block,
     ) {
-        for ty in self.world.types.clone() {
+        for ty in self.declarations.types.clone() {
             for name in select(&self.body.scope, ty) {
                 if self.random.percent(70) {
                     let call = self.call_of_value(var(name), ty, 0);

@@ -9,9 +9,9 @@ function changesView(root) {
   ];
   const isComparison = sides.every((side) => side.stage);
   const [before, after] = sides.map((side) =>
-    side.stage ? shownPassages(side.stage, state.name) : [],
+    side.stage ? shownChunks(side.stage, state.name) : [],
   );
-  const pairs = alignPassages(before, after);
+  const pairs = alignChunks(before, after);
   if (!pairs.length) {
     fill(
       root,

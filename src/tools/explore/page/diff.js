@@ -117,10 +117,10 @@ function alignLines(left, right, keys = [(line) => textIds[line], (line) => plac
   );
 }
 
-/** Aligns two stages' passages, function by function if both have functions. */
-function alignPassages(before, after) {
-  const linesOf = (list) => list.flatMap((passage) => passage.lines);
-  const areDivided = [before, after].every((list) => list.some((passage) => passage.name !== null));
+/** Aligns two stages' chunks, function by function if both have functions. */
+function alignChunks(before, after) {
+  const linesOf = (list) => list.flatMap((chunk) => chunk.lines);
+  const areDivided = [before, after].every((list) => list.some((chunk) => chunk.name !== null));
   if (!areDivided) return alignLines(linesOf(before), linesOf(after));
   const spaced = (left, right) => [...alignLines(linesOf(left), linesOf(right)), [null, null]];
   const byPlace = (left, right) =>
@@ -130,7 +130,7 @@ function alignPassages(before, after) {
     ...right.map((it) => [null, it]),
   ];
   // A function keeps its name, or else its place.
-  const pairs = alignByKey(before, after, (passage) => passage.name, byPlace);
+  const pairs = alignByKey(before, after, (chunk) => chunk.name, byPlace);
   return pairs
     .flatMap(([left, right]) => spaced(left ? [left] : [], right ? [right] : []))
     .slice(0, -1);

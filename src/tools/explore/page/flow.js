@@ -5,8 +5,8 @@ const MOST_BLOCKS = 600;
 const MOST_BLOCK_COLUMNS = 64;
 const ARROW = 8;
 
-function drawFlow(root, bar, passage) {
-  const { blocks } = passage.pictures.flow;
+function drawFlow(root, bar, chunk) {
+  const { blocks } = chunk.pictures.flow;
   if (blocks.length > MOST_BLOCKS) {
     root.append(
       div(
@@ -24,7 +24,7 @@ function drawFlow(root, bar, passage) {
   }
   const { character, row } = measureCode();
   const nodes = blocks.map((block) => {
-    const lines = passage.lines.slice(...block.lines);
+    const lines = chunk.lines.slice(...block.lines);
     const columns = Math.min(
       MOST_BLOCK_COLUMNS,
       greatest(lines.map((line) => texts[line].trim().length)),
@@ -51,7 +51,7 @@ function drawFlow(root, bar, passage) {
   assignPorts(edges, "from", "startX", (edge) => edge.bends[0] ?? edge.to);
   assignPorts(edges, "to", "endX", (edge) => edge.bends.at(-1) ?? edge.from);
 
-  const isNew = newLines(passage);
+  const isNew = newLines(chunk);
   const drawing = div(
     "drawing code",
     svg(
@@ -73,12 +73,12 @@ function drawFlow(root, bar, passage) {
 }
 
 /** Tells the lines that the chosen pass wrote, unless it wrote nearly all of them. */
-function newLines(passage) {
-  const earlier = named(stages[state.stage - 1]?.passages ?? [], passage.name ?? "");
+function newLines(chunk) {
+  const earlier = named(stages[state.stage - 1]?.chunks ?? [], chunk.name ?? "");
   const known = new Set(earlier.flatMap((it) => it.lines).map((line) => textIds[line]));
   const isRewrite =
     earlier.some((it) => it.pictures.flow) &&
-    passage.lines.filter((line) => known.has(textIds[line])).length > passage.lines.length / 3;
+    chunk.lines.filter((line) => known.has(textIds[line])).length > chunk.lines.length / 3;
   return (line) => isRewrite && !known.has(textIds[line]);
 }
 

@@ -14,12 +14,12 @@ function layOutByForces(nodes, links, aspect) {
   });
   for (const link of links) for (const node of link.ends) node.degree++;
 
-  const rounds = clamp(Math.floor(8e6 / nodes.length ** 2), 60, 300);
-  for (let round = 0; round < rounds; round++)
-    relax(nodes, links, spacing, spacing * (1 - round / rounds));
+  const iterations = clamp(Math.floor(8e6 / nodes.length ** 2), 60, 300);
+  for (let iteration = 0; iteration < iterations; iteration++)
+    relax(nodes, links, spacing, spacing * (1 - iteration / iterations));
   stretch(nodes, aspect, spacing);
-  for (let round = 0; round < 60; round++) {
-    const isSparse = links.length <= MOST_LINKS_CLEARED && round < 40;
+  for (let iteration = 0; iteration < 60; iteration++) {
+    const isSparse = links.length <= MOST_LINKS_CLEARED && iteration < 40;
     const hasCleared = isSparse && clearLinks(nodes, links);
     if (!separate(nodes) && !hasCleared) break;
   }

@@ -1,27 +1,23 @@
 // Draws stack frames, with high addresses at the top.
 
-const PURPOSE_HUES = { argument: 150, link: 25, saved: 305, local: 245 };
+const PURPOSE_HUES = { argument: 150, return: 25, saved: 305, local: 245 };
 
 function drawFrames(root, bar, shown) {
   const keys = Object.entries(PURPOSE_HUES).map(([purpose, hue]) =>
-    html(
-      "span",
-      { class: "key hued", style: `--hue: ${hue}` },
-      purpose === "link" ? "return" : purpose,
-    ),
+    html("span", { class: "key hued", style: `--hue: ${hue}` }, purpose),
   );
   bar.append(span("faint", "high addresses at the top"), span("end"), ...keys);
   root.append(html("div", { class: "frames scroll", tabindex: 0 }, shown.map(frameCard)));
 }
 
 function frameCard({ name, pictures: { frame } }) {
-  const bytes = frame.cells.reduce((sum, cell) => sum + cell.bytes, 0);
+  const bytes = frame.regions.reduce((sum, region) => sum + region.bytes, 0);
   const bar = div("bar", html("h3", {}, name), span("faint end", counted(bytes, "byte")));
-  return div("card", bar, div("cells code", frame.cells.map(frameCell)));
+  return div("card", bar, div("regions code", frame.regions.map(frameRegion)));
 }
 
-function frameCell({ address, bytes, label, purpose }) {
-  // A cell grows with its size, but an array must not push the rest out of sight.
+function frameRegion({ address, bytes, label, purpose }) {
+  // A region grows with its size, but an array must not push the rest out of sight.
   const tall = clamp(0.2 + 0.6 * Math.log2(bytes), 1.4, 4);
   const style = `--hue: ${PURPOSE_HUES[purpose] ?? 0}; --tall: ${tall}`;
   const parts = [
@@ -29,5 +25,5 @@ function frameCell({ address, bytes, label, purpose }) {
     span("content", label),
     span("faint", `${bytes} B`),
   ];
-  return html("div", { class: `cell hued ${purpose}`, style }, parts);
+  return html("div", { class: `region hued ${purpose}`, style }, parts);
 }

@@ -3,7 +3,7 @@
 const MOST_NODES = 300;
 const GRAPH_MARGIN = 20;
 
-const homeName = ({ home }) => (home === "spilled" ? home : (home?.register.name ?? ""));
+const storageName = ({ storage }) => (storage === "spilled" ? storage : (storage?.register.name ?? ""));
 
 /** By a register's number. Those that are given out first have the hues that are furthest apart. */
 const REGISTER_HUES = [20, 255, 145, 55, 0, 195, 100, 315, 195, 55, 170, 0, 20, 255, 145, 315];
@@ -11,33 +11,33 @@ const REGISTER_HUES = [20, 255, 145, 55, 0, 195, 100, 315, 195, 55, 170, 0, 20, 
 const DEEP_REGISTERS = [3, 5, 10, 12, 13, 14, 15];
 
 /** The class and style that colour something by where a variable lives. */
-function homeLooks({ home }, className) {
-  if (!home?.register) return { class: `${className} plain ${home ?? ""}` };
-  const number = home.register.number % REGISTER_HUES.length;
+function storageLooks({ storage }, className) {
+  if (!storage?.register) return { class: `${className} plain ${storage ?? ""}` };
+  const number = storage.register.number % REGISTER_HUES.length;
   const shade = DEEP_REGISTERS.includes(number) ? "deep" : "";
   return { class: `${className} hued ${shade}`, style: `--hue: ${REGISTER_HUES[number]};` };
 }
 
-const homeOrder = ({ home }) => home?.register?.number ?? Infinity;
+const storageOrder = ({ storage }) => storage?.register?.number ?? Infinity;
 
 /** Whether an allocator has gone wrong, and given one register to two variables that interfere. */
 function isClash({ kind, ends }) {
-  const [a, b] = ends.map((node) => node.variable.home?.register?.name);
-  return kind === "rivals" && a !== undefined && a === b;
+  const [a, b] = ends.map((node) => node.variable.storage?.register?.name);
+  return kind === "neighbours" && a !== undefined && a === b;
 }
 
-function drawInterference(root, bar, passage) {
-  const { variables } = passage.pictures.variables;
+function drawInterference(root, bar, chunk) {
+  const { variables } = chunk.pictures.variables;
   const { character, row } = measureCode();
   const all = variables.map((variable) => ({
     variable,
-    rivals: [],
-    partners: [],
-    width: (Math.max(variable.name.length, homeName(variable).length) + 2.6) * character,
-    height: (variable.home ? 1.9 : 1.2) * row,
+    neighbours: [],
+    move_related: [],
+    width: (Math.max(variable.name.length, storageName(variable).length) + 2.6) * character,
+    height: (variable.storage ? 1.9 : 1.2) * row,
   }));
   const allLinks = all.flatMap((node) =>
-    ["rivals", "partners"].flatMap((kind) =>
+    ["neighbours", "move_related"].flatMap((kind) =>
       node.variable[kind]
         .filter((other) => all[other])
         .map((other) => ({ kind, ends: [node, all[other]] })),
@@ -49,11 +49,11 @@ function drawInterference(root, bar, passage) {
   } of allLinks)
     (a[kind].push(b), b[kind].push(a));
   const kept = new Set(
-    all.toSorted((a, b) => b.rivals.length - a.rivals.length).slice(0, MOST_NODES),
+    all.toSorted((a, b) => b.neighbours.length - a.neighbours.length).slice(0, MOST_NODES),
   );
   const nodes = all.filter((node) => kept.has(node));
   // A move between two that interfere cannot be removed, so it is of no interest.
-  const isFutile = ({ kind, ends: [a, b] }) => kind === "partners" && a.rivals.includes(b);
+  const isFutile = ({ kind, ends: [a, b] }) => kind === "move_related" && a.neighbours.includes(b);
   const links = allLinks.filter(
     (link) => link.ends.every((node) => kept.has(node)) && !isFutile(link),
   );
@@ -63,16 +63,16 @@ function drawInterference(root, bar, passage) {
   const drawing = div("drawing");
   const focus = (chosen) => {
     drawing.classList.toggle("focused", Boolean(chosen));
-    const near = new Set(chosen ? [chosen, ...chosen.rivals, ...chosen.partners] : []);
+    const near = new Set(chosen ? [chosen, ...chosen.neighbours, ...chosen.move_related] : []);
     for (const node of nodes) node.element.classList.toggle("near", near.has(node));
     for (const link of links) link.element.classList.toggle("near", link.ends.includes(chosen));
     fill(caption, chosen ? describeNode(chosen) : graphLegend(variables));
   };
-  for (const node of nodes) node.element = drawNode(node, passage, focus);
+  for (const node of nodes) node.element = drawNode(node, chunk, focus);
   for (const link of links) {
     const [a, b] = link.ends;
     link.element = svg("line", {
-      class: `link ${link.kind === "partners" ? "move" : isClash(link) ? "clash" : ""}`,
+      class: `link ${link.kind === "move_related" ? "move" : isClash(link) ? "clash" : ""}`,
       x1: a.x,
       y1: a.y,
       x2: b.x,
@@ -90,7 +90,7 @@ function drawInterference(root, bar, passage) {
     nodes.map((node) => node.element),
   );
 
-  const conflicts = allLinks.filter((link) => link.kind === "rivals").length;
+  const conflicts = allLinks.filter((link) => link.kind === "neighbours").length;
   const part = nodes.length < all.length && `; the ${nodes.length} with most are drawn`;
   bar.append(
     span("faint", `${counted(all.length, "variable")} · ${counted(conflicts, "conflict")}`, part),
@@ -124,10 +124,10 @@ function placeNodes(nodes, links, roomAcross, roomDown) {
   return { width: reach("x", "width"), height: reach("y", "height") };
 }
 
-function drawNode(node, passage, focus) {
+function drawNode(node, chunk, focus) {
   const { variable, x, y } = node;
-  const looks = homeLooks(variable, "node");
-  const place = places[passage.lines[variable.writes[0]]];
+  const looks = storageLooks(variable, "node");
+  const place = places[chunk.lines[variable.writes[0]]];
   const attributes = {
     ...looks,
     style: `${looks.style ?? ""} left: ${x}px; top: ${y}px`,
@@ -141,36 +141,36 @@ function drawNode(node, passage, focus) {
     "button",
     attributes,
     variable.name,
-    variable.home && html("small", {}, homeName(variable)),
+    variable.storage && html("small", {}, storageName(variable)),
   );
 }
 
-function describeNode({ variable, rivals, partners }) {
+function describeNode({ variable, neighbours, move_related }) {
   const names = (nodes) => nodes.map((node) => `\`${node.variable.name}\``).join(", ");
-  const home =
-    variable.home === "spilled"
+  const storage =
+    variable.storage === "spilled"
       ? " is spilled, and"
-      : variable.home
-        ? ` lives in \`${homeName(variable)}\`, and`
+      : variable.storage
+        ? ` lives in \`${storageName(variable)}\`, and`
         : "";
   const sentences = [
-    `\`${variable.name}\`${home} interferes with ${names(rivals) || "no other variable"}.`,
-    partners.length && `A move joins it to ${names(partners)}.`,
+    `\`${variable.name}\`${storage} interferes with ${names(neighbours) || "no other variable"}.`,
+    move_related.length && `A move joins it to ${names(move_related)}.`,
     variable.avoids && `It cannot have ${variable.avoids}.`,
   ];
   return prose(sentences.filter(Boolean).join(" "));
 }
 
 function graphLegend(variables) {
-  const homes = new Map(
-    variables.toSorted((a, b) => homeOrder(a) - homeOrder(b)).map((it) => [homeName(it), it]),
+  const locations = new Map(
+    variables.toSorted((a, b) => storageOrder(a) - storageOrder(b)).map((it) => [storageName(it), it]),
   );
-  homes.delete("");
-  const keys = [...homes].flatMap(([name, variable]) => [
-    html("span", homeLooks(variable, "key"), name),
+  locations.delete("");
+  const keys = [...locations].flatMap(([name, variable]) => [
+    html("span", storageLooks(variable, "key"), name),
     " ",
   ]);
   const text =
     "A line joins two variables that cannot share a register; a dotted one is a move. Point at a variable for more.";
-  return [keys, div("faint", text, !homes.size && " None has a register yet.")].flat();
+  return [keys, div("faint", text, !locations.size && " None has a register yet.")].flat();
 }

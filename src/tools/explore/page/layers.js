@@ -131,9 +131,9 @@ function placeAcross(layers) {
     const weight = pulls.reduce((sum, [, pull]) => sum + pull, 0);
     return { weight, x: pulls.reduce((sum, [x, pull]) => sum + x * pull, 0) / weight };
   };
-  const rounds = clamp(Math.floor(300000 / items.length), 4, 120);
-  for (let round = 0; round < rounds; round++) {
-    for (const layer of round % 2 ? layers.toReversed() : layers)
+  const iterations = clamp(Math.floor(300000 / items.length), 4, 120);
+  for (let iteration = 0; iteration < iterations; iteration++) {
+    for (const layer of iteration % 2 ? layers.toReversed() : layers)
       spread(layer.items, layer.items.map(wish));
   }
   const left = items.reduce((least, item) => Math.min(least, item.x - item.width / 2), Infinity);

@@ -1,7 +1,7 @@
 // The compilation, from the data that explorer.rs writes.
 //
 // A *line* is a position in `texts` and `places`. A *place* is a line of the source, or 0 for none.
-// A *passage* is a function, or what stands between two. Stages share lines and passages.
+// A *chunk* is a function, or what stands between two. Stages share lines and chunks.
 
 const data = JSON.parse(byId("data").textContent);
 
@@ -27,14 +27,14 @@ function expand(runs) {
   return numbers;
 }
 
-const passages = data.passages.map((passage) => ({
-  name: passage.function,
-  lines: expand(passage.lines),
+const chunks = data.chunks.map((chunk) => ({
+  name: chunk.function,
+  lines: expand(chunk.lines),
   pictures: Object.fromEntries(
-    passage.pictures.map((id) => [data.pictures[id].kind, data.pictures[id]]),
+    chunk.pictures.map((id) => [data.pictures[id].kind, data.pictures[id]]),
   ),
 }));
-const passagesOf = (runs) => expand(runs).map((id) => passages[id]);
+const chunksOf = (runs) => expand(runs).map((id) => chunks[id]);
 
 const stages = (() => {
   const runs = new Map();
@@ -50,9 +50,9 @@ const stages = (() => {
       // As `--dump-after` names it.
       id: run > 1 ? `${stage.pass}:${run}` : stage.pass,
       summary: about.split(/\n\s*\n/)[0].replace(/\s+/g, " "),
-      hasOutput: stage.passages !== null,
-      passages: passagesOf(stage.passages ?? []),
-      sketches: passagesOf(stage.sketches),
+      hasOutput: stage.chunks !== null,
+      chunks: chunksOf(stage.chunks ?? []),
+      sketches: chunksOf(stage.sketches),
     };
   });
 })();
@@ -68,7 +68,7 @@ const lineNumber = (place) => place - fileAt(place).first + 1;
 /** The places that each function's source takes, by name. Those from system headers are left out. */
 const functions = (() => {
   const found = new Map();
-  for (const { name, lines } of passages) {
+  for (const { name, lines } of chunks) {
     if (name === null || found.has(name)) continue;
     const head = places[lines[0]];
     const file = fileAt(head);
@@ -85,33 +85,33 @@ const isInside = (place, name) =>
 /** A pass that derives one function's name from another's adds to it after a `$`. */
 const stem = (name) => name.split("$")[0];
 
-/** Those of some passages that are the function `name`, or else have its stem. */
+/** Those of some chunks that are the function `name`, or else have its stem. */
 function named(candidates, name) {
-  const exact = candidates.filter((passage) => passage.name === name);
+  const exact = candidates.filter((chunk) => chunk.name === name);
   return exact.length
     ? exact
     : candidates.filter((it) => it.name !== null && stem(it.name) === stem(name));
 }
 
-const hasFunctions = (stage) => stage.passages.some((passage) => passage.name !== null);
+const hasFunctions = (stage) => stage.chunks.some((chunk) => chunk.name !== null);
 
-/** The passages of a stage that belong to the function `name`, or all of them if that is null. */
-function shownPassages(stage, name) {
-  if (name === null) return stage.passages;
-  if (hasFunctions(stage)) return named(stage.passages, name);
+/** The chunks of a stage that belong to the function `name`, or all of them if that is null. */
+function shownChunks(stage, name) {
+  if (name === null) return stage.chunks;
+  if (hasFunctions(stage)) return named(stage.chunks, name);
   // Text and tokens know no functions, but their lines have places.
-  const all = stage.passages.flatMap((passage) => passage.lines);
+  const all = stage.chunks.flatMap((chunk) => chunk.lines);
   const lines = all.filter((line) => isInside(places[line], name));
-  return lines.length ? [{ name: null, lines, pictures: {} }] : stage.passages;
+  return lines.length ? [{ name: null, lines, pictures: {} }] : stage.chunks;
 }
 
 /** How many lines a stage's pass added and removed in a function, and whether it did anything. */
 function sizeOfChange(stage, name) {
   if (stage.index === 0 || !stage.hasOutput) return { added: 0, removed: 0, isIdle: false };
-  const [before, after] = [stages[stage.index - 1], stage].map((it) => shownPassages(it, name));
+  const [before, after] = [stages[stage.index - 1], stage].map((it) => shownChunks(it, name));
   const only = (own, others) => {
     const shared = new Set(others);
-    return own.filter((passage) => !shared.has(passage)).flatMap((passage) => passage.lines);
+    return own.filter((chunk) => !shared.has(chunk)).flatMap((chunk) => chunk.lines);
   };
   const [old, fresh] = [only(before, after), only(after, before)];
   const balance = new Map();
@@ -127,15 +127,15 @@ function sizeOfChange(stage, name) {
 /** The stages that changed what a source line has become in a function, each with the lines for it. */
 function historyOf(place, name) {
   const found = new Map(
-    passages.map((it) => [it, it.lines.filter((line) => places[line] === place)]),
+    chunks.map((it) => [it, it.lines.filter((line) => places[line] === place)]),
   );
   const wording = (lines) => lines.map((line) => texts[line].trim()).join("\n");
   const history = [];
   let earlier = [];
   for (const stage of stages.filter((stage) => stage.hasOutput)) {
     const searched =
-      name !== null && hasFunctions(stage) ? named(stage.passages, name) : stage.passages;
-    const lines = searched.flatMap((passage) => found.get(passage));
+      name !== null && hasFunctions(stage) ? named(stage.chunks, name) : stage.chunks;
+    const lines = searched.flatMap((chunk) => found.get(chunk));
     if (wording(lines) !== wording(earlier)) history.push({ stage, lines, earlier });
     earlier = lines;
   }
@@ -143,6 +143,6 @@ function historyOf(place, name) {
 }
 
 const recording = data.run?.steps.length
-  ? { ...data.run, passages: passagesOf(data.run.passages) }
+  ? { ...data.run, chunks: chunksOf(data.run.chunks) }
   : null;
 const faultyStage = stages[data.failure?.stage] ?? null;

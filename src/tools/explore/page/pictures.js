@@ -1,12 +1,12 @@
 // Chooses what a picture is of, and says where to look if the chosen stage has none.
 
-/** The passages of a stage that have a picture of some kind. A pass's own sketches come first. */
+/** The chunks of a stage that have a picture of some kind. A pass's own sketches come first. */
 function pictured(stage, kind) {
   const having = (list) =>
     (state.name === null ? list : named(list, state.name)).filter((it) => it.pictures[kind]);
   const sketched = having(stage.sketches);
-  const names = new Set(sketched.map((passage) => passage.name));
-  return [...sketched, ...having(stage.passages).filter((passage) => !names.has(passage.name))];
+  const names = new Set(sketched.map((chunk) => chunk.name));
+  return [...sketched, ...having(stage.chunks).filter((chunk) => !names.has(chunk.name))];
 }
 
 /** The best stage to show a picture: the chosen one, or else one that sketched it, or else the nearest. */
@@ -23,14 +23,14 @@ function stageWithPicture(kind) {
 /** The function that was drawn last. It stays from pass to pass, though another may outgrow it. */
 let lastDrawn = null;
 
-const holdsLit = (passage) =>
-  state.place > 0 && passage.lines.some((line) => places[line] === state.place);
+const holdsLit = (chunk) =>
+  state.place > 0 && chunk.lines.some((line) => places[line] === state.place);
 
 /** Of several functions: the one that the lit line is in, or else the one with most to show. */
 function likeliest(candidates, kind) {
-  const isHome = (passage) => isInside(state.place, passage.name);
+  const isHome = (chunk) => isInside(state.place, chunk.name);
   const size = ({ pictures }) => (pictures[kind].blocks ?? pictures[kind].variables ?? []).length;
-  const isSketch = (passage) => currentStage().sketches.includes(passage);
+  const isSketch = (chunk) => currentStage().sketches.includes(chunk);
   const bySize = candidates.toSorted((a, b) => isSketch(b) - isSketch(a) || size(b) - size(a));
   const tests = [
     (it) => isHome(it) && holdsLit(it),
@@ -41,7 +41,7 @@ function likeliest(candidates, kind) {
   return tests.map((test) => bySize.find(test)).find(Boolean) ?? bySize[0];
 }
 
-/** A view of one kind of picture. `draw` gets one passage, or all of them if it `showsAll`. */
+/** A view of one kind of picture. `draw` gets one chunk, or all of them if it `showsAll`. */
 function pictureView({ kind, noun, draw, showsAll }) {
   return (root) => {
     const candidates = pictured(currentStage(), kind);
@@ -53,16 +53,16 @@ function pictureView({ kind, noun, draw, showsAll }) {
       fill(root, div("notice", html("p", { class: "faint" }, prose(`${subject} no ${noun}.`)), go));
       return {};
     }
-    const passage = likeliest(candidates, kind);
-    if (!showsAll) lastDrawn = passage.name;
+    const chunk = likeliest(candidates, kind);
+    if (!showsAll) lastDrawn = chunk.name;
     const bar = div(
       "bar",
-      html("h3", {}, showsAll ? counted(candidates.length, noun) : passage.name),
+      html("h3", {}, showsAll ? counted(candidates.length, noun) : chunk.name),
     );
     if (!showsAll && candidates.length > 1)
       bar.append(span("faint", `of ${candidates.length} functions ·`));
     fill(root, bar);
-    const drawLit = draw(root, bar, showsAll ? candidates : passage);
+    const drawLit = draw(root, bar, showsAll ? candidates : chunk);
     const relight = () => {
       if (!root.querySelector(".scroll")) return;
       relightIn(root);
@@ -70,7 +70,7 @@ function pictureView({ kind, noun, draw, showsAll }) {
     };
     relight();
     // A click in the picture must not swap it for another.
-    const stays = () => showsAll || holdsLit(passage) || likeliest(candidates, kind) === passage;
+    const stays = () => showsAll || holdsLit(chunk) || likeliest(candidates, kind) === chunk;
     return { relight: () => (stays() ? relight() : announce(["view"])) };
   };
 }

@@ -4,8 +4,8 @@ const MOST_RANGE_LINES = 4000;
 /** More variables than this share lanes. */
 const MOST_OWN_LANES = 10;
 
-function drawRanges(root, bar, passage) {
-  const { lines, pictures } = passage;
+function drawRanges(root, bar, chunk) {
+  const { lines, pictures } = chunk;
   if (lines.length > MOST_RANGE_LINES) {
     root.append(div("notice faint", `It has ${counted(lines.length, "line")}, too many to draw.`));
     return;
@@ -19,8 +19,8 @@ function drawRanges(root, bar, passage) {
   for (const lane of lanes) {
     const width =
       24 +
-      0.85 * character * greatest(lane.flatMap((it) => [it.name.length, homeName(it).length - 1]));
-    const key = lane[0].home && html("span", homeLooks(lane[0], "key"), homeName(lane[0]));
+      0.85 * character * greatest(lane.flatMap((it) => [it.name.length, storageName(it).length - 1]));
+    const key = lane[0].storage && html("span", storageLooks(lane[0], "key"), storageName(lane[0]));
     heads.push(html("span", { style: `width: ${width}px` }, key));
     for (const variable of lane) bars.push(drawRange(variable, x + 12, row));
     x += width;
@@ -54,15 +54,15 @@ function rangeLine(line) {
   return dress(numberedLine(line, "", coloured(tokens)), { title: isCut && texts[line] });
 }
 
-/** Packs variables into as few lanes as keep them apart. Those in one lane have the same home. */
+/** Packs variables into as few lanes as keep them apart. Those in one lane have the same storage. */
 function sharedLanes(variables) {
   const lanes = [];
-  for (const variable of variables.toSorted((a, b) => homeOrder(a) - homeOrder(b))) {
+  for (const variable of variables.toSorted((a, b) => storageOrder(a) - storageOrder(b))) {
     const halves = variable.live.flatMap(([start, end]) =>
       Array.from({ length: Math.max(1, end - start) }, (_, at) => start + at),
     );
     const fits = (lane) =>
-      homeName(lane.members[0]) === homeName(variable) &&
+      storageName(lane.members[0]) === storageName(variable) &&
       !halves.some((half) => lane.taken.has(half));
     const lane = lanes.find(fits) ?? lanes[lanes.push({ members: [], taken: new Set() }) - 1];
     lane.members.push(variable);
@@ -91,10 +91,10 @@ function drawRange(variable, x, row) {
     svg("line", { x1: x, x2: x, y1: (start * row) / 2, y2: (end * row) / 2 }),
     svg("text", { x: x + 8, y: (start * row) / 2 + 0.62 * row }, variable.name),
   ]);
-  const title = svg("title", {}, [variable.name, homeName(variable)].filter(Boolean).join(": "));
+  const title = svg("title", {}, [variable.name, storageName(variable)].filter(Boolean).join(": "));
   return svg(
     "g",
-    homeLooks(variable, "range"),
+    storageLooks(variable, "range"),
     title,
     bars,
     variable.reads.map(dot("read")),

@@ -59,14 +59,14 @@ function stepLine(direction) {
 
 /** Lights a place. If it lies in another function than the chosen one, that is chosen instead. */
 function light(place) {
-  const holdsPlace = (passage) => passage.lines.some((line) => places[line] === place);
+  const holdsPlace = (chunk) => chunk.lines.some((line) => places[line] === place);
   const stays =
     state.name === null ||
     !place ||
     isInside(place, state.name) ||
-    shownPassages(currentStage(), state.name).some(holdsPlace);
-  const home = () => [...functions.keys()].find((name) => isInside(place, name)) ?? null;
-  update({ place, name: stays ? state.name : home() });
+    shownChunks(currentStage(), state.name).some(holdsPlace);
+  const enclosingFunction = () => [...functions.keys()].find((name) => isInside(place, name)) ?? null;
+  update({ place, name: stays ? state.name : enclosingFunction() });
 }
 
 watch(["name", "place"], (changed) => {

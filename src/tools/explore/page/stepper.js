@@ -10,7 +10,7 @@ const steps = (recording?.steps ?? []).map(([at, changes, stack, remark, printed
   printed,
 }));
 
-const placeOfStep = ({ at }) => (at ? places[recording.passages[at[0]].lines[at[1]]] : 0);
+const placeOfStep = ({ at }) => (at ? places[recording.chunks[at[0]].lines[at[1]]] : 0);
 const goToStep = (step) => update({ step: clamp(step, 0, steps.length - 1) });
 
 let player = 0;
@@ -39,9 +39,9 @@ function jumpInRun(direction) {
 
 function stepperView(root) {
   const lines = [];
-  const starts = recording.passages.map((passage) => {
+  const starts = recording.chunks.map((chunk) => {
     const start = lines.length;
-    for (const line of [...passage.lines, null]) lines.push(line);
+    for (const line of [...chunk.lines, null]) lines.push(line);
     return start;
   });
   const rowOf = (step) => (step?.at ? starts[step.at[0]] + step.at[1] : -1);
@@ -150,7 +150,7 @@ function stackTable() {
   const earlier = new Map(
     rowsOf(steps[Math.max(0, state.step - 1)]).map((row) => [row.address, row.value]),
   );
-  const names = recording.passages.map((passage) => passage.name);
+  const names = recording.chunks.map((chunk) => chunk.name);
   const rows = rowsOf(steps[state.step]).flatMap(({ frame, address, value, label, pointers }) => {
     const cell = (className, text) => html("td", { class: className }, text);
     const start = html(

@@ -8,7 +8,7 @@ const picture = (id, title, options) => ({
   title,
   kind: options.kind,
   show: pictureView(options),
-  isOffered: passages.some((passage) => passage.pictures[options.kind]),
+  isOffered: chunks.some((chunk) => chunk.pictures[options.kind]),
 });
 
 const views = [

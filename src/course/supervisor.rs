@@ -1,9 +1,9 @@
 //! Runs what cannot be trusted, within limits on all the processes that it starts.
 //!
-//! The warden is a second sic, which stands between the grader and the command. Linux hands it every
+//! The supervisor is a second sic, which stands between the grader and the command. Linux hands it every
 //! orphan below it, so even a process that has left its group is counted, and ends with the command.
 
-mod family;
+mod descendants;
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -15,7 +15,7 @@ use rustix::process::{Resource, Rlimit, getpid, getppid, set_child_subreaper, se
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use self::family::Meter;
+use self::descendants::Meter;
 use super::spec::Limits;
 use super::{User, cannot};
 use sic_core::framework::Error;
@@ -41,7 +41,7 @@ pub struct Job {
 
 /// How a command ended badly. Each reads as the end of a sentence about it.
 #[derive(Debug, Deserialize, Serialize, thiserror::Error)]
-pub enum Breach {
+pub enum RunFailure {
     #[error("timed out: its limit is {0} s")]
     Time(u32),
     #[error("used too much memory: more than {0} MiB")]
@@ -58,7 +58,7 @@ pub enum Breach {
 #[derive(Default, Deserialize, Serialize)]
 pub struct Outcome {
     /// Why it did not end well.
-    pub breach: Option<Breach>,
+    pub failure: Option<RunFailure>,
     /// Its standard output.
     #[serde(skip)]
     pub stdout: Vec<u8>,
@@ -66,22 +66,25 @@ pub struct Outcome {
     pub stderr: String,
 }
 
-/// Runs `job` on `input`, under a warden.
+/// Runs `job` on `input`, under a supervisor.
 pub fn run(job: &Job, input: &[u8]) -> Result<Outcome, Error> {
     let Bounds { time, output } = bounds(job.limits);
     let bounds = Bounds { time: time + Duration::from_secs(60), output: output + (1 << 20) };
-    let mut warden = Command::new(SIC);
-    warden.args(["assignment", "warden", "--jobs=1"]).env_clear().current_dir("/");
-    let finished =
-        process::run(&mut warden, &pack(job, input), bounds).map_err(cannot("start a warden"))?;
+    let mut supervisor = Command::new(SIC);
+    supervisor.args(["assignment", "supervisor", "--jobs=1"]).env_clear().current_dir("/");
+    let finished = process::run(&mut supervisor, &pack(job, input), bounds)
+        .map_err(cannot("start a supervisor"))?;
     match unpack::<Result<Outcome, String>>(&finished.stdout) {
         Ok((Ok(outcome), stdout)) => Ok(Outcome { stdout: stdout.to_vec(), ..outcome }),
         Ok((Err(why), _)) => Err(cannot(format!("run `{}`", job.words[0].display()))(why)),
-        Err(_) => Err(cannot("keep watch")(format!("the warden ended with {}", finished.status))),
+        Err(_) => Err(cannot("supervise a command")(format!(
+            "the supervisor ended with {}",
+            finished.status
+        ))),
     }
 }
 
-/// The warden's side of [`run`].
+/// The supervisor's side of [`run`].
 pub fn main() -> Result<(), Error> {
     answer(|job, input| match watch(&job, input) {
         Ok(mut outcome) => {
@@ -95,7 +98,7 @@ pub fn main() -> Result<(), Error> {
 fn watch(job: &Job, input: &[u8]) -> io::Result<Outcome> {
     let Job { words, limits, .. } = job;
     let grader = getppid();
-    // Out of the grader's group, the warden outlives the grader for long enough to clear up.
+    // Out of the grader's group, the supervisor outlives the grader for long enough to clear up.
     setpgid(None, None)?;
     set_child_subreaper(Some(getpid()))?;
     let lower =
@@ -112,22 +115,24 @@ fn watch(job: &Job, input: &[u8]) -> io::Result<Outcome> {
     let group = Group::new()?;
     group.enrol(&mut command);
     let child = command.spawn()?;
-    let (mut meter, mut breach) = (Meter::new(*limits), None);
+    let (mut meter, mut failure) = (Meter::new(*limits), None);
     let finished = group.supervise_until(child, input, bounds(*limits), &mut || {
-        breach = meter.read();
-        breach.is_some() || getppid() != grader
+        failure = meter.read();
+        failure.is_some() || getppid() != grader
     });
-    family::end();
+    descendants::kill_all();
 
     let finished = finished?;
-    let breach = breach.or(match finished.stopped {
-        Some(Stopped::Time) => Some(Breach::Time(limits.seconds)),
-        Some(Stopped::Output) => Some(Breach::Output(limits.output_mib)),
-        None => (!finished.status.success()).then(|| Breach::Crash(finished.status.to_string())),
+    let failure = failure.or(match finished.stopped {
+        Some(Stopped::Time) => Some(RunFailure::Time(limits.seconds)),
+        Some(Stopped::Output) => Some(RunFailure::Output(limits.output_mib)),
+        None => {
+            (!finished.status.success()).then(|| RunFailure::Crash(finished.status.to_string()))
+        }
     });
     let stderr = String::from_utf8_lossy(&finished.stderr).into_owned();
-    let stdout = if breach.is_none() { finished.stdout } else { Vec::new() };
-    Ok(Outcome { breach, stdout, stderr })
+    let stdout = if failure.is_none() { finished.stdout } else { Vec::new() };
+    Ok(Outcome { failure, stdout, stderr })
 }
 
 /// The clock is only a last resort: the [`Meter`] keeps the time.

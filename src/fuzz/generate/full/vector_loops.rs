@@ -7,15 +7,15 @@ const OPERATORS: [BinaryOp; 6] = [Add, Subtract, Multiply, BitAnd, BitOr, BitXor
 
 impl Generator {
     /// Now and then, starts `main` with such a loop, which shares nothing with the rest of it.
-    pub(in super::super) fn add_lanes(&mut self) {
+    pub(in super::super) fn add_vector_loop(&mut self) {
         if self.beyond_core(25) {
-            let body = self.lanes();
+            let body = self.vector_loops();
             let main = self.functions.iter_mut().find(|it| it.name.as_str() == "main");
             main.expect("every program has one").body.insert(0, stmt(StmtKind::Scope { body }));
         }
     }
 
-    fn lanes(&mut self) -> Block {
+    fn vector_loops(&mut self) -> Block {
         let [a, b, i, each, total] = ["these", "those", "at", "each", "total"].map(Symbol::from);
         let element = self.integer_type();
         let (ty, wide) =
@@ -40,14 +40,14 @@ impl Generator {
             let op = self.random.pick(&[Add, Subtract, BitOr, BitXor]);
             body.push(update(var(total), op, cast(self.neighbour(b, i), wide)));
         }
-        let digest = binary(binary(var(total), Multiply, int(31)), Add, cast(var(each), wide));
+        let checksum = binary(binary(var(total), Multiply, int(31)), Add, cast(var(each), wide));
         vec![
             let_(a, ty, new_array(element, int(length))),
             let_(b, ty, other),
             let_(total, wide, number(wide, 0)),
             for_(i, int(0), len(var(b)), vec![store(index(var(b), var(i)), square)]),
             for_(i, int(1), binary(len(var(a)), Subtract, int(1)), body),
-            for_each(each, var(a), vec![assign(total, digest)]),
+            for_each(each, var(a), vec![assign(total, checksum)]),
             out(var(total)),
         ]
     }

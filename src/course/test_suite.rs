@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::environment::Installed;
+use super::evaluation::{self, Effects, Evaluation};
 use super::files::Files;
 use super::groups::{Candidate, Weakness, apportion, group};
 use super::spec::{Random, Task};
 use super::starter::Lang;
-use super::trial::{self, Conduct, Trial};
-use super::workplace::Installed;
-use super::{Assignment, Marks, Site};
+use super::{Assignment, Environment, Marks};
 use sic_core::framework::{
     Context, Diagnostic, Dump, DumpFormat, Error, Event, Flow, Input, Pipeline, Program, Registry,
     Replay, Target, Watcher,
@@ -40,7 +40,7 @@ pub enum Scope {
 }
 
 /// An assignment that is ready to be marked.
-pub struct Exam {
+pub struct TestSuite {
     /// What it was made from.
     pub assignment: Assignment,
     /// The visible tests come first, so that no pass can store a hidden case and show it in one.
@@ -63,8 +63,8 @@ pub(super) struct Case {
     pub dump: String,
     /// The readable form of that, if it may be shown.
     pub listing: Option<String>,
-    pub trial: Trial,
-    pub expected: Conduct,
+    pub evaluation: Evaluation,
+    pub expected: Effects,
     /// The counts that add up to its cost.
     pub counts: Vec<String>,
     /// Its cost after the reference pass.
@@ -80,27 +80,27 @@ impl Case {
     }
 }
 
-impl Exam {
+impl TestSuite {
     /// Prepares `assignment`. An error is the instructor's, or the machine's.
     pub fn prepare(
         registry: &Registry,
-        site: &Site,
+        environment: &Environment,
         assignment: Assignment,
         scope: Scope,
-    ) -> Result<Exam, Error> {
+    ) -> Result<TestSuite, Error> {
         let spec = &assignment.spec;
         let pipeline = Pipeline::parse(registry, &spec.pipeline, &assignment.pipeline)?;
 
         let mut tests = Vec::new();
         for task in &spec.passes {
-            let idlers = idlers(site, &assignment, task)?;
+            let idle_scripts = idle_scripts(environment, &assignment, task)?;
             let setter = Setter {
                 registry,
-                site,
+                environment,
                 assignment: &assignment,
                 pipeline: &pipeline,
                 task,
-                idlers,
+                idle_scripts,
             };
             let shares = apportion(100 * u64::from(task.weight), &spec.case_weights());
             let is_all_shown = scope == Scope::Everything;
@@ -119,7 +119,7 @@ impl Exam {
             }
         }
         tests.sort_by_key(|test| !test.is_shown);
-        Ok(Exam { assignment, tests })
+        Ok(TestSuite { assignment, tests })
     }
 }
 
@@ -134,7 +134,11 @@ fn generate(random: &Random, offsets: Range<u32>) -> Files {
 }
 
 /// The scripts that must earn nothing: the Python starter, and the task's own.
-fn idlers(site: &Site, assignment: &Assignment, task: &Task) -> Result<Vec<Installed>, Error> {
+fn idle_scripts(
+    environment: &Environment,
+    assignment: &Assignment,
+    task: &Task,
+) -> Result<Vec<Installed>, Error> {
     let (starter, file) = (assignment.starter(Lang::Python), Lang::Python.file_of(&task.pass));
     let scripts = starter
         .0
@@ -144,7 +148,7 @@ fn idlers(site: &Site, assignment: &Assignment, task: &Task) -> Result<Vec<Insta
     let install = |script: &Vec<u8>| {
         let mut sources = starter.clone();
         sources.add(&file, script.clone());
-        site.install(Lang::Python, sources, assignment)
+        environment.install(Lang::Python, sources, assignment)
     };
     scripts.map(install).collect()
 }
@@ -152,11 +156,11 @@ fn idlers(site: &Site, assignment: &Assignment, task: &Task) -> Result<Vec<Insta
 /// Sets the tests of one pass.
 struct Setter<'a> {
     registry: &'a Registry,
-    site: &'a Site,
+    environment: &'a Environment,
     assignment: &'a Assignment,
     pipeline: &'a Pipeline,
     task: &'a Task,
-    idlers: Vec<Installed>,
+    idle_scripts: Vec<Installed>,
 }
 
 impl Setter<'_> {
@@ -250,7 +254,7 @@ impl Setter<'_> {
 
         validate(registry, &*program, &cx)?;
         let mut runner = Runner { registry, input: Replay::new(io::empty()), native: true };
-        let behaviour = runner.run(&*program, &cx, trial::limits(Options::STEPS))?;
+        let behaviour = runner.run(&*program, &cx, evaluation::limits(Options::STEPS))?;
         if !behaviour.is_conclusive() {
             return refuse(format!("it {}", behaviour.ending));
         } else if behaviour.deepest > MOST_DEPTH {
@@ -261,7 +265,7 @@ impl Setter<'_> {
 
         let origin = program.language();
         let plan = self.pipeline.plan(registry, origin)?;
-        trial::rest_of(&plan, &task.pass)?;
+        evaluation::rest_of(&plan, &task.pass)?;
         let mut capture = Capture { pass: &task.pass, input: None };
         let output = plan.run(program, &mut cx, &mut [&mut capture])?;
         let input = capture.input.expect("the plan runs the pass");
@@ -269,7 +273,7 @@ impl Setter<'_> {
             name: name.to_owned(),
             dump: bare_dump(&*input, target)?,
             listing: is_shown.then(|| input.text()),
-            trial: Trial {
+            evaluation: Evaluation {
                 pipeline: self.assignment.pipeline.clone(),
                 target,
                 origin: origin.to_owned(),
@@ -277,7 +281,7 @@ impl Setter<'_> {
                 steps: 40 * Options::STEPS,
                 sources: is_shown.then(|| cx.sources.clone()),
             },
-            expected: Conduct::of(&behaviour, &cx.sources),
+            expected: Effects::of(&behaviour, &cx.sources),
             counts: task.cost.iter().flat_map(|cost| cost.counts.clone()).collect(),
             reference_cost: 0,
             idle_cost: None,
@@ -288,14 +292,15 @@ impl Setter<'_> {
 
     /// Tries the reference pass's output on `case`, then the passes that do no work.
     fn calibrate(&self, case: &mut Case, reference: &dyn Program, steps: u64) -> Result<(), Error> {
-        let evidence =
-            case.trial.hold(self.registry, bare_dump(reference, case.trial.target)?.as_bytes())?;
-        case.reference_cost = case.weigh(&evidence).map_err(|fault| {
+        let observations = case
+            .evaluation
+            .evaluate(self.registry, bare_dump(reference, case.evaluation.target)?.as_bytes())?;
+        case.reference_cost = case.compare(&observations).map_err(|fault| {
             let message = format!("the reference pass fails on it: {}", fault.kind);
             Error::pass(Diagnostic::error(message))
-                .with_appendix(evidence.refusal.clone().unwrap_or(fault.story))
+                .with_appendix(observations.refusal.clone().unwrap_or(fault.details))
         })?;
-        let counted = &evidence.runs.last().expect("a right answer was run").counts;
+        let counted = &observations.runs.last().expect("a right answer was run").counts;
         if let Some(name) = case.counts.iter().find(|name| !counted.contains_key(*name)) {
             let message = format!("the pipeline's last interpreter does not count `{name}`");
             return Err(Error::usage(
@@ -303,12 +308,13 @@ impl Setter<'_> {
             ));
         }
         // A right answer may be much slower than the reference, but one that needs this does not end.
-        let most = evidence.runs.iter().map(|run| run.steps).fold(steps, u64::max);
-        case.trial.steps = 40 * most + 200_000;
+        let most = observations.runs.iter().map(|run| run.steps).fold(steps, u64::max);
+        case.evaluation.steps = 40 * most + 200_000;
 
-        let mut costs = vec![case.weigh(&case.trial.hold(self.registry, case.dump.as_bytes())?)];
-        for idler in &self.idlers {
-            costs.push(case.try_pass(self.site, idler, self.assignment.spec.limits)?);
+        let mut costs =
+            vec![case.compare(&case.evaluation.evaluate(self.registry, case.dump.as_bytes())?)];
+        for idler in &self.idle_scripts {
+            costs.push(case.try_pass(self.environment, idler, self.assignment.spec.limits)?);
         }
         case.idle_cost = costs.into_iter().flatten().min();
         if self.task.cost.is_some() && case.idle_cost.is_none() {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
 
-use super::Breach;
+use super::RunFailure;
 use crate::spec::Limits;
 
 /// The time between two readings.
@@ -45,12 +45,12 @@ impl Process {
     /// The state of a process is only that of its first thread.
     fn has_busy_thread(&self) -> bool {
         self.is_busy
-            || all_in(&format!("/proc/{}/task", self.pid.as_raw_nonzero()))
+            || processes_in(&format!("/proc/{}/task", self.pid.as_raw_nonzero()))
                 .any(|thread| thread.is_busy)
     }
 }
 
-fn all_in(folder: &str) -> impl Iterator<Item = Process> + use<> {
+fn processes_in(folder: &str) -> impl Iterator<Item = Process> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| {
         Process::read(Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?)
@@ -59,7 +59,7 @@ fn all_in(folder: &str) -> impl Iterator<Item = Process> + use<> {
 
 fn descendants() -> Vec<Process> {
     let mut children: FxHashMap<i32, Vec<Process>> = FxHashMap::default();
-    for process in all_in("/proc") {
+    for process in processes_in("/proc") {
         children.entry(process.parent).or_default().push(process);
     }
     let (mut found, mut parents) = (Vec::new(), vec![getpid()]);
@@ -72,7 +72,7 @@ fn descendants() -> Vec<Process> {
 }
 
 /// Kills every descendant, also those that are born meanwhile.
-pub fn end() {
+pub fn kill_all() {
     loop {
         match wait(WaitOptions::NOHANG) {
             Ok(Some(_)) => {}
@@ -105,28 +105,28 @@ impl Meter {
     }
 
     /// The limit that they have passed, if it is time to look.
-    pub fn read(&mut self) -> Option<Breach> {
+    pub fn read(&mut self) -> Option<RunFailure> {
         let elapsed = self.last_reading.elapsed();
         if elapsed < INTERVAL {
             return None;
         }
-        let family = descendants();
+        let processes = descendants();
         self.last_reading = Instant::now();
-        if !family.iter().any(Process::has_busy_thread) {
-            // If this reading is late, they may have been waiting for the warden.
+        if !processes.iter().any(Process::has_busy_thread) {
+            // If this reading is late, they may have been waiting for the supervisor.
             self.asleep += elapsed.min(2 * INTERVAL);
         }
-        let ticks: u64 = family.iter().map(|process| process.ticks).sum();
+        let ticks: u64 = processes.iter().map(|process| process.ticks).sum();
         let time = self.asleep + Duration::from_millis(1000 * ticks / clock_ticks_per_second());
-        let pages: u64 = family.iter().map(|process| process.resident_pages).sum();
+        let pages: u64 = processes.iter().map(|process| process.resident_pages).sum();
 
         let Limits { seconds, memory_mib, .. } = self.limits;
-        if family.len() > MOST_PROCESSES {
-            Some(Breach::Processes)
+        if processes.len() > MOST_PROCESSES {
+            Some(RunFailure::Processes)
         } else if pages * page_size() as u64 > u64::from(memory_mib) << 20 {
-            Some(Breach::Memory(memory_mib))
+            Some(RunFailure::Memory(memory_mib))
         } else {
-            (time > Duration::from_secs(seconds.into())).then_some(Breach::Time(seconds))
+            (time > Duration::from_secs(seconds.into())).then_some(RunFailure::Time(seconds))
         }
     }
 }

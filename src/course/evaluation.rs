@@ -2,23 +2,23 @@
 //!
 //! It is loaded, verified and run, then taken through the rest of the pipeline and run again. A
 //! strange program can exhaust a reference pass, and assembly can do anything, so for a submission
-//! this happens under a warden. A trial is never told what the program should do.
+//! this happens under a supervisor. An evaluation is never told what the program should do.
 
 use std::collections::BTreeMap;
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::warden;
+use super::supervisor;
 use sic_core::framework::{
     Context, Diagnostic, Ending, Error, HostMachine, LanguageInfo, Limits, Pipeline, Plan, Program,
     Registry, Replay, Resource, Sources, Target, Violation, catch_panic, load_output,
 };
 use sic_tools::check::{Behaviour, Runner, without_place};
 
-/// What a trial needs to know beside the output.
+/// What an evaluation needs to know beside the output.
 #[derive(Deserialize, Serialize)]
-pub struct Trial {
+pub struct Evaluation {
     /// The text of the pipeline.
     pub pipeline: String,
     /// The system that it builds for.
@@ -35,14 +35,14 @@ pub struct Trial {
 
 /// What a program printed, and how it ended, wherever in the source that was.
 #[derive(Clone, PartialEq, Deserialize, Serialize)]
-pub struct Conduct {
+pub struct Effects {
     #[serde(with = "hex")]
     pub output: Vec<u8>,
     pub ending: String,
 }
 
-impl Conduct {
-    pub fn of(behaviour: &Behaviour, sources: &Sources) -> Conduct {
+impl Effects {
+    pub fn of(behaviour: &Behaviour, sources: &Sources) -> Effects {
         let ending = match &behaviour.ending {
             Ending::RuntimeError(message) => {
                 Ending::RuntimeError(without_place(message).into()).to_string()
@@ -53,7 +53,7 @@ impl Conduct {
             }
             ending => ending.to_string(),
         };
-        Conduct { output: behaviour.output.clone(), ending }
+        Effects { output: behaviour.output.clone(), ending }
     }
 }
 
@@ -62,16 +62,16 @@ impl Conduct {
 pub struct Run {
     /// The language that it was in.
     pub language: String,
-    pub conduct: Conduct,
+    pub effects: Effects,
     pub steps: u64,
     /// Whether it ran natively until its time was up.
     pub hung: bool,
     pub counts: BTreeMap<String, u64>,
 }
 
-/// What a trial found.
+/// What an evaluation found.
 #[derive(Default, Deserialize, Serialize)]
-pub struct Evidence {
+pub struct Observations {
     /// The output, in its readable form if it has one, if it may be shown.
     pub listing: Option<String>,
     /// The runs, in order.
@@ -85,17 +85,17 @@ pub fn limits(steps: u64) -> Limits {
     Limits { steps, memory: 256 << 20, output: 1 << 20, ..Limits::default() }
 }
 
-/// The side of a trial that runs under the warden.
+/// The side of an evaluation that runs under the supervisor.
 pub fn main(registry: &Registry) -> Result<(), Error> {
-    warden::answer(|trial: Trial, output| {
-        let found = trial.hold(registry, output).map_err(|error| error.to_string());
+    supervisor::answer(|evaluation: Evaluation, output| {
+        let found = evaluation.evaluate(registry, output).map_err(|error| error.to_string());
         (found, Vec::new())
     })
 }
 
-impl Trial {
+impl Evaluation {
     /// Holds it in this process. An error is not the fault of `output`.
-    pub fn hold(&self, registry: &Registry, output: &[u8]) -> Result<Evidence, Error> {
+    pub fn evaluate(&self, registry: &Registry, output: &[u8]) -> Result<Observations, Error> {
         let origin = registry.language(&self.origin).map_err(Error::usage)?.name;
         let plan =
             Pipeline::parse(registry, "the pipeline", &self.pipeline)?.plan(registry, origin)?;
@@ -104,13 +104,13 @@ impl Trial {
         cx.settings.target = self.target;
         cx.sources = self.sources.clone().unwrap_or_default();
 
-        let mut evidence = Evidence::default();
-        match self.gather(registry, rest, output, &mut cx, &mut evidence) {
+        let mut observations = Observations::default();
+        match self.gather(registry, rest, output, &mut cx, &mut observations) {
             Err(error) if error.is_about_the_machine => return Err(error),
-            Err(error) => evidence.refusal = Some(error.within(&cx.sources).to_string()),
+            Err(error) => observations.refusal = Some(error.within(&cx.sources).to_string()),
             Ok(()) => {}
         }
-        Ok(evidence)
+        Ok(observations)
     }
 
     fn gather(
@@ -119,7 +119,7 @@ impl Trial {
         mut rest: Plan,
         output: &[u8],
         cx: &mut Context,
-        evidence: &mut Evidence,
+        observations: &mut Observations,
     ) -> Result<(), Error> {
         let language = registry.pass(&self.pass).and_then(|pass| registry.language(pass.output));
         let language = language.map_err(Error::usage)?;
@@ -128,7 +128,8 @@ impl Trial {
             // A printer may rely on rules that the program breaks.
             let text =
                 program.as_ref().ok().and_then(|program| catch_panic(|| program.text()).ok());
-            evidence.listing = text.or_else(|| Some(String::from_utf8_lossy(output).into_owned()));
+            observations.listing =
+                text.or_else(|| Some(String::from_utf8_lossy(output).into_owned()));
         }
         let program = program.map_err(Error::pass)?;
         let broken = |violation: Violation| Error::pass(violation.blame(&self.pass, language.name));
@@ -156,9 +157,9 @@ impl Trial {
             if !is_last && matches!(behaviour.ending, Ending::Unsupported(_)) {
                 return Ok(true);
             }
-            evidence.runs.push(Run {
+            observations.runs.push(Run {
                 language: program.language().to_owned(),
-                conduct: Conduct::of(&behaviour, &cx.sources),
+                effects: Effects::of(&behaviour, &cx.sources),
                 steps: behaviour.steps,
                 hung: runner.native
                     && matches!(behaviour.ending, Ending::Exhausted(Resource::Steps)),

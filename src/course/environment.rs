@@ -14,7 +14,7 @@ use super::cargo::{Builder, Features};
 use super::files::Files;
 use super::spec::Limits;
 use super::starter::Lang;
-use super::warden::{self, Job, Outcome};
+use super::supervisor::{self, Job, Outcome};
 use super::{Assignment, cannot};
 use sic_core::framework::cleanup::{self, Listed};
 use sic_core::framework::{Diagnostic, Error};
@@ -54,27 +54,27 @@ impl User {
 }
 
 /// The tools of this machine, each found when it is first needed.
-pub struct Site {
+pub struct Environment {
     user: Option<User>,
     python: OnceLock<Result<OsString, Error>>,
     builders: Mutex<BTreeMap<Features, Result<Builder, Error>>>,
 }
 
-impl Site {
+impl Environment {
     /// A site at which `user` runs the students' code, or else the current user.
-    pub fn new(user: Option<User>) -> Site {
-        Site { user, python: OnceLock::new(), builders: Mutex::default() }
+    pub fn new(user: Option<User>) -> Environment {
+        Environment { user, python: OnceLock::new(), builders: Mutex::default() }
     }
 
     /// A private folder that holds only `files`.
-    pub(super) fn workplace(&self, files: &Files) -> Result<Workplace, Error> {
+    pub(super) fn work_folder(&self, files: &Files) -> Result<WorkFolder, Error> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("sic-").permissions(PermissionsExt::from_mode(0o700));
         let folder =
             cleanup::temporary(|| builder.tempdir()).map_err(cannot("make a temporary folder"))?;
         files.write(folder.path())?;
         User::give(self.user, folder.path())?;
-        Ok(Workplace { folder, user: self.user })
+        Ok(WorkFolder { folder, user: self.user })
     }
 
     /// Makes `sources` ready to run. An error that is not about the machine is theirs.
@@ -87,32 +87,34 @@ impl Site {
         match lang {
             Lang::Python => {
                 let program = shared(self.python.get_or_init(|| self.find_python()))?.clone();
-                Ok(Installed { lang, program, workplace: self.workplace(&sources)? })
+                Ok(Installed { lang, program, work_folder: self.work_folder(&sources)? })
             }
             Lang::Rust => {
                 let Assignment { features, spec, .. } = assignment;
                 let mut builders = self.builders.lock().unwrap_or_else(PoisonError::into_inner);
                 let builder = builders.entry(features.clone());
                 let builder = shared(builder.or_insert_with(|| Builder::new(self.user, features)))?;
-                let workplace = self.workplace(&Files::default())?;
-                let program = workplace.folder.path().join("passes");
+                let work_folder = self.work_folder(&Files::default())?;
+                let program = work_folder.folder.path().join("passes");
                 builder.build(sources, &spec.passes, &program)?;
                 User::give(self.user, &program)?;
-                Ok(Installed { lang, program: program.into(), workplace })
+                Ok(Installed { lang, program: program.into(), work_folder })
             }
         }
     }
 
     /// `python3` may be a script that takes longer to choose an interpreter than a pass to run.
     fn find_python(&self) -> Result<OsString, Error> {
-        let workplace = self.workplace(&Files::default())?;
+        let work_folder = self.work_folder(&Files::default())?;
         let words = ["python3", "-c", "import sys; print(sys.executable, end='')"];
-        let mut job = workplace.job(words.map(OsString::from).into(), Limits::default());
+        let mut job = work_folder.job(words.map(OsString::from).into(), Limits::default());
         job.env = std::env::vars_os().collect();
-        let found = warden::run(&job, &[])?;
-        match found.breach {
+        let found = supervisor::run(&job, &[])?;
+        match found.failure {
             None => Ok(std::os::unix::ffi::OsStringExt::from_vec(found.stdout)),
-            Some(breach) => Err(cannot("run `python3`")(format!("it {breach}\n{}", found.stderr))),
+            Some(failure) => {
+                Err(cannot("run `python3`")(format!("it {failure}\n{}", found.stderr)))
+            }
         }
     }
 }
@@ -126,12 +128,12 @@ fn shared<T>(tool: &Result<T, Error>) -> Result<&T, Error> {
 }
 
 /// A temporary folder, and the user who works in it.
-pub(super) struct Workplace {
+pub(super) struct WorkFolder {
     folder: Listed<TempDir>,
     user: Option<User>,
 }
 
-impl Workplace {
+impl WorkFolder {
     /// A command that starts here, with nothing of the grader's environment but `PATH`.
     pub fn job(&self, words: Vec<OsString>, limits: Limits) -> Job {
         let folder = OsString::from(self.folder.path());
@@ -152,7 +154,7 @@ impl Workplace {
 pub(super) struct Installed {
     lang: Lang,
     program: OsString,
-    workplace: Workplace,
+    work_folder: WorkFolder,
 }
 
 impl Installed {
@@ -162,6 +164,9 @@ impl Installed {
             Lang::Python => self.lang.file_of(name),
             Lang::Rust => name.to_owned(),
         };
-        warden::run(&self.workplace.job(vec![self.program.clone(), argument.into()], limits), dump)
+        supervisor::run(
+            &self.work_folder.job(vec![self.program.clone(), argument.into()], limits),
+            dump,
+        )
     }
 }

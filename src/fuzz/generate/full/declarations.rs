@@ -1,4 +1,4 @@
-//! A program's types, constants and globals, and the functions that make and digest its values.
+//! A program's types, constants and globals, and the functions that make its values and their checksums.
 
 use rustc_hash::FxHashMap;
 
@@ -7,13 +7,13 @@ use BinaryOp::*;
 use sic_core::framework::Span;
 
 /// The overloaded function that turns a value of any of the program's types into an `int`.
-pub const DIGEST: &str = "digest";
+pub const CHECKSUM: &str = "digest";
 
 const FIELDS: &[&str] = &["value", "size", "key", "data", "left", "right", "next", "rbx"];
 
 /// What a program has beyond the core.
 #[derive(Default)]
-pub struct World {
+pub struct Declarations {
     /// Its types, but for `int` and `bool`. Links aside, each is made of earlier ones.
     pub types: Vec<Type>,
     pub structs: Vec<Struct>,
@@ -23,7 +23,7 @@ pub struct World {
     pub scope: Scope,
     /// For each type of reference, a function that makes one from an `int`, and its cost.
     pub(super) makers: FxHashMap<Type, (Symbol, i32)>,
-    /// The cost of [`DIGEST`] for each type.
+    /// The cost of [`CHECKSUM`] for each type.
     pub(super) digests: FxHashMap<Type, i32>,
     /// The cost of calling a value of each function type.
     pub(super) calls: FxHashMap<Type, i32>,
@@ -31,7 +31,7 @@ pub struct World {
     pub(super) named: Vec<(Symbol, Type)>,
 }
 
-impl World {
+impl Declarations {
     /// The fields of a struct. Other types have none.
     pub(super) fn fields(&self, ty: Type) -> Vec<(Symbol, Type)> {
         let declared = self.structs.iter().filter(|it| ty == Type::Struct { name: it.name });
@@ -44,7 +44,7 @@ pub fn is_struct(ty: Type) -> bool {
 }
 
 impl Generator {
-    pub(in super::super) fn add_world(&mut self) {
+    pub(in super::super) fn add_declarations(&mut self) {
         // With an export, the other functions are local, and so open to more optimisations.
         if let Some(helper) = self.functions.last_mut().filter(|_| self.random.percent(30)) {
             helper.export = Some(helper.name);
@@ -58,15 +58,15 @@ impl Generator {
                 1 => Type::array(self.value_type()),
                 _ => self.new_function_type(),
             };
-            if !self.world.types.contains(&ty) {
+            if !self.declarations.types.contains(&ty) {
                 self.add_type(ty);
             }
         }
         for _ in 0..self.random.within(0..=5) {
             self.add_global();
         }
-        for ty in self.world.types.clone() {
-            if self.world.calls.contains_key(&ty) && self.random.percent(60) {
+        for ty in self.declarations.types.clone() {
+            if self.declarations.calls.contains_key(&ty) && self.random.percent(60) {
                 self.add_named_value(ty);
             }
         }
@@ -76,12 +76,12 @@ impl Generator {
         if ty.is_nullable() {
             self.add_maker(ty);
         }
-        self.add_digest(ty);
-        self.world.types.push(ty);
+        self.add_checksum(ty);
+        self.declarations.types.push(ty);
     }
 
     fn new_struct(&mut self) -> Type {
-        let is_free = |name| self.world.structs.iter().all(|other| other.name != name);
+        let is_free = |name| self.declarations.structs.iter().all(|other| other.name != name);
         let name = words::name(&mut self.random, &["Node", "Pair", "f"], is_free);
         let own = Type::Struct { name };
         let mut types: Vec<Type> =
@@ -91,7 +91,7 @@ impl Generator {
         let fields = FIELDS.iter().zip(types);
         let span = Span::default();
         let fields = fields.map(|(&name, ty)| Member { name: name.into(), ty, span }).collect();
-        self.world.structs.push(Struct { name, fields, span });
+        self.declarations.structs.push(Struct { name, fields, span });
         own
     }
 
@@ -100,21 +100,21 @@ impl Generator {
         let params: Vec<Type> = (0..count).map(|_| self.value_type()).collect();
         let result = if self.random.percent(15) { Type::Void } else { self.value_type() };
         let ty = Type::function(params, result);
-        let cost = 70 * (1 + self.world.calls.len() as i32);
-        self.world.calls.entry(ty).or_insert(cost);
+        let cost = 70 * (1 + self.declarations.calls.len() as i32);
+        self.declarations.calls.entry(ty).or_insert(cost);
         ty
     }
 
     fn add_maker(&mut self, ty: Type) {
-        let name = Symbol::new(&format!("make{}", self.world.makers.len()));
+        let name = Symbol::new(&format!("make{}", self.declarations.makers.len()));
         self.body = Body::new(ty, 0);
         let params = self.parameters(&[Type::Int]);
         let body = vec![return_(Some(self.construction(ty, 0)))];
         self.functions.push(function(name, params, ty, body));
-        self.world.makers.insert(ty, (name, self.body.spent + 5));
+        self.declarations.makers.insert(ty, (name, self.body.spent + 5));
     }
 
-    fn add_digest(&mut self, ty: Type) {
+    fn add_checksum(&mut self, ty: Type) {
         let [x, sum, each] = ["x", "sum", "each"].map(Symbol::new);
         let mix = |sum, next| binary(binary(sum, Multiply, int(31)), Add, next);
         let is_null = |reference| cast(binary(reference, Equal, null()), Type::Int);
@@ -132,31 +132,31 @@ impl Generator {
             }
             Type::Array { element } => {
                 self.body.repeats = *LENGTHS.end();
-                let round = assign(sum, mix(var(sum), self.digest_of(*element, var(each))));
-                body = vec![let_(sum, Type::Int, int(1)), for_each(each, var(x), vec![round])];
+                let iteration = assign(sum, mix(var(sum), self.checksum_of(*element, var(each))));
+                body = vec![let_(sum, Type::Int, int(1)), for_each(each, var(x), vec![iteration])];
                 var(sum)
             }
             Type::Struct { .. } => {
-                let parts = self.world.fields(ty).into_iter().map(|(name, ty)| match ty {
+                let parts = self.declarations.fields(ty).into_iter().map(|(name, ty)| match ty {
                     Type::Struct { .. } => is_null(field(var(x), name)),
-                    _ => self.digest_of(ty, field(var(x), name)),
+                    _ => self.checksum_of(ty, field(var(x), name)),
                 });
                 parts.fold(int(1), mix)
             }
             _ => is_null(var(x)),
         };
         body.push(return_(Some(result)));
-        self.functions.push(function(DIGEST.into(), vec![binding(x, ty)], Type::Int, body));
-        self.world.digests.insert(ty, self.body.spent + 12);
+        self.functions.push(function(CHECKSUM.into(), vec![binding(x, ty)], Type::Int, body));
+        self.declarations.digests.insert(ty, self.body.spent + 12);
     }
 
     /// An `int` that depends on all of a value, but for what its links lead to.
-    pub(super) fn digest_of(&mut self, ty: Type, value: Expr) -> Expr {
+    pub(super) fn checksum_of(&mut self, ty: Type, value: Expr) -> Expr {
         self.body.charge(6);
-        match self.world.digests.get(&ty) {
+        match self.declarations.digests.get(&ty) {
             Some(&cost) => {
                 self.body.charge(cost);
-                self.call_or_method(DIGEST.into(), vec![value])
+                self.call_or_method(CHECKSUM.into(), vec![value])
             }
             None if ty == Type::Int => value,
             None => cast(value, Type::Int),
@@ -165,16 +165,16 @@ impl Generator {
 
     fn add_global(&mut self) {
         let ty = self.value_type();
-        self.body = Body { scope: self.world.scope.clone(), ..Body::new(ty, 0) };
+        self.body = Body { scope: self.declarations.scope.clone(), ..Body::new(ty, 0) };
         let name = self.variable_name(ty);
         let init = if ty.is_nullable() { null() } else { self.constant_expression(ty, 2) };
         let global = Global { name, ty, init: self.placed(init), span: Span::default() };
-        self.world.scope.declare(name, ty);
+        self.declarations.scope.declare(name, ty);
         if !ty.is_nullable() && self.random.percent(40) {
-            self.world.scope.reserve(name);
-            self.world.constants.insert(0, global);
+            self.declarations.scope.reserve(name);
+            self.declarations.constants.insert(0, global);
         } else {
-            self.world.globals.push(global);
+            self.declarations.globals.push(global);
         }
     }
 
@@ -188,20 +188,20 @@ impl Generator {
             let op = self.random.pick(&[Add, Subtract, Multiply, BitAnd, BitOr, BitXor]);
             return binary(left, op, self.constant_expression(ty, depth - 1));
         }
-        let constants = self.world.constants.iter().filter(|constant| constant.ty == ty);
+        let constants = self.declarations.constants.iter().filter(|constant| constant.ty == ty);
         let constants: Vec<Symbol> = constants.map(|constant| constant.name).collect();
         self.random.try_pick(&constants).map_or_else(|| self.fresh(ty), var)
     }
 
     /// Lets `main` see the globals, and first of all replace those that are null.
     pub(in super::super) fn start_main(&mut self, block: &mut Block) {
-        for Global { name, ty, .. } in self.world.globals.clone() {
+        for Global { name, ty, .. } in self.declarations.globals.clone() {
             if ty.is_nullable() {
                 block.push(assign(name, self.fresh(ty)));
             }
         }
-        self.body.scope = self.world.scope.among_globals();
-        for ty in self.world.types.clone() {
+        self.body.scope = self.declarations.scope.among_globals();
+        for ty in self.declarations.types.clone() {
             if self.random.percent(50) {
                 let init = self.fresh(ty);
                 self.declare(ty, init, block);
