@@ -1,13 +1,19 @@
 //! Pads each frame so that `rsp` is a multiple of 16 at every call.
 //!
-//! The calling convention promises that to the callee, whose vector instructions may fault
-//! otherwise. A function that calls nothing keeps its frame as it is, unless an object in it must
-//! be aligned too. Windows asks that every frame be aligned.
+//!     return address   8             return address   8
+//!     saved rbp        8             saved rbp        8
+//!     locals          24      =>     locals          24
+//!                                    padding          8
+//!
+//! The calling convention promises that alignment to the callee, whose vector instructions may
+//! fault without it. A leaf function, one that calls nothing, keeps its frame as it is, unless an
+//! object in the frame must be aligned too. Windows requires every frame to be aligned. See the
+//! System V ABI for AMD64, section 3.2.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::{Aligned, STACK_ALIGNMENT, Slotted};
 
-#[sic::pass]
+#[sic::pass(known_as("stack alignment"))]
 pub struct AlignFrames;
 
 impl FunctionPass for AlignFrames {

@@ -1,7 +1,14 @@
-//! Aligns the top of each innermost loop, and each function.
+//! Aligns the first block of each innermost loop, and the entry of each function.
 //!
-//! The processor fetches code in aligned pieces, so a loop that starts on a boundary spans the
-//! fewest. Run this after `lay-out-blocks`, which decides the block that comes first in a loop.
+//!     entry:                 entry: align 16
+//!         ...                    ...
+//!     body:           =>     body: align 32
+//!         ...                    ...
+//!         jl body                jl body
+//!
+//! The processor fetches code in aligned blocks of bytes, so a loop that starts on a boundary spans
+//! the fewest of them. Run this after `lay-out-blocks`, which decides which block comes first in a
+//! loop. See Appel, Modern Compiler Implementation, chapter 21.
 
 use crate::analysis::{BlockId, Dominators, Loops};
 use crate::framework::{Context, FunctionPass};
@@ -10,7 +17,7 @@ use crate::lang::x86::Patched;
 const FUNCTION_ALIGNMENT: u8 = 16;
 const LOOP_ALIGNMENT: u8 = 32;
 
-#[sic::pass]
+#[sic::pass(known_as("loop alignment", "code alignment"))]
 pub struct AlignLoops;
 
 impl FunctionPass for AlignLoops {

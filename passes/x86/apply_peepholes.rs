@@ -1,7 +1,13 @@
-//! Replaces one or two neighbouring instructions by a cheaper one.
+//! Peephole optimisation: replaces one or two neighbouring instructions by a cheaper one.
 //!
-//! These patterns show only once registers are known. Some replacements treat the flags differently,
-//! so each block is walked backwards, knowing whether anything later reads them.
+//!     mov eax, edi            lea eax, [rdi+rsi]
+//!     add eax, esi     =>
+//!     mov ecx, 0              xor ecx, ecx
+//!     cmp edx, 0              test edx, edx
+//!
+//! These patterns appear only once registers are allocated. Some replacements affect the flags
+//! differently, so each block is walked backwards, tracking whether the flags are live. See
+//! McKeeman, "Peephole Optimization", 1965, and Aho, Lam, Sethi and Ullman, Compilers, chapter 8.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::MemoryType;
@@ -11,7 +17,7 @@ use crate::lang::x86::{
     self, Address, BinaryOp, Effect, FloatOp, Inst, InstKind, Patched, ShiftOp, Size,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("peephole optimisation", "peephole optimization"))]
 pub struct ApplyPeepholes;
 
 impl FunctionPass for ApplyPeepholes {
@@ -39,11 +45,10 @@ impl FunctionPass for ApplyPeepholes {
                 if let Some(effect) = inst.kind.flag_effect() {
                     flags_are_live = effect == Effect::ReadFlags;
                 }
-                let fresh_start = fresh_start(&inst.kind).map(|kind| kind.at(inst.pos));
+                let zeroing = break_dependency(&inst.kind).map(|kind| kind.at(inst.pos));
                 reversed.push(inst);
-                if fresh_start.as_ref().map(|it| &it.kind) != block.insts.last().map(|it| &it.kind)
-                {
-                    reversed.extend(fresh_start);
+                if zeroing.as_ref().map(|it| &it.kind) != block.insts.last().map(|it| &it.kind) {
+                    reversed.extend(zeroing);
                 }
             }
             reversed.reverse();
@@ -53,11 +58,13 @@ impl FunctionPass for ApplyPeepholes {
     }
 }
 
-/// After `mov a, b`, a move from `a` can read the register `b`. Returns whether it is needless.
+/// After `mov a, b`, a move from the slot `a` can read the register `b` instead. Returns whether
+/// the second move is redundant, because it only copies the value back to `b`.
 fn reuse_value(first: &InstKind, second: &mut InstKind) -> bool {
     let Mov { size, dest: copy, src: original } = first else { return false };
     let Mov { size: next_size, dest, src } = second else { return false };
-    // The first move could change what an address means.
+    // Only registers and slots qualify, because the first move could change a register in an
+    // address.
     if size != next_size || src != copy || copy.place().is_none() || original.place().is_none() {
         return false;
     }
@@ -67,7 +74,8 @@ fn reuse_value(first: &InstKind, second: &mut InstKind) -> bool {
     dest == original
 }
 
-/// `mov d, a` and then `add d, b` is `lea d, [a+b]`, but for the flags.
+/// `mov d, a` followed by `add d, b` is the same as `lea d, [a+b]`, except that `lea` sets no
+/// flags.
 fn three_address(first: &InstKind, second: &InstKind) -> Option<InstKind> {
     let &Mov { size, dest: Reg(dest), src: Reg(source) } = first else { return None };
     let works_on_copy = |own_size: Size, own_dest| (own_size, own_dest) == (size, dest);
@@ -94,6 +102,7 @@ fn three_address(first: &InstKind, second: &InstKind) -> Option<InstKind> {
     (size >= Size::Dword).then(|| Lea { size, dest: dest.into(), src: address.into() })
 }
 
+/// An instruction with the same effect and a shorter encoding, if there is one.
 fn shorter(kind: &InstKind, flags_are_live: bool) -> Option<InstKind> {
     match *kind {
         Mov { size, dest: Reg(reg), src: Imm(0) } if size.is_float() => Some(zero(reg, size)),
@@ -107,8 +116,10 @@ fn shorter(kind: &InstKind, flags_are_live: bool) -> Option<InstKind> {
     }
 }
 
-/// These write only a part of a vector register, and so wait for the rest, unless it is cleared.
-fn fresh_start(kind: &InstKind) -> Option<InstKind> {
+/// Conversions and square roots write only a part of a vector register, so they wait for whatever
+/// wrote the rest: a false dependency. This returns the instruction that breaks it, by zeroing the
+/// register first.
+fn break_dependency(kind: &InstKind) -> Option<InstKind> {
     match *kind {
         Convert { size, dest: Reg(reg), ref src, .. } | Sqrt { size, dest: Reg(reg), ref src }
             if size.is_float() && *src != Reg(reg) =>

@@ -1,10 +1,17 @@
-//! Gives each virtual register a slot in the frame.
+//! Gives each virtual register a stack slot: a place in its function's frame.
 //!
-//! Without a register allocator before it, that is every value; with one, only those that it
-//! spilled. A slot is as large as the widest use of its variable, and aligned to that size.
+//!     mov a, edi             mov local[0], edi
+//!     mov b, a        =>     mov local[4], local[0]
+//!     add b, 1               add local[4], 1
+//!
+//! Without a register allocator before this pass, every variable gets a slot. With one, only those
+//! that it spilled do. A slot is as large as the widest use of its variable, and is aligned to that
+//! size. An instruction may end up with two operands in memory, which `patch-instructions` mends.
 //!
 //! In a small function each variable has a slot of its own, which is easiest to read. In a larger
-//! one, variables that are never live at once share, or a long `switch` would need kilobytes.
+//! one, variables whose live ranges do not overlap share a slot, or a long `switch` would need
+//! kilobytes. See Siek, Essentials of Compilation, chapter 2, where the pass is called
+//! `assign_homes`.
 
 mod reuse;
 
@@ -14,7 +21,7 @@ use crate::lang::x86::{Area, Lowered, Operand, Place, Size, Slot, Slotted};
 /// The most variables in a function that shares no slots.
 const FEW_VARIABLES: usize = 16;
 
-#[sic::pass]
+#[sic::pass(known_as("stack slot allocation", "stack slot colouring", "assign homes"))]
 pub struct AssignSlots;
 
 impl FunctionPass for AssignSlots {
@@ -58,7 +65,8 @@ impl FunctionPass for AssignSlots {
                 Place::Slot(Slot { area: Area::Local, offset, var: Some(var) })
             });
         }
-        // A whole number of words keeps the slots aligned, wherever the area comes to lie.
+        // Rounding up to whole words keeps the slots aligned, wherever the area ends up in the
+        // frame.
         function.frame.locals = used.next_multiple_of(8);
         function.frame.aligns_locals |= has_vectors;
         cx.count("slots", count);

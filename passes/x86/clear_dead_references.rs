@@ -1,19 +1,25 @@
-//! Overwrites each address that will not be read again, so that the collector cannot follow it.
+//! Overwrites each pointer once it is dead, so that the garbage collector cannot follow it.
 //!
-//! The collector takes any word on the stack for a reference. Where every value has a slot of its
-//! own, a temporary that once held the first node of a queue would keep all that came after it.
+//!     mov next, [head+8]             mov next, [head+8]
+//!     call sic_alloc          =>     mov head, 0
+//!                                    call sic_alloc
 //!
-//! A program that makes no objects is left as it is, and so is code that no call follows.
+//! The collector is conservative: it treats any word on the stack as a possible reference. Where
+//! every variable has a stack slot of its own, a dead temporary that once held the first node of a
+//! queue would keep all later nodes alive. See Boehm, "Space Efficient Conservative Garbage
+//! Collection", 1993.
+//!
+//! Only a call can start a collection. So code that no call follows is left as it is, and so is a
+//! program that allocates nothing.
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 
 use crate::analysis::{BlockId, Cfg, Liveness};
 use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::runtime::allocates;
-use crate::lang::x86::allocation::excess;
 use crate::lang::x86::{Effect, Function, Inst, InstKind, Lowered, Operand, Place, Size, Var};
 
-#[sic::pass]
+#[sic::pass(known_as("dead reference clearing", "nulling dead references"))]
 pub struct ClearDeadReferences;
 
 impl Pass for ClearDeadReferences {
@@ -31,17 +37,20 @@ impl Pass for ClearDeadReferences {
 }
 
 fn clear(function: &mut Function) {
-    let (mut suspects, cfg) = (possible_addresses(function), function.cfg());
-    for var in excess(function, &cfg, suspects.iter().flatten().map(|&var| (var, 1.0))) {
-        Place::Var(var).index().into_iter().for_each(|index| suspects[index] = None);
+    let (mut pointers, cfg) = (possible_addresses(function), function.cfg());
+    for var in function.vars_over_live_limit(&cfg, pointers.iter().flatten().map(|&var| (var, 1.0)))
+    {
+        if let Some(index) = Place::Var(var).index() {
+            pointers[index] = None;
+        }
     }
-    let liveness = function.liveness(&cfg, |index| suspects[index].is_some());
+    let liveness = function.liveness(&cfg, |index| pointers[index].is_some());
     let convention = function.convention();
-    let mut is_live = vec![false; suspects.len()];
+    let mut is_live = vec![false; pointers.len()];
     let (mut reads, mut writes) = (Vec::new(), Vec::new());
     for id in cfg.blocks() {
         let clearing = |index: usize, beside: &Inst| {
-            suspects[index]
+            pointers[index]
                 .map(|var| InstKind::mov(Size::Qword, var, Operand::Imm(0)).at(beside.pos))
         };
         liveness.live_out(id).iter().for_each(|&index| is_live[index as usize] = true);
@@ -66,7 +75,7 @@ fn clear(function: &mut Function) {
             backwards.push(inst);
         }
         if let Some(first) = backwards.last().filter(|_| call_may_follow).cloned() {
-            let dying = dying_on_the_way_in(id, &cfg, &liveness);
+            let dying = live_out_of_predecessors(id, &cfg, &liveness);
             backwards
                 .extend(dying.filter(|&it| !is_live[it]).filter_map(|it| clearing(it, &first)));
         }
@@ -76,8 +85,13 @@ fn clear(function: &mut Function) {
     }
 }
 
-/// What is live as any predecessor ends, for the sake of this block or of another.
-fn dying_on_the_way_in(id: BlockId, cfg: &Cfg, liveness: &Liveness) -> impl Iterator<Item = usize> {
+/// The variables that are live at the end of any predecessor. Those that are not live into this
+/// block die on the edge to it.
+fn live_out_of_predecessors(
+    id: BlockId,
+    cfg: &Cfg,
+    liveness: &Liveness,
+) -> impl Iterator<Item = usize> {
     let ends = cfg.predecessors(id).iter().flat_map(|&from| liveness.live_out(from));
     let mut indices: Vec<usize> = ends.map(|&index| index as usize).collect();
     indices.sort_unstable();
@@ -85,10 +99,10 @@ fn dying_on_the_way_in(id: BlockId, cfg: &Cfg, liveness: &Liveness) -> impl Iter
     indices.into_iter()
 }
 
-/// By [index](Place::index), the variables that get a whole word other than a constant or a number
-/// that was widened.
+/// The variables that may hold a pointer, by [index](Place::index): those that are assigned 8
+/// bytes, other than a constant or an extended integer.
 fn possible_addresses(function: &Function) -> Vec<Option<Var>> {
-    let mut suspects = vec![None; function.register_bound()];
+    let mut pointers = vec![None; function.register_bound()];
     for inst in function.insts() {
         if let InstKind::Mov { size: Size::Qword, dest: Operand::Var(var), src }
         | InstKind::Lea { size: Size::Qword, dest: Operand::Var(var), src }
@@ -97,8 +111,8 @@ fn possible_addresses(function: &Function) -> Vec<Option<Var>> {
             && !src.is_imm()
             && let Some(index) = Place::Var(*var).index()
         {
-            suspects[index] = Some(*var);
+            pointers[index] = Some(*var);
         }
     }
-    suspects
+    pointers
 }

@@ -1,10 +1,19 @@
-//! Gives each case of a switch in a loop its own copy of the code that finds the next case.
+//! Gives each case of a switch in a loop its own copy of the dispatch: the code that jumps to the
+//! next case.
 //!
-//! An interpreter spends its time going round such a loop. With a copy, a round takes one jump and
-//! not two, and the processor can learn what tends to follow each case (Ertl and Gregg, "The
-//! Structure and Performance of Efficient Interpreters", 2003).
+//!     dispatch:                        dispatch:
+//!         jump-table op [a, b]             jump-table op [a, b]
+//!     a:  ...                          a:  ...
+//!         jmp dispatch          =>         jump-table op [a, b]
+//!     b:  ...                          b:  ...
+//!         jmp dispatch                     jump-table op [a, b]
 //!
-//! Run this after `lay-out-blocks` and `align-loops`: what it leaves is no natural loop.
+//! A bytecode interpreter spends its time in such a loop. This tail duplication turns it into
+//! threaded code: an iteration takes one jump rather than two, and the branch predictor can learn
+//! what tends to follow each case. See Ertl and Gregg, "The Structure and Performance of Efficient
+//! Interpreters", 2003.
+//!
+//! Run this after `lay-out-blocks` and `align-loops`, because its result is not a natural loop.
 
 use std::mem::take;
 
@@ -15,10 +24,10 @@ use crate::lang::x86::{Block, Function, InstKind, Patched};
 /// The most instructions in one copy.
 const MAX_LENGTH: usize = 24;
 
-/// Each copy has an edge for each entry of the table. This many are allowed in all.
+/// Each copy adds a control-flow edge for each entry of the jump table. This limits their total.
 const MAX_EDGES: usize = 1 << 15;
 
-#[sic::pass]
+#[sic::pass(known_as("tail duplication", "threaded code"))]
 pub struct DuplicateDispatch;
 
 impl FunctionPass for DuplicateDispatch {
@@ -59,7 +68,8 @@ impl FunctionPass for DuplicateDispatch {
     }
 }
 
-/// The blocks that lead to a table from where the cases of its loop meet, if they are short.
+/// The dispatch: the blocks that lead from where the loop's cases meet to its jump table, if they
+/// are short enough to copy.
 fn dispatch(function: &Function, cfg: &Cfg, loops: &Loops, table: BlockId) -> Option<Vec<BlockId>> {
     let own_loop = loops.innermost(table)?;
     let (mut path, mut length) = (vec![table], 0);

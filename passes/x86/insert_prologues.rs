@@ -1,31 +1,46 @@
-//! Builds the frame as a function starts, and takes it down on every way out.
+//! Adds a prologue that allocates each function's frame, and an epilogue that frees it before each
+//! return.
 //!
-//! The prologue pushes the frame pointer and the saved registers, then lowers `rsp` past the slots.
-//! No instruction pushes a vector register, so any that must be saved is stored last.
-//! It goes down a large frame a page at a time and touches each, so that an overflow hits the guard
-//! page below the stack, where the runtime reports it, and never whatever lies beyond. These stack
-//! probes are a loop if there are many. On Windows a function of the system's touches the pages
-//! first, and `rsp` falls in one step, which is all that its unwinder can undo.
+//!                              push rbp
+//!                              mov rbp, rsp
+//!                              push rbx
+//!                              sub rsp, 8
+//!     ...             =>       ...
+//!                              add rsp, 8
+//!                              pop rbx
+//!                              pop rbp
+//!     ret                      ret
 //!
-//! It can also wait, and build the frame on the way into the first blocks that need it. A way out
-//! that passes none of those then costs nothing. Windows does not allow that either.
+//! The prologue pushes the frame pointer and the callee-saved registers that the function writes,
+//! and then lowers `rsp` past the slots. No instruction pushes a vector register, so any that must
+//! be saved is stored last. See Appel, Modern Compiler Implementation, chapter 6.
+//!
+//! A large frame is allocated a page at a time, and each page is touched. With these stack probes,
+//! an overflow hits the guard page below the stack, where the runtime reports it, and never the
+//! memory beyond. Many probes become a loop. On Windows a system function probes the pages first,
+//! and `rsp` is then lowered in one step, because its unwinder can undo nothing else.
+//!
+//! With `late`, the prologue moves to the first blocks that need the frame, so a path that returns
+//! early runs none. That completes the work of `shrink-wrap`. Windows does not allow it.
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::Reg::{Rbp, Rsp};
 use crate::lang::x86::Size::{Oword, Qword};
-use crate::lang::x86::*;
+use crate::lang::x86::{
+    BinaryOp, Block, Frame, Framed, Function, InstKind, Operand, PAGE_BYTES, Patched,
+};
 use crate::symbol;
 
-/// How many instructions the copies of a late prologue may take.
+/// How many instructions all the copies of a late prologue may take together.
 const MAX_COPIED: usize = 40;
 
-/// For how many pages the probes are written out one by one.
+/// Up to this many pages, the stack probes are not a loop.
 const MAX_UNROLLED_PAGES: u32 = 8;
 
-#[sic::pass]
+#[sic::pass(known_as("prologue and epilogue insertion", "PEI", "prelude and conclusion"))]
 pub struct InsertPrologues {
-    /// Whether the prologue waits until the frame is needed.
+    /// Whether to delay the prologue until the frame is needed.
     #[default(false)]
     pub late: bool,
 }
@@ -48,7 +63,7 @@ impl FunctionPass for InsertPrologues {
             }
         }
         match plan {
-            Some(plan) => plan.carry_out(&mut function, &prologue),
+            Some(plan) => plan.insert_prologues(&mut function, &prologue),
             None => prepend(&mut function, BlockId::ENTRY, &prologue),
         }
         Framed(function)
@@ -61,15 +76,16 @@ fn prepend(function: &mut Function, id: BlockId, prologue: &[InstKind]) {
     function.blocks[id].insts.splice(0..0, insts);
 }
 
-/// Where the frame stands, if not everywhere.
+/// Which blocks run with the frame allocated, if not all do.
 struct Plan {
     cfg: Cfg,
     has_frame: Vec<bool>,
-    /// The blocks with a frame that one without jumps to.
-    borders: Vec<BlockId>,
+    /// The blocks that have the frame, and a predecessor that does not.
+    prologue_blocks: Vec<BlockId>,
 }
 
-/// The frame stands in each block that needs it, and in all that come after such a block.
+/// Allocates the frame in each block that needs it, and in all that are reachable from such a
+/// block. Returns `None` if that gains nothing, or copies too much.
 fn late_plan(function: &Function, prologue_length: usize) -> Option<Plan> {
     let needs_frame = |id: BlockId| {
         function.blocks[id].insts.iter().any(|it| function.frame.is_needed_by(&it.kind))
@@ -85,41 +101,43 @@ fn late_plan(function: &Function, prologue_length: usize) -> Option<Plan> {
             pending.extend(cfg.successors(id));
         }
     }
-    let is_border =
+    let needs_prologue =
         |&id: &BlockId| has_frame[id] && cfg.predecessors(id).iter().any(|&from| !has_frame[from]);
-    let borders: Vec<BlockId> = cfg.blocks().filter(is_border).collect();
+    let prologue_blocks: Vec<BlockId> = cfg.blocks().filter(needs_prologue).collect();
     let returns = |id: BlockId| function.blocks[id].last().is_some_and(InstKind::leaves);
-    let pays = cfg.blocks().any(|id| returns(id) && !has_frame[id]);
-    (pays && borders.len() * prologue_length <= MAX_COPIED).then_some(Plan {
+    let has_early_return = cfg.blocks().any(|id| returns(id) && !has_frame[id]);
+    (has_early_return && prologue_blocks.len() * prologue_length <= MAX_COPIED).then_some(Plan {
         cfg,
         has_frame,
-        borders,
+        prologue_blocks,
     })
 }
 
 impl Plan {
-    fn carry_out(self, function: &mut Function, prologue: &[InstKind]) {
-        let Plan { cfg, has_frame, borders } = self;
-        let mut bridges = Vec::new();
-        for id in borders {
-            let (framed, bare): (Vec<BlockId>, Vec<BlockId>) =
+    fn insert_prologues(self, function: &mut Function, prologue: &[InstKind]) {
+        let Plan { cfg, has_frame, prologue_blocks } = self;
+        let mut edge_blocks = Vec::new();
+        for id in prologue_blocks {
+            let (framed, frameless): (Vec<BlockId>, Vec<BlockId>) =
                 cfg.predecessors(id).iter().partition(|&&from| has_frame[from]);
             if framed.is_empty() {
                 prepend(function, id, prologue);
                 continue;
             }
-            // Others come here with the frame built, so the prologue gets a block of its own.
-            let (target, bridge) =
+            // Other predecessors have already run the prologue, so it goes in a new block on the
+            // edge.
+            let (target, edge_block) =
                 (function.blocks[id].label, function.labels.fresh(symbol!("frame")));
-            for &from in &bare {
-                function.blocks[from].retarget(|label| (label == target).then_some(bridge));
+            for &from in &frameless {
+                function.blocks[from].retarget(|label| (label == target).then_some(edge_block));
             }
             let kinds = prologue.iter().cloned().chain([InstKind::jump(target)]);
-            bridges.push((bare[0], Block::of(bridge, kinds, function.blocks[id].pos())));
+            edge_blocks
+                .push((frameless[0], Block::of(edge_block, kinds, function.blocks[id].pos())));
         }
-        bridges.sort_by_key(|&(from, _)| from);
-        for (from, bridge) in bridges.into_iter().rev() {
-            function.blocks.insert(from.0 as usize + 1, bridge);
+        edge_blocks.sort_by_key(|&(from, _)| from);
+        for (from, edge_block) in edge_blocks.into_iter().rev() {
+            function.blocks.insert(from.0 as usize + 1, edge_block);
         }
     }
 }
@@ -132,7 +150,9 @@ fn prologue(frame: &Frame, is_rigid: bool) -> Vec<InstKind> {
     let mut bytes = frame.reserved();
     let pages = bytes / PAGE_BYTES;
     if is_rigid {
-        code.extend((pages > 0).then_some(InstKind::Probe { bytes }));
+        if pages > 0 {
+            code.push(InstKind::Probe { bytes });
+        }
     } else {
         code.extend(lower_by_pages(pages));
         bytes %= PAGE_BYTES;

@@ -1,9 +1,20 @@
-//! Orders the blocks so that the paths that run most take the fewest jumps.
+//! Orders the basic blocks so that the paths that run most often take the fewest jumps.
 //!
-//! Blocks go in reverse postorder, except that each loop stays in one piece, and cold blocks go
-//! last: those that end the program, and detours that only decide whether to, or that make a call in
-//! some of a loop's rounds. A loop that tests at its top is turned so that the test comes at the
-//! bottom: each round then takes one jump, not two.
+//!     entry:  jmp test               entry:  jmp test
+//!     test:   cmp ecx, 10            body:   add ecx, 1
+//!             jl body                        jmp test
+//!             jmp done        =>     test:   cmp ecx, 10
+//!     body:   add ecx, 1                     jl body
+//!             jmp test                       jmp done
+//!     done:   ret                    done:   ret
+//!
+//! Only the order changes. `remove-jumps` later deletes each jump to the next block.
+//!
+//! Blocks go in reverse postorder, with three exceptions. The blocks of each loop stay together.
+//! Cold blocks, which are expected to run rarely, go last. And a loop with its test at the top is
+//! rotated to put the test at the bottom, as above, so that an iteration takes one jump rather than
+//! two. See Pettis and Hansen, "Profile Guided Code Positioning", 1990; this pass guesses what they
+//! measure.
 
 mod cold;
 
@@ -13,7 +24,7 @@ use crate::analysis::{BlockId, Cfg, Dominators, LoopId, Loops};
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::Patched;
 
-#[sic::pass]
+#[sic::pass(known_as("block placement", "basic block reordering", "code positioning"))]
 pub struct LayOutBlocks;
 
 impl FunctionPass for LayOutBlocks {
@@ -69,7 +80,7 @@ fn nested_order(
             Part::Block(block) => order.push(block),
             Part::Loop(id) => {
                 let own = &mut parts[within(Some(id))];
-                if is_better_turned(own, cfg, dominators, loops) {
+                if should_rotate(own, cfg, dominators, loops) {
                     own.rotate_left(1);
                 }
                 pending.extend(own.iter().rev());
@@ -79,14 +90,16 @@ fn nested_order(
     order
 }
 
-/// Whether the loop's header can leave it, and its last block, alone, just jumps back there.
-fn is_better_turned(parts: &[Part], cfg: &Cfg, dominators: &Dominators, loops: &Loops) -> bool {
+/// Whether the loop's header can exit the loop, and its only back edge is an unconditional jump
+/// from its last block.
+fn should_rotate(parts: &[Part], cfg: &Cfg, dominators: &Dominators, loops: &Loops) -> bool {
     let [Part::Block(header), .., Part::Block(last)] = *parts else { return false };
     let stays = |next: BlockId| {
         let is_deeper = loops.depth(next) > loops.depth(header);
         is_deeper || loops.innermost(next) == loops.innermost(header)
     };
     let leaves = cfg.successors(header).iter().any(|&next| !stays(next));
-    let ways_back = cfg.predecessors(header).iter().filter(|&&it| dominators.dominates(header, it));
-    leaves && ways_back.count() == 1 && cfg.successors(last) == [header]
+    let back_edges =
+        cfg.predecessors(header).iter().filter(|&&it| dominators.dominates(header, it));
+    leaves && back_edges.count() == 1 && cfg.successors(last) == [header]
 }

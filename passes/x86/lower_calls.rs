@@ -1,23 +1,33 @@
-//! Spells out the calling convention at every call, return and function entry.
+//! Applies the calling convention at every call, return and function entry.
 //!
-//! Arguments move to their registers, and those that find none to slots at the bottom of the frame,
-//! where the callee expects them. Storing them there, and never pushing them, keeps `rsp` still
-//! between prologue and epilogue. A function first copies its own arguments to virtual registers,
-//! so every move here reads something that no other overwrites, and their order does not matter.
+//!                                      mov edi, a
+//!     invoke f(a, 2) -> t      =>      mov esi, 2
+//!                                      call f {rsi, rdi}
+//!                                      mov t, eax
 //!
-//! The convention says which route each value takes. This file moves plain values along it; the
-//! others beside it see to aggregates, and to variadic functions in the two ways that exist.
+//! Arguments move to their registers. Those for which no register is left go to slots at the bottom
+//! of the frame, where the callee expects them. They are stored there rather than pushed, so `rsp`
+//! does not change between the prologue and the epilogue. A function first copies its own
+//! parameters to virtual registers. So no move here overwrites the source of another, and their
+//! order does not matter.
+//!
+//! The [`Convention`] says where each value is passed. This file handles scalars. The files beside
+//! it handle aggregates, and variadic functions for System V and for Windows. See Appel, Modern
+//! Compiler Implementation, chapter 6.
 
 mod aggregates;
-mod homes;
+mod shadow_space;
 mod variadics;
 
 use std::mem::take;
 
 use crate::framework::{Context, FunctionPass, Pos, Supply};
-use crate::lang::x86::*;
+use crate::lang::x86::{
+    Address, Area, Arg, Callee, Class, Convention, Frame, Function, Inst, InstKind, Invocation,
+    Lowered, Operand, Param, Placer, Reg, RegSet, Route, Selected, Size, Var,
+};
 
-#[sic::pass]
+#[sic::pass(known_as("call lowering", "calling convention lowering", "ABI lowering"))]
 pub struct LowerCalls {
     /// Whether rbp points at the frame. If not, it is one more register to allocate.
     #[default(true)]
@@ -47,7 +57,7 @@ impl FunctionPass for LowerCalls {
             block.insts = take(&mut lowering.insts);
         }
         (function.frame, function.vars) = (lowering.frame, lowering.vars);
-        // Long copies use rsi and rdi, which not every convention leaves free.
+        // Long copies use rsi and rdi, which are callee-saved on Windows.
         if lowering.convention.callee_saved.contains(Reg::Rdi) {
             function.frame.saved = function.written_callee_saved();
         }
@@ -57,11 +67,11 @@ impl FunctionPass for LowerCalls {
 
 struct Lowering {
     convention: &'static Convention,
-    /// What the function's own parameters take.
+    /// The registers and stack that the function's own parameters take.
     incoming: Placer,
-    /// Where the caller wants the result, if that travels in memory.
+    /// The address at which the caller wants the result, if that is returned in memory.
     result_address: Option<Var>,
-    /// Where a variadic function keeps its argument registers.
+    /// The register save area of a variadic function.
     saved_registers: Option<Address>,
     frame: Frame,
     vars: Supply<Var>,
@@ -85,6 +95,7 @@ impl Lowering {
         var
     }
 
+    /// Copies the parameters to virtual registers, at the function's entry.
     fn enter(&mut self, function: &Function) {
         let mut placer = self.convention.placer(function.result_shape.as_ref());
         self.result_address = placer.result_address.map(|reg| self.temporary(Size::Qword, reg));
@@ -95,8 +106,8 @@ impl Lowering {
                 Some(shape) => self.receive_aggregate(*var, shape, route),
             }
         }
-        if function.variadic && self.convention.has_homes() {
-            self.send_registers_home();
+        if function.variadic && self.convention.has_shadow_space() {
+            self.store_in_shadow_space();
         } else if function.variadic {
             self.save_registers();
         }
@@ -121,7 +132,8 @@ impl Lowering {
             InstKind::TailInvoke(invocation) => {
                 let reads = self.pass(&invocation, Area::Incoming).registers;
                 let mut callee = invocation.callee;
-                // The epilogue runs before the jump, and spares neither slots nor saved registers.
+                // The epilogue runs before the jump. It frees the slots and restores the
+                // callee-saved registers, so the target's address must be in neither.
                 if let Callee::Indirect { address } = &mut callee {
                     let reg = self.convention.result(Class::General);
                     self.mov(Size::Qword, reg, std::mem::replace(address, reg.into()));
@@ -137,9 +149,11 @@ impl Lowering {
                 self.emit(InstKind::Ret { reads });
             }
             InstKind::Return { result: None } => self.emit(InstKind::Ret { reads: RegSet::EMPTY }),
-            InstKind::VaStart { list } if self.convention.has_homes() => self.point_at_homes(list),
-            InstKind::VaArg { list, result } if self.convention.has_homes() => {
-                self.next_home(list, *result);
+            InstKind::VaStart { list } if self.convention.has_shadow_space() => {
+                self.start_pointer_list(list)
+            }
+            InstKind::VaArg { list, result } if self.convention.has_shadow_space() => {
+                self.next_from_pointer_list(list, *result);
             }
             InstKind::VaStart { list } => self.start_list(list),
             InstKind::VaArg { list, result } => self.next_argument(list, *result),
@@ -147,7 +161,8 @@ impl Lowering {
         }
     }
 
-    /// Moves arguments to their places, and returns what they take.
+    /// Moves the arguments to where they are passed, and returns the registers and stack that they
+    /// take.
     fn pass(&mut self, invocation: &Invocation, area: Area) -> Placer {
         let mut placer = self.convention.placer(invocation.result_shape());
         // Those on the stack go first, while the argument registers are still free for other values.
@@ -168,10 +183,11 @@ impl Lowering {
                 (None, _) => later.push(InstKind::mov(*size, route.place(area), value)),
             }
             if invocation.variadic
-                && let Some((twin, kind)) = route.twin(*size, self.convention)
+                && let Some((integer_register, kind)) =
+                    route.copy_to_integer_register(*size, self.convention)
             {
                 later.push(kind);
-                placer.registers |= twin;
+                placer.registers |= integer_register;
             }
         }
         later.into_iter().for_each(|kind| self.emit(kind));

@@ -1,9 +1,16 @@
-//! Marks the calls whose result is returned at once, so that they become jumps.
+//! Tail call optimisation: marks each call whose result is returned at once, so that it becomes a
+//! jump.
 //!
-//! The callee then reuses its caller's stack, and a recursion of such calls, mutual or not, runs in
-//! constant space. Its arguments on the stack take the place of the caller's own, so they must fit
-//! there: the caller's caller will remove no more than it put. A function with objects in its
-//! frame makes no such call, since the callee might have a pointer to one.
+//!     invoke f(n) -> t       =>      tail-invoke f(n)
+//!     return t
+//!
+//! The callee then reuses its caller's stack space, so recursion through such calls runs in
+//! constant space, even if it is mutual. The callee's arguments on the stack overwrite the caller's
+//! own, so they must fit in the same area. A function with objects in its frame makes no tail
+//! calls, because the callee might have a pointer to one.
+//!
+//! See Steele, "Debunking the 'Expensive Procedure Call' Myth", 1977, and Appel, Modern Compiler
+//! Implementation, chapter 15.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Table};
@@ -12,7 +19,12 @@ use crate::lang::x86::{Arg, Function, Inst, InstKind, Label, Selected};
 /// How many moves and jumps may lie between the call and the return.
 const MAX_STEPS: usize = 16;
 
-#[sic::pass]
+#[sic::pass(known_as(
+    "TCO",
+    "tail call optimisation",
+    "tail call optimization",
+    "sibling call optimisation"
+))]
 pub struct MarkTailCalls;
 
 impl FunctionPass for MarkTailCalls {

@@ -1,17 +1,29 @@
 //! Rewrites the instructions that the processor cannot encode.
 //!
-//! Earlier passes put any operand anywhere, but x86 takes at most one in memory, builds addresses
-//! from registers alone, and has few places for an immediate. What does not fit goes through r11,
-//! a float through xmm15 (on Windows xmm5), and an address through r10. All that is added is `mov`
-//! and `lea`, which leave the flags alone.
+//!     add local[0], local[4]     =>     mov r11d, local[4]
+//!                                       add local[0], r11d
+//!
+//! Earlier passes put any operand anywhere. But an x86 instruction has at most one operand in
+//! memory, builds an address from registers alone, and takes an immediate in only a few positions.
+//! An operand that does not fit goes through a scratch register, which the allocators leave free:
+//! r11 for an integer, xmm15 (on Windows xmm5) for a float, and r10 for an address. Only moves and
+//! `lea` are added, so the flags are unchanged.
+//!
+//! See Siek, Essentials of Compilation, chapter 2.
 
 use std::mem::replace;
 
 use crate::framework::{Context, FunctionPass, Pos};
-use crate::lang::x86::InstKind::*;
-use crate::lang::x86::*;
+use crate::lang::x86::InstKind::{
+    Binary, Bitcast, Call, Cmov, Cmp, Convert, Extend, Float, Idiv, Lea, Mov, MulImm, MulWide,
+    Packed, Sqrt, Test, Udiv, UmulWide,
+};
+use crate::lang::x86::{
+    Address, Aligned, BinaryOp, Callee, Class, Convention, Inst, InstKind, Operand, Patched, Place,
+    SCRATCH, SECOND_SCRATCH, Size,
+};
 
-#[sic::pass]
+#[sic::pass(known_as("instruction fix-up", "operand legalisation"))]
 pub struct PatchInstructions;
 
 impl FunctionPass for PatchInstructions {
@@ -53,7 +65,9 @@ impl Patcher {
         let store = self.redirect_result(&mut kind);
         self.load_source(&mut kind);
         self.emit(kind);
-        store.into_iter().for_each(|store| self.emit(store));
+        if let Some(store) = store {
+            self.emit(store);
+        }
     }
 
     /// Brings the base and index into registers, and leaves the first scratch register free.
@@ -163,7 +177,8 @@ impl Patcher {
     }
 }
 
-/// Outside a register, bits are neither a float nor an integer, so the move that suits best will do.
+/// Simplifies a move or a bitcast with an operand outside the registers. Bits in memory are neither
+/// a float nor an integer, so whichever move suits the other operand will do.
 fn as_plain_move(kind: InstKind) -> InstKind {
     let is_register = |operand: &Operand| matches!(operand, Operand::Reg(_));
     match kind {

@@ -1,17 +1,26 @@
-//! Puts the values of expressions in registers by pinning, which needs no live ranges.
+//! Local register allocation: keeps the temporaries of each block in registers, with no liveness
+//! analysis of variables.
 //!
-//! It works as a compiler does that walks a tree. A register is pinned as a value is computed, and
-//! released once that value has been used. When none is free, or an instruction needs that very
-//! register, the value that has waited longest is spilled: it moves to its virtual register, for
-//! which `assign-slots` finds a slot.
+//!     mov t, x               mov eax, x
+//!     add t, y        =>     add eax, y
+//!     mov z, t               mov z, eax
 //!
-//! A tree ends where its block does, so a variable that several blocks mention never gets a
-//! register. That makes this the quickest of the allocators, and its code the slowest.
+//! It works like a compiler that generates code while it walks an expression tree. A register is
+//! pinned (reserved) when a value is computed, and released after that value's last use. When no
+//! register is free, or an instruction needs a particular one, the oldest value is spilled: it
+//! moves to its virtual register, to which `assign-slots` gives a stack slot.
+//!
+//! A variable that occurs in several blocks, like `x`, `y` and `z` above, never gets a register.
+//! That makes this the quickest of the allocators, and its code the slowest. See Cooper and
+//! Torczon, Engineering a Compiler, chapter 13.
 
 use crate::framework::{Context, FunctionPass, Table};
-use crate::lang::x86::*;
+use crate::lang::x86::{
+    Convention, Function, Inst, InstKind, Lowered, Operand, Place, Reg, RegSet, Role,
+    SECOND_SCRATCH, Size, Var, allocation,
+};
 
-#[sic::pass]
+#[sic::pass(known_as("local register allocation"))]
 pub struct PinRegisters {
     /// How many registers of each kind it may use, from 4 to 14. It takes the caller-saved ones first.
     #[default(14)]
@@ -27,10 +36,11 @@ impl FunctionPass for PinRegisters {
         let convention = function.convention();
         let mut pinner = Pinner {
             convention,
-            // Addresses with a part in a slot are sure to be left, and they need this one.
+            // Some addresses will have their base or index in a slot, and `patch-instructions`
+            // needs the second scratch register for those.
             usable: allocation::usable(&function, self.registers) - SECOND_SCRATCH,
             used: RegSet::EMPTY,
-            mentions_left: local_mentions(&function),
+            occurrences_left: local_occurrences(&function),
             pins: Vec::new(),
             insts: Vec::new(),
             cx,
@@ -54,8 +64,8 @@ impl FunctionPass for PinRegisters {
     }
 }
 
-/// How often each variable is mentioned, if that is all in one block.
-fn local_mentions(function: &Function) -> Table<Var, Option<u32>> {
+/// How often each variable occurs, if all its occurrences are in one block.
+fn local_occurrences(function: &Function) -> Table<Var, Option<u32>> {
     let (mut counts, mut blocks) = (function.vars.table(Some(0)), function.vars.table(None));
     for block in &function.blocks {
         for inst in &block.insts {
@@ -69,7 +79,8 @@ fn local_mentions(function: &Function) -> Table<Var, Option<u32>> {
     counts
 }
 
-/// For each instruction, the real registers that it overwrites, or that the code needs after it.
+/// For each instruction, the real registers that no variable may occupy there: those that it
+/// overwrites, and those that are live after it.
 fn demands(insts: &[Inst], mut live: RegSet, convention: &Convention) -> Vec<RegSet> {
     let mut demands = vec![RegSet::EMPTY; insts.len()];
     for (inst, demand) in insts.iter().zip(&mut demands).rev() {
@@ -84,13 +95,14 @@ struct Pinner<'a> {
     convention: &'static Convention,
     usable: RegSet,
     used: RegSet,
-    mentions_left: Table<Var, Option<u32>>,
+    occurrences_left: Table<Var, Option<u32>>,
     /// The oldest comes first.
     pins: Vec<Pin>,
     insts: Vec<Inst>,
     cx: &'a Context,
 }
 
+/// A variable that is in a register for now.
 #[derive(Clone, Copy)]
 struct Pin {
     var: Var,
@@ -102,10 +114,10 @@ impl Pinner<'_> {
     fn inst(&mut self, mut inst: Inst, demand: RegSet) {
         inst.kind.places(|place| {
             if let Place::Var(var) = place {
-                self.mentions_left[var] = self.mentions_left[var].map(|count| count - 1);
+                self.occurrences_left[var] = self.occurrences_left[var].map(|count| count - 1);
             }
         });
-        let is_needed = |this: &Self, pin: &Pin| this.mentions_left[pin.var] != Some(0);
+        let is_needed = |this: &Self, pin: &Pin| this.occurrences_left[pin.var] != Some(0);
         while let Some(position) =
             self.pins.iter().position(|pin| demand.contains(pin.reg) && is_needed(self, pin))
         {
@@ -117,7 +129,7 @@ impl Pinner<'_> {
             let pin = self.pins.iter().find(|pin| place == pin.var.into());
             pin.map_or(place, |pin| pin.reg.into())
         });
-        self.pins.retain(|pin| self.mentions_left[pin.var] != Some(0));
+        self.pins.retain(|pin| self.occurrences_left[pin.var] != Some(0));
         if !inst.kind.is_self_move() {
             self.insts.push(inst);
         }
@@ -135,26 +147,27 @@ impl Pinner<'_> {
             pin.size = size;
             return;
         }
-        let (mut mentions, mut wishes) = (0, RegSet::EMPTY);
+        let (mut occurrences, mut hints) = (0, RegSet::EMPTY);
         inst.kind.places(|place| match place {
-            Place::Var(other) if other == var => mentions += 1,
-            Place::Reg(reg) => wishes |= reg,
-            _ => wishes |= self.registers(|pin| place == pin.var.into()),
+            Place::Var(other) if other == var => occurrences += 1,
+            Place::Reg(reg) => hints |= reg,
+            _ => hints |= self.registers(|pin| place == pin.var.into()),
         });
-        if self.mentions_left[var].is_none() || role != Role::Write || mentions > 1 {
+        if self.occurrences_left[var].is_none() || role != Role::Write || occurrences > 1 {
             return;
         }
 
-        let fitting = (self.usable & size.class().registers()) - demand;
-        let mut free = fitting - self.registers(|pin| self.mentions_left[pin.var] != Some(0));
+        let allowed = (self.usable & size.class().registers()) - demand;
+        let mut free = allowed - self.registers(|pin| self.occurrences_left[pin.var] != Some(0));
         if free.is_empty() {
-            let Some(oldest) = self.pins.iter().position(|pin| fitting.contains(pin.reg)) else {
+            let Some(oldest) = self.pins.iter().position(|pin| allowed.contains(pin.reg)) else {
                 return allocation::count_spill(self.cx, None);
             };
             free |= self.spill(oldest, inst);
         }
-        // An operand's register makes a move vanish, and a caller-saved one costs no push.
-        let choices = [free & wishes, free & self.convention.caller_saved(), free];
+        // Prefer an operand's register, which makes a move disappear, and then a caller-saved one,
+        // which the prologue need not push.
+        let choices = [free & hints, free & self.convention.caller_saved(), free];
         let reg = choices.iter().find_map(|regs| regs.iter().next()).expect("one is free");
         self.used |= reg;
         self.pins.push(Pin { var, reg, size });
@@ -164,7 +177,7 @@ impl Pinner<'_> {
         self.pins.iter().filter(|pin| wanted(pin)).map(|pin| pin.reg).collect()
     }
 
-    /// Moves a value to memory before `inst`, and returns the register that it leaves.
+    /// Moves a value to memory before `inst`, and returns the register that this frees.
     fn spill(&mut self, position: usize, inst: &Inst) -> Reg {
         let Pin { var, reg, size } = self.pins.remove(position);
         self.insts.push(InstKind::mov(size, var, reg).at(inst.pos));

@@ -1,12 +1,17 @@
-//! Lets a block fall through to the next, in place of jumping to it.
+//! Lets a block fall through to the next one, instead of jumping to it.
 //!
-//! Where it is the conditional jump that leads to the next block, the condition is turned round.
+//!         jl then                jge else
+//!         jmp else        =>
+//!     then:                  then:
+//!
+//! If it is the conditional jump that leads to the next block, as here, its condition is negated.
+//! See Appel, Modern Compiler Implementation, chapter 8.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::InstKind::{Jcc, Jmp};
 use crate::lang::x86::{Framed, Inst};
 
-#[sic::pass]
+#[sic::pass(known_as("fall-through optimisation", "branch inversion"))]
 pub struct RemoveJumps;
 
 impl FunctionPass for RemoveJumps {

@@ -1,10 +1,16 @@
-//! Drops a comparison whose outcome the flags already hold.
+//! Deletes a comparison whose outcome the flags already hold.
 //!
-//! Arithmetic leaves in the flags whether its result is zero or negative, and two conditional moves
-//! often ask the same question. After a comparison with 0, "less" becomes "sign": arithmetic gets
-//! that right even when it overflows, and a `cmov` that reads just one flag is quicker on AMD's Zen 5.
+//!     sub ecx, 1              sub ecx, 1
+//!     test ecx, ecx    =>
+//!     jne loop                jne loop
 //!
-//! Run this after `apply-peepholes`, which turns `cmp r, 0` into `test r, r`.
+//! Arithmetic sets the flags to say whether its result is zero or negative, and two conditional
+//! moves often test the same comparison. After a comparison with 0, the condition "less" becomes
+//! "sign". Arithmetic sets the sign flag correctly even when it overflows, and a `cmov` that reads
+//! just one flag is quicker on AMD's Zen 5.
+//!
+//! Run this after `apply-peepholes`, which turns `cmp r, 0` into `test r, r`. This is a peephole
+//! optimisation too: see Aho, Lam, Sethi and Ullman, Compilers, chapter 8.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::InstKind::{Binary, Cmov, Cmp, Jcc, Set, Test, Unary};
@@ -13,7 +19,7 @@ use crate::lang::x86::{Cond, Convention, Effect, Inst, InstKind, Operand, Patche
 /// How many instructions back the flags may have been set.
 const MAX_DISTANCE: usize = 16;
 
-#[sic::pass]
+#[sic::pass(known_as("compare elimination", "redundant comparison elimination"))]
 pub struct ReuseFlags;
 
 impl FunctionPass for ReuseFlags {
@@ -25,12 +31,12 @@ impl FunctionPass for ReuseFlags {
         let (convention, mut dropped) = (function.convention(), 0);
         for block in &mut function.blocks {
             let mut position = 0;
-            let repeats = repeats(&mut block.insts, convention);
+            let redundant = redundant(&mut block.insts, convention);
             block.insts.retain(|_| {
                 position += 1;
-                repeats.binary_search(&(position - 1)).is_err()
+                redundant.binary_search(&(position - 1)).is_err()
             });
-            dropped += repeats.len();
+            dropped += redundant.len();
         }
         cx.count("comparisons dropped", dropped);
         Patched(function)
@@ -38,8 +44,8 @@ impl FunctionPass for ReuseFlags {
 }
 
 /// The positions of the comparisons that are not needed.
-fn repeats(insts: &mut [Inst], convention: &Convention) -> Vec<usize> {
-    let (mut repeats, mut last_setter) = (Vec::new(), None);
+fn redundant(insts: &mut [Inst], convention: &Convention) -> Vec<usize> {
+    let (mut redundant, mut last_setter) = (Vec::new(), None);
     for position in 0..insts.len() {
         let (earlier, rest) = insts.split_at_mut(position);
         let [Inst { kind, .. }, later @ ..] = rest else { break };
@@ -47,27 +53,30 @@ fn repeats(insts: &mut [Inst], convention: &Convention) -> Vec<usize> {
             continue;
         }
         let is_with_zero = matches!(kind, Test { left, right, .. } if left == right);
-        let asks_little = is_with_zero && ask_for_sign(later);
-        let is_repeat = last_setter.is_some_and(|setter: usize| {
+        let needs_only_zero_and_sign = is_with_zero && use_sign_conditions(later);
+        let is_redundant = last_setter.is_some_and(|setter: usize| {
             let setter_kind = &earlier[setter].kind;
             position - setter <= MAX_DISTANCE
-                && (setter_kind == kind || (asks_little && computes(setter_kind, kind)))
+                && (setter_kind == kind
+                    || (needs_only_zero_and_sign && computes(setter_kind, kind)))
                 && compares_the_same(kind, &earlier[setter + 1..], convention)
         });
-        match is_repeat {
-            true => repeats.push(position),
-            false => last_setter = Some(position),
+        if is_redundant {
+            redundant.push(position);
+        } else {
+            last_setter = Some(position);
         }
     }
-    repeats
+    redundant
 }
 
 fn changes_flags(kind: &InstKind) -> bool {
     matches!(kind.flag_effect(), Some(Effect::WriteFlags | Effect::ClobberFlags))
 }
 
-/// Rewrites the conditions that follow a comparison with 0. Says if zero and sign settle them all.
-fn ask_for_sign(later: &mut [Inst]) -> bool {
+/// Rewrites the conditions that follow a comparison with 0 to use the sign flag. Returns whether
+/// they all now read only the zero and sign flags.
+fn use_sign_conditions(later: &mut [Inst]) -> bool {
     let mut settled = true;
     for inst in later.iter_mut().take_while(|inst| !changes_flags(&inst.kind)) {
         if let Jcc { cond, .. } | Cmov { cond, .. } | Set { cond, .. } = &mut inst.kind {
@@ -82,7 +91,7 @@ fn ask_for_sign(later: &mut [Inst]) -> bool {
     settled
 }
 
-/// Whether `setter` leaves the flags of the value that `test` looks at.
+/// Whether `setter` computes the value that `test` looks at, and sets the flags from it.
 fn computes(setter: &InstKind, test: &InstKind) -> bool {
     match (setter, test) {
         (Binary { size, dest, .. } | Unary { size, dest, .. }, Test { size: tested, left, .. }) => {

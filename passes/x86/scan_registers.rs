@@ -1,12 +1,21 @@
-//! Puts virtual registers in real ones by linear scan, which needs no graph.
+//! Linear scan register allocation: puts virtual registers in real ones, with no interference
+//! graph.
 //!
-//! The blocks are put in a row, and a variable counts as live from the first point in that row where
-//! it is to the last. These intervals are taken in the order that they start. Each gets a register
-//! whose last interval has ended; with none left, the one that is used least for its length is
-//! spilled (Poletto and Sarkar, "Linear Scan Register Allocation", 1999).
+//!     mov a, 1        a                 mov eax, 1
+//!     mov b, 2        a b               mov ecx, 2
+//!     add b, a        a b       =>      add ecx, eax
+//!     mov c, 3          b c             mov eax, 3
+//!     add c, b          b c             add eax, ecx
 //!
-//! That is quicker than colouring, and worse: an interval has no holes, and a move vanishes only
-//! if the register at its other end happens to be free. As there, a spilled variable stays virtual.
+//! The blocks are put in a linear order. A variable's live interval, drawn in the middle above,
+//! runs from the first point in that order where it is live to the last. The intervals are visited
+//! in the order that they start, and each gets a register whose previous interval has ended. If
+//! there is none, the interval with the lowest spill cost for its length is spilled, and its
+//! variable stays virtual.
+//!
+//! This is quicker than graph colouring, and gives worse code: an interval has no holes, and a move
+//! disappears only if the register at its other end happens to be free. See Poletto and Sarkar,
+//! "Linear Scan Register Allocation", 1999.
 
 mod intervals;
 
@@ -16,7 +25,7 @@ use crate::framework::{Context, FunctionPass};
 use crate::lang::x86::allocation::{self, Assignment, Candidates, Node};
 use crate::lang::x86::{Lowered, Place, Reg, RegSet};
 
-#[sic::pass]
+#[sic::pass(known_as("linear scan", "linear scan register allocation", "LSRA"))]
 pub struct ScanRegisters {
     /// How many registers of each kind it may use, from 4 to 14. It takes the caller-saved ones first.
     #[default(14)]
@@ -32,11 +41,11 @@ impl FunctionPass for ScanRegisters {
         let cfg = function.cfg();
         let candidates = Candidates::new(&function, &cfg);
         let intervals = Intervals::new(&function, &cfg, &candidates);
-        let cheap = function.convention().caller_saved();
-        let choose = |usable| scan(&candidates, &intervals, usable, cheap);
+        let caller_saved = function.convention().caller_saved();
+        let choose = |usable| scan(&candidates, &intervals, usable, caller_saved);
         let assignment = candidates.assign(&function, self.registers, choose);
         candidates.sketch(&function, &assignment, &cx.notes);
-        candidates.rehouse(&mut function, &assignment);
+        candidates.rewrite(&mut function, &assignment);
         assignment.count(cx);
         Lowered(function)
     }
@@ -46,12 +55,12 @@ impl FunctionPass for ScanRegisters {
     }
 }
 
-/// `cheap` are the registers that the prologue need not save.
+/// Assigns the registers. It prefers the `caller_saved` ones, which the prologue need not save.
 fn scan(
     candidates: &Candidates,
     intervals: &Intervals,
     usable: RegSet,
-    cheap: RegSet,
+    caller_saved: RegSet,
 ) -> Assignment {
     let all = &intervals.all;
     let mut order: Vec<Node> = (0..all.len()).collect();
@@ -59,39 +68,40 @@ fn scan(
     let density =
         |node: Node| candidates.all[node].weight / (1 + all[node].end - all[node].start) as f32;
 
-    let virtual_home = |node: Node| Place::Var(candidates.all[node].var);
-    let mut homes: Vec<Place> = (0..all.len()).map(virtual_home).collect();
+    let spilled = |node: Node| Place::Var(candidates.all[node].var);
+    let mut locations: Vec<Place> = (0..all.len()).map(spilled).collect();
     let mut spills = Vec::new();
     // The last interval that each register was given to.
     let mut holders: [Option<Node>; Reg::COUNT] = [None; Reg::COUNT];
     for node in order {
         let Interval { start, class, ref partners, .. } = all[node];
-        let fitting = (usable & class.registers()).iter();
-        let fitting = fitting.filter(|&reg| !intervals.is_named_during(reg, &all[node]));
+        let allowed = (usable & class.registers()).iter();
+        let allowed = allowed.filter(|&reg| !intervals.is_reserved_during(reg, &all[node]));
         let holder = |reg: Reg| holders[reg as usize].filter(|&holder| all[holder].end >= start);
-        let free: RegSet = fitting.clone().filter(|&reg| holder(reg).is_none()).collect();
+        let free: RegSet = allowed.clone().filter(|&reg| holder(reg).is_none()).collect();
 
-        let mut wishes = partners.iter().filter_map(|&place| {
-            match candidates.node(place).map_or(place, |partner| homes[partner]) {
+        let mut hints = partners.iter().filter_map(|&place| {
+            match candidates.node(place).map_or(place, |partner| locations[partner]) {
                 Place::Reg(reg) => Some(reg),
                 _ => None,
             }
         });
-        let wish = wishes.find(|&reg| free.contains(reg));
-        let mut chosen = wish.or((free & cheap).iter().next()).or(free.iter().next());
+        let hint = hints.find(|&reg| free.contains(reg));
+        let mut chosen = hint.or((free & caller_saved).iter().next()).or(free.iter().next());
         if chosen.is_none() {
-            let rivals = fitting.filter_map(|reg| Some((reg, holder(reg)?)));
-            let weakest = rivals.min_by(|a, b| density(a.1).total_cmp(&density(b.1)));
-            spills.push(weakest.map(|(reg, _)| reg));
-            if let Some((reg, rival)) = weakest.filter(|&(_, rival)| density(rival) < density(node))
+            let active = allowed.filter_map(|reg| Some((reg, holder(reg)?)));
+            let cheapest = active.min_by(|a, b| density(a.1).total_cmp(&density(b.1)));
+            spills.push(cheapest.map(|(reg, _)| reg));
+            if let Some((reg, other)) =
+                cheapest.filter(|&(_, other)| density(other) < density(node))
             {
-                homes[rival] = virtual_home(rival);
+                locations[other] = spilled(other);
                 chosen = Some(reg);
             }
         }
         if let Some(reg) = chosen {
-            (homes[node], holders[reg as usize]) = (reg.into(), Some(node));
+            (locations[node], holders[reg as usize]) = (reg.into(), Some(node));
         }
     }
-    Assignment { homes, spills }
+    Assignment { homes: locations, spills }
 }

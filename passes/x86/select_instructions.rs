@@ -1,14 +1,19 @@
-//! Turns three-address code into x86 instructions over virtual registers.
+//! Instruction selection: turns three-address code into x86 instructions over virtual registers.
 //!
-//! Most x86 instructions overwrite their first operand, so `d = a + b` becomes `mov d, a` and
-//! `add d, b`; the register allocator removes the move where it can. Calls, returns and parameters
-//! stay abstract, and an operand may be of a form that the processor lacks: later passes see to
-//! both. Blocks that nothing reaches are dropped, and each stack object gets its place in the frame.
+//!     d = a - b                mov d, a
+//!                              sub d, b
+//!     q = p + 8        =>
+//!     x = load q               mov x, [p+8]
 //!
-//! One x86 instruction can do the work of several: a comparison and a branch, or a sum and a load.
-//! To find those, the selector looks through a variable at the instruction that assigned it, and
-//! takes the largest pattern that fits ("maximal munch"; Appel, "Modern Compiler Implementation",
-//! section 9.1). An assignment that nothing reads any more is then left out.
+//! Most x86 instructions overwrite their first operand, so an operation starts with a move, which
+//! the register allocator removes where it can. Calls, returns and parameters stay abstract, and an
+//! operand may have a form that the processor lacks: later passes deal with both. Unreachable
+//! blocks are dropped, and each stack object gets its place in the frame.
+//!
+//! One x86 instruction can do the work of several, such as the addition and the load above. To find
+//! those, the selector looks through a variable at the instruction that defined it, and takes the
+//! largest pattern that fits. This is called maximal munch. A definition that nothing reads any
+//! more is then left out. See Appel, Modern Compiler Implementation, chapter 9.
 
 mod arithmetic;
 mod calls;
@@ -29,7 +34,7 @@ use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::Bare;
 use crate::lang::x86::{Abi, Frame, Function, Param, Selected};
 
-#[sic::pass]
+#[sic::pass(known_as("instruction selection", "isel", "maximal munch"))]
 pub struct SelectInstructions {
     /// Whether to fold several instructions into one, and to multiply by shifts and `lea`.
     #[default(true)]

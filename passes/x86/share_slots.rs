@@ -1,9 +1,17 @@
-//! Merges the virtual registers that a move joins and that are never live together.
+//! Coalesces spilled variables: merges the two variables of a move if their live ranges do not
+//! overlap.
 //!
-//! Run after an allocator, those are the spilled ones, and each move between two is a load and a
-//! store. Under one name they get one slot, and the move goes. Very many may be live at once, so
-//! there is no graph: each variable has the stretches of code where it is live, and two can merge if
-//! none of those overlap.
+//!     mov b, a
+//!     add b, 1       =>      add b, 1
+//!     (a is dead)            (b replaces a everywhere)
+//!
+//! After a register allocator, the variables that are left are the spilled ones, and a move between
+//! two of them costs a load and a store. Under one name they get one stack slot, and the move
+//! disappears.
+//!
+//! Very many variables may be live at once, so this builds no interference graph. It lists the
+//! segments of code where each variable is live, and merges two variables if no segments overlap.
+//! On coalescing, see Appel, Modern Compiler Implementation, chapter 11.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -14,13 +22,15 @@ use rustc_hash::FxHashMap;
 use crate::framework::{Context, FunctionPass, Numbered, Table};
 use crate::lang::x86::{Effect, Function, InstKind, Lowered, Operand, Place, Var};
 
-/// Liveness can take a step for each variable in each block. It gets this many for an instruction.
+/// Liveness analysis can take a step for each variable in each block. This is how many steps it may
+/// take for each instruction of the function.
 const STEPS_PER_INSTRUCTION: usize = 32;
 
-/// The first and the last point of each stretch. An instruction reads at one and writes at the next.
-type Stretches = BTreeMap<u32, u32>;
+/// The first and the last point of each segment where a variable is live. An instruction reads at
+/// one point and writes at the next.
+type LiveRange = BTreeMap<u32, u32>;
 
-#[sic::pass]
+#[sic::pass(known_as("spill coalescing", "stack slot coalescing"))]
 pub struct ShareSlots;
 
 impl FunctionPass for ShareSlots {
@@ -33,19 +43,20 @@ impl FunctionPass for ShareSlots {
         if pairs.is_empty() {
             return Lowered(function);
         }
-        let mut stretches = stretches(&function, &pairs);
+        let mut live_ranges = live_ranges(&function, &pairs);
         let mut merged_into: Table<Var, Option<Var>> = function.vars.table(None);
         let name = |merged_into: &Table<Var, Option<Var>>, var| {
             std::iter::successors(Some(var), |&it| merged_into[it]).last().unwrap_or(var)
         };
         for pair in pairs {
-            // Only the smaller is walked, and that keeps the chains of names short too.
+            // Merge the smaller live range into the larger. That takes less time, and keeps the
+            // chains of merged names short.
             let mut pair = pair.map(|var| name(&merged_into, var));
-            pair.sort_by_key(|&var| stretches[var].len());
+            pair.sort_by_key(|&var| live_ranges[var].len());
             let [small, large] = pair;
-            if small != large && !overlap(&stretches[small], &stretches[large]) {
-                let moved = take(&mut stretches[small]);
-                stretches[large].extend(moved);
+            if small != large && !overlap(&live_ranges[small], &live_ranges[large]) {
+                let moved = take(&mut live_ranges[small]);
+                live_ranges[large].extend(moved);
                 merged_into[small] = Some(large);
                 cx.count("slots shared", 1);
             }
@@ -63,7 +74,8 @@ impl FunctionPass for ShareSlots {
     }
 }
 
-/// The variables that moves join, the commonest first, and no more than there is time to follow.
+/// The pairs of variables that moves join, the most common first. There are no more than liveness
+/// analysis has time for.
 fn commonest_moves(function: &Function) -> Vec<[Var; 2]> {
     let mut counts: FxHashMap<[Var; 2], usize> = FxHashMap::default();
     for inst in function.insts() {
@@ -77,24 +89,26 @@ fn commonest_moves(function: &Function) -> Vec<[Var; 2]> {
     pairs
 }
 
-fn stretches(function: &Function, pairs: &[[Var; 2]]) -> Table<Var, Stretches> {
-    let mut followed = vec![None; function.register_bound()];
+fn live_ranges(function: &Function, pairs: &[[Var; 2]]) -> Table<Var, LiveRange> {
+    let mut tracked = vec![None; function.register_bound()];
     for &var in pairs.as_flattened() {
-        Place::Var(var).index().into_iter().for_each(|index| followed[index] = Some(var));
+        if let Some(index) = Place::Var(var).index() {
+            tracked[index] = Some(var);
+        }
     }
-    let var_at = |index: Option<usize>| followed[index?];
+    let var_at = |index: Option<usize>| tracked[index?];
     let cfg = function.cfg();
-    let liveness = function.liveness(&cfg, |index| followed[index].is_some());
+    let liveness = function.liveness(&cfg, |index| tracked[index].is_some());
 
-    let mut stretches = function.vars.table(Stretches::new());
-    let mut note = |var: Var, now: u32, is_new: bool| match stretches[var].last_entry() {
+    let mut live_ranges = function.vars.table(LiveRange::new());
+    let mut note = |var: Var, now: u32, is_new: bool| match live_ranges[var].last_entry() {
         Some(mut last) if !is_new => *last.get_mut() = now,
-        _ => _ = stretches[var].insert(now, now),
+        _ => _ = live_ranges[var].insert(now, now),
     };
     let mut now = 0;
     for id in cfg.blocks() {
         let vars =
-            |live: &[u32]| live.iter().filter_map(|&it| followed[it as usize]).collect::<Vec<_>>();
+            |live: &[u32]| live.iter().filter_map(|&it| tracked[it as usize]).collect::<Vec<_>>();
         vars(liveness.live_in(id)).into_iter().for_each(|var| note(var, now, true));
         for inst in &function.blocks[id].insts {
             now += 2;
@@ -112,10 +126,10 @@ fn stretches(function: &Function, pairs: &[[Var; 2]]) -> Table<Var, Stretches> {
         vars(liveness.live_out(id)).into_iter().for_each(|var| note(var, now, false));
         now += 1;
     }
-    stretches
+    live_ranges
 }
 
-fn overlap(few: &Stretches, many: &Stretches) -> bool {
+fn overlap(few: &LiveRange, many: &LiveRange) -> bool {
     few.iter()
         .any(|(start, end)| many.range(..=end).next_back().is_some_and(|(_, last)| last >= start))
 }

@@ -1,29 +1,42 @@
-//! Lets a function's early ways out do without its frame.
+//! Shrink-wrapping: lets the prologue move past a function's early returns.
 //!
-//! A recursive function often returns at once, having pushed six registers for nothing. It needs
-//! them even there, because the allocator has moved the arguments to where they will outlive the
-//! calls. So this pass copies the blocks that lead from the entry to a return with no call. The copy
-//! uses spare caller-saved registers for the saved ones and the slots, and moves the values to
-//! their real homes only on its way to the rest of the function. `insert-prologues` then builds the
-//! frame there (Chow, "Minimizing Register Usage Penalty at Procedure Calls", 1988).
+//!     entry:  mov ebx, edi           entry:  cmp edi, 2
+//!             cmp ebx, 2                     jl base
+//!             jl base                        jmp frame
+//!             jmp recurse     =>     base:   mov eax, edi
+//!     base:   mov eax, ebx                   ret
+//!             ret                    frame:  mov ebx, edi
+//!                                            jmp recurse
 //!
-//! Run this after `lay-out-blocks`, which would not know a loop that the copy enters halfway.
+//! A recursive function often returns at once, after its prologue has pushed callee-saved registers
+//! for nothing. Even that path writes them, because the allocator has put the parameters in
+//! registers that survive the later calls, as `ebx` above.
+//!
+//! So this pass copies the blocks that lead from the entry to a return without a call. In the copy,
+//! free caller-saved registers replace the callee-saved registers and the slots. The values move to
+//! their assigned locations only on the edges to the rest of the function, and `insert-prologues`
+//! with `late` then puts the prologue there. See Chow, "Minimizing Register Usage Penalty at
+//! Procedure Calls", 1988.
+//!
+//! Run this after `lay-out-blocks`, which would not recognise a loop that the copy enters in the
+//! middle.
 
-mod stand_ins;
+mod renaming;
 
 use std::collections::VecDeque;
 
-use stand_ins::{Content, StandIn};
+use renaming::{Content, Renaming};
 
 use crate::analysis::{BlockId, Cfg, Liveness};
 use crate::framework::{Context, FunctionPass, Supply};
-use crate::lang::x86::*;
+use crate::lang::x86::{Area, Block, Function, Inst, InstKind, Label, Operand, Patched, Slot};
 use crate::symbol;
 
-/// How many instructions it tries to copy, and how many fewer if the spare registers run out.
+/// How many instructions it tries to copy. It tries the smaller limits if the free registers run
+/// out.
 const BUDGETS: [usize; 3] = [40, 20, 10];
 
-#[sic::pass]
+#[sic::pass(known_as("shrink-wrapping"))]
 pub struct ShrinkWrap;
 
 impl FunctionPass for ShrinkWrap {
@@ -37,7 +50,7 @@ impl FunctionPass for ShrinkWrap {
         }
         let cfg = function.cfg();
         let mut regions =
-            BUDGETS.iter().map_while(|&budget| early_ways_out(&function, &cfg, budget));
+            BUDGETS.iter().map_while(|&budget| early_return_region(&function, &cfg, budget));
         if let Some((blocks, labels)) = regions.find_map(|it| copy(&function, &cfg, &it)) {
             function.blocks.splice(0..0, blocks);
             function.labels = labels;
@@ -48,8 +61,9 @@ impl FunctionPass for ShrinkWrap {
     }
 }
 
-/// The blocks near the entry that lie on a way to a return with no call, if there is such a way.
-fn early_ways_out(function: &Function, cfg: &Cfg, mut budget: usize) -> Option<Vec<BlockId>> {
+/// The blocks near the entry that lie on a path to a return without a call, if there is such a
+/// path.
+fn early_return_region(function: &Function, cfg: &Cfg, mut budget: usize) -> Option<Vec<BlockId>> {
     let (mut near, mut pending) = (Vec::new(), VecDeque::from([BlockId::ENTRY]));
     while let Some(id) = pending.pop_front() {
         let insts = &function.blocks[id].insts;
@@ -79,24 +93,25 @@ fn can_be_copied(Inst { kind, .. }: &Inst) -> bool {
     can
 }
 
-/// The copy of a region, then the blocks that lead from it to the rest, and the labels with theirs.
+/// Copies a region, and adds a block on each edge from the copy to the rest of the function.
+/// Returns those blocks, and the function's supply of labels with theirs added.
 fn copy(function: &Function, cfg: &Cfg, region: &[BlockId]) -> Option<(Vec<Block>, Supply<Label>)> {
     let liveness = function.liveness(cfg, |_| true);
-    let stand_ins = stand_ins::choose(function, region, &liveness)?;
-    let contents = stand_ins::contents(function, cfg, region, &stand_ins);
+    let renamings = renaming::choose(function, region, &liveness)?;
+    let contents = renaming::contents(function, cfg, region, &renamings);
 
     let mut labels = function.labels.clone();
     let original = |id: BlockId| &function.blocks[id];
     let copied: Vec<Label> =
         region.iter().map(|&id| labels.fresh_like(original(id).label)).collect();
-    let (mut blocks, mut bridges) = (Vec::new(), Vec::new());
+    let (mut blocks, mut edge_blocks) = (Vec::new(), Vec::new());
     for ((&id, &label), contents) in region.iter().zip(&copied).zip(&contents) {
         let is_loop_top = cfg.predecessors(id).iter().any(|it| *it >= id && region.contains(it));
         let align = original(id).align.filter(|_| is_loop_top || id == BlockId::ENTRY);
         let mut block = Block { label, align, insts: original(id).insts.clone() };
         block.insts.retain_mut(|inst| {
             inst.kind.map_places(|place| {
-                stand_ins.iter().find(|it| it.home == place).map_or(place, |it| it.reg.into())
+                renamings.iter().find(|it| it.location == place).map_or(place, |it| it.reg.into())
             });
             !inst.kind.is_self_move()
         });
@@ -106,32 +121,32 @@ fn copy(function: &Function, cfg: &Cfg, region: &[BlockId]) -> Option<(Vec<Block
                 *target = copied[position];
                 continue;
             }
-            let mut kinds = moves_home(&stand_ins, contents, &liveness, next)?;
+            let mut kinds = moves_to_locations(&renamings, contents, &liveness, next)?;
             kinds.push(InstKind::jump(*target));
             *target = labels.fresh(symbol!("frame"));
-            bridges.push((next, Block::of(*target, kinds, original(next).pos())));
+            edge_blocks.push((next, Block::of(*target, kinds, original(next).pos())));
         }
         blocks.push(block);
     }
-    // The last may fall through to its target.
-    bridges.sort_by_key(|&(next, _)| std::cmp::Reverse(next));
-    blocks.extend(bridges.into_iter().map(|(_, bridge)| bridge));
+    // The last of these blocks may be able to fall through to its target.
+    edge_blocks.sort_by_key(|&(next, _)| std::cmp::Reverse(next));
+    blocks.extend(edge_blocks.into_iter().map(|(_, edge_block)| edge_block));
     Some((blocks, labels))
 }
 
 /// The moves that put each value where the block `next` expects it.
-fn moves_home(
-    stand_ins: &[StandIn],
+fn moves_to_locations(
+    renamings: &[Renaming],
     contents: &[Content],
     liveness: &Liveness,
     next: BlockId,
 ) -> Option<Vec<InstKind>> {
     let is_live = |index: usize| liveness.live_in(next).contains(&(index as u32));
     let mut moves = Vec::new();
-    for (&StandIn { home, reg }, &content) in stand_ins.iter().zip(contents) {
+    for (&Renaming { location, reg }, &content) in renamings.iter().zip(contents) {
         match content {
-            _ if !home.index().is_none_or(is_live) => {}
-            Content::Value(size) => moves.push(InstKind::mov(size, home, reg)),
+            _ if !location.index().is_none_or(is_live) => {}
+            Content::Value(size) => moves.push(InstKind::mov(size, location, reg)),
             Content::Nothing => {}
             Content::Unknown => return None,
         }

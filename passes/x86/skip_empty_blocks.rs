@@ -1,13 +1,19 @@
-//! Sends each jump past the blocks that only jump on, and drops the blocks that nothing reaches.
+//! Redirects each jump past the blocks that only jump on, and drops the blocks that become
+//! unreachable.
+//!
+//!         jl a                  jl b
+//!         ...          =>       ...
+//!     a:  jmp b
 //!
 //! Such blocks held moves that the register allocator removed. A jump to a block that only returns
-//! becomes a return itself.
+//! becomes a return itself. See Aho, Lam, Sethi and Ullman, Compilers, chapter 8, on
+//! flow-of-control optimisations.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::x86::{Function, Inst, InstKind, Label, Patched};
 
-#[sic::pass]
+#[sic::pass(known_as("branch chain elimination", "jump-to-jump elimination"))]
 pub struct SkipEmptyBlocks;
 
 impl FunctionPass for SkipEmptyBlocks {

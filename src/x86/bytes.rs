@@ -19,7 +19,7 @@ pub fn parts(bytes: u32) -> impl Iterator<Item = (u32, Size)> {
     })
 }
 
-/// Copies between two places that are the same or disjoint. It may destroy rcx, rsi and rdi.
+/// Copies between two places that are the same or disjoint. The code may clobber rcx, rsi and rdi.
 pub fn copy_bytes(
     dest: Address,
     src: Address,
@@ -37,7 +37,7 @@ pub fn copy_bytes(
     parts(bytes).flat_map(copy).collect()
 }
 
-/// Writes zeros. It may destroy rax, rcx and rdi.
+/// Writes zeros. The code may clobber rax, rcx and rdi.
 pub fn zero_bytes(dest: Address, bytes: u32) -> Vec<InstKind> {
     if bytes > MOST_BY_MOVES {
         let zero = InstKind::mov(Size::Dword, Rax, Operand::Imm(0));

@@ -1,4 +1,4 @@
-//! The conditions that instructions test.
+//! Condition codes: the tests of the flags that `jcc`, `setcc` and `cmovcc` make.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,10 +35,11 @@ impl Cond {
 
     /// The condition that holds just when this one does not.
     pub fn negated(self) -> Cond {
+        // Opposites are neighbours in `ALL`, so their positions differ in the lowest bit.
         Cond::ALL[self as usize ^ 1]
     }
 
-    /// What follows the `j` of a jump on it.
+    /// Its suffix in a mnemonic, such as the `le` of `jle`.
     pub fn suffix(self) -> &'static str {
         ["e", "ne", "l", "ge", "le", "g", "b", "ae", "be", "a", "p", "np", "s", "ns"][self as usize]
     }

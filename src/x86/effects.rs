@@ -1,4 +1,7 @@
-//! What each instruction reads, writes and destroys.
+//! What each instruction reads (its uses), writes (its definitions) and clobbers.
+//!
+//! To clobber a register is to leave an unknown value in it, as a call does to the caller-saved
+//! ones. Liveness analysis, the register allocators and the verifier all rely on this file.
 
 use super::Reg::{R10, R11, Rax, Rcx, Rdi, Rdx, Rsi};
 use super::{
@@ -189,7 +192,7 @@ impl InstKind {
         written.into_iter().for_each(visit);
     }
 
-    /// The real registers that it reads, and those that it writes or destroys.
+    /// The real registers that it reads, and those that it writes or clobbers.
     pub fn real_registers(&self, convention: &Convention) -> (RegSet, RegSet) {
         let (mut reads, mut writes) = (RegSet::EMPTY, RegSet::EMPTY);
         self.effects(convention, |effect| match effect {
@@ -201,7 +204,8 @@ impl InstKind {
         (reads, writes)
     }
 
-    /// The registers that it reads, and those that it writes, without naming them as operands.
+    /// Its implicit operands: the registers that it reads, and those that it writes, without naming
+    /// them. `idiv` has rax and rdx, for example.
     fn implied_registers(&self, convention: &Convention) -> (Implied, Implied) {
         let both = RegSet::of(&[Rax, Rdx]);
         let updated = |regs| (Some((regs, Size::Qword)), Some((regs, Size::Qword)));

@@ -1,4 +1,7 @@
-//! A function's part of the stack.
+//! Stack frames, which textbooks also call activation records.
+//!
+//! A frame is the part of the stack that belongs to one call of a function. The function's prologue
+//! allocates it, and its epilogue frees it. See Appel, Modern Compiler Implementation, chapter 6.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +11,8 @@ use super::{Address, Class, InstKind, Operand, Reg, RegSet, Var};
 /// What `rsp` must be a multiple of at a call.
 pub const STACK_ALIGNMENT: u32 = 16;
 
-/// The least size of the guard below the stack. A larger step could land beyond it.
+/// The smallest size of the guard page below the stack. Lowering `rsp` by more than this in one
+/// step could skip over it.
 pub const PAGE_BYTES: u32 = 4096;
 
 /// A function's part of the stack. From high addresses to low, the stack holds: the `Incoming`
@@ -76,7 +80,8 @@ impl Frame {
         self.frame_pointer.then_some(Reg::Rbp).into_iter().chain(general.iter())
     }
 
-    /// The saved registers that cannot be pushed, each with its place while the frame stands.
+    /// The saved registers that cannot be pushed, each with its place between the prologue and the
+    /// epilogue.
     pub fn stored(&self) -> impl Iterator<Item = (Reg, Address)> + use<> {
         let offsets = (self.locals + self.padding + self.outgoing..).step_by(16);
         let places = offsets.map(|offset| Address::at(Reg::Rsp, offset as i32));
@@ -100,7 +105,7 @@ impl Frame {
         8 * (u32::from(self.frame_pointer) + general.len() as u32)
     }
 
-    /// Whether it must stand while an instruction runs.
+    /// Whether the prologue must have run before this instruction does.
     pub fn is_needed_by(&self, kind: &InstKind) -> bool {
         let mut is_needed = matches!(kind, InstKind::Call { .. });
         kind.operands(|operand, role, _| {
@@ -110,14 +115,16 @@ impl Frame {
         is_needed
     }
 
-    /// An address as the processor takes it while the frame stands, with a register for its area.
+    /// An address as the processor takes it between the prologue and the epilogue, with a register
+    /// for its area.
     pub fn resolve(&self, address: Address) -> Address {
         let Some(area) = address.area else { return address };
         let (base, start) = self.locate(Slot { area, offset: 0, var: None });
         Address { area: None, base: Some(base.into()), offset: start + address.offset, ..address }
     }
 
-    /// The register, and the distance from it, at which `slot` lies while the frame stands.
+    /// The register, and the distance from it, at which `slot` lies between the prologue and the
+    /// epilogue.
     pub fn locate(&self, slot: Slot) -> (Reg, i32) {
         let area = match slot.area {
             Area::Outgoing => 0,

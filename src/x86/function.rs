@@ -3,8 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::*;
-use sic_core::analysis::{Accesses, BlockId, Cfg, Liveness};
+use super::{
+    Abi, Callee, Class, Convention, Frame, Inst, InstKind, Invocation, Label, Operand, Place,
+    Placer, RegSet, Shape, Size, Var,
+};
+use sic_core::analysis::{BlockId, Cfg};
 use sic_core::framework::{Adoption, Diagnostic, Error, Pos, Supply, Symbol, Table, Target};
 
 /// A function. It starts at its first block.
@@ -54,13 +57,13 @@ pub struct Param {
 }
 
 impl Param {
-    /// One that is no aggregate.
+    /// A parameter that is not an aggregate.
     pub fn new(var: Var, size: Size) -> Param {
         Param { var, size, shape: None }
     }
 }
 
-/// Instructions that run from first to last. Jumps stand only at the end.
+/// A basic block: instructions that run from first to last. Jumps stand only at the end.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Block {
@@ -77,7 +80,7 @@ impl Block {
         Block { label, align: None, insts: kinds.into_iter().map(|kind| kind.at(pos)).collect() }
     }
 
-    /// Sends its jumps to other blocks, wherever `instead` names one.
+    /// Redirects each of its jumps for which `instead` gives another target.
     pub fn retarget(&mut self, instead: impl Fn(Label) -> Option<Label>) {
         let first = self.first_jump();
         for target in self.insts[first..].iter_mut().flat_map(|inst| inst.kind.targets_mut()) {
@@ -85,8 +88,8 @@ impl Block {
         }
     }
 
-    /// Where its first instruction comes from. Code that only leads into the block shares that, so
-    /// that a debugger's steps do not stray.
+    /// The source position of its first instruction. Code that only leads into the block takes the
+    /// same position, so that a debugger does not step to an unrelated line.
     pub fn pos(&self) -> Pos {
         self.insts.first().map_or(Pos::NONE, |inst| inst.pos)
     }
@@ -144,12 +147,13 @@ impl Function {
         self.blocks.iter_mut().flat_map(|block| &mut block.insts)
     }
 
-    /// Whether it has a `Call`. A tail jump is none: it leaves with the stack as it came.
+    /// Whether it has a `Call`, and so is not a leaf function. A tail jump does not count, because
+    /// it leaves the stack as it found it.
     pub fn makes_calls(&self) -> bool {
         self.blocks.iter().any(Block::makes_calls)
     }
 
-    /// Whether `rsp` must be a multiple of 16 while its frame stands.
+    /// Whether `rsp` must be a multiple of 16 after its prologue.
     pub fn needs_alignment(&self) -> bool {
         self.makes_calls() || (self.convention().has_rigid_frames && self.frame.depth() > 0)
     }
@@ -167,8 +171,9 @@ impl Function {
         self.convention().place_all(self.result_shape.as_ref(), params)
     }
 
-    /// Whether its frame can go before `call` runs: nothing may point into it, and the arguments on
-    /// the stack must fit where its own were.
+    /// Whether `call` can be a tail call, which frees the frame before the callee runs. Nothing may
+    /// point into the frame, and the call's arguments on the stack must fit where the function's
+    /// own were.
     pub fn can_leave_for(&self, call: &Invocation) -> bool {
         let params = self.params.iter().map(|param| &param.shape);
         let args = call.args.iter().chain(&call.result).map(|arg| &arg.shape);
@@ -181,7 +186,7 @@ impl Function {
         !has_objects && !cannot_jump && fits()
     }
 
-    /// The kind of register that each of its variables needs.
+    /// The register class of each of its variables.
     pub fn classes(&self) -> Table<Var, Class> {
         let mut classes = self.vars.table(Class::General);
         for inst in self.insts() {
@@ -222,36 +227,6 @@ impl Function {
         let cfg = self.cfg();
         let mut ids = cfg.blocks();
         self.blocks.retain(|_| ids.next().is_some_and(|id| cfg.is_reachable(id)));
-    }
-
-    /// One more than the highest [index](Place::index) of its registers.
-    pub fn register_bound(&self) -> usize {
-        Reg::COUNT + self.vars.bound()
-    }
-
-    /// Which registers, by [index](Place::index), are live where. Only `wanted` ones are followed.
-    pub fn liveness(&self, cfg: &Cfg, wanted: impl Fn(usize) -> bool) -> Liveness {
-        let accesses = self.accesses(|index| wanted(index).then_some(index));
-        Liveness::new(cfg, self.register_bound(), accesses)
-    }
-
-    /// Tells liveness what a block does to each register whose index has a `number`.
-    pub fn accesses(
-        &self,
-        number: impl Fn(usize) -> Option<usize>,
-    ) -> impl Fn(BlockId, &mut Accesses) {
-        move |id, accesses| {
-            let number = |place: Place| place.index().and_then(&number).into_iter();
-            for inst in &self.blocks[id].insts {
-                inst.kind.effects(self.convention(), |effect| match effect {
-                    Effect::Read(place, _) => number(place).for_each(|it| accesses.read(it)),
-                    Effect::Write(place, _) => number(place).for_each(|it| accesses.write(it)),
-                    // Nothing reads what a call has destroyed.
-                    Effect::Clobber(_) => {}
-                    Effect::ReadFlags | Effect::WriteFlags | Effect::ClobberFlags => {}
-                });
-            }
-        }
     }
 
     /// Gives names that did not come from this function's supplies numbers of their own.

@@ -98,13 +98,13 @@ pub enum InstKind {
     /// Goes to the block at position `index` of `targets`, by way of r11. `index` is a real
     /// register, all 8 bytes of it.
     JumpTable { index: Operand, targets: Vec<Label> },
-    /// `ud2`, where control never gets.
+    /// `ud2`, which marks code that is unreachable.
     Trap {},
-    /// A call that does not say where its arguments travel. Only in `x86-selected`.
+    /// A call that does not say where its arguments are passed. Only in `x86-selected`.
     Invoke(Box<Invocation>),
-    /// The same, but the callee returns in this function's stead. It has no `result`.
+    /// A tail call: the same, but the callee returns to this function's caller. It has no `result`.
     TailInvoke(Box<Invocation>),
-    /// A return that does not say where its result travels. Only in `x86-selected`.
+    /// A return that does not say where its result is passed. Only in `x86-selected`.
     Return { result: Option<Arg> },
     /// Makes the list at the address `list` start at the first variadic argument. Only in
     /// `x86-selected`.
@@ -197,14 +197,14 @@ pub struct Invocation {
 pub struct Arg {
     pub size: Size,
     pub value: Operand,
-    /// If it has one, what travels is an aggregate, and `value` is its address. So that of a
-    /// call's result is read, and not written.
+    /// If there is a shape, an aggregate is passed, and `value` is its address. So for the result
+    /// of a call, `value` is then read, and not written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shape: Option<Shape>,
 }
 
 impl Arg {
-    /// One that is no aggregate.
+    /// An argument that is not an aggregate.
     pub fn new(size: Size, value: impl Into<Operand>) -> Arg {
         Arg { size, value: value.into(), shape: None }
     }

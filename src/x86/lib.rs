@@ -2,6 +2,11 @@
 //!
 //! Seven languages share one [`Function`]. Each keeps the rules of the one before it, takes away a
 //! convenience that the processor does not have, and adds a promise.
+//!
+//! Most of the crate describes the instructions ([`InstKind`]), stack frames ([`Frame`]) and
+//! calling conventions ([`Convention`]). [`allocation`] holds what register allocators share. The
+//! simulator is apart, behind the feature `simulator`: `machine` runs x86 code, and `assembly`
+//! reads assembly text for it.
 
 // The macros name the framework as `::sic`, as a plugin does.
 extern crate sic_core as sic;
@@ -13,10 +18,12 @@ mod bytes;
 mod cond;
 mod convention;
 mod effects;
+mod former_names;
 mod frame;
 mod function;
 mod inst;
 mod length;
+mod liveness;
 #[cfg(feature = "simulator")]
 pub mod machine;
 mod operand;
@@ -24,13 +31,16 @@ mod packed;
 mod pictures;
 mod print;
 mod register;
+mod routine;
 mod size;
 mod standing;
 mod verify;
 
 pub use bytes::{copy_bytes, parts, zero_bytes};
 pub use cond::Cond;
-pub use convention::*;
+pub use convention::{
+    Abi, Classes, Convention, PROBE, Piece, Placer, Route, SCRATCH, SECOND_SCRATCH, va_list,
+};
 pub use effects::{Effect, Role};
 pub use frame::{Area, Frame, PAGE_BYTES, STACK_ALIGNMENT, Slot};
 pub use function::{Block, Function, Param};
@@ -86,14 +96,15 @@ sic_core::function_language! {
     /// - A function starts with its arguments in rdi, rsi, rdx, rcx, r8 and r9, and the others in
     ///   `Incoming` slots, 8 bytes apart. It passes its own in `Outgoing` slots, or in `Incoming`
     ///   ones to a `TailJump`. A result is in rax. Floats travel in xmm0 to xmm7, and aggregates
-    ///   and variadic arguments as System V has it. No `VaStart` or `VaArg` is left.
-    /// - A call destroys all registers but rbx, rbp and r12 to r15. The frame lists as `saved` each
-    ///   of those that the function writes. Nothing names rbp if it is the frame pointer.
+    ///   and variadic arguments as System V specifies. No `VaStart` or `VaArg` is left.
+    /// - A call destroys the caller-saved registers: all but rbx, rbp and r12 to r15. The frame
+    ///   lists as `saved` each callee-saved register that the function writes. Nothing names rbp if
+    ///   it is the frame pointer.
     /// - Each slot lies inside its area, and the frame's `outgoing` has room for every call.
     /// - An indirect `TailJump` finds its target in a caller-saved register.
     /// - With the `abi` `Microsoft`, argument N of the first four is in the Nth of rcx, rdx, r8 and
     ///   r9, or of xmm0 to xmm3. The others start at offset 32, above the shadow space, which
-    ///   `outgoing` includes at every `Call`. Calls also keep rsi, rdi and xmm6 to xmm15.
+    ///   `outgoing` includes at every `Call`. rsi, rdi and xmm6 to xmm15 are callee-saved too.
     pub struct Lowered(Function);
     name: "x86-lowered", verify: verify::at(Stage::Lowered),
 }
@@ -126,17 +137,17 @@ sic_core::function_language! {
     /// - An instruction has at most one operand in memory, a `Slot` or a `Mem`.
     /// - The base and index of an address are registers.
     /// - `Extend`, `Lea`, `Cmov` and the multiplications write to a register. So do the
-    ///   instructions for floats and vectors, except for a `Mov` from one. `Bitcast` reads one too, as does the
-    ///   left of a `Cmp` of floats.
-    /// - An `Imm` is the last operand of `Mov`, `Binary`, `Shift`, `Cmp`, `Test` or `Push`, and fits
-    ///   in 32 bits unless it is moved to a register. That of a float may stand wherever a `Mem`
-    ///   is read.
+    ///   instructions for floats and vectors, except for a `Mov` from one. The source of a
+    ///   `Bitcast` and the left operand of a `Cmp` of floats are registers too.
+    /// - An `Imm` is the last operand of `Mov`, `Binary`, `Shift`, `Cmp`, `Test` or `Push`, and
+    ///   fits in 32 bits unless it is moved to a register. A float's `Imm` may stand wherever a
+    ///   `Mem` is read.
     pub struct Patched(Function);
     name: "x86-patched", verify: verify::at(Stage::Patched),
 }
 
 sic_core::function_language! {
-    /// x86 whose functions build their frames and take them down.
+    /// x86 whose functions have prologues and epilogues.
     ///
     /// The rules of `x86-patched` hold, except that a block may fall through to the next, and:
     ///
@@ -144,8 +155,8 @@ sic_core::function_language! {
     ///   at most 4096. All paths to a block move it equally far.
     /// - On Windows it falls only in the first block: by pushes, and then in one step of any size.
     ///   A step of 4096 or more follows a `Probe`.
-    /// - The whole frame stands wherever a slot is used, a saved register is changed or a call is
-    ///   made, and none of it at a `Ret` or `TailJump`.
+    /// - The whole frame is allocated wherever a slot is used, a saved register is changed or a
+    ///   call is made, and none of it at a `Ret` or `TailJump`.
     pub struct Framed(Function);
     name: "x86-framed", verify: verify::at(Stage::Framed),
 }

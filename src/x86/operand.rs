@@ -9,7 +9,7 @@ use sic_core::framework::{Numbered, Symbol};
 /// How far an address may lie from its symbol, so that the linker still reaches it in 32 bits.
 pub const MAX_SYMBOL_OFFSET: u32 = 1 << 24;
 
-/// The room of a float among the constants: `andps` and `xorps` read this many aligned bytes.
+/// The bytes that a float constant takes in memory: `andps` and `xorps` read this many, aligned.
 pub const FLOAT_BYTES: usize = 16;
 
 /// Where a value can live. These are also the first three forms of an operand.
@@ -39,9 +39,9 @@ pub enum Operand {
     /// A virtual register. There are as many as a function needs.
     Var(Var),
     Slot(Slot),
-    /// A constant, written as signed. That of a float is its bits: no instruction can hold one, so
-    /// it lies among the read-only data, and counts as an operand in memory. So does that of a
-    /// vector, which is the bits of each half.
+    /// An immediate: a constant, written as signed. For a float it is the float's bits, and for a
+    /// vector the bits of each half. No instruction can hold those, so they lie in read-only data,
+    /// and count as operands in memory.
     Imm(i64),
     /// The memory at an address.
     Mem(Box<Address>),
@@ -53,7 +53,7 @@ pub enum Operand {
 pub struct Address {
     /// A function or data. It is reached relative to rip, which allows no base or index.
     pub symbol: Option<Symbol>,
-    /// A part of the frame, whose start stands in for the base.
+    /// A part of the frame, whose start serves as the base.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub area: Option<Area>,
     pub base: Option<Place>,

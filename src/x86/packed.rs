@@ -38,7 +38,8 @@ pub(super) fn mnemonic(PackedOp { op, lane }: PackedOp) -> [&'static str; 2] {
     }
 }
 
-/// The comparisons of floats share an opcode. This is the last byte, which tells them apart.
+/// All comparisons of packed floats have one opcode, followed by a byte that selects the predicate.
+/// This returns that byte.
 pub fn predicate(PackedOp { op, lane }: PackedOp) -> Option<u8> {
     match op {
         _ if !lane.ty().is_float() => None,

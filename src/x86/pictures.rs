@@ -1,8 +1,8 @@
 //! Pictures of a function: its control flow, its variables while they are virtual, and its frame
 //! once they are not. `labels` always holds the line of each block's label in the function's text.
 
+mod assignment;
 mod frame;
-mod homes;
 mod variables;
 
 pub(super) use variables::variables;
@@ -15,7 +15,7 @@ use sic_core::framework::view::{Edge, FlowBlock, Notes, Picture};
 pub(super) fn draw(function: &Function, labels: &[usize], out: &mut Printer) {
     out.draw(|| Some(flow(function, labels)));
     out.draw(|| {
-        // Until calls are spelt out, nothing says which registers they take and destroy.
+        // Until calls are spelt out, nothing says which registers they use and clobber.
         if function.insts().any(|inst| is_abstract(&inst.kind)) {
             None
         } else if function.insts().any(|inst| has_variable(&inst.kind)) {
@@ -26,11 +26,12 @@ pub(super) fn draw(function: &Function, labels: &[usize], out: &mut Printer) {
     });
 }
 
-/// Shows the homes that were given to the variables of `before`, if `after` is that and no more.
+/// Shows the registers that were assigned to the variables of `before`, if that assignment is the
+/// only difference between it and `after`.
 pub(super) fn sketch_allocation(before: &Function, after: &Function, notes: &Notes) {
     if before.insts().any(|inst| has_variable(&inst.kind)) {
         let candidates = Candidates::new(before, &before.cfg());
-        if let Some(assignment) = homes::infer(before, after, &candidates) {
+        if let Some(assignment) = assignment::infer(before, after, &candidates) {
             candidates.sketch(before, &assignment, notes);
         }
     }

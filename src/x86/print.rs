@@ -2,40 +2,11 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::*;
-use sic_core::framework::view::{Notes, Recording};
-use sic_core::framework::{ModuleInterpreter, Printer, Routine, Symbol, commas};
-use sic_tac::{self as tac, Globals};
-
-impl Routine for Function {
-    type Globals = Globals;
-
-    #[cfg(feature = "simulator")]
-    const INTERPRETER: Option<ModuleInterpreter<Self>> = Some(machine::interpret);
-    #[cfg(feature = "simulator")]
-    const RECORDER: Option<ModuleInterpreter<Self, Recording>> = Some(machine::record_run);
-
-    fn source_name(&self) -> Symbol {
-        self.name
-    }
-
-    fn after_loading(&mut self) {
-        self.adopt_names();
-    }
-
-    fn print(&self, out: &mut Printer) {
-        let labels = self.list(out);
-        pictures::draw(self, &labels, out);
-    }
-
-    fn print_globals(globals: &Globals, out: &mut Printer) {
-        tac::Function::print_globals(globals, out);
-    }
-
-    fn sketch_change(&self, before: &Function, notes: &Notes) {
-        pictures::sketch_allocation(before, self, notes);
-    }
-}
+use super::{
+    Address, Area, Arg, BinaryOp, Callee, FloatOp, Frame, Function, Inst, InstKind, Operand, Param,
+    Place, Reach, Reg, RegSet, Shape, ShiftOp, Size, Slot, UnaryOp, packed,
+};
+use sic_core::framework::{Printer, commas};
 
 impl Function {
     /// Writes its text, and returns the line of each block's label. Each instruction takes a line.
@@ -73,7 +44,7 @@ impl InstKind {
             Set { cond, .. } => return ["set", cond.suffix()],
             Cmov { cond, .. } => return ["cmov", cond.suffix()],
             Jcc { cond, .. } => return ["j", cond.suffix()],
-            // A move of the whole register need not wait for what it held.
+            // Moving the whole register avoids a false dependency on its old contents.
             Mov { size, dest: Operand::Reg(_), src: Operand::Reg(_) } if size.is_float() => {
                 "movaps"
             }
@@ -143,7 +114,7 @@ impl InstKind {
     }
 }
 
-/// How a mnemonic ends that works on one float.
+/// The suffix of an instruction that works on one float.
 fn scalar(size: Size) -> &'static str {
     match size {
         Size::Single => "ss",

@@ -45,7 +45,7 @@ pub enum Reg {
     Xmm15,
 }
 
-/// A kind of register. A value of one kind never lives in a register of the other.
+/// A register class. A value of one class never lives in a register of the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Class {
     /// For integers and addresses.
@@ -103,12 +103,12 @@ impl Reg {
         ]
     };
 
-    /// Its kind.
+    /// Its class.
     pub fn class(self) -> Class {
         Class::ALL[self as usize / 16]
     }
 
-    /// Its number in machine code. Those from 8 on need a prefix.
+    /// Its number in machine code. Those from 8 on need a REX prefix.
     pub fn number(self) -> u8 {
         self as u8 % 16
     }

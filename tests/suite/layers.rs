@@ -39,3 +39,18 @@ fn no_pass_names_another() {
         assert_never_names(&[&folder], &names.iter().map(String::as_str).collect::<Vec<_>>());
     }
 }
+
+/// So the instructions can be compiled without the feature `simulator`. `routine.rs` is the one
+/// exception, since it gives the x86 languages their interpreter.
+#[test]
+fn the_x86_instructions_need_no_simulator() {
+    let entries = std::fs::read_dir(repository("src/x86")).unwrap().map(Result::unwrap);
+    let paths: Vec<String> = entries
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .filter(|name| !["assembly", "machine", "routine.rs"].contains(&name.as_str()))
+        .map(|name| format!("src/x86/{name}"))
+        .collect();
+    assert!(paths.iter().any(|path| path == "src/x86/inst.rs"));
+    let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+    assert_never_names(&paths, &["assembly::", "machine::"]);
+}

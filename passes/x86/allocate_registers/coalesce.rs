@@ -1,8 +1,9 @@
-//! Merges the variables that moves join, the most frequent moves first.
+//! Coalescing: merges the two variables of a move, so that they get one register and the move
+//! disappears. The most frequent moves go first.
 //!
-//! Any two that do not interfere are merged, even if that makes the graph harder to colour. A group
-//! that then finds no register is taken apart again (Park and Moon, "Optimistic Register
-//! Coalescing", 2004).
+//! This is aggressive coalescing: any two variables that do not interfere are merged, even if that
+//! makes the graph harder to colour. A group that then gets no register is taken apart again (Park
+//! and Moon, "Optimistic Register Coalescing", 2004).
 
 use rustc_hash::FxHashSet;
 
@@ -37,19 +38,19 @@ impl Groups {
             group.neighbours.extend(member.neighbours().map(|node| group_of[node] as u32));
             for &(end, frequency) in &member.moves {
                 match end {
-                    // The move vanishes, so it costs nothing even in memory.
+                    // The move disappears, so it costs nothing even if the group is spilled.
                     End::Node(node) if group_of[node] == own => group.weight -= frequency,
                     End::Node(node) => group.moves.push((End::Node(group_of[node]), frequency)),
                     End::Reg(_) => group.moves.push((end, frequency)),
                 }
             }
         }
-        nodes.iter_mut().for_each(Vertex::tidy);
+        nodes.iter_mut().for_each(Vertex::sort_neighbours);
         Groups { group_of, graph: Graph { nodes } }
     }
 }
 
-/// For each variable, the one that stands for its group.
+/// For each variable, the leader of its group: the one member that represents it.
 pub fn leaders(graph: &Graph, may_join: impl Fn(Node, Node) -> bool) -> Vec<Node> {
     let mut moves = Vec::new();
     for (node, vertex) in graph.nodes.iter().enumerate() {
@@ -64,18 +65,18 @@ pub fn leaders(graph: &Graph, may_join: impl Fn(Node, Node) -> bool) -> Vec<Node
 
     let count = graph.nodes.len();
     let mut leaders: Vec<Node> = (0..count).collect();
-    // The members of each group form a ring.
+    // The members of each group form a circular list. Swapping two links joins two lists.
     let mut next = leaders.clone();
-    // How long it takes to walk a group's members and their neighbours.
+    // For each leader, the steps that it takes to visit its group's members and their neighbours.
     let mut sizes: Vec<usize> = graph.nodes.iter().map(|it| 1 + it.neighbours.len()).collect();
-    let mut refused = FxHashSet::default();
+    let mut interfering = FxHashSet::default();
 
     for (_, first, second) in moves {
-        // Only the smaller group is ever walked, which keeps the whole from being quadratic.
+        // Only the smaller group is ever visited, so the total time is not quadratic.
         let mut pair = [leaders[first], leaders[second]];
         pair.sort_by_key(|&leader| sizes[leader]);
         let [small, large] = pair;
-        if small == large || refused.contains(&pair) {
+        if small == large || interfering.contains(&pair) {
             continue;
         }
         let members = || {
@@ -84,7 +85,7 @@ pub fn leaders(graph: &Graph, may_join: impl Fn(Node, Node) -> bool) -> Vec<Node
         };
         let mut neighbours = members().flat_map(|member| graph.nodes[member].neighbours());
         if neighbours.any(|node| leaders[node] == large) {
-            refused.insert(pair);
+            interfering.insert(pair);
             continue;
         }
         drop(neighbours);

@@ -1,9 +1,11 @@
-//! Chooses the registers.
+//! Colours the interference graph, in the two phases that textbooks call simplify and select.
 //!
-//! A node with fewer neighbours than it has registers to choose from will find one whatever they
-//! get, so it can be set aside, and coloured after them. When no such node is left, the cheapest to
-//! spill is set aside in the hope that it finds one too (Briggs, Cooper and Torczon, "Improvements
-//! to Graph Coloring Register Allocation", 1994).
+//! A node with fewer neighbours than it has registers to choose from will get a register whatever
+//! its neighbours get. So *simplify* removes such nodes from the graph one by one, and pushes them
+//! on a stack. When none is left, it removes the node that is cheapest to spill. *Select* then pops
+//! the nodes, and gives each a register that no neighbour has. Only a node that finds none is
+//! spilled. This is optimistic colouring (Briggs, Cooper and Torczon, "Improvements to Graph
+//! Coloring Register Allocation", 1994).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,7 +15,7 @@ use super::graph::{End, Graph};
 use crate::lang::x86::allocation::{Assignment, Candidates, Node};
 use crate::lang::x86::{Convention, Place, Reg, RegSet};
 
-/// Finds a home for each candidate.
+/// Assigns a register to each candidate, or spills it.
 pub fn assign(
     candidates: &Candidates,
     graph: &Graph,
@@ -22,29 +24,29 @@ pub fn assign(
     convention: &Convention,
 ) -> Assignment {
     let colours = vec![None; groups.graph.nodes.len()];
-    let mut painter = Painter { colours, usable, free_of_charge: convention.caller_saved() };
+    let mut selector = Selector { colours, usable, needs_no_save: convention.caller_saved() };
     let order = simplify(&groups.graph, usable);
-    painter.paint(&groups.graph, order.into_iter().rev());
+    selector.select(&groups.graph, order.into_iter().rev());
 
-    // Members of a spilled group may still find a register each.
-    painter.colours = groups.group_of.iter().map(|&group| painter.colours[group]).collect();
+    // Undo the coalescing of each spilled group, since its members may still get a register each.
+    selector.colours = groups.group_of.iter().map(|&group| selector.colours[group]).collect();
     let mut spilled: Vec<Node> =
-        (0..graph.nodes.len()).filter(|&node| painter.colours[node].is_none()).collect();
+        (0..graph.nodes.len()).filter(|&node| selector.colours[node].is_none()).collect();
     spilled.sort_by(|&a, &b| graph.nodes[b].weight.total_cmp(&graph.nodes[a].weight));
-    painter.paint(graph, spilled.into_iter());
-    painter.give_back_useless(graph);
+    selector.select(graph, spilled.into_iter());
+    selector.spill_memory_copies(graph);
 
-    // Those that find none share one name, and so one slot, if a move joins them.
-    let is_spilled = |node: Node| painter.colours[node].is_none();
+    // Spilled variables that a move joins share one name, and so one stack slot.
+    let is_spilled = |node: Node| selector.colours[node].is_none();
     let leaders = leaders(graph, |a, b| is_spilled(a) && is_spilled(b));
     let mut names = vec![None; graph.nodes.len()];
     let mut assignment = Assignment::default();
-    for (node, &colour) in painter.colours.iter().enumerate() {
+    for (node, &colour) in selector.colours.iter().enumerate() {
         assignment.homes.push(match (colour, &mut names[leaders[node]]) {
             (Some(reg), _) => Place::Reg(reg),
             (None, Some(name)) => Place::Var(*name),
             (None, name) => {
-                assignment.spills.push(painter.nearest_miss(graph, node));
+                assignment.spills.push(selector.lost_register(graph, node));
                 Place::Var(*name.insert(candidates.all[node].var))
             }
         });
@@ -52,61 +54,66 @@ pub fn assign(
     assignment
 }
 
-/// The nodes in the order that they are set aside.
+/// Removes the nodes from the graph one by one, and returns them in that order.
 fn simplify(graph: &Graph, usable: RegSet) -> Vec<Node> {
     let nodes = &graph.nodes;
     let choices = |node: Node| (usable - nodes[node].forbidden).len();
     let mut degrees: Vec<usize> = nodes.iter().map(|it| it.neighbours.len()).collect();
-    // The bits of a float that is not negative order as the float does.
+    // Chaitin's heuristic: spill cost divided by degree. A heap needs a key with a total order, and
+    // the bits of a float that is not negative have the same order as the float.
     let cost =
         |node: Node, degree: usize| (nodes[node].weight.max(0.0) / (degree + 1) as f32).to_bits();
 
-    let (mut easy, hard): (Vec<Node>, Vec<Node>) =
+    let (mut low_degree, high_degree): (Vec<Node>, Vec<Node>) =
         (0..nodes.len()).partition(|&node| degrees[node] < choices(node) || choices(node) == 0);
-    // The lightest go first, so that the heaviest choose first.
-    easy.sort_by(|&a, &b| nodes[b].weight.total_cmp(&nodes[a].weight));
-    let mut hard: BinaryHeap<_> =
-        hard.into_iter().map(|node| Reverse((cost(node, degrees[node]), node))).collect();
+    // The nodes with the lowest spill cost are removed first, so that the costliest choose first.
+    low_degree.sort_by(|&a, &b| nodes[b].weight.total_cmp(&nodes[a].weight));
+    let mut high_degree: BinaryHeap<_> =
+        high_degree.into_iter().map(|node| Reverse((cost(node, degrees[node]), node))).collect();
 
-    let mut is_aside = vec![false; nodes.len()];
+    let mut is_removed = vec![false; nodes.len()];
     let mut order = Vec::with_capacity(nodes.len());
     loop {
-        let node = match easy.pop() {
+        let node = match low_degree.pop() {
             Some(node) => node,
             None => {
-                let Some(Reverse((known, node))) = hard.pop() else { return order };
-                // Costs rise as neighbours go. They are brought up to date only here.
+                let Some(Reverse((known, node))) = high_degree.pop() else { return order };
+                // A node's key rises as its neighbours are removed. It is brought up to date only
+                // when the node reaches the top of the heap.
                 let current = cost(node, degrees[node]);
-                if current > known && !is_aside[node] {
-                    hard.push(Reverse((current, node)));
+                if current > known && !is_removed[node] {
+                    high_degree.push(Reverse((current, node)));
                     continue;
                 }
                 node
             }
         };
-        if std::mem::replace(&mut is_aside[node], true) {
+        if std::mem::replace(&mut is_removed[node], true) {
             continue;
         }
         order.push(node);
         for neighbour in nodes[node].neighbours() {
             if degrees[neighbour] == choices(neighbour) {
-                easy.push(neighbour);
+                low_degree.push(neighbour);
             }
             degrees[neighbour] -= 1;
         }
     }
 }
 
-struct Painter {
+/// The state of the select phase.
+struct Selector {
     colours: Vec<Option<Reg>>,
     usable: RegSet,
-    /// The registers that the prologue need not save, or saves already.
-    free_of_charge: RegSet,
+    /// The registers that cost no further push and pop: the caller-saved ones, and the callee-saved
+    /// ones that are already in use.
+    needs_no_save: RegSet,
 }
 
-impl Painter {
-    /// Spills each node that mostly moves to and from spilled ones. In their slot, those moves vanish.
-    fn give_back_useless(&mut self, graph: &Graph) {
+impl Selector {
+    /// Spills each node whose uses are mostly moves to and from spilled nodes. It will share their
+    /// stack slot, so those moves disappear.
+    fn spill_memory_copies(&mut self, graph: &Graph) {
         let mut to_memory = vec![0.0; graph.nodes.len()];
         let mut pending: Vec<Node> =
             (0..graph.nodes.len()).filter(|&it| self.colours[it].is_none()).collect();
@@ -125,18 +132,21 @@ impl Painter {
         }
     }
 
-    /// The register that a spilled node has lost to its lightest neighbour.
-    fn nearest_miss(&self, graph: &Graph, node: Node) -> Option<Reg> {
+    /// For `--stats`: the register of a spilled node's cheapest neighbour, among those that the
+    /// node could have had.
+    fn lost_register(&self, graph: &Graph, node: Node) -> Option<Reg> {
         let vertex = &graph.nodes[node];
-        let rivals =
+        let competitors =
             vertex.neighbours().filter_map(|it| Some((self.colours[it]?, &graph.nodes[it])));
-        let rivals = rivals.filter(|&(reg, _)| !vertex.forbidden.contains(reg));
-        rivals.min_by(|a, b| a.1.weight.total_cmp(&b.1.weight)).map(|(reg, _)| reg)
+        let competitors = competitors.filter(|&(reg, _)| !vertex.forbidden.contains(reg));
+        competitors.min_by(|a, b| a.1.weight.total_cmp(&b.1.weight)).map(|(reg, _)| reg)
     }
 
-    /// Gives each node the best register that its neighbours leave, if they leave any.
-    fn paint(&mut self, graph: &Graph, order: impl Iterator<Item = Node>) {
-        let wishes: Vec<RegSet> = graph.nodes.iter().map(|it| real_ends(&it.moves)).collect();
+    /// Gives each node in turn the best register that no neighbour has, if there is one. The best
+    /// saves the most moves (biased colouring), then needs no saving, then is not wanted by a
+    /// neighbour.
+    fn select(&mut self, graph: &Graph, order: impl Iterator<Item = Node>) {
+        let hints: Vec<RegSet> = graph.nodes.iter().map(|it| precoloured_ends(&it.moves)).collect();
         for node in order {
             let vertex = &graph.nodes[node];
             let mut free = self.usable - vertex.forbidden;
@@ -144,7 +154,7 @@ impl Painter {
             for neighbour in vertex.neighbours() {
                 match self.colours[neighbour] {
                     Some(reg) => free = free - reg,
-                    None => wanted_by_others |= wishes[neighbour],
+                    None => wanted_by_others |= hints[neighbour],
                 }
             }
 
@@ -154,20 +164,25 @@ impl Painter {
                     End::Reg(reg) => Some(reg),
                     End::Node(other) => self.colours[other],
                 };
-                reg.into_iter().for_each(|reg| moves_saved[reg as usize] += frequency);
+                if let Some(reg) = reg {
+                    moves_saved[reg as usize] += frequency;
+                }
             }
-            let merit = |&reg: &Reg| {
+            let rank = |&reg: &Reg| {
                 let saved = moves_saved[reg as usize].to_bits();
-                (saved, self.free_of_charge.contains(reg), !wanted_by_others.contains(reg))
+                (saved, self.needs_no_save.contains(reg), !wanted_by_others.contains(reg))
             };
-            // Of equals the last wins, and low registers make shorter code.
-            self.colours[node] = free.iter().rev().max_by_key(merit);
-            self.colours[node].into_iter().for_each(|reg| self.free_of_charge |= reg);
+            // `max_by_key` picks the last of equals, and low registers have shorter encodings.
+            self.colours[node] = free.iter().rev().max_by_key(rank);
+            if let Some(reg) = self.colours[node] {
+                self.needs_no_save |= reg;
+            }
         }
     }
 }
 
-fn real_ends(moves: &[(End, f32)]) -> RegSet {
+/// The real registers at the other ends of these moves.
+fn precoloured_ends(moves: &[(End, f32)]) -> RegSet {
     let real = |&(end, _): &(End, f32)| match end {
         End::Reg(reg) => Some(reg),
         End::Node(_) => None,

@@ -1,8 +1,8 @@
-//! Finds the variables that can take over the slot of one that is dead.
+//! Finds the variables that can reuse the stack slot of a variable that is dead.
 //!
-//! This is linear scan (Poletto and Sarkar, "Linear Scan Register Allocation", 1999) with no end of
-//! registers. A variable's live interval runs from the first instruction at which it may be live to
-//! the last, in the order of the blocks.
+//! This is linear scan (Poletto and Sarkar, "Linear Scan Register Allocation", 1999), with an
+//! unlimited supply of slots in place of registers. A variable's live interval runs from the first
+//! instruction at which it may be live to the last, in the order of the blocks.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,7 +11,8 @@ use crate::analysis::BlockId;
 use crate::framework::{Numbered, Table};
 use crate::lang::x86::{Function, Operand, Place, Role, Size, Var};
 
-/// How many edges a variable is followed along. One that is live further keeps its slot to itself.
+/// Along how many edges a variable's liveness is traced. A variable that is live further than that
+/// shares its slot with no other.
 const MAX_EDGES: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -55,7 +56,8 @@ fn intervals(function: &Function, sizes: &Table<Var, Size>) -> Table<Var, Interv
     let cfg = function.cfg();
     let mut intervals = function.vars.table(Interval { first: u32::MAX, last: 0 });
     let mut last_written_in = function.vars.table(None);
-    // The reads of a value from an earlier block, all the writes, and each block's times.
+    // The upward-exposed reads (those of a value from an earlier block), all the writes, and the
+    // interval that each block covers.
     let (mut reads, mut writes, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
     let mut now = 0;
     for id in cfg.blocks() {
@@ -91,12 +93,15 @@ fn intervals(function: &Function, sizes: &Table<Var, Size>) -> Table<Var, Interv
         now += 2;
     }
 
-    // Most variables never leave their block, and for those the interval is complete.
+    // Most variables are local to one block, and their intervals are now complete. For each other
+    // one, walk backwards from its upward-exposed reads until a block writes it.
     let mut writers: Table<Var, Option<Vec<BlockId>>> = function.vars.table(None);
     reads.sort_by_cached_key(|&(var, _)| var.index());
     reads.iter().for_each(|&(var, _)| writers[var] = Some(Vec::new()));
     for (var, id) in writes {
-        writers[var].iter_mut().for_each(|blocks| blocks.push(id));
+        if let Some(blocks) = &mut writers[var] {
+            blocks.push(id);
+        }
     }
     let mut live_in: Vec<Option<Var>> = vec![None; cfg.block_count()];
     let mut pending: Vec<BlockId> = Vec::new();

@@ -1,47 +1,52 @@
-//! Guesses which blocks are better out of the way.
+//! Guesses which blocks are cold, that is, rarely run.
+//!
+//! These are the blocks that end the program, the checks that only decide whether to end it, and a
+//! branch of a loop that makes a call where the other branch makes none.
 
 use crate::analysis::{BlockId, Cfg, Loops};
 use crate::lang::x86::{Function, InstKind};
 
-/// Whether each block is taken to run seldom. The entry never is.
+/// Whether each block is cold. The entry never is.
 pub fn cold_blocks(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<bool> {
-    let guesser = Guesser { function, cfg };
-    let mut is_cold: Vec<bool> = cfg.blocks().map(|id| guesser.ends_program(id)).collect();
+    let predictor = Predictor { function, cfg };
+    let mut is_cold: Vec<bool> = cfg.blocks().map(|id| predictor.ends_program(id)).collect();
     for id in cfg.blocks() {
         let &[first, second] = cfg.successors(id) else { continue };
-        for (detour, usual) in [(first, second), (second, first)] {
-            // A divisor of 0 or -1 goes through two guards, and then joins the usual way.
-            if let Some(next) = guesser.past_guard(detour)
-                && guesser.past_guard(next) == Some(usual)
+        for (rare, usual) in [(first, second), (second, first)] {
+            // The check of a division: a divisor of 0 or -1 passes two more tests, and then rejoins
+            // the usual path.
+            if let Some(next) = predictor.past_guard(rare)
+                && predictor.past_guard(next) == Some(usual)
             {
-                (is_cold[detour], is_cold[next]) = (true, true);
+                (is_cold[rare], is_cold[next]) = (true, true);
             }
-            let is_aside = cfg.predecessors(detour).len() == 1
-                && cfg.successors(detour).len() == 1
-                && loops.innermost(detour) == loops.innermost(id);
-            // Beside a call, the jumps there and back cost nothing.
+            let is_side_branch = cfg.predecessors(rare).len() == 1
+                && cfg.successors(rare).len() == 1
+                && loops.innermost(rare) == loops.innermost(id);
+            // Compared with a call, the jumps to a distant block and back cost little.
             let only_calls = loops.depth(id) > 0
                 && loops.innermost(usual) == loops.innermost(id)
-                && function.blocks[detour].makes_calls()
+                && function.blocks[rare].makes_calls()
                 && !function.blocks[usual].makes_calls();
-            is_cold[detour] |= is_aside && only_calls;
+            is_cold[rare] |= is_side_branch && only_calls;
         }
     }
     is_cold[BlockId::ENTRY] = false;
     is_cold
 }
 
-struct Guesser<'a> {
+struct Predictor<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
 }
 
-impl Guesser<'_> {
+impl Predictor<'_> {
     fn ends_program(&self, id: BlockId) -> bool {
         self.function.blocks[id.0 as usize].last() == Some(&InstKind::Trap {})
     }
 
-    /// Where a block with one way in goes on, if its other way out ends the program.
+    /// If a block has one predecessor and two successors, of which one ends the program, this is
+    /// the other.
     fn past_guard(&self, id: BlockId) -> Option<BlockId> {
         match (self.cfg.predecessors(id), self.cfg.successors(id)) {
             ([_], &[next, end]) | ([_], &[end, next]) if self.ends_program(end) => Some(next),

@@ -1,21 +1,25 @@
-//! Passes and returns structs and unions by value.
+//! Passes and returns aggregates (structs and unions) by value.
 //!
-//! The code on both sides keeps an aggregate in memory. It is cut into pieces for registers just
-//! before it travels, and put together again just after. Its last piece may have any size, and what
-//! lies beyond belongs to someone else, so that piece moves in several parts.
+//! Both the caller and the callee keep an aggregate in memory. If it is passed in registers, it is
+//! loaded in pieces of up to 8 bytes just before the call or return, and stored again just after.
+//! The last piece may have a size such as 3 or 7, and the bytes beyond it belong to another object.
+//! So that piece is moved in several smaller parts.
 
 use std::ops::Range;
 
 use super::Lowering;
 use crate::lang::x86::Size::Qword;
-use crate::lang::x86::*;
+use crate::lang::x86::{
+    Address, Area, BinaryOp, Class, InstKind, Operand, Piece, Route, Shape, ShiftOp, Size, Var,
+    copy_bytes, parts,
+};
 
 impl Lowering {
     /// Makes `var` the address of the function's own copy of an argument.
     pub(super) fn receive_aggregate(&mut self, var: Var, shape: &Shape, route: Route) {
         let copy = match route {
             Route::Stack(offset) => Address::in_frame(Area::Incoming, offset),
-            // With room to spare, each register can be stored whole.
+            // The copy's size is rounded up, so that each register can be stored whole.
             _ => self.frame.add_object(shape.bytes.next_multiple_of(8), shape.align.max(8)),
         };
         for piece in route.pieces() {

@@ -1,4 +1,4 @@
-//! Numbers the instructions, and finds the interval of each variable.
+//! Numbers the instructions, and finds the live interval of each variable.
 //!
 //! An instruction reads at one point and writes at the next, so its result can take the register of
 //! an operand that it reads for the last time.
@@ -21,8 +21,8 @@ pub struct Interval {
 pub struct Intervals {
     /// One for each candidate.
     pub all: Vec<Interval>,
-    /// For each real register, the stretches where the code already uses it, in order.
-    named: [Vec<(Point, Point)>; Reg::COUNT],
+    /// The fixed intervals of each real register: where the code already uses it, in order.
+    fixed: [Vec<(Point, Point)>; Reg::COUNT],
 }
 
 impl Intervals {
@@ -34,12 +34,12 @@ impl Intervals {
             class: classes[candidate.var],
             partners: Vec::new(),
         });
-        let mut intervals = Intervals { all: all.collect(), named: Default::default() };
-        let is_followed = |index| index < Reg::COUNT || candidates.node_at(index).is_some();
-        let liveness = function.liveness(cfg, is_followed);
+        let mut intervals = Intervals { all: all.collect(), fixed: Default::default() };
+        let is_tracked = |index| index < Reg::COUNT || candidates.node_at(index).is_some();
+        let liveness = function.liveness(cfg, is_tracked);
 
         let mut now = 0;
-        for id in row(function, cfg) {
+        for id in linear_order(function, cfg) {
             for &index in liveness.live_in(id) {
                 intervals.note(candidates, index as usize, now, true);
             }
@@ -56,10 +56,10 @@ impl Intervals {
     }
 
     /// Whether the code uses `reg` itself at some point of an interval.
-    pub fn is_named_during(&self, reg: Reg, interval: &Interval) -> bool {
-        let stretches = &self.named[reg as usize];
-        let first = stretches.partition_point(|&(_, end)| end < interval.start);
-        stretches.get(first).is_some_and(|&(start, _)| start <= interval.end)
+    pub fn is_reserved_during(&self, reg: Reg, interval: &Interval) -> bool {
+        let ranges = &self.fixed[reg as usize];
+        let first = ranges.partition_point(|&(_, end)| end < interval.start);
+        ranges.get(first).is_some_and(|&(start, _)| start <= interval.end)
     }
 
     fn instruction(
@@ -85,17 +85,19 @@ impl Intervals {
             && let Some((dest, src)) = dest.place().zip(src.place())
         {
             for (own, other) in [(dest, src), (src, dest)] {
-                candidates.node(own).into_iter().for_each(|it| self.all[it].partners.push(other));
+                if let Some(node) = candidates.node(own) {
+                    self.all[node].partners.push(other);
+                }
             }
         }
     }
 
     /// Notes that the register with this index holds a value now, and whether that is a new one.
     fn note(&mut self, candidates: &Candidates, index: usize, now: Point, is_new: bool) {
-        if let Some(stretches) = self.named.get_mut(index) {
-            match stretches.last_mut() {
+        if let Some(ranges) = self.fixed.get_mut(index) {
+            match ranges.last_mut() {
                 Some((_, end)) if !is_new => *end = now,
-                _ => stretches.push((now, now)),
+                _ => ranges.push((now, now)),
             }
         } else if let Some(node) = candidates.node_at(index) {
             let interval = &mut self.all[node];
@@ -104,10 +106,11 @@ impl Intervals {
     }
 }
 
-/// The order of the blocks. Those that end the program go last, where their calls disturb nothing.
-fn row(function: &Function, cfg: &Cfg) -> Vec<BlockId> {
-    let mut row = cfg.reverse_postorder().to_vec();
-    row.sort_by_key(|&id| function.blocks[id].last() == Some(&InstKind::Trap {}));
-    row.extend(cfg.blocks().filter(|&id| !cfg.is_reachable(id)));
-    row
+/// The order of the blocks. Those that end the program go last, so that their calls lie inside as
+/// few intervals as possible.
+fn linear_order(function: &Function, cfg: &Cfg) -> Vec<BlockId> {
+    let mut order = cfg.reverse_postorder().to_vec();
+    order.sort_by_key(|&id| function.blocks[id].last() == Some(&InstKind::Trap {}));
+    order.extend(cfg.blocks().filter(|&id| !cfg.is_reachable(id)));
+    order
 }

@@ -1,4 +1,4 @@
-//! Selects for the unary and binary operators.
+//! Selects instructions for the unary and binary operators.
 
 use super::Selector;
 use super::idioms::Narrow;
@@ -6,7 +6,9 @@ use super::patterns::{Takes, low_bytes, plain};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{self, BinaryOp as Op, Ty};
 use crate::lang::x86::Reg::{Rax, Rcx, Rdx};
-use crate::lang::x86::*;
+use crate::lang::x86::{
+    Address, BinaryOp, FloatOp, InstKind, Operand, ShiftOp, Size, UnaryOp, Var,
+};
 
 /// The instruction for `op`, if it has one that can write to memory.
 pub fn in_place(op: Op) -> Option<BinaryOp> {
@@ -36,7 +38,8 @@ impl Selector<'_> {
                 {
                     return self.truth(size, dest, test);
                 }
-                // One extension does for two, unless it would spread a sign that should stop.
+                // Two extensions in a row become one, except for a zero extension of a sign
+                // extension.
                 let narrow = self.history.narrow(operand).filter(|narrow| signed || !narrow.signed);
                 let Narrow { signed, from, src } =
                     narrow.unwrap_or(Narrow { signed, from: Size::Dword, src });
@@ -60,7 +63,7 @@ impl Selector<'_> {
         mut left: tac::Operand,
         mut right: tac::Operand,
     ) {
-        if op.commutes() && self.fitness(right, dest) > self.fitness(left, dest) {
+        if op.commutes() && self.rank(right, dest) > self.rank(left, dest) {
             (left, right) = (right, left);
         }
         let integer = |op| move |dest, src| InstKind::Binary { op, size, dest, src };
@@ -123,8 +126,9 @@ impl Selector<'_> {
         }
     }
 
-    /// How well `operand` suits the first place, where the result overwrites it.
-    fn fitness(&self, operand: tac::Operand, dest: Var) -> u8 {
+    /// How good `operand` is as the first operand of a two-address instruction, which the result
+    /// overwrites. A higher rank is more likely to save a move.
+    fn rank(&self, operand: tac::Operand, dest: Var) -> u8 {
         match operand.var() {
             None => 0,
             Some(var) if var == dest => 5,
@@ -164,7 +168,8 @@ impl Selector<'_> {
         self.emit(InstKind::Shift { op, size, dest: dest.into(), count });
     }
 
-    /// `imul` takes three cycles, so up to two instructions of one cycle each are quicker.
+    /// Multiplies by a constant. `imul` has a latency of three cycles, so up to two instructions of
+    /// one cycle each are quicker.
     fn multiply(&mut self, size: Size, dest: Var, var: Var, factor: i32) {
         let (left, own) = (tac::Operand::Var(var), tac::Operand::Var(dest));
         let log = |power: i64| Const(power.trailing_zeros().into());
@@ -196,6 +201,6 @@ impl Selector<'_> {
 
 /// Whether `lea` does more with this address than one `add` could.
 fn saves_an_instruction(address: &Address) -> bool {
-    let is_rich = address.index.is_some() && (address.scale > Size::Byte || address.offset != 0);
-    is_rich || address.area.is_some()
+    let is_complex = address.index.is_some() && (address.scale > Size::Byte || address.offset != 0);
+    is_complex || address.area.is_some()
 }

@@ -1,9 +1,9 @@
-//! Selects for calls and returns, which stay abstract.
+//! Selects instructions for calls and returns, which stay abstract.
 
 use super::Selector;
 use super::patterns::plain;
 use crate::lang::tac::{self, Passing};
-use crate::lang::x86::*;
+use crate::lang::x86::{Arg, Callee, InstKind, Invocation, Shape, Size};
 
 impl Selector<'_> {
     pub fn call(
@@ -40,7 +40,8 @@ impl Selector<'_> {
         self.emit(InstKind::VaArg { list: plain(list), result: Box::new(result) });
     }
 
-    /// A fixed address is worked out afresh, which costs no more than a move and frees a register.
+    /// The operand for an argument. A fixed address is rematerialised (computed again), which costs
+    /// no more than a move and frees a register.
     pub fn argument(&mut self, size: Size, value: tac::Operand, shape: Option<&Shape>) -> Arg {
         let is_fresh = self.history.is_single_use(value) && self.history.expr(value).is_some();
         let value = match self.history.fixed_address(value).filter(|_| !is_fresh) {

@@ -1,4 +1,5 @@
-//! Selects for comparisons, and for what depends on them: choices, branches and switches.
+//! Selects instructions for comparisons, and for what depends on them: conditional moves, branches
+//! and switches.
 
 use super::Selector;
 use super::idioms::Narrow;
@@ -6,7 +7,7 @@ use super::patterns::plain;
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{self, Target, Terminator, Test};
 use crate::lang::x86::Operand::Imm;
-use crate::lang::x86::*;
+use crate::lang::x86::{BinaryOp, Cond, InstKind, Label, Operand, Reg, Size, Var};
 use crate::symbol;
 
 impl Selector<'_> {
@@ -54,7 +55,8 @@ impl Selector<'_> {
     pub fn choose(&mut self, size: Size, dest: Var, condition: tac::Operand, arms: [Operand; 2]) {
         let (dest, [mut then, mut otherwise]) = (Operand::Var(dest), arms);
         let mut cond = self.compare(Test::is_true(condition));
-        // The first move must not overwrite the other choice, and can hold a constant.
+        // The first move must not overwrite the other value. It is also the place for a constant,
+        // since `cmov` takes none.
         if then == dest || (then.is_imm() && otherwise != dest) {
             (cond, then, otherwise) = (cond.negated(), otherwise, then);
         }
@@ -86,7 +88,8 @@ impl Selector<'_> {
         self.emit(InstKind::jump(otherwise));
     }
 
-    /// Goes to `target` if `value` and `constant` compare as `cond` says, and else on in a new block.
+    /// Jumps to `target` if `value` and `constant` compare as `cond` says, and otherwise continues
+    /// in a new block.
     fn leave_if(&mut self, cond: Cond, size: Size, value: Var, constant: i64, target: Label) {
         let next = self.labels.fresh(symbol!("switch"));
         self.emit(InstKind::Cmp { size, left: value.into(), right: Imm(constant) });
@@ -110,7 +113,8 @@ impl Selector<'_> {
         if start != 0 {
             self.emit(InstKind::binary(BinaryOp::Sub, size, value, Imm(start)));
         }
-        // Read as unsigned, what lies below the start is far above the end.
+        // One unsigned comparison checks both bounds, because a value below the start has wrapped
+        // around to a very large one.
         self.leave_if(Cond::Above, size, value, last, default);
         let (index, src) = (Operand::Reg(Reg::Rax), value.into());
         let (from, dest) = (size, index.clone());

@@ -1,10 +1,10 @@
-//! Selects for floating-point numbers, from the scalar instructions of SSE2.
+//! Selects the scalar instructions of SSE2 for floating-point numbers.
 
 use super::Selector;
 use super::patterns::plain;
-use crate::lang::tac::Cond::*;
+use crate::lang::tac::Cond::{FEq, FGt, FLe, FLt, FNe, FNotGt, FNotLe, FNotLt};
 use crate::lang::tac::{self, Test, Ty, UnaryOp as Op};
-use crate::lang::x86::*;
+use crate::lang::x86::{Cond, FloatOp, InstKind, Operand, Size, Var};
 
 impl Selector<'_> {
     pub fn float_unary(&mut self, op: Op, ty: Ty, dest: Operand, src: Operand) {
@@ -26,8 +26,8 @@ impl Selector<'_> {
         self.two_address(size, dest, both, |dest, src| InstKind::Float { op, size, dest, src });
     }
 
-    /// A NaN sets the flags as if one were both below the other and equal to it. So "less" is asked
-    /// as "greater" with the operands turned round, and "equal" also asks for the parity.
+    /// A comparison with NaN sets the flags for both "below" and "equal", and the parity flag. So
+    /// "less" is tested as "greater" with the operands swapped, and "equal" also tests the parity.
     pub fn compare_floats(&mut self, Test { mut cond, ty, mut left, mut right }: Test) -> Cond {
         if matches!(cond, FLt | FLe | FNotLt | FNotLe) {
             (cond, left, right) = (cond.swapped(), right, left);

@@ -1,7 +1,7 @@
-//! Which earlier instructions can be folded into the current one.
+//! Tracks which earlier instructions can be folded into the current one.
 //!
-//! Variables may be assigned again, so folding an instruction into a later one is right only while
-//! its operands, and the memory that it loads, are unchanged.
+//! This is not SSA form, so a variable may be assigned again. Folding an instruction into a later
+//! one is correct only while its operands, and any memory that it loads, are unchanged.
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,7 @@ use crate::framework::Table;
 use crate::lang::tac::{Expr, Function, Inst, InstKind, Operand, Var};
 use crate::lang::x86::Address;
 
-/// What has happened so far. Time counts instructions.
+/// The definitions and side effects that selection has passed so far. Time counts instructions.
 pub struct History<'a> {
     /// Whether anything is folded at all.
     pub folds: bool,
@@ -89,7 +89,7 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Whether the value of `dest` ends up in `var`, as that of `sum + x` does in a loop.
+    /// Whether `dest` is copied to `var`, as the result of `sum + x` is copied to `sum` in a loop.
     pub fn flows_to(&self, dest: Var, var: Var) -> bool {
         let copies = |of: Var| self.vars[of].copies.into_iter().flatten();
         self.folds && copies(dest).any(|copy| copy == var || copies(copy).any(|it| it == var))

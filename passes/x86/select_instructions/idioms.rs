@@ -1,4 +1,5 @@
-//! Finds what takes several operators to say, and one instruction to do: narrow values, and rotations.
+//! Recognises idioms that take several operators in three-address code but one x86 instruction:
+//! extensions of 1 or 2 bytes, and rotations.
 
 use super::History;
 use crate::lang::tac::Operand::{Const, Var};
@@ -13,7 +14,7 @@ pub struct Narrow {
 }
 
 impl Narrow {
-    /// What a computation extends, if that is all that it does.
+    /// The operand that `expr` extends, if it does nothing else.
     pub fn of(expr: Expr) -> Option<Narrow> {
         let (signed, from, src) = match expr {
             Expr::Unary { op: UnaryOp::SignExtend8, operand } => (true, Size::Byte, operand),
@@ -31,7 +32,7 @@ impl Narrow {
 }
 
 impl History<'_> {
-    /// The 1 or 2 bytes that a value is extended from, for this use alone.
+    /// The 1 or 2 bytes that `operand` is extended from, if it has no other use.
     pub fn narrow(&self, operand: tac::Operand) -> Option<Narrow> {
         if let Some((cell, address)) = self.sole_load(operand).filter(|(cell, _)| cell.bytes() < 4)
         {
@@ -54,7 +55,8 @@ impl History<'_> {
         }
     }
 
-    /// The value and the count, if the two are that value shifted left by it and right by the rest.
+    /// Recognises `x << n` and `x >> (width - n)`, whose bitwise or is a rotation. Returns `x` and
+    /// `n`.
     pub fn rotation(&self, size: Size, both: [tac::Operand; 2]) -> Option<[tac::Operand; 2]> {
         let shift = |wanted| {
             both.into_iter().find_map(|operand| match self.expr(operand)? {

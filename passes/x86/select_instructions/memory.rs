@@ -1,10 +1,10 @@
-//! Selects for loads, stores and copies.
+//! Selects instructions for loads, stores and copies.
 
 use super::Selector;
 use super::arithmetic::in_place;
 use super::patterns::{low_bytes, plain};
 use crate::lang::tac::{self, Expr, MemoryType};
-use crate::lang::x86::*;
+use crate::lang::x86::{Address, InstKind, Size, Var, copy_bytes, zero_bytes};
 
 impl Selector<'_> {
     fn address(&mut self, pointer: tac::Operand) -> Address {

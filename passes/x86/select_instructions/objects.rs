@@ -1,4 +1,4 @@
-//! Places the stack objects in the frame. Those that never live at once share their bytes.
+//! Places the stack objects in the frame. Objects whose lifetimes do not overlap share their bytes.
 //!
 //! Scopes nest, so the objects of one timeline form a stack: each lies just above those that are
 //! alive when its own life starts.

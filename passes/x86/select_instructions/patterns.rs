@@ -1,27 +1,28 @@
-//! Finds the addresses, memory operands and comparisons that earlier instructions spell out.
+//! Matches addressing modes, memory operands and comparisons against the instructions that came
+//! before.
 
 use super::History;
 use crate::lang::tac::Operand::{Const, Var};
 use crate::lang::tac::{self, BinaryOp, Cond, Expr, InstKind, MemoryType, Test};
 use crate::lang::x86::{Address, MAX_SYMBOL_OFFSET, Operand, Size};
 
-/// How many sums deep an address is looked for.
+/// How many nested additions an addressing mode may absorb.
 const MAX_DEPTH: u32 = 2;
 
 /// The largest offsets that are folded in. They leave room for the frame, and for copying bytes.
 const MAX_OFFSET: u32 = 1 << 28;
 const MAX_FROM_SYMBOL: u32 = MAX_SYMBOL_OFFSET / 2;
 
-/// Which instructions an address may take in.
+/// Which instructions may be folded into an address.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Takes {
-    /// Any: an access to memory adds up its address for free.
+    /// Any, because a memory access computes its address at no cost.
     Any,
-    /// Those that nothing else needs.
+    /// Only those whose result has no other use.
     SingleUse,
 }
 
-/// The operand as it stands.
+/// The operand itself, with nothing folded into it.
 pub fn plain(operand: tac::Operand) -> Operand {
     match operand {
         Var(var) => Operand::Var(var),
@@ -102,7 +103,8 @@ impl History<'_> {
             return Some(Address { area, base: None, index, offset, ..to });
         }
         let expr = self.expr(term).filter(|_| takes == Takes::Any || self.is_single_use(term));
-        // After `p + 1` the old `p` should die, so that the two can share a register.
+        // Do not fold the increment of a pointer. That would keep the old `p` live after `p + 1`,
+        // so that the two could not share a register.
         let is_step = |left: tac::Operand| left.var().is_some_and(|old| self.flows_to(var, old));
         if let Some(Expr::Binary { op, left, right }) = expr
             && !is_step(left)
@@ -128,7 +130,8 @@ impl History<'_> {
         }
     }
 
-    /// The comparison that `test` comes down to: it may only ask how an earlier one came out.
+    /// The comparison that `test` amounts to, if it only compares the result of an earlier one with
+    /// 0. Otherwise it is `test` itself.
     pub fn underlying(&self, test: Test) -> Test {
         match (test.cond, self.expr(test.left), test.right) {
             (Cond::Ne, Some(Expr::Compare { test }), Const(0)) => test,

@@ -1,10 +1,11 @@
-//! Walks each block, and hands each instruction to the part that selects for it.
+//! Walks each block, and passes each instruction to the method that selects x86 instructions for
+//! it.
 
 use super::History;
 use super::patterns::plain;
 use crate::framework::{Pos, Supply};
 use crate::lang::tac::{self, Expr};
-use crate::lang::x86::*;
+use crate::lang::x86::{Address, Arg, Block, Inst, InstKind, Label, Operand, Place, Size, Var};
 
 pub struct Selector<'a> {
     pub history: History<'a>,
@@ -59,7 +60,7 @@ impl<'a> Selector<'a> {
         self.terminator(&block.end);
     }
 
-    /// Goes on in a new block.
+    /// Starts a new block.
     pub fn open(&mut self, label: Label) {
         self.starts.push((label, self.code.len()));
     }
@@ -75,11 +76,13 @@ impl<'a> Selector<'a> {
         blocks
     }
 
-    /// Drops the code of each variable that all its readers have folded in.
+    /// Deletes the code that computes a variable, if every use of the variable has folded that code
+    /// in.
     pub fn drop_unread(&mut self) {
         let mut reads = self.vars.table(0u32);
         self.code.iter().for_each(|emitted| emitted.inputs(|var| reads[var] += 1));
-        // Going backwards, dropping a reader can free what it read.
+        // Go backwards, because deleting an instruction can make the definitions of its operands
+        // dead.
         for emitted in self.code.iter_mut().rev() {
             emitted.is_needed = emitted.purpose.is_none_or(|var| reads[var] > 0);
             if !emitted.is_needed {

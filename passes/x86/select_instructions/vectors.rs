@@ -1,13 +1,14 @@
-//! Selects for vectors, from the packed instructions of SSE2.
+//! Selects the packed instructions of SSE2 for vectors.
 
 use super::Selector;
 use super::patterns::plain;
 use crate::lang::tac::{self, MemoryType};
 use crate::lang::x86::Size::{Oword, Qword};
-use crate::lang::x86::*;
+use crate::lang::x86::{InstKind, LaneOp, Operand, PackedOp, Var};
 
 impl Selector<'_> {
-    /// The second operand is never loaded in passing, since it would have to be aligned.
+    /// A load is never folded into the second operand, because its address would have to be
+    /// aligned.
     pub fn packed(
         &mut self,
         op: PackedOp,
@@ -15,15 +16,15 @@ impl Selector<'_> {
         mut left: tac::Operand,
         mut right: tac::Operand,
     ) {
-        let carries =
+        let is_accumulator =
             |it: tac::Operand| it.var().is_some_and(|var| self.history.flows_to(dest, var));
         // The one that is overwritten should be the one that nothing else needs.
-        let is_spent = |it: tac::Operand| {
+        let is_last_use = |it: tac::Operand| {
             self.history.is_single_use(it) && self.history.definition(it).is_some()
         };
         if op.commutes()
-            && !carries(left)
-            && (carries(right) || (is_spent(right) && !is_spent(left)))
+            && !is_accumulator(left)
+            && (is_accumulator(right) || (is_last_use(right) && !is_last_use(left)))
         {
             (left, right) = (right, left);
         }

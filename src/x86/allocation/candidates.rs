@@ -1,18 +1,19 @@
-//! Weighs the variables, and picks those that compete for registers.
+//! Estimates each variable's spill cost, and picks the variables that compete for registers.
 //!
-//! With n variables live at once, liveness and interference take n² steps, though only a few can
-//! win. So where very many overlap, the least used are spilled before either. The overlap is
-//! estimated from each variable's first and last mention, as in linear scan (Poletto and Sarkar,
-//! "Linear Scan Register Allocation", 1999). Around a loop a variable is live beyond its last
-//! mention, so in a large function the true overlap is bounded as well.
+//! With n variables live at once, liveness analysis and the interference graph take n² steps,
+//! although only a few of the variables can get a register. So where very many live ranges overlap,
+//! the least used variables are spilled at once. The overlap is estimated from each variable's
+//! first and last occurrence, as in linear scan (Poletto and Sarkar, "Linear Scan Register
+//! Allocation", 1999). In a loop a variable can be live beyond its last occurrence, so in a large
+//! function [`Function::vars_over_live_limit`] bounds the true overlap as well.
 
 use rustc_hash::FxHashSet;
 
-use super::{excess, frequencies};
+use super::frequencies;
 use crate::{Function, Place, Var};
 use sic_core::analysis::{Cfg, Dominators, Loops};
 
-/// How many variables may overlap.
+/// How many live intervals may overlap.
 const MAX_OVERLAP: usize = 64;
 
 /// A candidate's position in [`Candidates::all`].
@@ -20,41 +21,42 @@ pub type Node = usize;
 
 /// The variables that may get a register.
 pub struct Candidates {
-    /// In the order of their first mention.
+    /// The candidates, in the order of their first occurrence.
     pub all: Vec<Candidate>,
-    /// How many variables were spilled at once.
+    /// How many variables are not candidates, and so are spilled.
     pub excluded: usize,
-    /// How often each block is taken to run.
+    /// The estimated execution frequency of each block.
     pub frequencies: Vec<f32>,
-    /// By the index of a place.
+    /// The node of each register, by its [index](Place::index).
     nodes: Vec<Option<u32>>,
 }
 
-/// One of them.
+/// A variable that may get a register.
 pub struct Candidate {
     pub var: Var,
-    /// How many accesses to memory spilling it would cost.
+    /// Its spill cost: an estimate of the memory accesses that spilling it would add.
     pub weight: f32,
     first: usize,
     last: usize,
 }
 
 impl Candidate {
+    /// The spill cost for each instruction that its live interval covers.
     fn density(&self) -> f32 {
         self.weight / (1 + self.last - self.first) as f32
     }
 }
 
 impl Candidates {
-    /// Weighs the variables of a function.
+    /// Finds the candidates of a function, with their spill costs.
     pub fn new(function: &Function, cfg: &Cfg) -> Candidates {
         let frequencies = frequencies(function, cfg, &Loops::new(cfg, &Dominators::new(cfg)));
-        let mut all = mentioned(function, cfg, &frequencies);
+        let mut all = all_variables(function, cfg, &frequencies);
         let count = all.len();
-        let mut is_kept = thin_out(&all).into_iter();
+        let mut is_kept = limit_overlap(&all).into_iter();
         all.retain(|_| is_kept.next() == Some(true));
         let weights = all.iter().map(|candidate| (candidate.var, candidate.weight));
-        let excess = FxHashSet::from_iter(excess(function, cfg, weights));
+        let excess = FxHashSet::from_iter(function.vars_over_live_limit(cfg, weights));
         all.retain(|candidate| !excess.contains(&candidate.var));
 
         let mut nodes = vec![None; function.register_bound()];
@@ -80,7 +82,7 @@ fn index(var: Var) -> usize {
 }
 
 /// Every variable of the function.
-fn mentioned(function: &Function, cfg: &Cfg, frequencies: &[f32]) -> Vec<Candidate> {
+fn all_variables(function: &Function, cfg: &Cfg, frequencies: &[f32]) -> Vec<Candidate> {
     let mut all: Vec<Candidate> = Vec::new();
     let mut positions = function.vars.table(None);
     let unreachable = cfg.blocks().filter(|&id| !cfg.is_reachable(id));
@@ -101,16 +103,16 @@ fn mentioned(function: &Function, cfg: &Cfg, frequencies: &[f32]) -> Vec<Candida
 }
 
 /// Whether each variable stays a candidate.
-fn thin_out(all: &[Candidate]) -> Vec<bool> {
+fn limit_overlap(all: &[Candidate]) -> Vec<bool> {
     let mut is_kept = vec![true; all.len()];
-    let mut open: Vec<Node> = Vec::new();
+    let mut active: Vec<Node> = Vec::new();
     for (node, candidate) in all.iter().enumerate() {
-        open.retain(|&other| all[other].last >= candidate.first);
-        open.push(node);
-        if open.len() > MAX_OVERLAP {
-            let density = |position: &usize| all[open[*position]].density();
-            let sparsest = (0..open.len()).min_by(|a, b| density(a).total_cmp(&density(b)));
-            is_kept[open.swap_remove(sparsest.expect("some are open"))] = false;
+        active.retain(|&other| all[other].last >= candidate.first);
+        active.push(node);
+        if active.len() > MAX_OVERLAP {
+            let density = |position: &usize| all[active[*position]].density();
+            let sparsest = (0..active.len()).min_by(|a, b| density(a).total_cmp(&density(b)));
+            is_kept[active.swap_remove(sparsest.expect("some variables are active"))] = false;
         }
     }
     is_kept

@@ -1,41 +1,44 @@
-//! Guesses how often each block runs, for one call of its function.
+//! Estimates how often each block runs in one call of its function: its block frequency.
 //!
-//! A loop is taken to run eight times, and each way out of a branch to be as likely as any other,
-//! except that it is rare to leave a loop or to end the program (after Wu and Larus, "Static Branch
-//! Frequency and Program Profile Analysis", 1994).
+//! It assumes that every loop has eight iterations, and that the successors of a branch are equally
+//! likely, except that leaving a loop or ending the program is rare. This is a simple form of
+//! static branch prediction (Wu and Larus, "Static Branch Frequency and Program Profile Analysis",
+//! 1994).
 
 use crate::{Function, InstKind};
 use sic_core::analysis::{BlockId, Cfg, Loops};
 
-/// How many times a loop is taken to run.
-const LOOP_FACTOR: f32 = 8.0;
+/// The trip count that is assumed for every loop.
+const TRIP_COUNT: f32 = 8.0;
 
-/// Deeper loops weigh no more, so that weights stay finite.
+/// Nesting beyond this depth does not raise a frequency, so that frequencies stay finite.
 pub const MAX_LOOP_DEPTH: u32 = 10;
 
-/// However many branches lead to a block, it is taken to run in this share of its loop's rounds.
+/// However many branches lead to a block, it is assumed to run in at least this fraction of its
+/// loop's iterations.
 const LEAST_SHARE: f32 = 1.0 / 4.0;
 
-/// How often a block runs that ends the program.
+/// The frequency of a block that ends the program.
 const NEVER: f32 = 1.0 / 1024.0;
 
-/// How often each block is taken to run.
+/// The estimated frequency of each block, where the entry's is 1.
 pub fn frequencies(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<f32> {
     let ends_program = |id: BlockId| function.blocks[id].last() == Some(&InstKind::Trap {});
     let header = |id: BlockId| loops.innermost(id).map(|it| loops[it].header);
-    // The share of the rounds of its loop in which each block runs, and each loop is entered.
+    // For each block, the fraction of its loop's iterations in which it runs. For a loop's header,
+    // this is the fraction of the enclosing loop's iterations that enter the loop.
     let mut shares = vec![0.0f32; cfg.block_count()];
     let mut frequencies = vec![NEVER; cfg.block_count()];
     shares[BlockId::ENTRY] = 1.0;
     for &id in cfg.reverse_postorder().iter().filter(|&&id| !ends_program(id)) {
         let share = shares[id].clamp(LEAST_SHARE, 1.0);
-        let rounds = |header: Option<BlockId>| header.map_or(1.0, |it| frequencies[it]);
+        let iterations = |header: Option<BlockId>| header.map_or(1.0, |it| frequencies[it]);
         let (frequency, share) = match loops.innermost(id).filter(|_| header(id) == Some(id)) {
             Some(own) => {
-                let factor = if loops[own].depth > MAX_LOOP_DEPTH { 1.0 } else { LOOP_FACTOR };
-                (rounds(loops[own].parent.map(|it| loops[it].header)) * share * factor, 1.0)
+                let factor = if loops[own].depth > MAX_LOOP_DEPTH { 1.0 } else { TRIP_COUNT };
+                (iterations(loops[own].parent.map(|it| loops[it].header)) * share * factor, 1.0)
             }
-            None => (rounds(header(id)) * share, share),
+            None => (iterations(header(id)) * share, share),
         };
         frequencies[id] = frequency;
 

@@ -1,17 +1,24 @@
-//! The graph of interference, and the moves that join its nodes.
+//! Builds the interference graph.
+//!
+//! Two registers interfere if one is written while the other is live, so that they cannot be the
+//! same real register. The graph has a node for each candidate, and an edge between any two that
+//! interfere. It also records the moves, because a move disappears if both its ends get the same
+//! register. Real registers, the precoloured nodes of a textbook, have no nodes here: each node has
+//! the set of those that it interferes with.
 
 use crate::allocation::{Candidates, Node};
 use crate::{Class, Effect, Function, InstKind, Place, Reg, RegSet};
 use sic_core::analysis::Cfg;
 
-/// Who cannot share a register with whom, and who would like to.
+/// The interference graph of a function, with its moves.
 pub struct Graph {
     pub nodes: Vec<Vertex>,
 }
 
+/// A variable's node in the graph.
 #[derive(Clone, Default)]
 pub struct Vertex {
-    /// What spilling it costs.
+    /// Its spill cost.
     pub weight: f32,
     pub class: Class,
     /// The nodes of its class that it interferes with.
@@ -22,7 +29,7 @@ pub struct Vertex {
     pub moves: Vec<(End, f32)>,
 }
 
-/// A register that the allocator follows.
+/// One end of a move or of an edge: a precoloured (real) register, or a candidate.
 #[derive(Clone, Copy, PartialEq)]
 pub enum End {
     Reg(Reg),
@@ -96,10 +103,14 @@ impl Graph {
                 for effect in effects.drain(..).rev() {
                     match effect {
                         Effect::Read(place, _) => {
-                            end(place).into_iter().for_each(|it| live.insert(it))
+                            if let Some(read) = end(place) {
+                                live.insert(read);
+                            }
                         }
                         Effect::Write(place, _) => {
-                            end(place).into_iter().for_each(|it| graph.write(it, &mut live));
+                            if let Some(written) = end(place) {
+                                graph.write(written, &mut live);
+                            }
                         }
                         Effect::Clobber(regs) => graph.forbid(regs, &live),
                         Effect::ReadFlags | Effect::WriteFlags | Effect::ClobberFlags => {}
@@ -107,11 +118,11 @@ impl Graph {
                 }
             }
         }
-        graph.nodes.iter_mut().for_each(Vertex::tidy);
+        graph.nodes.iter_mut().for_each(Vertex::sort_neighbours);
         graph
     }
 
-    /// What is written interferes with all else that is live after it.
+    /// Adds an edge from a register that is written to every other that is live after the write.
     fn write(&mut self, written: End, live: &mut Live) {
         live.remove(written);
         match written {
@@ -149,8 +160,8 @@ impl Vertex {
         }
     }
 
-    /// Lists each neighbour once.
-    pub fn tidy(&mut self) {
+    /// Sorts its neighbours, and removes duplicates.
+    pub fn sort_neighbours(&mut self) {
         self.neighbours.sort_unstable();
         self.neighbours.dedup();
     }

@@ -1,13 +1,22 @@
-//! What every register allocator needs: the registers that it may use, the weights of the
-//! variables, and the rewriting of a function once each has its home.
+//! What register allocators share: the three built-in ones, and any that a student writes.
+//!
+//! No file here decides which variable gets which register; that is the job of a pass. An allocator
+//! can take its steps from here, in this order:
+//!
+//! 1. [`Candidates::new`] finds the variables and their spill costs, from block [`frequencies`].
+//! 2. [`graph::Graph::new`] builds the interference graph, if the allocator needs one.
+//! 3. [`Candidates::assign`] calls the allocator with the [`usable`] registers, and the allocator
+//!    returns an [`Assignment`].
+//! 4. [`Candidates::rewrite`] replaces each variable by its assigned register.
+//!
+//! [`Assignment::count`] and [`Candidates::sketch`] report the result to `--stats` and to
+//! `sic explore`. See Appel, Modern Compiler Implementation, chapter 11.
 
 mod candidates;
-mod excess;
 mod frequencies;
 pub mod graph;
 
 pub use candidates::{Candidate, Candidates, Node};
-pub use excess::excess;
 pub use frequencies::{MAX_LOOP_DEPTH, frequencies};
 
 use super::{Class, Function, Operand, Place, Reg, RegSet, SCRATCH, SECOND_SCRATCH, pictures};
@@ -25,8 +34,8 @@ pub fn check_count(registers: usize) -> Result<(), String> {
     }
 }
 
-/// The first `count` registers of each kind. Those that need no saving come first, and the second
-/// scratch register last.
+/// The allocatable registers: the first `count` of each register class. The caller-saved ones come
+/// first, because the prologue need not save them, and the second scratch register comes last.
 pub fn usable(function: &Function, count: usize) -> RegSet {
     let convention = function.convention();
     let caller_saved = convention.caller_saved() & Class::General.registers();
@@ -34,13 +43,14 @@ pub fn usable(function: &Function, count: usize) -> RegSet {
     if function.frame.frame_pointer {
         callee_saved = callee_saved - Reg::Rbp;
     }
-    let cheap = (caller_saved - SCRATCH - SECOND_SCRATCH).iter();
-    let general = cheap.chain(callee_saved.iter()).chain([SECOND_SCRATCH]).take(count);
+    let without_saving = (caller_saved - SCRATCH - SECOND_SCRATCH).iter();
+    let general = without_saving.chain(callee_saved.iter()).chain([SECOND_SCRATCH]).take(count);
     let vector = Class::Vector.registers() - convention.float_scratch;
     general.chain(vector.iter().take(count)).collect()
 }
 
-/// Counts a value that goes to the stack, and the register that it has lost, if it has lost one.
+/// Counts one spill for `--stats`. `lost` is the register that went to another value instead, if
+/// there was one.
 pub fn count_spill(cx: &Context, lost: Option<Reg>) {
     cx.count(SPILLS, 1);
     match lost {
@@ -52,7 +62,8 @@ pub fn count_spill(cx: &Context, lost: Option<Reg>) {
 /// What an allocator has decided.
 #[derive(Default)]
 pub struct Assignment {
-    /// Where each candidate lives: in a real register, or still in a virtual one.
+    /// The location of each candidate: its assigned register, or a virtual register if it is
+    /// spilled. Siek's Essentials of Compilation calls this a variable's home.
     pub homes: Vec<Place>,
     /// For each spill, the register that went to another value.
     pub spills: Vec<Option<Reg>>,
@@ -67,7 +78,9 @@ impl Assignment {
 }
 
 impl Candidates {
-    /// Lets `choose` find homes for the candidates, among `registers` registers of each kind.
+    /// Calls `choose` to assign registers to the candidates, with `registers` registers of each
+    /// class. If it spills a part of an address, `patch-instructions` will need the second scratch
+    /// register, so `choose` runs again without that one.
     pub fn assign(
         &self,
         function: &Function,
@@ -76,7 +89,8 @@ impl Candidates {
     ) -> Assignment {
         let usable = usable(function, registers);
         let mut chosen = choose(usable);
-        if usable.contains(SECOND_SCRATCH) && spills_address(function, |it| self.home(&chosen, it))
+        if usable.contains(SECOND_SCRATCH)
+            && spills_address(function, |it| self.location(&chosen, it))
         {
             chosen = choose(usable - SECOND_SCRATCH);
         }
@@ -84,12 +98,13 @@ impl Candidates {
         chosen
     }
 
-    /// Where what was in `place` now lives.
-    pub fn home(&self, assignment: &Assignment, place: Place) -> Place {
+    /// The location that `assignment` gives to `place`. A place that is not a candidate stays as it
+    /// is.
+    pub fn location(&self, assignment: &Assignment, place: Place) -> Place {
         self.node(place).map_or(place, |node| assignment.homes[node])
     }
 
-    /// Shows `sic explore` the homes that the candidates are about to move to.
+    /// Records the assignment for `sic explore`. Call this before [`rewrite`](Self::rewrite).
     pub fn sketch(&self, function: &Function, assignment: &Assignment, notes: &Notes) {
         notes.sketch(function.name, |out| {
             let labels = function.list(out);
@@ -97,16 +112,17 @@ impl Candidates {
         });
     }
 
-    /// Moves the candidates to their homes, and drops the moves that then go nowhere.
-    pub fn rehouse(&self, function: &mut Function, assignment: &Assignment) {
+    /// Replaces each candidate by its location, deletes the moves from a location to itself, and
+    /// notes in the frame which callee-saved registers are now used.
+    pub fn rewrite(&self, function: &mut Function, assignment: &Assignment) {
         for block in &mut function.blocks {
             block.insts.retain_mut(|inst| {
-                inst.kind.map_places(|place| self.home(assignment, place));
+                inst.kind.map_places(|place| self.location(assignment, place));
                 !inst.kind.is_self_move()
             });
         }
-        for &home in &assignment.homes {
-            if let Place::Reg(reg) = home {
+        for &location in &assignment.homes {
+            if let Place::Reg(reg) = location {
                 function.frame.saved |= function.convention().callee_saved & reg;
             }
         }
@@ -114,12 +130,12 @@ impl Candidates {
 }
 
 /// Whether some address would have a base or index in memory, and so need the second scratch.
-fn spills_address(function: &Function, home: impl Fn(Place) -> Place) -> bool {
+fn spills_address(function: &Function, location: impl Fn(Place) -> Place) -> bool {
     let mut spills = false;
     for inst in function.insts() {
         inst.kind.operands(|operand, _, _| {
             if let Operand::Mem(address) = operand {
-                spills |= address.places().any(|place| !matches!(home(place), Place::Reg(_)));
+                spills |= address.places().any(|place| !matches!(location(place), Place::Reg(_)));
             }
         });
     }

@@ -19,10 +19,10 @@ const MAX_DATA_BYTES: u64 = 1 << 30;
 const MAX_ALIGNMENT: u64 = 4096;
 const MAX_PROBLEMS: usize = 10;
 
-/// The bytes below `rsp` that a function may use without moving it.
+/// The red zone: the bytes below `rsp` that a function may use without moving it.
 const RED_ZONE: u64 = 128;
 
-/// A stretch of addresses. Those of data lie in this order.
+/// A section of the program. The data sections lie in this order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Section {
     Text,
@@ -401,7 +401,7 @@ impl<'a> Assembler<'a> {
         Ok(size.next_multiple_of(alignment) - size)
     }
 
-    /// The bytes of one value of a `dq` or `.quad`, or of their smaller kin.
+    /// The bytes of one value of a `dq` or `.quad`, or of a directive for a smaller size.
     pub fn datum(&mut self, cursor: &mut Cursor<'_, 'a>, size: Size) -> Reading<Vec<u8>> {
         let start = cursor.start();
         let sum = self.constant(cursor)?;
@@ -420,7 +420,7 @@ impl<'a> Assembler<'a> {
         if size.holds(value) || beyond == 0 {
             return Ok(size.wrap(value));
         }
-        // nasm cuts some negative numbers short without a word.
+        // nasm truncates some negative numbers without a warning.
         let problem = Problem::wrong(format!("{value} does not fit in a {size}"));
         Err(Problem { is_certain: beyond != -1, ..problem })
     }

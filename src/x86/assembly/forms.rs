@@ -7,7 +7,7 @@ use super::assembler::{Assembler, Section};
 use super::expression::Sum;
 use super::mnemonic::Mnemonic;
 use super::{Problem, Purpose, Reading, Syntax};
-use crate::Size::{self, *};
+use crate::Size::{self, Byte, Dword, Oword, Qword, Word};
 use crate::machine::{Action, Location, Op, Pointer, Register};
 use crate::{BinaryOp, Class, Reg, RegSet};
 use sic_tac::runtime;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Syntax;
 use super::words::{SIZES, in_lower_case};
 use super::x86lite::compiled;
-use crate::Size::{self, *};
+use crate::Size::{self, Byte, Dword, Qword, Word};
 use crate::machine::{Action, Condition};
 use crate::{BinaryOp, RegSet, ShiftOp, UnaryOp};
 

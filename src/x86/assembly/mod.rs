@@ -1,8 +1,8 @@
 //! Reads assembly text for the [machine](super::machine): NASM, and the X86lite of university courses.
 //!
-//! Like most assemblers it goes through the text twice: once to learn where each label lies, and once
-//! to make the instructions and data. It knows a part of NASM only, so it tells what nasm or ld would
-//! surely refuse from what it merely cannot vouch for.
+//! Like most assemblers it goes through the text twice: once to learn the address of each label,
+//! and once to make the instructions and data. It knows only a part of NASM, so it distinguishes
+//! what nasm or ld would surely refuse from what it just does not support.
 
 mod assembler;
 mod expression;
@@ -65,9 +65,9 @@ pub fn interpret(text: &str, host: &mut Host) -> Ending {
 /// What a text is read for.
 #[derive(Clone, Copy)]
 enum Purpose<'a> {
-    /// To stand in for nasm and ld, with all their rules.
+    /// To replace nasm and ld, with all their rules.
     Link,
-    /// To run by itself, if there is any sense in it.
+    /// To run by itself, with as few rules as possible.
     Simulate { source: &'a SourceText, entry: Option<&'a str> },
 }
 

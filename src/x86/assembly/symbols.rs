@@ -22,7 +22,7 @@ pub(super) const C_ENTRY: &str = "main";
 /// Where Linux starts a process.
 pub(super) const PROCESS_ENTRY: &str = "_start";
 
-/// nasm cuts longer names short.
+/// nasm truncates longer names.
 const MAX_NAME_BYTES: usize = 4095;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +123,7 @@ impl<'a> Assembler<'a> {
         if self.is_first_pass
             && let Some(earlier) = entry.value.replace(value)
         {
-            // nasm lets it pass if both mean the same.
+            // nasm allows a second definition with the same value.
             let is_certain =
                 Some(&earlier) != entry.value.as_ref() && entry.linkage != Some(Linkage::Extern);
             let problem = Problem::wrong(format!("`{}` is defined twice", entry.name));

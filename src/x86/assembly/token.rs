@@ -1,4 +1,4 @@
-//! Cuts assembly into tokens, and walks along those of one statement.
+//! Splits assembly into tokens, and walks along those of one statement.
 
 use std::ops::Range;
 

@@ -4,7 +4,7 @@ use super::assembler::Assembler;
 use super::forms::{Argument, Form, limit, require};
 use super::mnemonic::Mnemonic;
 use super::{Problem, Reading};
-use crate::Size::{self, *};
+use crate::Size::{self, Double, Dword, Oword, Qword, Single};
 use crate::machine::{Action, Op};
 use crate::{Class, FloatOp, LaneOp, PackedOp, packed};
 use sic_tac::MemoryType;

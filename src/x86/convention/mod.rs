@@ -1,4 +1,9 @@
 //! Calling conventions, as data.
+//!
+//! A calling convention says where arguments and results are passed, and who saves which registers.
+//! A callee-saved register has the same value after a call as before it, so a function that writes
+//! one must save and restore it. Any call may overwrite (clobber) the caller-saved registers. See
+//! Appel, Modern Compiler Implementation, chapter 6.
 
 mod microsoft;
 mod placer;
@@ -10,19 +15,20 @@ pub use system_v::va_list;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Reg::{self, *};
+use super::Reg::{self, R10, R11, Rsp};
 use super::{Class, RegSet, Shape};
 use sic_core::framework::{Os, Target};
 
-/// The register that `patch-instructions` carries values in. No earlier pass may use it.
+/// The scratch register, which `patch-instructions` uses for temporary values. No earlier pass may
+/// use it.
 pub const SCRATCH: Reg = R11;
 
 /// The register that `patch-instructions` builds addresses in. Earlier passes may use it in a
 /// function whose addresses are made of real registers alone.
 pub const SECOND_SCRATCH: Reg = R10;
 
-/// The function that touches each page of a large frame on Windows, under MinGW's name for it. It
-/// takes the size in rax, and needs neither shadow space nor an aligned stack.
+/// The stack probe of Windows, under MinGW's name for it: a function that touches each page of a
+/// large frame. It takes the size in rax, and needs neither shadow space nor an aligned stack.
 pub const PROBE: &str = "___chkstk_ms";
 
 /// The name of a calling convention.
@@ -42,17 +48,19 @@ impl From<Target> for Abi {
     }
 }
 
-/// The kind of register that each 8 bytes of an aggregate need, if they need one.
+/// The register class of each 8 bytes of an aggregate (an "eightbyte" in System V's terms), or
+/// `None` if they hold no data.
 pub type Classes = [Option<Class>; 2];
 
-/// Where arguments and results travel, and which registers outlive a call.
+/// Where arguments and results are passed, and which registers are callee-saved.
 #[derive(Debug)]
 pub struct Convention {
     /// The registers of the first integer arguments. The others go on the stack, 8 bytes each.
     pub arguments: &'static [Reg],
     /// The same for floats.
     pub float_arguments: &'static [Reg],
-    /// Whether an argument's position picks its register, so that it uses up one of each kind.
+    /// Whether an argument's position picks its register, so that it uses up one register of each
+    /// class.
     pub is_positional: bool,
     /// The register of an integer result, then the one for the rest of an aggregate.
     pub results: &'static [Reg],
@@ -60,21 +68,25 @@ pub struct Convention {
     pub float_results: &'static [Reg],
     /// The register that tells a variadic callee how many floats are in registers, if one does.
     pub float_count: Option<Reg>,
-    /// How an aggregate is cut up for registers. With no answer, it travels in memory.
+    /// Classifies an aggregate for passing in registers. If it returns `None`, the aggregate is
+    /// passed in memory.
     pub classify: fn(&Shape) -> Option<Classes>,
-    /// Whether an argument that travels in memory is copied by the caller, who passes the copy's
-    /// address. If not, it lies among the arguments on the stack.
+    /// Whether an aggregate in memory is passed by reference: the caller copies it, and passes the
+    /// copy's address. If not, it is copied among the arguments on the stack.
     pub passes_copies: bool,
     /// The registers that a function must leave as it found them, apart from `rsp`.
     pub callee_saved: RegSet,
-    /// The bytes that a caller leaves free for the callee, below the arguments on the stack.
+    /// The size of the shadow space: the bytes below the arguments on the stack, which the caller
+    /// reserves for the callee to save its register arguments in.
     pub shadow_space: u32,
-    /// Whether the system's unwinder dictates the form of a frame. It is then built at the entry,
-    /// with a probe and one step of `rsp`, is always aligned, and is left by no indirect jump.
+    /// Whether prologues and epilogues must have the fixed form that structured exception handling
+    /// (SEH) on Windows can unwind. The prologue is then at the entry, and lowers `rsp` in one step
+    /// after any stack probe. The frame is always aligned, and no epilogue ends in an indirect
+    /// jump.
     pub has_rigid_frames: bool,
     /// The size of a program's stack.
     pub stack_bytes: usize,
-    /// The register that `patch-instructions` carries floats in. It is caller-saved.
+    /// The scratch register that `patch-instructions` uses for floats. It is caller-saved.
     pub float_scratch: Reg,
 }
 
@@ -89,12 +101,12 @@ impl Abi {
 }
 
 impl Convention {
-    /// The registers that a call destroys.
+    /// The caller-saved registers: those that a call may clobber.
     pub fn caller_saved(&self) -> RegSet {
         RegSet::ALL - self.callee_saved - Rsp
     }
 
-    /// The register that `patch-instructions` carries values of this kind in.
+    /// The scratch register of a register class.
     pub fn scratch(&self, class: Class) -> Reg {
         match class {
             Class::General => SCRATCH,
@@ -102,24 +114,24 @@ impl Convention {
         }
     }
 
-    /// Whether an argument of this shape travels as the address of a copy.
+    /// Whether an argument of this shape is passed as the address of a copy.
     pub fn passes_copy(&self, shape: &Shape) -> bool {
         self.passes_copies && (self.classify)(shape).is_none()
     }
 
-    /// Whether the shadow space gives each argument register a home. If so, a `va_list` is a plain
-    /// pointer. If not, it is a [`va_list`].
-    pub fn has_homes(&self) -> bool {
+    /// Whether the caller reserves shadow space, with a word for each argument register. If so, a
+    /// `va_list` is a plain pointer. If not, it has the layout in [`va_list`].
+    pub fn has_shadow_space(&self) -> bool {
         self.shadow_space > 0
     }
 
-    /// The integer register that a variadic call must fill with the same bits as `float`, if any.
-    pub fn twin(&self, float: Reg) -> Option<Reg> {
+    /// The integer register in which a variadic call must also pass the bits of `float`, if any.
+    pub fn integer_register_for(&self, float: Reg) -> Option<Reg> {
         let position = self.float_arguments.iter().position(|&reg| reg == float)?;
-        self.has_homes().then(|| self.arguments[position])
+        self.has_shadow_space().then(|| self.arguments[position])
     }
 
-    /// The register of a result that is no aggregate.
+    /// The register of a result that is not an aggregate.
     pub fn result(&self, class: Class) -> Reg {
         match class {
             Class::General => self.results[0],
@@ -137,7 +149,7 @@ impl Convention {
         RegSet::of(self.arguments) | RegSet::of(self.float_arguments)
     }
 
-    /// Every register that a variadic call can fill.
+    /// Every register that a variadic call can pass something in.
     pub fn variadic_registers(&self) -> RegSet {
         self.argument_registers() | RegSet::from_iter(self.float_count)
     }

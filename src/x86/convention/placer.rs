@@ -1,4 +1,4 @@
-//! Hands out a convention's registers and stack to arguments, one after another.
+//! Assigns a convention's registers and stack offsets to the arguments of a call, in order.
 
 use std::ops::Range;
 
@@ -7,10 +7,10 @@ use crate::{
     Area, Arg, Class, InstKind, Invocation, Place, Reg, RegSet, STACK_ALIGNMENT, Shape, Size, Slot,
 };
 
-/// How one argument or result travels.
+/// Where one argument or result is passed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
-    /// In registers. A value that is no aggregate is one piece.
+    /// In registers. A value that is not an aggregate is one piece.
     Registers([Option<Piece>; 2]),
     /// On the stack, this many bytes into the area for arguments.
     Stack(u32),
@@ -38,7 +38,8 @@ impl Piece {
 }
 
 impl Route {
-    /// The place of a value that is no aggregate. `area` says whose view of the stack is wanted.
+    /// The place of a value that is not an aggregate. `area` is `Outgoing` for the caller, and
+    /// `Incoming` for the callee.
     pub fn place(self, area: Area) -> Place {
         match self {
             Route::Registers([first, _]) => first.expect("a plain value is one piece").reg.into(),
@@ -46,12 +47,18 @@ impl Route {
         }
     }
 
-    /// The [twin](Convention::twin) of a float that takes this route, and the move that fills it.
-    pub fn twin(self, from: Size, convention: &Convention) -> Option<(Reg, InstKind)> {
+    /// If a variadic call must pass this float in [an integer
+    /// register](Convention::integer_register_for) too, returns that register and the instruction
+    /// that copies the float there.
+    pub fn copy_to_integer_register(
+        self,
+        from: Size,
+        convention: &Convention,
+    ) -> Option<(Reg, InstKind)> {
         let float = self.pieces().next()?.reg;
-        let twin = convention.twin(float)?;
-        let (dest, src) = (twin.into(), float.into());
-        Some((twin, InstKind::Bitcast { from, size: from.integer(), dest, src }))
+        let integer = convention.integer_register_for(float)?;
+        let (dest, src) = (integer.into(), float.into());
+        Some((integer, InstKind::Bitcast { from, size: from.integer(), dest, src }))
     }
 
     /// Its pieces. On the stack there are none.
@@ -64,17 +71,18 @@ impl Route {
     }
 }
 
-/// What the arguments so far have taken.
+/// The registers and stack that the arguments so far have been assigned.
 #[derive(Clone, Copy, Debug)]
 pub struct Placer {
-    /// The registers that they fill.
+    /// The registers that hold arguments.
     pub registers: RegSet,
     /// The bytes of stack that they need.
     pub stack_bytes: u32,
-    /// The register with the address for the result, if that travels in memory.
+    /// The register of the hidden argument that points at the result, if the result is returned in
+    /// memory.
     pub result_address: Option<Reg>,
     convention: &'static Convention,
-    /// What is left of each kind.
+    /// The argument registers of each class that are still free.
     free: [&'static [Reg]; 2],
 }
 
@@ -88,7 +96,7 @@ impl Convention {
         placer
     }
 
-    /// What all these arguments take.
+    /// Places all these arguments.
     pub fn place_all<'a>(
         &'static self,
         result: Option<&Shape>,
@@ -99,8 +107,8 @@ impl Convention {
         placer
     }
 
-    /// How a result travels. If that is `Stack`, it goes to the address that the caller passes, and
-    /// that address is returned.
+    /// Where a result is returned. If that is `Stack`, it goes to the address that the caller
+    /// passes, and that address is returned.
     pub fn result_route(&'static self, size: Size, shape: Option<&Shape>) -> Route {
         match shape {
             Some(shape) if (self.classify)(shape).is_none() => Route::Stack(0),
@@ -108,7 +116,7 @@ impl Convention {
         }
     }
 
-    /// The registers that a result fills.
+    /// The registers that hold a result.
     pub fn returned_in(&'static self, size: Option<Size>, shape: Option<&Shape>) -> RegSet {
         match size.map(|size| self.result_route(size, shape)) {
             None => RegSet::EMPTY,
@@ -129,7 +137,7 @@ impl Invocation {
         self.result.as_ref()?.shape.as_ref()
     }
 
-    /// What its arguments take.
+    /// The registers and stack that its arguments need.
     pub fn placed(&self, convention: &'static Convention) -> Placer {
         let args = self.args.iter().map(|Arg { size, shape, .. }| (*size, shape.as_ref()));
         convention.place_all(self.result_shape(), args)
@@ -175,19 +183,19 @@ impl Placer {
         }))
     }
 
-    /// How many registers of a kind are taken.
+    /// How many registers of a class are taken.
     pub fn taken(&self, class: Class) -> u32 {
         (self.registers & class.registers()).len() as u32
     }
 
-    /// The argument registers of a kind that are left.
+    /// The argument registers of a class that are left.
     pub fn free(&self, class: Class) -> &'static [Reg] {
         self.free[class as usize]
     }
 
-    /// Where the next argument lies in the area for arguments, once all have gone to their
-    /// [homes](Convention::has_homes).
-    pub fn next_home(&self) -> u32 {
+    /// The offset of the next argument in the `Incoming` area, once the register arguments have
+    /// been stored in the [shadow space](Convention::has_shadow_space).
+    pub fn next_argument_offset(&self) -> u32 {
         self.stack_bytes - 8 * self.free(Class::General).len() as u32
     }
 

@@ -4,7 +4,10 @@
 //! sections 3.2 and 3.5.7.
 
 use super::{Classes, Convention};
-use crate::Reg::*;
+use crate::Reg::{
+    R8, R9, R12, R13, R14, R15, Rax, Rbp, Rbx, Rcx, Rdi, Rdx, Rsi, Xmm0, Xmm1, Xmm2, Xmm3, Xmm4,
+    Xmm5, Xmm6, Xmm7, Xmm15,
+};
 use crate::{Class, RegSet, Shape, Size};
 
 pub(super) const CONVENTION: Convention = Convention {
@@ -24,7 +27,8 @@ pub(super) const CONVENTION: Convention = Convention {
     float_scratch: Xmm15,
 };
 
-/// Up to 16 bytes travel in registers: each 8 in a vector register if they hold floats alone.
+/// An aggregate of up to 16 bytes is passed in registers. Each eightbyte goes in a vector register
+/// if it holds only floats, and otherwise in a general one.
 fn classify(shape: &Shape) -> Option<Classes> {
     let mut classes = [None; 2];
     for &(offset, cell) in &shape.cells {
@@ -42,22 +46,29 @@ fn classify(shape: &Shape) -> Option<Classes> {
 
 /// The layout of C's `va_list`.
 ///
-/// A variadic function saves its argument registers in a row: the general ones 8 bytes apart, then
-/// the vector ones 16 apart. The list says how far each kind has been read, and the stack too.
+/// A variadic function stores its argument registers in its register save area: the general ones 8
+/// bytes apart, then the vector ones 16 apart. The list's fields `gp_offset` and `fp_offset` say
+/// how far each class has been read, and `overflow_arg_area` how far the stack has.
 pub mod va_list {
     use crate::Class;
 
-    /// The field with the address of the next argument on the stack.
-    pub const STACK: u32 = 8;
-    /// The field with the address of the saved registers.
-    pub const SAVED: u32 = 16;
-    /// The size of the saved registers.
-    pub const SAVED_BYTES: u32 = 176;
+    /// The offset of the field that points at the next argument on the stack.
+    pub const OVERFLOW_ARG_AREA: u32 = 8;
+    /// The offset of the field that points at the register save area.
+    pub const REG_SAVE_AREA: u32 = 16;
+    /// The size of the register save area.
+    pub const REG_SAVE_AREA_BYTES: u32 = 176;
 
-    /// Where one kind of register is saved.
+    // The names that earlier releases had.
+    #[doc(hidden)]
+    pub use self::{
+        OVERFLOW_ARG_AREA as STACK, REG_SAVE_AREA as SAVED, REG_SAVE_AREA_BYTES as SAVED_BYTES,
+    };
+
+    /// The part of the register save area that holds one class of registers.
     #[derive(Clone, Copy)]
     pub struct Row {
-        /// The field of 4 bytes with the offset of the next one to read.
+        /// The offset of `gp_offset` or `fp_offset`, which tells the next register to read.
         pub field: u32,
         pub start: u32,
         pub step: u32,
@@ -68,7 +79,7 @@ pub mod va_list {
     pub fn row(class: Class) -> Row {
         match class {
             Class::General => Row { field: 0, start: 0, step: 8, end: 48 },
-            Class::Vector => Row { field: 4, start: 48, step: 16, end: SAVED_BYTES },
+            Class::Vector => Row { field: 4, start: 48, step: 16, end: REG_SAVE_AREA_BYTES },
         }
     }
 }

@@ -25,7 +25,7 @@ impl Machine<'_, '_> {
                 self.reads += 1;
                 let address = self.locate(pointer, size)?;
                 let value = self.load(address, size)?;
-                // A saved register is no part of a C object, wherever it lies.
+                // A saved register is not part of a C object, wherever it lies.
                 if value.undefined != 0
                     && self.program.is_c
                     && !pointer.is_slot
@@ -158,7 +158,7 @@ impl Machine<'_, '_> {
                 rsp - address
             )));
         }
-        // Any other way into a caller's frame is a pointer that was handed down.
+        // Any other access to a caller's frame goes through a pointer that the caller passed.
         let is_frame_pointer = (rsp..=self.call.return_slot).contains(&self.register(Rbp));
         if end > self.call.frame_end
             && (base == Rsp.into() || (base == Rbp.into() && is_frame_pointer))
@@ -200,7 +200,7 @@ impl Machine<'_, '_> {
         Ok(value)
     }
 
-    /// A store that the program makes, and that a recorder must hear of.
+    /// A store that the program makes, which is reported to the recorder.
     #[inline(always)]
     pub(super) fn store_noted(&mut self, address: u64, size: Size, value: Value) -> Outcome {
         self.store(address, size, value)?;
@@ -254,7 +254,7 @@ impl Machine<'_, '_> {
         self.stack.word(address).ok_or_else(|| Ending::Exhausted(Resource::Stack).into())
     }
 
-    /// Does what the system's probe does. Microsoft's may destroy r10, r11 and the flags.
+    /// Simulates the stack probe of Windows, which may clobber r10, r11 and the flags.
     pub(super) fn probe(&mut self) -> Outcome {
         let bytes = self.need(&Rax.into(), Size::Dword, "as the size to probe")?;
         let lowest = self.register(Rsp).wrapping_sub(bytes);
@@ -263,15 +263,15 @@ impl Machine<'_, '_> {
         }
         if self.rules.are_strict() {
             for reg in [R10, R11] {
-                self.registers[reg as usize].spoil(Why::Clobbered(reg), self.pc);
+                self.registers[reg as usize].clobber(Why::Clobbered(reg), self.pc);
             }
-            self.spoil_flags(self.pc);
+            self.clobber_flags(self.pc);
         }
         Ok(())
     }
 }
 
-/// Adds some bytes to a journal. They lengthen its last stretch if they adjoin that.
+/// Adds some bytes to a log of writes. They extend its last range if they are next to it.
 #[cold]
 fn note(journal: &mut Vec<Range<u64>>, bytes: Range<u64>) {
     match journal.last_mut() {

@@ -1,7 +1,8 @@
 //! The other names by which compilers and headers call the functions of the C library.
 
-/// Each has the function that it stands for, and the positions of the arguments that this lacks.
-/// Those of `_FORTIFY_SOURCE` check the size of a buffer, as the model of the library does anyway.
+/// Each alias, with the standard function that it stands for and the positions of its extra
+/// arguments. The aliases of `_FORTIFY_SOURCE` check the size of a buffer, which the model of the
+/// library does anyway.
 const ALIASES: &[(&str, &str, &[usize])] = &[
     ("bcmp", "memcmp", &[]),
     ("_exit", "exit", &[]),
@@ -19,12 +20,12 @@ const ALIASES: &[(&str, &str, &[usize])] = &[
     ("__fgets_chk", "fgets", &[1]),
 ];
 
-/// The standard function that `name` stands for, and the positions of the arguments to pass over.
+/// The standard function that `name` stands for, and the positions of the arguments to ignore.
 pub fn standard_function(name: &str) -> (&str, &'static [usize]) {
     if let Some(&(_, standard, extra)) = ALIASES.iter().find(|alias| alias.0 == name) {
         return (standard, extra);
     }
-    // In the likes of `__memcpy_chk`, the extra argument comes last.
+    // In functions such as `__memcpy_chk`, the extra argument comes last.
     let checked = name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk"));
     (checked.or(name.strip_prefix("__isoc23_")).unwrap_or(name), &[])
 }

@@ -6,7 +6,7 @@ use super::Flags;
 use super::value::mask;
 use crate::{BinaryOp, ShiftOp, Size};
 
-/// What an operation gives.
+/// The result of an operation, with its flags.
 #[derive(Clone, Copy)]
 pub(super) struct Computed {
     pub bits: u64,
@@ -27,7 +27,8 @@ impl Computed {
         Computed { bits, flags: Flags { set, undefined: 0 }, kept: 0 }
     }
 
-    /// The low half of a product. Only the flags that tell whether that is all of it are defined.
+    /// The low half of a product. Only the carry and overflow flags are defined, and they tell
+    /// whether the product overflowed.
     fn product(bits: u64, size: Size, overflow: bool) -> Computed {
         let mut product = Computed::new(bits, size, overflow, overflow);
         product.flags.undefined = Flags::ZERO | Flags::SIGN | Flags::PARITY;
@@ -108,7 +109,7 @@ pub(super) fn shift(op: ShiftOp, size: Size, bits: u64, count: u32) -> Computed 
     };
     let mut shifted = Computed::new(result, size, carry, overflow);
     if count > 1 {
-        // X86lite leaves it as it was, which is one way of being undefined.
+        // X86lite leaves the flag unchanged, which the processor is also free to do.
         shifted.kept = Flags::OVERFLOW;
         shifted.flags.undefined = Flags::OVERFLOW;
     }

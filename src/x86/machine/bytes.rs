@@ -61,7 +61,7 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    /// Moves the address in a register on, and returns what it was.
+    /// Advances the address in a register, and returns its old value.
     fn advance(&mut self, reg: Reg, bytes: u64) -> Outcome<u64> {
         let address = self.need(&reg.into(), Qword, "as an address")?;
         self.set_register(reg.into(), Qword, Value::known(address.wrapping_add(bytes)));
@@ -77,10 +77,10 @@ impl Machine<'_, '_> {
     ) -> Outcome {
         const PURPOSE: &str = "to find an argument";
         let list = at(self.need(list, Qword, "as an address")?);
-        if self.program.convention.has_homes() {
-            let home = self.need(&list, Qword, PURPOSE)?;
-            self.write(&list, Qword, Value::known(home.wrapping_add(8)))?;
-            let start = if is_copy { self.need(&at(home), Qword, PURPOSE)? } else { home };
+        if self.program.convention.has_shadow_space() {
+            let next = self.need(&list, Qword, PURPOSE)?;
+            self.write(&list, Qword, Value::known(next.wrapping_add(8)))?;
+            let start = if is_copy { self.need(&at(next), Qword, PURPOSE)? } else { next };
             return self.move_bytes(dest, &at(start), bytes);
         }
         let mut has_room = matches!(route, Route::Registers(_));
@@ -93,14 +93,14 @@ impl Machine<'_, '_> {
             has_room &= offsets[position] < row.end.into();
         }
         if !has_room {
-            let field = further(&list, va_list::STACK);
+            let field = further(&list, va_list::OVERFLOW_ARG_AREA);
             let excess = u64::from(align) - 1;
             let start = self.need(&field, Qword, PURPOSE)?.wrapping_add(excess) & !excess;
             let end = start.wrapping_add(bytes.next_multiple_of(8).into());
             self.write(&field, Qword, Value::known(end))?;
             return self.move_bytes(dest, &at(start), bytes);
         }
-        let saved = self.need(&further(&list, va_list::SAVED), Qword, PURPOSE)?;
+        let saved = self.need(&further(&list, va_list::REG_SAVE_AREA), Qword, PURPOSE)?;
         for (Piece { reg, offset, bytes }, from) in route.pieces().zip(offsets) {
             let row = va_list::row(reg.class());
             self.write(

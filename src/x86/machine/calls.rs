@@ -1,7 +1,7 @@
 //! Jumps, calls and returns, and the calling convention that they must keep.
 //!
-//! Each call is as hostile as the convention allows: the callee finds nothing but its arguments, and
-//! the caller gets back nothing but the result and the callee-saved registers.
+//! Each call clobbers all that the convention allows it to. The callee finds only its arguments
+//! defined, and after the call the caller finds only the result and the callee-saved registers.
 
 use super::stack::{STACK_TOP, Stack};
 use super::value::{NOWHERE, Origin, Value, Why};
@@ -15,7 +15,7 @@ use crate::{Area, Class, Place, Reg, RegSet, Route, STACK_ALIGNMENT, Size};
 use sic_core::framework::{Ending, Resource};
 use sic_tac::runtime::library;
 
-/// A call that is under way.
+/// The activation record of a call in progress.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Activation {
     /// The instruction that made it.
@@ -50,8 +50,8 @@ impl<'a> Machine<'a, '_> {
         if !self.rules.are_strict() {
             return Ok(());
         }
-        // If they all held the same, restoring one from the place of another would go unnoticed.
-        // The bits only tell them apart, so they are undefined even to the caller of the entry.
+        // Each callee-saved register starts with a different value, or restoring one from another's
+        // slot would go unnoticed. The values only tell them apart, so they count as undefined.
         for &(_, word) in &self.callee_saved {
             self.registers[word] = Value { bits: word as u64, ..Value::UNWRITTEN };
         }
@@ -143,9 +143,9 @@ impl<'a> Machine<'a, '_> {
         for &(reg, word) in &self.callee_saved {
             let register = &mut self.registers[word];
             self.preserved.push(*register);
-            register.spoil(Why::Inherited(reg), site);
+            register.clobber(Why::Inherited(reg), site);
         }
-        self.hand_over(callee, site, arguments)?;
+        self.pass_only_arguments(callee, site, arguments)?;
         if is_reported {
             let arguments = self.traced_arguments(callee);
             self.host.enter(callee.name, || arguments)?;
@@ -166,7 +166,7 @@ impl<'a> Machine<'a, '_> {
                 );
             }
             self.call.frame_end = self.call.return_slot + 8 + needed;
-            self.hand_over(callee, self.pc, arguments)?;
+            self.pass_only_arguments(callee, self.pc, arguments)?;
         }
         // In assembly text, only the state of the stack tells a tail call from any other jump.
         let is_tail_call = self.register(Rsp) == self.call.return_slot;
@@ -177,9 +177,9 @@ impl<'a> Machine<'a, '_> {
         Ok(())
     }
 
-    /// Leaves a function that is starting with its arguments, and nothing else.
-    fn hand_over(&mut self, callee: &Procedure, site: Pc, arguments: RegSet) -> Outcome {
-        self.spoil_caller_saved(arguments, site, Why::NotPassed);
+    /// Makes everything undefined for the function that is starting, except its arguments.
+    fn pass_only_arguments(&mut self, callee: &Procedure, site: Pc, arguments: RegSet) -> Outcome {
+        self.clobber_caller_saved(arguments, site, Why::NotPassed);
         let params = callee.signature.iter().flat_map(|signature| &signature.params);
         for (position, &param) in params.enumerate() {
             let Some((size, route)) = param else { continue };
@@ -202,13 +202,13 @@ impl<'a> Machine<'a, '_> {
     }
 
     #[inline(always)]
-    fn spoil_caller_saved(&mut self, spared: RegSet, site: Pc, why: fn(Reg) -> Why) {
+    fn clobber_caller_saved(&mut self, preserved: RegSet, site: Pc, why: fn(Reg) -> Why) {
         for &reg in &self.caller_saved {
-            if !spared.contains(reg) {
-                self.registers[reg as usize].spoil(why(reg), site);
+            if !preserved.contains(reg) {
+                self.registers[reg as usize].clobber(why(reg), site);
             }
         }
-        self.spoil_flags(site);
+        self.clobber_flags(site);
     }
 
     /// Where an argument on the stack lies, as a function starts.
@@ -294,7 +294,7 @@ impl<'a> Machine<'a, '_> {
             return Err(Box::new(Stop::Returned));
         }
 
-        self.spoil_caller_saved(results, site, Why::Clobbered);
+        self.clobber_caller_saved(results, site, Why::Clobbered);
         let first_preserved = self.preserved.len() - self.callee_saved.len();
         for (&(_, word), before) in
             self.callee_saved.iter().zip(self.preserved.drain(first_preserved..))

@@ -29,8 +29,8 @@ pub enum Content {
 #[derive(Default)]
 pub(super) struct Cells(BTreeMap<u64, (Size, Content)>);
 
-/// The address and size of each cell that a stretch of bytes makes. One that no single operand
-/// could fill is cut at aligned addresses: 3 to 16 makes cells of 1, 4 and 8 bytes.
+/// The address and size of each cell that a range of bytes makes. One that no single operand could
+/// fill is cut at aligned addresses: 3 to 16 makes cells of 1, 4 and 8 bytes.
 pub(super) fn pieces(Range { mut start, end }: Range<u64>) -> impl Iterator<Item = (u64, Size)> {
     let whole = Size::new((end - start) as i64);
     std::iter::from_fn(move || {
@@ -54,7 +54,8 @@ impl Cells {
         }
     }
 
-    /// Takes some bytes for unwritten. What a cell has outside them stays, as smaller cells.
+    /// Marks some bytes as unwritten. The parts of a cell that lie outside them stay, as smaller
+    /// cells.
     pub fn forget(&mut self, bytes: Range<u64>) {
         let touched = self.from(bytes.start).take_while(|&(address, ..)| address < bytes.end);
         for (address, size, _) in touched.collect::<Vec<_>>() {

@@ -9,7 +9,10 @@ mod calls;
 use super::{Action, Location, Op, Pointer, Program, Register, Rules, Text, address_of};
 use crate::Reg::{Rbp, Rsp};
 use crate::Size::{Byte, Double, Oword, Qword};
-use crate::*;
+use crate::{
+    Address, Area, BinaryOp, Callee, Frame, Function, InstKind, Label, Operand, Place, Reg, RegSet,
+    Size, Var,
+};
 use sic_core::framework::{Ending, Span, Table, Violation};
 use sic_tac::Globals;
 use sic_tac::runtime::{self, Memory};
@@ -44,7 +47,8 @@ pub fn decode<'a>(
     Ok((program, memory))
 }
 
-/// Whether a function does what only one with a prologue may. If none does, none needs a frame.
+/// Whether a function does something that only a prologue or an epilogue may. If no function does,
+/// the machine supplies whatever frames are needed.
 fn builds_frame(function: &Function) -> bool {
     let is_reserved = |place| {
         place == Place::Reg(Rsp) || (place == Place::Reg(Rbp) && function.frame.frame_pointer)
@@ -238,7 +242,8 @@ impl<'d, 'a> Decoder<'d, 'a> {
             Cmov { cond, size, ref dest, ref src } => (Action::Cmov(cond.into()), size, dest, src),
             Push { ref src } => (Action::Push, Qword, src, none),
             Pop { ref dest } => (Action::Pop, Qword, dest, none),
-            // The machine's stack has no guard page to miss, so one step does for the loop.
+            // The machine's stack has no guard page to miss, so one subtraction replaces the loop
+            // of probes.
             ProbeLoop { bytes } => {
                 let bytes = Operand::Imm(bytes.into());
                 self.inst(&InstKind::binary(BinaryOp::Sub, Qword, Reg::Rsp, bytes))?;
@@ -263,7 +268,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
             }
             VaStart { ref list } => return self.start_list(list),
             VaArg { ref list, ref result } => return self.next_argument(list, result),
-            Return { result: Some(ref result) } => return self.give_back(result),
+            Return { result: Some(ref result) } => return self.return_result(result),
             Return { result: None } => return self.inst(&Ret { reads: RegSet::EMPTY }),
             Ret { reads } => {
                 self.implied_epilogue();
@@ -316,8 +321,12 @@ impl<'d, 'a> Decoder<'d, 'a> {
                 let address = self.frame.resolve(**address);
                 let start = address.symbol.map_or(Ok(0), |symbol| self.memory.address(symbol))?;
                 Location::Memory(Pointer {
-                    base: self.in_register(address.base, Register::SPARE[0], address_size)?,
-                    index: self.in_register(address.index, Register::SPARE[1], address_size)?,
+                    base: self.in_register(address.base, Register::TEMPORARIES[0], address_size)?,
+                    index: self.in_register(
+                        address.index,
+                        Register::TEMPORARIES[1],
+                        address_size,
+                    )?,
                     scale: address.scale.into(),
                     is_slot: false,
                     offset: start as i64 + i64::from(address.offset),
@@ -334,7 +343,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
     fn in_register(
         &mut self,
         place: Option<Place>,
-        spare: Register,
+        temporary: Register,
         size: Size,
     ) -> Result<Register, Violation> {
         match place {
@@ -342,8 +351,8 @@ impl<'d, 'a> Decoder<'d, 'a> {
             Some(Place::Reg(reg)) => Ok(reg.into()),
             Some(place) => {
                 let source = self.operand(&place.into(), size)?;
-                self.emit(Op::new(Action::Mov, size, Location::Register(spare), source));
-                Ok(spare)
+                self.emit(Op::new(Action::Mov, size, Location::Register(temporary), source));
+                Ok(temporary)
             }
         }
     }

@@ -25,8 +25,8 @@ impl Describer<'_> {
         location.map(|location| location.line.to_string()).unwrap_or_default()
     }
 
-    /// A row for each cell of `frames`, and for each stretch between them. `amend` may know more
-    /// than the recorder of what lies at an address.
+    /// A row for each cell of `frames`, and for each gap between them. `amend` may know more than
+    /// the recorder of what lies at an address.
     pub fn stack(
         &self,
         frames: &[StackFrame],
@@ -116,7 +116,7 @@ impl Describer<'_> {
             Store::Value(address, value) => {
                 format!("[{address:#x}] = {}", Self::number(*value, Class::General))
             }
-            Store::Stretch(bytes) => {
+            Store::Bytes(bytes) => {
                 format!("{} bytes written at {:#x}", bytes.end - bytes.start, bytes.start)
             }
         }

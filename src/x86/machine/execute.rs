@@ -136,7 +136,7 @@ impl Machine<'_, '_> {
         };
         if unary != UnaryOp::Neg {
             computed.kept = Flags::CARRY;
-            // Passes take these two for the end of all earlier flags.
+            // Passes treat these two instructions as clobbering all the flags.
             if self.rules >= Rules::Language {
                 computed.flags.undefined = Flags::CARRY;
             }
@@ -219,7 +219,7 @@ impl Machine<'_, '_> {
         };
         self.set_register(Rax.into(), size, Value::known(quotient));
         self.write(&upper_half(size), size, Value::known(remainder))?;
-        self.spoil_flags(self.pc);
+        self.clobber_flags(self.pc);
         Ok(())
     }
 
@@ -246,7 +246,7 @@ impl Machine<'_, '_> {
         self.computed(Value { bits, undefined, origin })
     }
 
-    /// Code may compute on a wider register than it needs, but then the low end must mean something.
+    /// Code may compute on a wider register than it needs, as long as the low bits are defined.
     #[inline(always)]
     fn computed(&self, value: Value) -> Outcome<Value> {
         if value.undefined & 1 != 0 {
@@ -255,7 +255,7 @@ impl Machine<'_, '_> {
         Ok(value)
     }
 
-    pub(super) fn spoil_flags(&mut self, at: Pc) {
+    pub(super) fn clobber_flags(&mut self, at: Pc) {
         if self.rules.are_strict() {
             self.flags.undefined = Flags::ALL;
             self.flags_origin = Origin::new(Why::Flags, at);

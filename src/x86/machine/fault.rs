@@ -22,7 +22,7 @@ pub struct Fault {
     pub message: String,
     /// The instruction that did it.
     pub at: Pc,
-    /// Other instructions that the message names, each with its part in the matter.
+    /// Other instructions that the message names, each with a label that says how it is involved.
     pub related: Vec<(Pc, &'static str)>,
 }
 
@@ -71,7 +71,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// The fault of using undefined bits. It lies with the instruction that first read them.
+    /// The fault of using undefined bits. It is reported at the instruction that first read them.
     #[cold]
     pub(super) fn undefined(&self, origin: Origin, purpose: &str) -> Box<Stop> {
         let user = self.position();
@@ -94,7 +94,7 @@ impl Machine<'_, '_> {
             Why::Clobbered(reg) => {
                 format!("{reg} is caller-saved, and is read after {cause} has destroyed it")
             }
-            Why::ArgumentsSpent if self.program.convention.has_homes() => format!(
+            Why::ArgumentsSpent if self.program.convention.has_shadow_space() => format!(
                 "a slot is read after {cause}, which is free to overwrite its shadow space and \
                  its arguments"
             ),

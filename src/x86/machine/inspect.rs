@@ -60,7 +60,7 @@ impl Machine<'_, '_> {
         value
     }
 
-    /// What a register holds, though that be a caller's value.
+    /// What a register holds, even if that is a caller's value.
     pub(super) fn register_as_shown(&self, reg: Reg) -> Option<Number> {
         self.as_inherited(self.registers[reg as usize], self.callers.len()).number(Size::Qword)
     }
@@ -73,9 +73,9 @@ impl Machine<'_, '_> {
         self.as_inherited(self.peek(address, Size::Qword), depth).number(Size::Qword)
     }
 
-    /// To the machine a caller's value is undefined in the callee, which may only save it. A reader
-    /// wants to see it saved and restored. So this goes back from the call at `depth`, which holds
-    /// `value`, to the caller that had it from no other.
+    /// The value of a callee-saved register is undefined in the callee, which may only save it. But
+    /// a reader wants to see it saved and restored. So this walks up from the call at `depth`,
+    /// which holds `value`, to the caller that wrote it.
     fn as_inherited(&self, mut value: Value, depth: usize) -> Value {
         let saved = self.callee_saved.len();
         for preserved in self.preserved.chunks(saved).take(depth).rev() {

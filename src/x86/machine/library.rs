@@ -14,8 +14,8 @@ struct Caller<'m, 'a, 'h> {
     /// The positions of the arguments that only an alias of the function has.
     extra: &'static [usize],
     /// Whether floats are taken from the integer registers, as a variadic function on Windows does.
-    reads_twins: bool,
-    /// Why the machine has stopped, if it has. The library sees only that it has.
+    floats_in_integer_registers: bool,
+    /// Why the machine has stopped, if it has. The library is told only that it has stopped.
     stop: Option<Box<Stop>>,
 }
 
@@ -26,13 +26,20 @@ impl Machine<'_, '_> {
         let placer = convention.placer(None);
         let (name, extra) = standard_function(name.as_str());
         let is_variadic = name.ends_with("printf");
-        let reads_twins = is_variadic && convention.has_homes();
-        let mut caller = Caller { machine: self, placer, taken: 0, extra, reads_twins, stop: None };
+        let floats_in_integer_registers = is_variadic && convention.has_shadow_space();
+        let mut caller = Caller {
+            machine: self,
+            placer,
+            taken: 0,
+            extra,
+            floats_in_integer_registers,
+            stop: None,
+        };
         let result = library::call(name, &mut caller);
         let Caller { placer, stop, .. } = caller;
         let result = result.map_err(|ending| stop.unwrap_or_else(|| self.stop_for(ending)))?;
 
-        // The real one saves no vector register unless it is told to.
+        // A real variadic function saves no vector register unless `al` tells it to.
         let floats = placer.taken(Class::Vector);
         if let Some(reg) = convention.float_count.filter(|_| is_variadic)
             && floats > 0
@@ -69,7 +76,8 @@ impl<'h> library::Caller<'h> for Caller<'_, '_, 'h> {
             self.placer.place(Size::Qword, None);
             self.taken += 1;
         }
-        let size = if self.reads_twins { Size::from(ty).integer() } else { ty.into() };
+        let size =
+            if self.floats_in_integer_registers { Size::from(ty).integer() } else { ty.into() };
         let route: Route = self.placer.place(size, None);
         self.taken += 1;
         let value = self.machine.argument(self.taken - 1, size, route);

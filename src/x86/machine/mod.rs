@@ -1,8 +1,9 @@
-//! An x86 machine that is stricter than the processor.
+//! The x86 simulator: a machine that is stricter than the processor.
 //!
-//! It runs every x86 language, and assembly text too: each is first decoded to one [`Program`].
-//! Beside every bit it keeps whether that bit is defined, and beside the stack a record of each call
-//! that is under way. So it stops at mistakes that the processor gets away with most of the time.
+//! It runs every x86 language, and assembly text too, by first decoding them to a [`Program`]. For
+//! every bit it tracks whether that bit is defined, and beside the stack it keeps an activation
+//! record for each call in progress. So it stops at mistakes that usually go unnoticed on the
+//! processor, such as reading a caller-saved register after a call.
 
 mod access;
 mod aliases;
@@ -36,7 +37,10 @@ pub use fault::{Fault, Stop};
 pub use flags::{Condition, Flags};
 pub use inspect::Number;
 pub use integers::IntegerOp;
-pub use program::*;
+pub use program::{
+    Action, CODE_START, DATA_START, EXIT_ADDRESS, Location, NextArgument, Op, Pc, Pointer,
+    Procedure, Program, Register, Rules, Signature, Site, Text, X86LITE_END, address_of,
+};
 pub use record::{Cell, Moment, Recorder, StackFrame, Store};
 pub(super) use recording::record_run;
 pub use sse::SseOp;
@@ -62,7 +66,8 @@ pub(super) fn interpret(globals: &Globals, functions: &[&Function], host: &mut H
     }
 }
 
-/// What a part of a step gives, unless the run stops there. The box keeps the usual case small.
+/// The result of a part of a step, or the reason why the run stops there. The box keeps the usual
+/// case small.
 type Outcome<T = ()> = Result<T, Box<Stop>>;
 
 /// A run of a program.
@@ -79,7 +84,7 @@ pub struct Machine<'a, 'h> {
     registers: [Value; Register::COUNT],
     flags: Flags,
     flags_origin: Origin,
-    /// The virtual registers of every call that is under way, end to end.
+    /// The virtual registers of every call in progress, one call after another.
     virtuals: Vec<Value>,
     stack: Stack,
     /// The least that `rsp` may be in a [small stack](Program::small_stack), and else 0.
@@ -89,14 +94,15 @@ pub struct Machine<'a, 'h> {
     undefined_data: FxHashMap<u64, Value>,
     call: Activation,
     callers: Vec<Activation>,
-    /// What the callee-saved registers held as each call started, end to end.
+    /// What the callee-saved registers held as each call started, one call after another.
     preserved: Vec<Value>,
-    /// Each of those with the position of a word of it in `registers`. A vector register has two.
+    /// Each callee-saved register, with the position of one of its words in `registers`. A vector
+    /// register has two entries.
     callee_saved: Vec<(Reg, usize)>,
     caller_saved: Vec<Reg>,
     reads: u64,
     writes: u64,
-    /// The stretches of memory that have been written, while a recorder is watching.
+    /// The ranges of memory that have been written, while a recorder is watching.
     journal: Option<Vec<Range<u64>>>,
 }
 
@@ -113,7 +119,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             _ => convention.stack_bytes / 8,
         };
         let blank = if rules.are_strict() { Value::UNWRITTEN } else { Value::known(0) };
-        // Calls are quicker if they need not spoil the vector registers.
+        // Calls are quicker if they need not clobber the vector registers.
         let in_use = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
         let words = |reg: Reg| {
             let upper = (reg.class() == Class::Vector).then(|| Register::from(reg).upper());

@@ -34,7 +34,7 @@ pub fn address_of(pc: Pc) -> u64 {
 
 /// A program that is ready to run.
 pub struct Program<'a> {
-    /// The instructions. The last never goes on to a next.
+    /// The instructions. The last one never falls through.
     pub ops: Vec<Op>,
     /// Where each instruction comes from.
     pub sites: Vec<Site<'a>>,
@@ -58,7 +58,8 @@ pub struct Program<'a> {
     pub convention: &'static Convention,
 }
 
-/// How strict the machine is. Each level adds to the one before, but for what the last excuses.
+/// How strict the machine is. Each level adds rules to the one before, except that the last also
+/// relaxes those on frames.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Rules {
     /// Only what the processor refuses is a fault. Registers, flags and the stack start at zero.
@@ -152,7 +153,7 @@ pub enum Action {
     Syscall,
     /// The whole of a function that is defined outside the program, with its return.
     Runtime,
-    /// What lies after the last instruction of a stretch of code.
+    /// What lies after the last instruction of a section of code.
     End,
 }
 
@@ -213,11 +214,11 @@ pub struct Procedure {
 
 /// What a function takes and gives.
 pub struct Signature {
-    /// The size and route of each parameter that is no aggregate.
+    /// The size and route of each parameter that is not an aggregate.
     pub params: Vec<Option<(Size, Route)>>,
     /// The bytes of its arguments on the stack, unless it is variadic.
     pub stack_bytes: Option<u32>,
-    /// The size of a result that is no aggregate.
+    /// The size of a result that is not an aggregate.
     pub result: Option<Size>,
 }
 
@@ -329,7 +330,7 @@ impl Rules {
         self != Rules::Processor
     }
 
-    /// Whether frames are checked as they will stand on a real stack.
+    /// Whether frames are checked as they will be on a real stack.
     pub fn have_real_frames(self) -> bool {
         matches!(self, Rules::Convention | Rules::Language)
     }
@@ -369,7 +370,7 @@ impl Register {
     /// Always zero, for an address with no base or no index.
     pub const ZERO: Register = Register(32);
     /// Where a base and an index go that are not in real registers.
-    pub(super) const SPARE: [Register; 2] = [Register(33), Register(34)];
+    pub(super) const TEMPORARIES: [Register; 2] = [Register(33), Register(34)];
 
     /// The upper 8 bytes of a vector register.
     pub(super) fn upper(self) -> Register {

@@ -26,7 +26,7 @@ pub struct Moment {
     pub changes: Vec<(Reg, Option<Number>)>,
     /// The flags, if it changed them.
     pub flags: Option<Flags>,
-    /// The stretches of memory that it wrote.
+    /// The ranges of memory that it wrote.
     pub written: Vec<Range<u64>>,
     /// Those of them that do not show on the stack.
     pub stores: Vec<Store>,
@@ -42,14 +42,14 @@ pub enum Store {
     /// The address of one value, and what is defined of it.
     Value(u64, Option<Number>),
     /// More bytes than a register holds.
-    Stretch(Range<u64>),
+    Bytes(Range<u64>),
 }
 
 /// The part of the stack that belongs to one call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StackFrame {
     pub function: Symbol,
-    /// The addresses above its cells that are left out for want of room.
+    /// The addresses above its cells that are left out for lack of room.
     pub left_out: Range<u64>,
     /// What has been written in it, from high addresses to low.
     pub cells: Vec<Cell>,
@@ -72,7 +72,7 @@ pub struct Recorder<'a, 'h> {
     cells: Cells,
     /// The registers that anything has written.
     ever_written: RegSet,
-    /// The flags as they were last told.
+    /// The flags as they were last reported.
     flags: Flags,
 }
 
@@ -148,7 +148,7 @@ impl<'a, 'h> Recorder<'a, 'h> {
         self.cells.write(return_slot..return_slot + 8, content);
     }
 
-    /// Gives the store back if the stack does not show it.
+    /// Returns the store if the drawing of the stack does not show it.
     fn note_store(&mut self, op: &Op, bytes: Range<u64>) -> Option<Store> {
         let content = match (op.action, self.content_of(op.second)) {
             (Action::Push, _) => self.content_of(op.first),
@@ -169,7 +169,7 @@ impl<'a, 'h> Recorder<'a, 'h> {
             [(address, size)] => {
                 Store::Value(address, self.machine.peek(address, size).number(size))
             }
-            _ => Store::Stretch(bytes),
+            _ => Store::Bytes(bytes),
         })
     }
 
@@ -197,9 +197,10 @@ impl<'a, 'h> Recorder<'a, 'h> {
         // Some courses pass every argument on the stack, and leave these registers alone.
         let registers = self.machine.program.convention.arguments;
         let are_filled = registers.iter().all(|&reg| self.ever_written.contains(reg));
-        let has_homes = self.machine.program.convention.has_homes();
-        let number =
-            offset as usize / 8 + 1 + if are_filled && !has_homes { registers.len() } else { 0 };
+        let has_shadow_space = self.machine.program.convention.has_shadow_space();
+        let number = offset as usize / 8
+            + 1
+            + if are_filled && !has_shadow_space { registers.len() } else { 0 };
         for content in self.cells.contents(address..address.saturating_add(1)) {
             if !matches!(content, Content::ReturnAddress(_)) {
                 *content = Content::Argument(number, None);
@@ -223,7 +224,7 @@ impl<'a, 'h> Recorder<'a, 'h> {
 
     /// Follows which registers the running function has written.
     fn note_registers(&mut self, op: &Op, changes: &[(Reg, Option<Number>)]) {
-        // A register that has become undefined was spoilt by a call, and not written.
+        // A register that has become undefined was clobbered by a call, and not written.
         let changed = changes.iter().filter_map(|&(reg, value)| value.map(|_| reg));
         let written: RegSet = changed.chain(op.destination()).collect();
         self.ever_written |= written;

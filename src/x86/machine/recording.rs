@@ -55,13 +55,13 @@ fn run(
     let mut recorder = Recorder::new(machine);
     let (names, shown) = Default::default();
     let followed = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
-    let mut camera =
-        Camera { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown };
-    snapshots.push(camera.start(&recorder));
+    let mut step_recorder =
+        StepRecorder { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown };
+    snapshots.push(step_recorder.start(&recorder));
     loop {
         let (moment, stop) = recorder.step();
         if !matches!(stop, Some(Stop::Ended(Ending::Exhausted(Resource::Steps)))) {
-            snapshots.push(camera.step(&recorder, &moment));
+            snapshots.push(step_recorder.step(&recorder, &moment));
         }
         if let Some(stop) = stop {
             let result = recorder.machine.register(program.convention.result(Class::General));
@@ -70,7 +70,7 @@ fn run(
     }
 }
 
-struct Camera<'a> {
+struct StepRecorder<'a> {
     describer: Describer<'a>,
     /// In the order of the program's procedures, and of the listing's chunks.
     functions: &'a [&'a Function],
@@ -85,7 +85,7 @@ struct Camera<'a> {
     shown: FxHashMap<Reg, String>,
 }
 
-impl Camera<'_> {
+impl StepRecorder<'_> {
     fn start(&mut self, recorder: &Recorder) -> Snapshot {
         let mut snapshot = self.state(recorder);
         snapshot.registers.push(("flags", Describer::UNDEFINED.to_owned()));

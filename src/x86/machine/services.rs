@@ -1,4 +1,5 @@
-//! What a program asks of the world: the functions of the runtime, and three calls of Linux.
+//! The services that a program can call: the functions of the runtime, and three system calls of
+//! Linux.
 
 use super::value::{Value, Why, mask};
 use super::{Machine, Outcome};
@@ -55,7 +56,7 @@ impl Machine<'_, '_> {
         self.set_register(Rax.into(), Qword, Value::known(count));
         if self.rules.are_strict() {
             for reg in [Rcx, R11] {
-                self.registers[reg as usize].spoil(Why::Clobbered(reg), self.pc);
+                self.registers[reg as usize].clobber(Why::Clobbered(reg), self.pc);
             }
         }
         Ok(())

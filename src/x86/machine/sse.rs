@@ -1,4 +1,4 @@
-//! The instructions of SSE2 that gcc and clang use, and sic does not: most move lanes about.
+//! The instructions of SSE2 that gcc and clang use, and sic does not: most of them rearrange lanes.
 //!
 //! Each is a function of two vectors and a constant byte. The rules are those of the Intel Software
 //! Developer's Manual, volume 2.
@@ -38,12 +38,13 @@ pub enum SseOp {
     InsertWord,
     /// Gathers the top bit of each lane of `right`.
     Signs(Size),
-    /// Halves the lanes of both. What does not fit becomes the nearest number that does.
+    /// Halves the lanes of both. It saturates: what does not fit becomes the nearest number that
+    /// does.
     Pack {
         from: Size,
         signed: bool,
     },
-    /// Adds or subtracts, with the same rule for what does not fit.
+    /// Adds or subtracts, with saturation.
     Saturate {
         lane: Size,
         signed: bool,

@@ -3,10 +3,12 @@
 use super::value::Value;
 use crate::PAGE_BYTES;
 
-/// The address just above the stack. It is above 4 GiB, so that `esp` leads nowhere.
+/// The address just above the stack. It is above 4 GiB, so that an address cut to 32 bits is
+/// invalid.
 pub const STACK_TOP: u64 = 0x8_0000_0000;
 
-/// How far below [`STACK_TOP`] an address still counts as one of the stack, if of one that has overflowed.
+/// How far below [`STACK_TOP`] an address still counts as a stack address, so that an access there
+/// is reported as a stack overflow.
 const REACH: u64 = 1 << 32;
 
 pub(super) struct Stack {

@@ -44,7 +44,7 @@ pub(super) enum Why {
     Narrow(Size),
     /// An instruction left flags undefined.
     Flags,
-    /// No cause, but a mark on a word of the stack that nothing may write to.
+    /// Not a cause: it marks a word of the stack that nothing may write to.
     ReturnAddress,
 }
 
@@ -90,7 +90,7 @@ impl Value {
 
     /// Makes every bit undefined.
     #[inline(always)]
-    pub fn spoil(&mut self, why: Why, at: Pc) {
+    pub fn clobber(&mut self, why: Why, at: Pc) {
         self.undefined = u64::MAX;
         self.origin = Origin::new(why, at);
     }
@@ -103,16 +103,17 @@ impl Value {
         Value { bits: self.bits, undefined: self.undefined | !mask(size), origin }
     }
 
-    /// The value with rubbish in its undefined bits, which then count as defined.
+    /// The value with arbitrary values in its undefined bits, which then count as defined.
     ///
     /// C copies padding, and computes on the neighbours of a bit-field. Whether a program depends
     /// on such bits is for the interpreter of `tac` to say.
     pub fn settled(self, size: Size) -> Value {
-        const RUBBISH: u64 = 0xa5a5_a5a5_a5a5_a5a5;
+        const ARBITRARY_BITS: u64 = 0xa5a5_a5a5_a5a5_a5a5;
         if matches!(self.origin.why, Why::Inherited(_)) && self.undefined == u64::MAX {
             return self;
         }
-        Value::known((self.bits & !self.undefined) | (RUBBISH & self.undefined)).part(0, size)
+        Value::known((self.bits & !self.undefined) | (ARBITRARY_BITS & self.undefined))
+            .part(0, size)
     }
 
     /// The low `size` bytes as a signed number, if they are defined.

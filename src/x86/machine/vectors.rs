@@ -116,7 +116,7 @@ impl Machine<'_, '_> {
             [self.read(second, *size)?, zero]
         };
         let [(left, in_left), (right, in_right)] = [old, source].map(joined);
-        // A bit of the result is taken for undefined if it changes with the undefined bits.
+        // A bit of the result counts as undefined if it changes with the undefined bits.
         let bits = sse.apply(left & !in_left, right & !in_right, constant);
         let undefined = bits ^ sse.apply(left | in_left, right | in_right, constant);
         let words = parted(bits, undefined, [old, source]);

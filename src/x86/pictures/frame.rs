@@ -18,7 +18,7 @@ pub(super) fn frame(function: &Function) -> Picture {
     let incoming = function.incoming().stack_bytes;
     let mut regions = area(function, Area::Incoming, incoming);
 
-    // Heights count up from where rsp points while the frame stands.
+    // Heights count up from where rsp points after the prologue.
     let mut height = frame.depth();
     let mut add = |height: u32, bytes: u32, label: String, purpose| {
         regions.push(FrameRegion { address: address(frame, height), bytes, label, purpose });

@@ -1,10 +1,13 @@
-//! The rules of calls and returns: both sides agree on what travels, and where.
+//! The rules of calls and returns: caller and callee agree on what is passed, and where.
 
 use rustc_hash::FxHashMap;
 
 use super::stack::MAX_AREA_BYTES;
 use super::{Stage, each_inst};
-use crate::*;
+use crate::{
+    Area, Arg, Callee, Convention, Function, InstKind, Invocation, Operand, PAGE_BYTES, Placer,
+    RegSet, Shape, Size,
+};
 use sic_core::framework::{Symbol, Verdict, Violation, commas};
 use sic_core::require;
 use sic_tac::Globals;
@@ -45,14 +48,14 @@ impl Signatures {
 }
 
 /// Checks the parameters and the result, which the signatures rely on.
-pub(super) fn heading(function: &Function) -> Verdict {
+pub(super) fn signature(function: &Function) -> Verdict {
     let params = function.params.iter().map(|param| (param.size, &param.shape));
     let result = function.result.map(|size| (size, &function.result_shape));
     require!(result.is_some() || function.result_shape.is_none(), "no result has this shape");
-    carried(params.chain(result))
+    passed_values(params.chain(result))
 }
 
-fn carried<'a>(values: impl Iterator<Item = (Size, &'a Option<Shape>)>) -> Verdict {
+fn passed_values<'a>(values: impl Iterator<Item = (Size, &'a Option<Shape>)>) -> Verdict {
     let mut bytes = 0;
     for (size, shape) in values {
         require!(
@@ -126,7 +129,7 @@ pub(super) fn verify(function: &Function, signatures: &Signatures) -> Verdict {
             plain(list)
         }
         InstKind::VaArg { list, result } => {
-            carried([(result.size, &result.shape)].into_iter())?;
+            passed_values([(result.size, &result.shape)].into_iter())?;
             plain(list).and(plain(&result.value))
         }
         InstKind::Return { result } => {
@@ -182,7 +185,7 @@ fn plain(operand: &Operand) -> Verdict {
 fn invoke(invocation: &Invocation, signatures: &Signatures) -> Verdict {
     let Invocation { callee, args, result, variadic } = invocation;
     args.iter().chain(result).try_for_each(|arg| plain(&arg.value))?;
-    carried(args.iter().chain(result).map(|arg| (arg.size, &arg.shape)))?;
+    passed_values(args.iter().chain(result).map(|arg| (arg.size, &arg.shape)))?;
     if let Callee::Indirect { address } = callee {
         plain(address)?;
     }

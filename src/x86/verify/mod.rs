@@ -29,7 +29,7 @@ pub(super) fn at(stage: Stage) -> impl Fn(&Globals, &[&Function]) -> Verdict {
     move |globals, functions| {
         let symbols = globals.verify(functions.iter().map(|function| function.symbol))?;
         functions.iter().try_for_each(|function| {
-            calls::heading(function).map_err(|violation| violation.in_function(function.name))
+            calls::signature(function).map_err(|violation| violation.in_function(function.name))
         })?;
         require!(
             functions.windows(2).all(|pair| pair[0].abi == pair[1].abi),

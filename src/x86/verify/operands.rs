@@ -3,8 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::{Stage, each_inst, each_operand};
-use crate::InstKind::*;
-use crate::*;
+use crate::InstKind::{
+    Binary, Bitcast, Call, Cmov, Cmp, Convert, Extend, Float, Idiv, Invoke, JumpTable, Lea, Mov,
+    MulImm, MulWide, Packed, Return, Shift, SpreadSign, Sqrt, TailInvoke, Test, Udiv, UmulWide,
+    VaArg,
+};
+use crate::{
+    Address, Area, BinaryOp, Callee, FloatOp, Function, InstKind, MAX_SYMBOL_OFFSET, Operand,
+    Place, Reg, SCRATCH, Size,
+};
 use sic_core::framework::{Symbol, Verdict};
 use sic_core::require;
 
@@ -65,7 +72,7 @@ fn verify_address(address: &Address, symbols: &FxHashSet<Symbol>) -> Verdict {
     Ok(())
 }
 
-/// Which instructions work on floats, and which on vectors.
+/// Checks that the instruction works on its size: an integer, a float or a vector.
 fn sizes(kind: &InstKind) -> Verdict {
     if !matches!(kind, Mov { .. } | Packed { .. } | Bitcast { .. }) {
         each_operand(kind, |_, _, size| {
@@ -110,7 +117,7 @@ fn sizes(kind: &InstKind) -> Verdict {
     Ok(())
 }
 
-/// What holds in every stage.
+/// Checks the rules that hold in every stage.
 fn well_formed(kind: &InstKind) -> Verdict {
     if let Lea { size, .. }
     | Binary { op: BinaryOp::Imul, size, .. }
@@ -163,7 +170,7 @@ fn well_formed(kind: &InstKind) -> Verdict {
     Ok(())
 }
 
-/// What the processor asks.
+/// Checks that the processor has an encoding for the instruction.
 fn encodable(kind: &InstKind) -> Verdict {
     let mut in_memory = 0;
     each_operand(kind, |operand, _, size| {

@@ -1,7 +1,10 @@
 //! The rules of places: which registers and slots a function may name.
 
 use super::{Stage, each_inst, each_operand};
-use crate::*;
+use crate::{
+    Area, Class, Function, InstKind, Operand, Param, Place, Reg, Role, SECOND_SCRATCH, Size, Slot,
+    Var,
+};
 use sic_core::framework::{Table, Verdict};
 use sic_core::require;
 
@@ -87,7 +90,7 @@ impl Checker<'_> {
                 "{reg} is reserved, since an address has a base or index that is no real register"
             );
         }
-        // `rep movsb` needs these two, and `lower-calls` sees to saving them.
+        // `rep movsb` needs these two, and `lower-calls` saves them if they are callee-saved.
         let is_excused = self.stage == Stage::Selected && matches!(reg, Reg::Rsi | Reg::Rdi);
         if role.writes() && !is_excused && self.function.convention().callee_saved.contains(reg) {
             require!(

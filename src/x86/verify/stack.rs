@@ -1,7 +1,7 @@
-//! The rules of the stack: frames are aligned, and stand wherever they are needed.
+//! The rules of the stack: frames are aligned, and are allocated wherever they are needed.
 
 use super::{Stage, each_inst, each_operand};
-use crate::*;
+use crate::{BinaryOp, Frame, Function, InstKind, Operand, PAGE_BYTES, Reg, STACK_ALIGNMENT, Size};
 use sic_core::analysis::BlockId;
 use sic_core::framework::Verdict;
 use sic_core::require;
@@ -118,7 +118,7 @@ pub(super) fn depths(function: &Function) -> Verdict {
     Ok(())
 }
 
-/// How many bytes an instruction adds to the stack, if it builds a frame or takes one down.
+/// How many bytes an instruction adds to the stack, if it belongs to a prologue or an epilogue.
 fn growth(kind: &InstKind) -> Option<i64> {
     const RSP: Operand = Operand::Reg(Reg::Rsp);
     match *kind {

@@ -1,9 +1,9 @@
-//! The rules of values: registers and flags hold something wherever they are read.
+//! The rules of values: registers and flags are defined wherever they are read.
 
 use rustc_hash::FxHashMap;
 
 use super::{Stage, each_inst};
-use crate::*;
+use crate::{Block, Convention, Effect, Function, InstKind, Param, Place, Reg, RegSet};
 use sic_core::analysis::{BlockId, Cfg, Liveness};
 use sic_core::framework::{Verdict, Violation};
 use sic_core::require;
@@ -74,7 +74,7 @@ fn flags(block: &Block) -> Verdict {
     })
 }
 
-/// No register is read wider than its block last wrote it.
+/// Checks that no register is read at a larger size than its block last wrote it at.
 fn widths(block: &Block, params: &[Param], convention: &Convention) -> Verdict {
     let mut written: FxHashMap<_, _> = params.iter().map(|it| (it.var.into(), it.size)).collect();
     each_inst(&block.insts, |kind| {
@@ -97,7 +97,7 @@ fn widths(block: &Block, params: &[Param], convention: &Convention) -> Verdict {
     })
 }
 
-/// No real register is live across a call that destroys it.
+/// Checks that no caller-saved register is live across a call.
 fn clobbers(function: &Function, id: BlockId, liveness: &Liveness) -> Verdict {
     let live_out = liveness.live_out(id).iter();
     let mut live: RegSet =

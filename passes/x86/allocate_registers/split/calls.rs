@@ -1,12 +1,12 @@
-//! The cuts around calls.
+//! Splits live ranges around calls.
 
 use std::mem::take;
 
 use super::{Names, Splitter};
 use crate::analysis::BlockId;
-use crate::lang::x86::*;
+use crate::lang::x86::{Effect, InstKind, Place, Var};
 
-/// A variable that outlives the call at a position in a block.
+/// A variable that is live across the call at a position in a block.
 pub(super) struct Crossing {
     block: BlockId,
     position: usize,
@@ -14,14 +14,15 @@ pub(super) struct Crossing {
 }
 
 impl Splitter<'_> {
-    /// Where spilled variables outlive calls, from the end of each block to its start.
+    /// Finds the calls that spilled variables are live across, from the end of each block to its
+    /// start.
     pub(super) fn crossings(&self) -> Vec<Crossing> {
         let function = &self.function;
-        let can_be_cut = |var: Var| self.is_spilled[var] && self.sizes[var].is_some();
+        let can_be_split = |var: Var| self.is_spilled[var] && self.sizes[var].is_some();
         let mut crossings = Vec::new();
         for block in self.cfg.blocks() {
             let mut live = self.vars(self.liveness.live_out(block));
-            live.retain(|&var| can_be_cut(var));
+            live.retain(|&var| can_be_split(var));
             for (position, inst) in function.blocks[block].insts.iter().enumerate().rev() {
                 if matches!(inst.kind, InstKind::Call { .. }) {
                     crossings.extend(live.iter().map(|&var| Crossing { block, position, var }));
@@ -30,7 +31,7 @@ impl Splitter<'_> {
                 inst.kind.effects(function.convention(), |effect| match effect {
                     Effect::Write(Place::Var(var), _) => live.retain(|&other| other != var),
                     Effect::Read(Place::Var(var), _)
-                        if can_be_cut(var) && !reads.contains(&var) =>
+                        if can_be_split(var) && !reads.contains(&var) =>
                     {
                         reads.push(var)
                     }
@@ -43,17 +44,18 @@ impl Splitter<'_> {
         crossings
     }
 
-    /// Gives each block its loop's names, and moves the pieces that gain by it out of the calls' way.
-    pub(super) fn cut_at_calls(&mut self, crossings: &[Crossing], names: &[Names]) {
+    /// Renames the variables of each block to its loop's copies. Then saves and restores a variable
+    /// around calls, if its uses outweigh the two moves that each call adds.
+    pub(super) fn split_at_calls(&mut self, crossings: &[Crossing], names: &[Names]) {
         let mut gains = self.function.vars.table(0.0);
         for id in self.cfg.blocks() {
             let mut insts = take(&mut self.function.blocks[id].insts);
             for inst in &mut insts {
                 inst.kind.map_places(|place| {
                     let Place::Var(var) = place else { return place };
-                    let piece = self.name(names, id, var);
-                    gains[piece] += self.candidates.frequencies[id];
-                    piece.into()
+                    let name = self.name(names, id, var);
+                    gains[name] += self.candidates.frequencies[id];
+                    name.into()
                 });
             }
             self.function.blocks[id].insts = insts;
@@ -62,7 +64,7 @@ impl Splitter<'_> {
             gains[self.name(names, block, var)] -= 2.0 * self.candidates.frequencies[block];
         }
 
-        let mut keepers = Names::default();
+        let mut saved_copies = Names::default();
         for in_block in crossings.chunk_by(|a, b| a.block == b.block) {
             let block = in_block[0].block;
             let mut in_block = in_block.iter().rev().peekable();
@@ -73,12 +75,13 @@ impl Splitter<'_> {
                 while let Some(&Crossing { var, .. }) =
                     in_block.next_if(|it| it.position == position)
                 {
-                    let piece = self.name(names, block, var);
-                    if gains[piece] > 0.0 {
+                    let name = self.name(names, block, var);
+                    if gains[name] > 0.0 {
                         let vars = &mut self.function.vars;
-                        let keeper = *keepers.entry(piece).or_insert_with(|| vars.fresh_like(var));
-                        insts.push(self.join(var, keeper, piece).at(inst.pos));
-                        after.push(self.join(var, piece, keeper).at(inst.pos));
+                        let saved =
+                            *saved_copies.entry(name).or_insert_with(|| vars.fresh_like(var));
+                        insts.push(self.split_move(var, saved, name).at(inst.pos));
+                        after.push(self.split_move(var, name, saved).at(inst.pos));
                     }
                 }
                 insts.push(inst);

@@ -6,12 +6,12 @@ use super::super::token::{Cursor, Kind, Token};
 use super::super::{Problem, Reading, Syntax, words};
 use crate::Size;
 
-/// Directives that cannot change a run: they speak to the linker or to a debugger.
+/// Directives that cannot change a run: they are for the linker or a debugger.
 const IGNORED: &str = ".type .size .extern .local .hidden .protected .internal .att_syntax .code64 \
     .private_extern .weak_definition .weak_def_can_be_hidden .no_dead_strip .data_region \
     .end_data_region .loc .addrsig_sym";
 
-/// More such, which show that a compiler has written the file.
+/// More such directives, which show that a compiler has written the file.
 const OF_COMPILERS: &str =
     ".file .ident .addrsig .build_version .macosx_version_min .subsections_via_symbols";
 
@@ -185,7 +185,7 @@ impl<'a> Assembler<'a> {
     }
 }
 
-/// A float, whose signs the tokens have parted from its digits: `-1.5e-3`.
+/// A float such as `-1.5e-3`, which the lexer has split into several tokens at its signs.
 fn float<F: std::str::FromStr>(cursor: &mut Cursor) -> Reading<F> {
     let parts = std::iter::from_fn(|| cursor.take_if(|token| token.text != ","));
     let text: String = parts.map(|token| token.text).collect();

@@ -14,7 +14,8 @@ use crate::machine::standard_function;
 use sic_core::framework::Target;
 use sic_tac::runtime::{self, library};
 
-/// What code that guards its stack finds between a frame's arrays and its return address.
+/// The stack canary: the value that `-fstack-protector` puts between a frame's arrays and its
+/// return address.
 pub(super) const CANARY: u64 = 0x5afe_c0de_ca4a_2100;
 
 /// What the first pass gathers for the linking.

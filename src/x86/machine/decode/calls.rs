@@ -3,7 +3,9 @@
 use super::Decoder;
 use crate::Size::{Double, Dword, Qword};
 use crate::machine::{Action, Location, NextArgument, Op, Pointer, Register};
-use crate::*;
+use crate::{
+    Address, Area, Arg, Class, InstKind, Invocation, Operand, Param, RegSet, Route, Shape, va_list,
+};
 use sic_core::framework::Violation;
 
 type Decoding<T = ()> = Result<T, Violation>;
@@ -24,8 +26,8 @@ impl Decoder<'_, '_> {
         let is_own = |shape: &&Shape| !convention.passes_copy(shape);
         let shapes = function.params.iter().filter_map(|param| param.shape.as_ref()).filter(is_own);
         let copies: Vec<_> = shapes.map(|it| self.frame.add_object(it.bytes, it.align)).collect();
-        if function.variadic && !convention.has_homes() {
-            self.saved_registers = self.frame.add_object(va_list::SAVED_BYTES, 8);
+        if function.variadic && !convention.has_shadow_space() {
+            self.saved_registers = self.frame.add_object(va_list::REG_SAVE_AREA_BYTES, 8);
         }
         self.implied_prologue();
 
@@ -47,8 +49,8 @@ impl Decoder<'_, '_> {
             self.inst(&InstKind::lea(*var, copy))?;
             self.aggregate(&(*var).into(), shape, route, Area::Incoming, Way::In)?;
         }
-        if function.variadic && convention.has_homes() {
-            let offsets = (placer.next_home()..).step_by(8);
+        if function.variadic && convention.has_shadow_space() {
+            let offsets = (placer.next_argument_offset()..).step_by(8);
             return placer.free(Class::General).iter().zip(offsets).try_for_each(
                 |(&reg, offset)| {
                     self.inst(&InstKind::mov(Qword, Address::in_frame(Area::Incoming, offset), reg))
@@ -98,11 +100,11 @@ impl Decoder<'_, '_> {
                 Some(shape) => self.aggregate(value, shape, route, area, Way::Out)?,
                 None => self.two(Action::Mov, *size, &route.place(area).into(), value)?,
             }
-            if let Some((twin, kind)) =
-                route.twin(*size, convention).filter(|_| invocation.variadic)
+            if let Some((integer_register, kind)) =
+                route.copy_to_integer_register(*size, convention).filter(|_| invocation.variadic)
             {
                 self.inst(&kind)?;
-                placer.registers |= twin;
+                placer.registers |= integer_register;
             }
         }
         let Some(reg) = convention.float_count.filter(|_| invocation.variadic) else {
@@ -112,7 +114,7 @@ impl Decoder<'_, '_> {
         Ok(placer.registers | reg)
     }
 
-    pub(super) fn give_back(&mut self, Arg { size, value, shape }: &Arg) -> Decoding {
+    pub(super) fn return_result(&mut self, Arg { size, value, shape }: &Arg) -> Decoding {
         let convention = self.program.convention;
         let reg = convention.result(size.class());
         match (shape, self.result_address) {
@@ -133,8 +135,8 @@ impl Decoder<'_, '_> {
     pub(super) fn start_list(&mut self, list: &Operand) -> Decoding {
         let (list, incoming) = (self.pointed_at(list)?, self.function.incoming());
         let field = |offset: u32| Location::Memory(Pointer { offset: offset.into(), ..list });
-        if self.program.convention.has_homes() {
-            let first = Address::in_frame(Area::Incoming, incoming.next_home());
+        if self.program.convention.has_shadow_space() {
+            let first = Address::in_frame(Area::Incoming, incoming.next_argument_offset());
             let first = self.operand(&first.into(), Qword)?;
             self.emit(Op::new(Action::Lea, Qword, field(0), first));
             return Ok(());
@@ -144,7 +146,9 @@ impl Decoder<'_, '_> {
             self.emit(Op::new(Action::Mov, Dword, field(va_list::row(class).field), offset));
         }
         let stack = Address::in_frame(Area::Incoming, incoming.stack_bytes);
-        for (offset, address) in [(va_list::STACK, stack), (va_list::SAVED, self.saved_registers)] {
+        for (offset, address) in
+            [(va_list::OVERFLOW_ARG_AREA, stack), (va_list::REG_SAVE_AREA, self.saved_registers)]
+        {
             let address = self.operand(&address.into(), Qword)?;
             self.emit(Op::new(Action::Lea, Qword, field(offset), address));
         }
@@ -166,7 +170,7 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
-    /// Moves the aggregate that `pointer` points at to where it travels, or from there.
+    /// Moves the aggregate that `pointer` points at to where it is passed, or from there.
     fn aggregate(
         &mut self,
         pointer: &Operand,
@@ -193,9 +197,9 @@ impl Decoder<'_, '_> {
     }
 
     fn pointed_at(&mut self, pointer: &Operand) -> Decoding<Pointer> {
-        let (spare, pointer) = (Register::SPARE[0], self.operand(pointer, Qword)?);
-        self.emit(Op::new(Action::Mov, Qword, Location::Register(spare), pointer));
-        Ok(Pointer::at(spare, 0))
+        let (temporary, pointer) = (Register::TEMPORARIES[0], self.operand(pointer, Qword)?);
+        self.emit(Op::new(Action::Mov, Qword, Location::Register(temporary), pointer));
+        Ok(Pointer::at(temporary, 0))
     }
 
     fn move_bytes(&mut self, dest: Location, src: Location, bytes: u32) {

@@ -1,20 +1,20 @@
-//! Works out what an allocator decided from its input and its output, so that one which says
-//! nothing, such as an outside program, gets a coloured graph too.
+//! Infers a register assignment from an allocator's input and output. So an allocator that reports
+//! nothing, such as an outside program, gets a coloured interference graph in `sic explore` too.
 //!
-//! An allocator replaces variables, and may drop the moves that then go nowhere. The other
-//! instructions pair up one to one, and the moves are matched greedily. The guess counts only if it
-//! gives the allocator's output again.
+//! An allocator replaces variables, and may delete moves from a register to itself. The other
+//! instructions pair up one to one, and the moves are matched greedily. The guess is used only if
+//! rewriting the input with it gives the allocator's output.
 
 use crate::allocation::{Assignment, Candidates};
 use crate::{Block, Function, InstKind, Place};
 
-/// The homes that make `after` of `before`, if there are any and one is a register.
+/// The assignment that turns `before` into `after`, if there is one and it uses a real register.
 pub(super) fn infer(
     before: &Function,
     after: &Function,
     candidates: &Candidates,
 ) -> Option<Assignment> {
-    let mut guess = Guess { candidates, homes: vec![None; candidates.all.len()] };
+    let mut guess = Guess { candidates, locations: vec![None; candidates.all.len()] };
     let pairs = || before.blocks.iter().zip(&after.blocks);
     for (old, new) in pairs() {
         let keeps_moves = old.insts.len() == new.insts.len();
@@ -23,8 +23,8 @@ pub(super) fn infer(
             guess.learn(places(old), places(new));
         }
     }
-    // A chain of moves that were dropped gives up one link in each round.
-    let known = |guess: &Guess| guess.homes.iter().flatten().count();
+    // In a chain of deleted moves, each iteration may find the location of just one more variable.
+    let known = |guess: &Guess| guess.locations.iter().flatten().count();
     loop {
         let earlier = known(&guess);
         pairs().for_each(|(old, new)| guess.follow_moves(old, new));
@@ -33,25 +33,27 @@ pub(super) fn infer(
         }
     }
 
-    let homes = guess.homes.iter().zip(&candidates.all);
-    let homes = homes.map(|(home, candidate)| home.unwrap_or(Place::Var(candidate.var))).collect();
-    let assignment = Assignment { homes, spills: Vec::new() };
+    let locations = guess.locations.iter().zip(&candidates.all);
+    let locations = locations
+        .map(|(location, candidate)| location.unwrap_or(Place::Var(candidate.var)))
+        .collect();
+    let assignment = Assignment { homes: locations, spills: Vec::new() };
     let mut rebuilt = before.clone();
-    candidates.rehouse(&mut rebuilt, &assignment);
+    candidates.rewrite(&mut rebuilt, &assignment);
     let wanted = after.blocks.iter().flat_map(kinds).filter(|kind| !kind.is_self_move());
     let is_right = rebuilt.blocks.iter().flat_map(kinds).eq(wanted);
-    let has_register = assignment.homes.iter().any(|home| matches!(home, Place::Reg(_)));
+    let has_register = assignment.homes.iter().any(|location| matches!(location, Place::Reg(_)));
     (is_right && has_register).then_some(assignment)
 }
 
 struct Guess<'a> {
     candidates: &'a Candidates,
-    homes: Vec<Option<Place>>,
+    locations: Vec<Option<Place>>,
 }
 
 impl Guess<'_> {
-    fn home(&self, place: Place) -> Option<Place> {
-        self.candidates.node(place).map_or(Some(place), |node| self.homes[node])
+    fn location(&self, place: Place) -> Option<Place> {
+        self.candidates.node(place).map_or(Some(place), |node| self.locations[node])
     }
 
     fn learn(
@@ -61,12 +63,13 @@ impl Guess<'_> {
     ) {
         for (old, new) in old.into_iter().zip(new) {
             if let Some(node) = self.candidates.node(old) {
-                self.homes[node].get_or_insert(new);
+                self.locations[node].get_or_insert(new);
             }
         }
     }
 
-    /// A move stays if the next instruction of the output fits what is known of its ends.
+    /// Learns from the moves of a block. A move was kept if the next instruction of the output
+    /// agrees with what is known of its ends, and was otherwise deleted.
     fn follow_moves(&mut self, old: &Block, new: &Block) {
         let mut rest = new.insts.iter().filter(|inst| !inst.kind.is_self_move()).peekable();
         for inst in &old.insts {
@@ -74,16 +77,17 @@ impl Guess<'_> {
                 rest.next();
                 continue;
             };
-            let homes = ends.map(|end| self.home(end));
-            let fits =
-                |kept: &[Place; 2]| (0..2).all(|end| homes[end].is_none_or(|it| it == kept[end]));
+            let locations = ends.map(|end| self.location(end));
+            let fits = |kept: &[Place; 2]| {
+                (0..2).all(|end| locations[end].is_none_or(|it| it == kept[end]))
+            };
             let next = rest.peek().filter(|next| next.pos == inst.pos);
             match next.and_then(|next| ends_of_move(&next.kind)).filter(fits) {
                 Some(kept) => {
                     self.learn(ends, kept);
                     rest.next();
                 }
-                None => self.learn(ends, homes[0].or(homes[1]).into_iter().cycle()),
+                None => self.learn(ends, locations[0].or(locations[1]).into_iter().cycle()),
             }
         }
     }
