@@ -1,4 +1,4 @@
-; Copies bytes. `rep movsb` is the fastest way for many, but is slow to start.
+; Copies bytes. `rep movsb` is the fastest way for many bytes, but is slow to start.
 
 %define COPY_MANY 128
 

@@ -39,7 +39,7 @@ sic_out_flush:
 
 ; sic_fail(rdi: message, ending in a zero byte): reports a runtime error, and exits.
 ;
-; A write that fails here is passed over: the exit status tells of failure in any case.
+; A write that fails here is ignored: the exit status shows the failure in any case.
 global sic_fail:function (sic_fail.end - sic_fail)
 sic_fail:
     push rbx

@@ -3,14 +3,14 @@
 ; sic embeds the objects that `.ci/runtime` makes of this file, so run that after any change here.
 ;
 ; It is made of parts, and on Linux a program gets only those that it uses (see
-; src/lang/toolchain/runtime.rs). Only the parts in linux/ and windows/ know the operating system,
+; src/object/runtime.rs). Only the parts in linux/ and windows/ know the operating system,
 ; and for the second WINDOWS is defined. Those in libc/ take the place of others when the program
 ; has the C library, and then LIBC is defined.
 ;
-; Global functions follow the System V calling convention; on Windows they lie behind gates. Static
-; ones do too, but may leave a second result in rdx and do not keep the stack aligned. Every symbol
-; but the entry point and the probe starts with `sic_`, so none can collide with a program's, which
-; start with `si_`.
+; Global functions follow the System V calling convention; on Windows they are called through
+; thunks. Static ones do too, but may leave a second result in rdx and do not keep the stack
+; aligned. Every symbol but the entry point and the probe starts with `sic_`, so none can collide
+; with a program's, which start with `si_`.
 ;
 ; nasm 2.15 to 3.02 must all make the same bytes of it. So each jump is `short` or `strict near`.
 

@@ -26,7 +26,7 @@ sic_start:
 unwind sic_start, 4, RESERVED(8 + SHADOW_SPACE)
 %endif
 
-; sic_stack_overflow(): the system calls this, on a spare stack, when the program's runs out.
+; sic_stack_overflow(): the system calls this, on an alternate stack, when the program's runs out.
 static sic_stack_overflow:function (sic_stack_overflow.end - sic_stack_overflow)
 sic_stack_overflow:
     lea rdi, [sic_start_overflow]

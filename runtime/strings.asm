@@ -1,6 +1,6 @@
 ; Makes strings. A string never changes, so each of these allocates a new one and fills it.
 ;
-; The collector may run meanwhile. It finds the operands on the stack, or in saved registers.
+; The collector may run meanwhile. It finds the operands on the stack, or in callee-saved registers.
 
 %define LONGEST_STRING 0x7fffffff
 

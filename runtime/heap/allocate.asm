@@ -1,7 +1,9 @@
-; The allocator. A small object takes the next words of a run that is already zeroed.
+; The allocator. Small objects use bump allocation: each takes the next words of the current run,
+; which is a block of free memory that is already zeroed.
 ;
-; A new run, or a large object, comes from the smallest class of holes that has room, and else from
-; the top of the heap. Each counts against a budget, and when that is spent the collector runs.
+; A new run, or a large object, comes from the free list of the smallest size class that has room
+; (see holes.asm), and otherwise from the top of the heap. Each counts against a budget, and when
+; that is spent the collector runs.
 
 %ifdef COLLECT_ALWAYS
 %define RUN_WORDS 0                 ; no more than is needed, so every allocation comes for more
@@ -39,7 +41,7 @@ sic_alloc:
     xor esi, esi
 .of_kind:
     sub rdi, 1
-    adc rdi, 0                      ; Even no bytes at all take a word.
+    adc rdi, 0                      ; Even an empty object takes a word.
     shr rdi, 3
     inc rdi                         ; words
     cmp rdi, LARGE

@@ -1,13 +1,14 @@
-; The collector: it marks all that the program can reach, and sweeps the rest into holes.
+; The garbage collector, which is mark-and-sweep: it marks every object that the program can reach
+; from the roots (registers, stack and writable data), and frees the rest.
 ;
 ; It is conservative (Boehm and Weiser, "Garbage collection in an uncooperative environment", 1988).
-; Any word that holds an address within an object keeps that object, and no object moves. So
+; Any word that holds an address within an object keeps that object alive, and no object moves. So
 ; compiled code need not say where its references are.
 ;
-; The program may then allocate as much as the collector had to go through. That makes the cost of
-; a word constant, and the heap about twice what is live. Small holes may not suit what comes next,
-; so up to three quarters of that budget are good for them alone: a heap that is full of useless
-; holes is collected sooner, and grows little.
+; After a collection, the program may allocate as much as the collector had to scan. That makes the
+; amortised cost of allocating a word constant, and the heap about twice the size of the live data.
+; Small holes may not suit later objects, so up to three quarters of that budget can be spent only
+; on them. A fragmented heap is therefore collected sooner, and grows little.
 
 %define LEAST_BUDGET (1 << 19)      ; words: 4 MiB
 %define POISON 0xdbdbdbdbdbdbdbdb   ; no address, and a negative length
@@ -80,7 +81,8 @@ sic_collect:
     ret
 .end:
 
-; sic_collect_data(rdi: start, rsi: end): marks from a segment, but for the runtime's own variables.
+; sic_collect_data(rdi: start, rsi: end): marks from a segment, except for the runtime's own
+; variables.
 static sic_collect_data:function (sic_collect_data.end - sic_collect_data)
 sic_collect_data:
     push rdi
@@ -114,7 +116,7 @@ sic_collect_roots:
 .end:
 
 %ifdef COLLECT_ALWAYS
-; sic_collect_poison(rdi: start, rsi: end): spoils a dead object, so that any use of it shows.
+; sic_collect_poison(rdi: start, rsi: end): overwrites a dead object, so that any use of it shows.
 static sic_collect_poison:function (sic_collect_poison.end - sic_collect_poison)
 sic_collect_poison:
     mov rcx, rsi

@@ -1,14 +1,16 @@
-; The free gaps between objects, on a list for each class of size.
+; Segregated free lists. A hole is a block of free memory between objects, and there is a list of
+; holes for each size class.
 ;
 ; Each size below 32 words is a class, and so is each power of two from there. A hole holds its own
-; link and size, so a single word is on no list, and waits until a neighbour dies.
+; link and size, which take two words. So a hole of one word is on no list, until a neighbour dies
+; and the two are coalesced.
 
 %define EXACT_SHIFT 5
 %define CLASSES 64
 %define HOLE_NEXT 0                 ; the address of the next hole of its class, or 0
 %define HOLE_WORDS 8
 %define SMALLEST_HOLE 2
-%define MOST_PROBES 8               ; Few holes are tried, lest many that are too small take long.
+%define MOST_PROBES 8               ; Only a few are tried, since many may be too small.
 
 ; class_of REGISTER leaves the class of that many words in rcx.
 %macro class_of 1

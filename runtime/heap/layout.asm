@@ -1,4 +1,4 @@
-; The shape of the heap: one row of 8-byte words, with a tag byte for each in a table beside it.
+; The layout of the heap: an array of 8-byte words, with a tag byte for each in a side table.
 ;
 ; A place is the index of a word. The tag of an object's first word gives its size and kind, and
 ; every other tag is 0. So a small object needs no header, objects of all sizes lie side by side,
@@ -32,7 +32,7 @@
 ; The first page stays empty: place 0 can mean "none", and a search backwards stays in the table.
 %define FIRST_PLACE PAGE_WORDS
 
-; page_entry REGISTER turns a place into the address of its page's entry. It spoils r11.
+; page_entry REGISTER turns a place into the address of its page's entry. It clobbers r11.
 %macro page_entry 1
     shr %1, PAGE_SHIFT
     shl %1, PAGE_ENTRY_SHIFT
@@ -71,7 +71,7 @@ sic_heap_grow:
     lea rbx, [rdi + PAGE_WORDS + GROWTH_WORDS - 1]
     and rbx, -GROWTH_WORDS
 
-    cmp rbx, GROWTH_WORDS           ; A program that needs no more than this starts sooner unasked.
+    cmp rbx, GROWTH_WORDS           ; Up to this size, save the time of asking the system.
     jbe short .map
     cmp rbx, [sic_heap_allowed]
     jbe short .map
@@ -95,9 +95,10 @@ sic_heap_grow:
 
 ; sic_heap_ask(rdi: words): asks the system how much memory there is, for a heap of that size.
 ;
-; Linux grants more than it has, and kills the process that uses it. So the heap stops at three
-; quarters of what there is, which leaves room for its tables. Other programs in a container may
-; take more or less as time goes by, so it asks again once it has grown by an eighth and 4 MiB.
+; Linux overcommits: it grants more memory than it has, and kills the process that uses it. So the
+; heap stops at three quarters of what there is, which leaves room for its tables. Other programs in
+; a container may take more or less as time goes by, so it asks again once it has grown by an eighth
+; and 4 MiB.
 static sic_heap_ask:function (sic_heap_ask.end - sic_heap_ask)
 sic_heap_ask:
     push rdi

@@ -1,9 +1,10 @@
-; Marks every object that can be reached from some words.
+; The mark phase: marks every object that can be reached from a range of words.
 ;
-; The words still to scan wait as ranges on a stack of their own, so a long list needs no deep
-; recursion. That stack grows as it must. If the system has no more to give, an object is marked but
-; not scanned, and `sic_mark_finish` makes up for it (Knuth, volume 1, section 2.3.5, algorithm C).
-; That takes few rounds, because the stack is never smaller than a 64th of the heap.
+; The ranges that are still to be scanned wait on a mark stack, so a long list needs no deep
+; recursion. That stack grows as needed. If the system has no more memory, it overflows: an object
+; is marked but not scanned, and `sic_mark_finish` rescans the heap to make up for it (Knuth, volume
+; 1, section 2.3.5, algorithm C). That takes few iterations, because the stack is never smaller than
+; a 64th of the heap.
 
 %define RANGE_START 0
 %define RANGE_END 8

@@ -1,10 +1,11 @@
-; Finds objects by their tags: the one around a word, and all of a kind.
+; Finds objects by their tags: the object that an interior pointer points into, or all objects of a
+; kind.
 
 section .text
 
 ; sic_heap_object_at(rdi: place) -> rax: the place of the object that holds that word, or 0.
 ;
-; It keeps every register but rax, rcx, rdx, r11 and the vectors.
+; It preserves every register but rax, rcx, rdx, r11 and the vectors.
 static sic_heap_object_at:function (sic_heap_object_at.end - sic_heap_object_at)
 sic_heap_object_at:
     cmp rdi, FIRST_PLACE
@@ -43,7 +44,7 @@ sic_heap_object_at:
 
 ; sic_heap_object_end(rax: place) -> rdx: the place after the object that starts there, if one does.
 ;
-; It keeps every register but rdx and r11.
+; It preserves every register but rdx and r11.
 static sic_heap_object_end:function (sic_heap_object_end.end - sic_heap_object_end)
 sic_heap_object_end:
     mov r11, TAGS

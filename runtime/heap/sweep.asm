@@ -1,7 +1,8 @@
-; Frees what was not marked. It walks the tags, and passes over dead objects 16 words at a time.
+; The sweep phase: frees what was not marked. It walks the tags, and skips dead objects 16 words at
+; a time.
 ;
-; All between one marked object and the next becomes one hole, so dead neighbours merge. All above
-; the last one goes back to the top of the heap.
+; Everything between one marked object and the next becomes one hole, so dead neighbours are
+; coalesced. Everything above the last marked object goes back to the top of the heap.
 
 section .bss
 alignb 8
@@ -41,7 +42,8 @@ sic_sweep:
     jmp short .dead
 
 .blank:
-    ; Tags that were never written take no memory, so leave them be. Only a used page has others.
+    ; Tags that were never written take no memory, so do not write them. Only a used page has tags
+    ; that are set.
     mov rax, rbx
     page_entry rax
     cmp byte [rax + PAGE_STATE], USED

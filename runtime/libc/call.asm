@@ -1,4 +1,4 @@
-; The way into the C library.
+; Calls into the C library.
 
 extern exit
 

@@ -27,8 +27,8 @@ sic_os_on_overflow: resq 1
 
 section .text
 
-; sic_os_catch_overflow(rdi: function): has that function called, on a spare stack, when the
-; stack overflows. It must not return.
+; sic_os_catch_overflow(rdi: function): has that function called, on an alternate signal stack, when
+; the stack overflows. It must not return.
 static sic_os_catch_overflow:function (sic_os_catch_overflow.end - sic_os_catch_overflow)
 sic_os_catch_overflow:
     mov [sic_os_on_overflow], rdi

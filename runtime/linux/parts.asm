@@ -23,7 +23,7 @@
 ; Without this section, a linker makes the stack executable.
 section .note.GNU-stack noalloc noexec nowrite progbits
 
-; The collector passes over the runtime's own variables, from here to `sic_variables_end`.
+; The collector does not scan the runtime's own variables, from here to `sic_variables_end`.
 section .bss.first nobits alloc noexec write align=8
 sic_variables: resq 1
 

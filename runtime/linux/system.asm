@@ -1,6 +1,6 @@
 ; The system calls of Linux, and the one that every program needs: writing.
 ;
-; A system call takes its number in rax and its arguments in rdi, rsi, rdx and r10. It spoils rcx
+; A system call takes its number in rax and its arguments in rdi, rsi, rdx and r10. It clobbers rcx
 ; and r11, and leaves a result or a negated error number in rax.
 
 %define SYS_READ 0

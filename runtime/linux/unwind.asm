@@ -2,7 +2,7 @@
 ;
 ; nasm has no directives for these. So `push`, `pop`, and `sub` and `add` on rsp are macros here,
 ; which follow the depth of the frame from the top of a part down, and write a rule for each change
-; (see src/lang/toolchain/dwarf.rs). Where the line above is no guide, the code must say so:
+; (see src/object/dwarf.rs). Where the line above is no guide, the code must say so:
 ;
 ;   frame_gone      after a function that ends with its frame standing
 ;   frame_keep      before an epilogue in the middle of a function,

@@ -1,6 +1,6 @@
 ; Lets the files that were written for ELF assemble to COFF.
 ;
-; COFF gives a symbol no type or size, so `global` and `static` are passed over. What this folder
+; COFF gives a symbol no type or size, so `global` and `static` are ignored. What this folder
 ; exports, it exports with the directive in brackets, which is no macro.
 
 %unimacro global 1-*

@@ -1,9 +1,12 @@
-; The way in from compiled code, which follows Microsoft's convention.
+; The thunks, or gates, through which code that follows Microsoft's calling convention calls the
+; runtime.
 ;
-; The rest of the runtime follows System V's on both systems. That has other registers for
-; arguments, and may destroy rsi and rdi. It may destroy xmm6 to xmm15 too, but never uses them.
+; The rest of the runtime follows System V's convention on both systems. That passes arguments in
+; other registers, and treats rsi and rdi as caller-saved, so a thunk moves the arguments and saves
+; those two. xmm6 to xmm15 are caller-saved there too, but the runtime never uses them.
 
-; gate NAME... exports each function. From here on, its name stands for the body behind the gate.
+; gate NAME... exports each function. From here on, its name stands for the body that the thunk
+; calls.
 %macro gate 1-*
     %rep %0
         [global %1]

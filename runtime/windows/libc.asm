@@ -1,4 +1,4 @@
-; A process that MinGW's C library starts: the way into that, and standard input through it.
+; A process that MinGW's C library starts: calls into that library, and standard input through it.
 
 %define O_BINARY 0x8000
 
@@ -7,7 +7,7 @@
     system %1
 %endmacro
 
-; stream REGISTER, NAME loads `stdin` or `stdout`. It keeps rdi, rsi and rdx.
+; stream REGISTER, NAME loads `stdin` or `stdout`. It preserves rdi, rsi and rdx.
 %define stdin.number STDIN
 %define stdout.number STDOUT
 %macro stream 2

@@ -14,7 +14,7 @@
 
 part "windows/format.asm"
 
-; The collector passes over the runtime's own variables, from here to `sic_variables_end`.
+; The collector does not scan the runtime's own variables, from here to `sic_variables_end`.
 section .bss
 sic_variables: resq 1
 

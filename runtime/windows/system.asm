@@ -1,4 +1,4 @@
-; The way out to Windows, and what every program needs of it: writing.
+; Calls into Windows, and the one service that every program needs: writing.
 
 %define STD_INPUT_HANDLE -10        ; Those of output and of errors are -11 and -12.
 %define STACK_PAGE 4096
@@ -39,7 +39,8 @@ sic_os_call:
     ret
 
 ; sic_os_probe(rax: bytes): touches each page of that many bytes below the caller's rsp, from the
-; top, since the stack grows only through its guard page. It keeps every register but r10 and r11.
+; top, since the stack grows only through its guard page. It preserves every register but r10 and
+; r11.
 %ifndef LIBC
 [global ___chkstk_ms]               ; With the C library comes MinGW's own.
 ___chkstk_ms:
@@ -66,7 +67,8 @@ sic_os_handle:
 
 ; sic_os_write(edi: stream, rsi: bytes, rdx: count) -> eax: whether all of them were written.
 ;
-; Every round needs as much stack as the first, so an overflow cannot strike when only some are.
+; Every iteration needs as much stack as the first, so a stack overflow cannot happen when only some
+; of the bytes are written.
 sic_os_write:
     push rbx
     push r12

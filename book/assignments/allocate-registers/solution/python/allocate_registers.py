@@ -154,13 +154,13 @@ def spill_costs(flow: Flow) -> Counter[Place]:
 
 def simplify(graph: Graph, costs: Counter[Place], registers: list[str]) -> list[Place]:
     """Takes the variables out of the graph one by one, and returns them in that order."""
-    rivals = set(costs) | {("Reg", reg) for reg in registers}
-    degrees = {var: len(graph[var] & rivals) for var in costs}
+    nodes = set(costs) | {("Reg", reg) for reg in registers}
+    degrees = {var: len(graph[var] & nodes) for var in costs}
     order = []
     while degrees:
-        easy = [var for var, degree in degrees.items() if degree < len(registers)]
-        # With no variable that is sure of a register, risk the one whose loss costs least.
-        for var in easy or [min(degrees, key=lambda var: costs[var] / degrees[var])]:
+        low_degree = [var for var, degree in degrees.items() if degree < len(registers)]
+        # If no variable is sure of a register, remove the one that is cheapest to spill.
+        for var in low_degree or [min(degrees, key=lambda var: costs[var] / degrees[var])]:
             order.append(var)
             del degrees[var]
             for neighbour in graph[var] & degrees.keys():
@@ -176,15 +176,15 @@ def select(order: list[Place], graph: Graph, flow: Flow, registers: list[str]) -
             partners[dest].append(src)
             partners[src].append(dest)
 
-    homes = {("Reg", reg): reg for reg in registers}
+    colours = {("Reg", reg): reg for reg in registers}
     for var in reversed(order):
-        taken = {homes.get(neighbour) for neighbour in graph[var]}
+        taken = {colours.get(neighbour) for neighbour in graph[var]}
         # The register at the other end of a move is best, because the move then vanishes.
-        wishes = [homes[partner] for partner in partners[var] if partner in homes]
-        free = [reg for reg in wishes + registers if reg not in taken]
+        hints = [colours[partner] for partner in partners[var] if partner in colours]
+        free = [reg for reg in hints + registers if reg not in taken]
         if free:
-            homes[var] = free[0]
-    return homes
+            colours[var] = free[0]
+    return colours
 
 
 def usable_registers(flow: Flow) -> list[str]:
@@ -199,13 +199,13 @@ def allocate(function: Node) -> None:
     flow = Flow(function)
     registers = usable_registers(flow)
     graph = interference(flow)
-    homes = select(simplify(graph, spill_costs(flow), registers), graph, flow, registers)
+    colours = select(simplify(graph, spill_costs(flow), registers), graph, flow, registers)
 
     used = set(function["frame"]["saved"])
     for block in function["blocks"]:
         for inst in block["insts"]:
             for _, operand in operands(inst):
-                if reg := homes.get(place_of(operand)):
+                if reg := colours.get(place_of(operand)):
                     operand.update(form="Reg", value=reg)
                     used.add(reg)
         block["insts"] = [

@@ -18,16 +18,16 @@ the handout says what each instruction reads and writes.
 
 from sic_pass import Node, run
 
-# A call destroys these. It destroys r11 too, which is not yours to hand out.
+# A call may destroy these. It destroys r11 too, which is not yours to hand out.
 CALLER_SAVED = ["rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10"]
-# These outlive a call. A function that writes one lists it in its frame's "saved".
+# A call preserves these. A function that writes one lists it in its frame's "saved".
 CALLEE_SAVED = ["rbx", "r12", "r13", "r14", "r15"]
 
 
 def allocate(function: Node) -> None:
     """Allocates the registers of one function, in place."""
     # TODO: find what is live after each instruction.
-    # TODO: build the graph of interference, and colour it.
+    # TODO: build the interference graph, and colour it.
     # TODO: replace each coloured `Var` by its `Reg`, and set function["frame"]["saved"].
 
 

@@ -11,7 +11,9 @@
 //! `inst.kind.map_places(|place| …)` replaces the places in an instruction.
 
 use sic::framework::{Context, FunctionPass};
-use sic::lang::x86::*;
+// The starter does not use all of these yet, but your pass probably will.
+#[allow(unused_imports)]
+use sic::lang::x86::{Effect, Function, InstKind, Label, Lowered, Place, Reg, RegSet, Var};
 
 #[sic::pass]
 pub struct AllocateRegisters;
@@ -29,6 +31,6 @@ impl FunctionPass for AllocateRegisters {
 
 fn allocate(_function: &mut Function) {
     // TODO: find what is live after each instruction.
-    // TODO: build the graph of interference, and colour it.
+    // TODO: build the interference graph, and colour it.
     // TODO: replace each coloured variable by its register, and set `function.frame.saved`.
 }

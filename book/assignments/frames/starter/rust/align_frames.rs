@@ -7,7 +7,7 @@
 //! `function.makes_calls()` says whether there is a `Call`.
 
 use sic::framework::{Context, FunctionPass};
-use sic::lang::x86::*;
+use sic::lang::x86::{Aligned, Function, Slotted};
 
 #[sic::pass]
 pub struct AlignFrames;

@@ -9,7 +9,9 @@
 //! the places in one. `function.vars.table(None)` is a table with an entry for each variable.
 
 use sic::framework::{Context, FunctionPass};
-use sic::lang::x86::*;
+// The starter does not use all of these yet, but your pass probably will.
+#[allow(unused_imports)]
+use sic::lang::x86::{Area, Function, Lowered, Place, Slot, Slotted};
 
 #[sic::pass]
 pub struct AssignSlots;

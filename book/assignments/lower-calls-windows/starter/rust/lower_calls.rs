@@ -11,7 +11,12 @@
 //! `InstKind::mov(size, dest, src).at(pos)` makes a move, and `RegSet::of(&[Reg::Rax])` a set.
 
 use sic::framework::{Context, FunctionPass};
-use sic::lang::x86::*;
+// The starter does not use all of these yet, but your pass probably will.
+#[allow(unused_imports)]
+use sic::lang::x86::{
+    Area, Arg, Function, Inst, InstKind, Invocation, Lowered, Operand, Reg, RegSet, Selected, Size,
+    Slot,
+};
 
 #[sic::pass]
 pub struct LowerCalls;

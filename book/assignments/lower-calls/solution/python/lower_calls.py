@@ -25,7 +25,7 @@ def place_of(position: int, area: str) -> Node:
 def call(form: str, invoke: Node, area: str) -> list[Node]:
     """The moves of the arguments, then the call itself."""
     args = invoke["args"]
-    # Each source is a virtual register or a constant, so no move spoils another.
+    # Each source is a virtual register or a constant, so no move overwrites the source of another.
     moves = [mov(arg["size"], place_of(at, area), arg["value"]) for at, arg in enumerate(args)]
     reads = ARGUMENT_REGISTERS[: len(args)]
     return [*moves, {"form": form, "callee": invoke["callee"], "reads": reads}]

@@ -18,7 +18,12 @@
 
 use sic::framework::{Context, FunctionPass, Supply};
 use sic::lang::tac::{self, Bare};
-use sic::lang::x86::*;
+// The starter does not use all of these yet, but your pass probably will.
+#[allow(unused_imports)]
+use sic::lang::x86::{
+    Abi, Address, Arg, BinaryOp, Block, Callee, Cond, Frame, Function, Inst, InstKind, Invocation,
+    Operand, Param, Reg, Selected, Size, UnaryOp, Var,
+};
 
 #[sic::pass]
 pub struct SelectInstructions {
