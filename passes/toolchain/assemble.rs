@@ -1,5 +1,8 @@
 //! Runs nasm to turn assembly into an object file.
 //!
+//!     xor eax, eax     =>    31 c0
+//!     ret                    c3
+//!
 //! The command is `nasm -f elf64 -Werror`, or for Windows `-f win64`. Its messages call generated
 //! assembly `program.asm`; `sic -S` writes that file. For Linux, the labels of blocks are then
 //! taken out of the symbols, where a profiler would take them for functions. With `-g`, the lines of
@@ -15,9 +18,9 @@ use crate::lang::toolchain::{NASM, Nasm, Object, SIZE_WARNING, TempFolder, with_
 use crate::lang::x86::assembly::{HEADING, stated_target};
 
 const SOURCE: &str = "program.asm";
-const WAY_OUT: &str = "`--pipeline direct.ron` and `sic run` compile Si and C without it";
+const ALTERNATIVE: &str = "`--pipeline direct.ron` and `sic run` compile Si and C without it";
 
-#[sic::pass]
+#[sic::pass(known_as("assembler"))]
 pub struct Assemble;
 
 impl Pass for Assemble {
@@ -62,7 +65,7 @@ impl Pass for Assemble {
         let folder = TempFolder::new()?;
         folder.write(SOURCE, text)?;
         let run = folder.run(NASM, &options).map_err(|error| match target.os {
-            Os::Linux => with_note(error, WAY_OUT),
+            Os::Linux => with_note(error, ALTERNATIVE),
             Os::Windows => error,
         })?;
         let mut object = run.map(|bytes| Object { bytes }).map_err(|mut failure| {
@@ -83,7 +86,7 @@ impl Pass for Assemble {
             object.drop_labels();
         }
         if options.contains(&"-g") {
-            object.mend_debug_addends();
+            object.repair_debug_addends();
         }
         Ok(object)
     }
@@ -103,7 +106,7 @@ fn unexpected_code(target: Target) -> Error {
         Diagnostic::error("this `nasm` encodes the program otherwise than sic expects")
             .note("the unwind and line tables count the bytes of the code, so they could be wrong")
             .help("use a nasm from 2.15 to 3.02; `nasm -v` shows the version");
-    Error::tool(if target.os == Os::Linux { diagnostic.note(WAY_OUT) } else { diagnostic })
+    Error::tool(if target.os == Os::Linux { diagnostic.note(ALTERNATIVE) } else { diagnostic })
 }
 
 /// Tells nasm that what follows is the file at `path`.

@@ -1,37 +1,42 @@
 //! Turns instructions and data into bytes, as an assembler does, with no text in between.
 //!
-//! Each function is encoded alone, on any thread, with a gap wherever it refers to a block, a
-//! symbol or a constant. Then the functions are laid end to end, and each gap whose target lies
-//! among them is filled. The others become relocations, for a linker to fill. Each function also
-//! gets an unwind table.
+//!     mov edi, 42          =>    bf 2a 00 00 00
+//!     call sic_out_int           e8 00 00 00 00    and a relocation for the last four bytes
+//!
+//! Each function is encoded alone, on any thread. Wherever it refers to a block, a symbol or a
+//! constant, the encoder leaves a field empty and records a fixup. Then the functions are laid end
+//! to end, and each fixup whose target lies among them is applied. The others become relocations,
+//! for a linker to apply. Each function also gets an unwind table, and with `-g` its name and lines.
 //!
 //! Where an instruction has several encodings, this takes the one that nasm does. So the result is
 //! that of `emit-nasm` and `assemble`, byte for byte.
+//! See the Intel Software Developer's Manual, volume 2, chapter 2.
 
 mod data;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rayon::prelude::*;
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Diagnostic, Error, Module, Os, Pass, Symbol};
 use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Unwind};
-use crate::lang::toolchain::dwarf::{self, COMMON_ENTRY, ENTRY_ALIGNMENT};
+use crate::lang::toolchain::dwarf;
 use crate::lang::toolchain::encoding::{
-    CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fragment, Gap, Placed, Referent,
+    CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fixup, FixupTarget, Fragment, Placed,
 };
 use crate::lang::toolchain::{
     Definition, MachineCode, Relocation, RelocationKind, Scope, Section, Target,
 };
 use crate::lang::x86::{FLOAT_BYTES, Final};
 
-#[sic::pass]
+#[sic::pass(known_as("integrated assembler", "machine code emission"))]
 pub struct Encode;
 
 impl Pass for Encode {
     const NAME: &str = "encode";
+    const WRITES_DEBUG_INFO: bool = true;
     type Input = Module<Final>;
     type Output = MachineCode;
 
@@ -46,47 +51,55 @@ impl Pass for Encode {
         functions.iter().try_for_each(|function| function.require_target(target))?;
         let externs = globals.externs.iter().map(|function| function.symbol);
         let externs: FxHashSet<Symbol> = externs.chain(globals.outside_data).collect();
-        let functions = functions.into_par_iter().with_min_len(FUNCTIONS_PER_TASK);
-        let fragments: Vec<Fragment> = functions.map(|it| Fragment::of(&it, &externs)).collect();
+        let tasks = (&functions).into_par_iter().with_min_len(FUNCTIONS_PER_TASK);
+        let fragments: Vec<Fragment> = tasks.map(|it| Fragment::of(it, &externs)).collect();
 
-        let mut joiner = Joiner {
+        let mut builder = ObjectBuilder {
             code: MachineCode::of_each_kind(),
             places: FxHashMap::default(),
             floats: FxHashMap::default(),
         };
-        joiner.section(Code).align = CODE_ALIGNMENT.into();
-        joiner.add_floats(&fragments);
+        builder.section(Code).align = CODE_ALIGNMENT.into();
+        builder.add_floats(&fragments);
         let placed = Placed::all(&fragments);
-        joiner.section(Code).bytes = Placed::code(&placed);
-        joiner.add_unwind_tables(&placed);
-        let starts: Vec<Starts> = placed.into_iter().map(|it| joiner.add_function(it)).collect();
-        globals.data.iter().for_each(|datum| joiner.add_datum(datum));
-
-        for (fragment, starts) in fragments.iter().zip(&starts) {
-            fragment.gaps.iter().for_each(|gap| joiner.relocate(gap, starts));
+        builder.section(Code).bytes = Placed::code(&placed);
+        *builder.section(Unwind) = dwarf::eh_frame(&placed);
+        if let Some(folder) = &cx.settings.debug_folder {
+            for section in dwarf::debug_sections(&functions, &placed, &cx.sources, folder) {
+                let kind = section.kind;
+                *builder.section(kind) = section;
+            }
         }
-        joiner.resolve_data();
-        cx.count("bytes of code", joiner.section(Code).bytes.len());
-        Ok(joiner.code)
+        // Freeing the instructions takes a while, so the threads share that too.
+        functions.into_par_iter().with_min_len(FUNCTIONS_PER_TASK).for_each(drop);
+        let offsets: Vec<Offsets> = placed.into_iter().map(|it| builder.add_function(it)).collect();
+        globals.data.iter().for_each(|datum| builder.add_datum(datum));
+
+        for (fragment, offsets) in fragments.iter().zip(&offsets) {
+            fragment.fixups.iter().for_each(|fixup| builder.relocate(fixup, offsets));
+        }
+        builder.resolve_data();
+        cx.count("bytes of code", builder.section(Code).bytes.len());
+        Ok(builder.code)
     }
 }
 
 /// The sections so far, and where things lie in them.
-struct Joiner {
+struct ObjectBuilder {
     code: MachineCode,
     places: FxHashMap<Symbol, (SectionKind, u64)>,
     floats: FxHashMap<u128, u64>,
 }
 
 /// The offsets of a function's blocks, and of its jump tables.
-struct Starts {
+struct Offsets {
     blocks: Vec<u64>,
     tables: Vec<u64>,
 }
 
-impl Joiner {
+impl ObjectBuilder {
     fn section(&mut self, kind: SectionKind) -> &mut Section {
-        &mut self.code.sections[kind as usize]
+        self.code.section(kind)
     }
 
     /// Names some bytes of a section.
@@ -99,9 +112,9 @@ impl Joiner {
 
     /// No instruction can hold a float, so each lies among the constants, once.
     fn add_floats(&mut self, fragments: &[Fragment]) {
-        let gaps = fragments.iter().flat_map(|fragment| &fragment.gaps);
-        let floats = gaps.filter_map(|gap| match gap.referent {
-            Referent::Float(bits, size) => Some(size.literal(bits)),
+        let fixups = fragments.iter().flat_map(|fragment| &fragment.fixups);
+        let floats = fixups.filter_map(|fixup| match fixup.target {
+            FixupTarget::Float(bits, size) => Some(size.literal(bits)),
             _ => None,
         });
         for bits in floats.collect::<BTreeSet<u128>>() {
@@ -112,21 +125,7 @@ impl Joiner {
         }
     }
 
-    fn add_unwind_tables(&mut self, functions: &[Placed]) {
-        let section = self.section(Unwind);
-        section.align = ENTRY_ALIGNMENT as u64;
-        section.bytes.extend(COMMON_ENTRY);
-        for (function, entry) in functions.iter().zip(dwarf::entries(functions)) {
-            let (kind, target) = (RelocationKind::Relative, Target::Section(Code as usize));
-            let (offset, addend) = (section.size() + 8, function.blocks[0] as i64);
-            section.relocations.push(Relocation { offset, kind, target, addend });
-            let words = [entry.header, [0, function.size as u32]];
-            section.bytes.extend(words.into_iter().flatten().flat_map(u32::to_le_bytes));
-            section.bytes.extend(entry.rules);
-        }
-    }
-
-    fn add_function(&mut self, Placed { fragment, blocks, size, .. }: Placed) -> Starts {
+    fn add_function(&mut self, Placed { fragment, blocks, size, .. }: Placed) -> Offsets {
         let text = self.section(Code);
         let aligns = fragment.blocks.iter().filter_map(|block| block.align);
         text.align = aligns.map(u64::from).fold(text.align, u64::max);
@@ -140,24 +139,24 @@ impl Joiner {
                 relocated.add_address(Target::Section(Code as usize), blocks[target] as i64);
             }
         }
-        Starts { blocks, tables }
+        Offsets { blocks, tables }
     }
 
-    /// Leaves a gap to the linker, unless it leads to other code and so is filled already.
-    fn relocate(&mut self, gap: &Gap, starts: &Starts) {
+    /// Turns a fixup into a relocation, unless it refers to code and so has been applied already.
+    fn relocate(&mut self, fixup: &Fixup, offsets: &Offsets) {
         let within = |kind: SectionKind, offset: u64| {
             (RelocationKind::Relative, Target::Section(kind as usize), offset as i64)
         };
-        let (kind, target, addend) = match gap.referent {
-            Referent::Block(block) => within(Code, starts.blocks[block]),
-            Referent::Table(table) => within(Relocated, starts.tables[table]),
-            Referent::Float(bits, size) => within(Constant, self.floats[&size.literal(bits)]),
-            Referent::Symbol(symbol, kind) => match self.places.get(&symbol) {
+        let (kind, target, addend) = match fixup.target {
+            FixupTarget::Block(block) => within(Code, offsets.blocks[block]),
+            FixupTarget::Table(table) => within(Relocated, offsets.tables[table]),
+            FixupTarget::Float(bits, size) => within(Constant, self.floats[&size.literal(bits)]),
+            FixupTarget::Symbol(symbol, kind) => match self.places.get(&symbol) {
                 Some(&(section, offset)) => within(section, offset),
                 None => (kind, Target::Symbol(symbol), 0),
             },
         };
-        let (offset, addend) = (starts.blocks[gap.block] + gap.offset, addend + gap.addend);
+        let (offset, addend) = (offsets.blocks[fixup.block] + fixup.offset, addend + fixup.addend);
         if target != Target::Section(Code as usize) {
             self.section(Code).relocations.push(Relocation { offset, kind, target, addend });
         }

@@ -21,7 +21,7 @@ pub use write_elf::WriteElf;
 
 use crate::framework::Registry;
 
-/// Adds these passes, in the order of the tower.
+/// Adds these passes, in the order that a build runs them.
 pub fn register(registry: Registry) -> Registry {
     registry.with::<Assemble>().with::<Encode>().with::<WriteElf>().with::<Link>()
 }

@@ -1,7 +1,10 @@
 //! Joins the program, any further objects and the runtime into an executable.
 //!
+//!     program.o:  call sic_out_int       =>    401009:  call 401040
+//!     runtime:    sic_out_int: ...             401040:  ...
+//!
 //! If the files define all that they use, the executable is static and has no C library. sic links
-//! that itself, unless an object holds more than plain code and data, which takes ld. If they do
+//! that itself, unless an object holds more than code, data and sic's own tables, which takes ld. If they do
 //! not, or if `main` is in C, the system's C compiler makes a position-independent executable. Each
 //! keeps its symbols, cannot run code on its stack, and holds only the parts of the runtime that it
 //! uses.
@@ -10,6 +13,7 @@
 //! the system calls.
 //!
 //! A symbol that no file defines, or that two do, is a mistake in the program.
+//! See Levine, Linkers and Loaders.
 
 mod built_in;
 mod explain;
@@ -24,9 +28,9 @@ use crate::lang::toolchain::{
 };
 use crate::lang::x86::Abi;
 
-#[sic::pass]
+#[sic::pass(known_as("linker", "link editing"))]
 pub struct Link {
-    /// Collect at every allocation and spoil what is freed, so that a lost reference shows at once.
+    /// Collect at every allocation and poison the memory that is freed, so that a lost reference shows at once.
     #[default(false)]
     collect_always: bool,
     /// Leave every static executable to ld.
@@ -61,7 +65,9 @@ impl Pass for Link {
             None => match built_in::link(&parts) {
                 Ok(executable) => return Ok(executable),
                 Err(Refusal::Mistake(error)) => return Err(error),
-                Err(Refusal::Beyond(reason)) => (STATIC, format!("it is needed because {reason}")),
+                Err(Refusal::Unsupported(reason)) => {
+                    (STATIC, format!("it is needed because {reason}"))
+                }
             },
         };
         linker.link(&parts, &linkage.import_libraries, &cx.settings, why)

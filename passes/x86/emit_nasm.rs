@@ -1,5 +1,10 @@
 //! Writes the program as assembly for nasm.
 //!
+//!     fn si_last(...) {                 $si_last:
+//!         mov eax, incoming[0]    =>        mov eax, dword [rsp+8]
+//!         ret {rax}                         ret
+//!     }
+//!
 //! A symbol gets a `$` before it, without which nasm would take a function named `rax` or
 //! `section` for its own word. Each label starts with `.@`: the dot makes it local to its function,
 //! and no symbol has an `@`. The code is position-independent, so it links with plain `ld` as well
@@ -12,7 +17,7 @@
 
 mod code;
 mod data;
-mod debug_info;
+mod dwarf;
 mod literals;
 mod origins;
 mod source;
@@ -23,18 +28,17 @@ use std::fmt::{self, Write};
 
 use literals::Literals;
 use origins::Origins;
-use rayon::prelude::*;
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
-use source::Line;
 
 use crate::framework::{Context, Error, Module, Os, Pass, Sources, Symbol, Target};
 use crate::lang::toolchain::Nasm;
+use crate::lang::toolchain::dwarf::{SourceLine, debug_sections};
 use crate::lang::toolchain::encoding::{CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fragment, Placed};
-use crate::lang::x86::allocation::SPILLS;
 use crate::lang::x86::assembly::TARGET_HEADING;
-use crate::lang::x86::{Final, PROBE, Place, Slot};
+use crate::lang::x86::{Final, PROBE, statistics};
 
-#[sic::pass]
+#[sic::pass(known_as("code emission", "assembly printer"))]
 pub struct EmitNasm;
 
 impl Pass for EmitNasm {
@@ -46,24 +50,9 @@ impl Pass for EmitNasm {
     fn run(&self, module: Module<Final>, cx: &mut Context) -> Result<Nasm, Error> {
         let target = cx.settings.target;
         module.functions.iter().try_for_each(|function| function.require_target(target))?;
-        count_lines(&module, cx);
+        statistics::count_lines(&module.functions, cx);
         Ok(file(&module, cx).expect("a string takes any text"))
     }
-}
-
-/// Sets the allocator's spills against the length of the code, for `--stats`.
-fn count_lines(module: &Module<Final>, cx: &Context) {
-    let Some(&spills) = cx.counters.sums().get(SPILLS) else { return };
-    let (mut lines, mut with_slots) = (0, 0);
-    for inst in module.functions.iter().flat_map(|function| function.insts()) {
-        lines += 1;
-        inst.kind.places(|place| {
-            with_slots += usize::from(matches!(place, Place::Slot(Slot { var: Some(_), .. })));
-        });
-    }
-    cx.count("lines of assembly", lines);
-    cx.count("lines of assembly that use a spill", with_slots);
-    cx.count("spills for each 1000 lines of assembly", 1000 * spills as usize / lines.max(1));
 }
 
 /// The text so far, and the symbols that it needs from other files.
@@ -77,7 +66,7 @@ struct Writer<'a> {
     sources: &'a Sources,
     quotes_source: bool,
     /// The line of the source that the function's last comment showed.
-    quoted: Option<Line<'a>>,
+    quoted: Option<SourceLine<'a>>,
     /// How many loops of stack probes there are, each of which needs a label.
     probe_loops: usize,
 }
@@ -135,7 +124,9 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<N
         Os::Linux => {
             writer.eh_frame(&placed)?;
             if let Some(folder) = &cx.settings.debug_folder {
-                writer.debug_info(functions, &placed, folder)?;
+                for section in debug_sections(functions, &placed, &cx.sources, folder) {
+                    writer.debug_section(&section)?;
+                }
             }
             // Without this note the linker makes the stack executable.
             writer.out += "section .note.GNU-stack noalloc noexec nowrite progbits\n";

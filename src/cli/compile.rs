@@ -35,7 +35,7 @@ pub struct Args {
     #[cfg(feature = "c")]
     c_flags: super::c_flags::Args,
     #[command(flatten)]
-    pub debugging: debug::Args,
+    debugging: debug::Args,
     /// Run each language's verifier after every pass
     #[arg(long, help_heading = "Checking")]
     verify: bool,
@@ -192,7 +192,9 @@ impl Args {
         if self.stats {
             let lines: usize = cx.sources.files().map(|file| file.text.lines().count()).sum();
             output::counts_to_stderr([("source lines", lines as u64)]);
-            output::counts_to_stderr(cx.counters.sums());
+            let mut sums = cx.counters.sums();
+            sic_x86::statistics::add_spill_rate(&mut sums);
+            output::counts_to_stderr(sums);
             output::counts_to_stderr(run_counts);
         }
         stopper.map_or(Ok(()), StopAfter::finish)?;

@@ -1,7 +1,7 @@
 //! The options that tie the output to the source.
 
 use sic_core::framework::{Diagnostic, Error, Language, Os, Plan, Registry, Settings};
-use sic_object::{Nasm, Object};
+use sic_object::{MachineCode, Nasm, Object};
 
 #[derive(clap::Args)]
 #[group(id = "debugging")]
@@ -9,7 +9,7 @@ use sic_object::{Nasm, Object};
 pub struct Args {
     /// Tell a debugger the functions' names and the instructions' lines; `-g0` undoes it
     #[arg(short = 'g', overrides_with_all = ["debug", "no_debug"])]
-    pub debug: bool,
+    debug: bool,
     #[arg(long = "g0", overrides_with_all = ["debug", "no_debug"], hide = true)]
     no_debug: bool,
     /// In assembly, put each line of the source above its instructions
@@ -39,9 +39,11 @@ pub fn require_support(registry: &Registry, plan: &Plan, settings: &Settings) ->
         return Err(Error::usage(Diagnostic::error(message).help("leave it out, or add `-g0`")));
     }
     let steps = plan.steps();
-    // Assembly and objects bring their own, and a build that stops early writes no file.
+    // Assembly, machine code and objects bring their own, and a build that stops early writes no file.
     let is_file = |name: &str| registry.language(name).is_ok_and(|it| it.extension.is_some());
-    let is_code = steps.first().is_none_or(|step| [Nasm::NAME, Object::NAME].contains(&step.input));
+    let is_code = steps
+        .first()
+        .is_none_or(|step| [Nasm::NAME, MachineCode::NAME, Object::NAME].contains(&step.input));
     if is_code || !is_file(plan.output()) || steps.iter().any(|step| step.writes_debug_info) {
         return Ok(());
     }
@@ -54,5 +56,5 @@ pub fn require_support(registry: &Registry, plan: &Plan, settings: &Settings) ->
         let passes = able.join(" or ");
         diagnostic = diagnostic.note(format!("that takes the built-in {passes}"));
     }
-    Err(Error::usage(diagnostic.help("use `--pipeline default.ron` or `naive.ron`, or add `-g0`")))
+    Err(Error::usage(diagnostic.help("leave `-g` out, or add `-g0`")))
 }

@@ -23,10 +23,9 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
-    // Assembly and `-g` take nasm. Anything else runs sooner without it.
+    // Assembly takes nasm. Anything else runs sooner without it.
     let has_assembly = args.files.iter().any(|file| file.extension() == Some("asm".as_ref()));
-    let needs_nasm = has_assembly || args.compile.debugging.debug;
-    let pipeline = if needs_nasm { registry.default_pipeline() } else { "direct.ron" };
+    let pipeline = if has_assembly { registry.default_pipeline() } else { "direct.ron" };
     let registry = &registry.clone().or_default_pipeline(pipeline);
     args.compile.target().map_or(Ok(()), require_runnable)?;
     let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;

@@ -24,11 +24,12 @@ use sic_core::require;
 type Elf<'a> = ElfFile64<'a, Endianness>;
 
 /// What ELF calls each kind of relocation, in their order.
-const RELOCATIONS: [(RelocationKind, elf::RelocationType); 4] = [
+const RELOCATIONS: [(RelocationKind, elf::RelocationType); 5] = [
     (RelocationKind::Absolute, elf::R_X86_64_64),
     (RelocationKind::Relative, elf::R_X86_64_PC32),
     (RelocationKind::Call, elf::R_X86_64_PLT32),
     (RelocationKind::Indirect, elf::R_X86_64_GOTPCREL),
+    (RelocationKind::Absolute32, elf::R_X86_64_32),
 ];
 
 /// A relocatable object file.
@@ -76,7 +77,7 @@ impl Object {
         self.symbols(|symbol| !symbol.is_undefined() && !symbol.is_weak() && !symbol.is_common())
     }
 
-    /// Whether it has constructors, destructors or thread-local data, which the C library sees to.
+    /// Whether it has constructors, destructors or thread-local data, which the C library must set up.
     pub fn needs_c_start_up(&self) -> bool {
         const SECTIONS: [&str; 9] = [
             ".CRT$",

@@ -1,20 +1,21 @@
 //! The bytes of instructions, and so the place of each in a file's code.
 //!
 //! They are the bytes that nasm gives. `encode` keeps them. `emit-nasm` counts them, for the tables
-//! that tell tools about the code, and notes their checksum, which `assemble` holds nasm to.
+//! that tell tools about the code, and notes their checksum, which `assemble` compares with nasm's.
 
+mod arithmetic;
 mod function;
 mod opcodes;
 mod packed;
 
-pub use function::{Fragment, Gap, Referent};
+pub use function::{Fixup, FixupTarget, Fragment};
 
 use rustc_hash::FxHashMap;
 
 use sic_core::framework::Symbol;
-use sic_x86::{NO_OPS, Standing};
+use sic_x86::NO_OPS;
 
-/// Fewer functions are encoded sooner than another thread wakes.
+/// It takes less time to encode fewer functions than this than to wake another thread.
 pub const FUNCTIONS_PER_TASK: usize = 8;
 
 /// What nasm aligns the section of code to, unless it is told more.
@@ -49,44 +50,42 @@ impl<'a> Placed<'a> {
         fragments.iter().map(place).collect()
     }
 
-    /// The bytes of the whole section. Each gap that leads to a place in it is filled, and the
-    /// others, which are left to the linker, hold zeros.
+    /// The bytes of the whole section. Each fixup whose target is in the section is applied. The
+    /// others are left to the linker, and their fields hold zeros.
     pub fn code(functions: &[Placed]) -> Vec<u8> {
         let starts: FxHashMap<Symbol, u64> =
             functions.iter().map(|it| (it.fragment.symbol, it.blocks[0])).collect();
-        let mut code = Vec::new();
+        let end = functions.last().map_or(0, |last| last.blocks[0] + last.size);
+        let mut code = Vec::with_capacity(end as usize);
         for Placed { fragment, blocks, paddings, .. } in functions {
             for (block, &padding) in fragment.blocks.iter().zip(paddings) {
-                for left in (1..=usize::from(padding)).rev().step_by(NO_OPS.len()) {
-                    code.extend(NO_OPS[left.min(NO_OPS.len()) - 1]);
+                let mut left = usize::from(padding);
+                while left > 0 {
+                    let no_op = NO_OPS[left.min(NO_OPS.len()) - 1];
+                    code.extend_from_slice(no_op);
+                    left -= no_op.len();
                 }
                 code.extend_from_slice(&fragment.bytes[block.bytes.clone()]);
             }
-            for gap in &fragment.gaps {
-                let target = match gap.referent {
-                    Referent::Block(block) => Some(blocks[block]),
-                    Referent::Symbol(symbol, _) => starts.get(&symbol).copied(),
-                    Referent::Table(_) | Referent::Float(..) => None,
+            for fixup in &fragment.fixups {
+                let target = match fixup.target {
+                    FixupTarget::Block(block) => Some(blocks[block]),
+                    FixupTarget::Symbol(symbol, _) => starts.get(&symbol).copied(),
+                    FixupTarget::Table(_) | FixupTarget::Float(..) => None,
                 };
-                let offset = blocks[gap.block] + gap.offset;
-                let distance = target.map_or(0, |it| it as i64 + gap.addend - offset as i64);
-                let field = &mut code[offset as usize..][..gap.bytes];
-                field.copy_from_slice(&distance.to_le_bytes()[..gap.bytes]);
+                let offset = blocks[fixup.block] + fixup.offset;
+                let distance = target.map_or(0, |it| it as i64 + fixup.addend - offset as i64);
+                let field = &mut code[offset as usize..][..fixup.bytes];
+                field.copy_from_slice(&distance.to_le_bytes()[..fixup.bytes]);
             }
         }
         code
     }
 
-    /// How far from the function's start the first `done` instructions of a block end.
-    pub fn offset(&self, block: usize, done: usize) -> u64 {
+    /// How far from the function's start the first `count` instructions of a block end.
+    pub fn offset(&self, block: usize, count: usize) -> u64 {
         let first = self.fragment.blocks[block].first_inst;
-        let within = if done == 0 { 0 } else { self.fragment.ends[first + done - 1] };
+        let within = if count == 0 { 0 } else { self.fragment.ends[first + count - 1] };
         self.blocks[block] - self.blocks[0] + u64::from(within)
-    }
-
-    /// Each offset from the function's start at which its frame changes, and how that then stands.
-    pub fn frames(&self) -> impl Iterator<Item = (u64, &'a Standing)> {
-        let changes = self.fragment.frame_changes.iter();
-        changes.map(|change| (self.offset(change.block, change.done), &change.standing))
     }
 }

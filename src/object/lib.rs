@@ -1,4 +1,7 @@
-//! The files at the foot of the tower, and the outside tools that make one from another.
+//! The last languages of a build: assembly text, machine code, object files and executables.
+//!
+//! This crate also has what makes one from another: the instruction encoder, the ELF and DWARF
+//! writers, and the names of the outside assembler and linkers.
 
 mod checksums;
 pub mod dwarf;

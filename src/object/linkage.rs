@@ -53,7 +53,7 @@ impl Part {
     }
 }
 
-/// The objects of one executable, but for the runtime.
+/// The objects of one executable, except the runtime.
 #[derive(Debug, Default)]
 pub struct Linkage {
     /// The program, then the further objects, then the members of archives that they use.
@@ -178,12 +178,12 @@ impl Linkage {
             return Ok(None);
         }
         let object = runtime.with(symbols);
-        self.refuse_impostors(&object, runtime.os)?;
+        self.reject_shadowing(&object, runtime.os)?;
         Ok(Some(Part::new("the runtime".into(), object)))
     }
 
     /// The linker would let a part's own `exit` or `fwrite` stand in for the system's.
-    fn refuse_impostors(&self, runtime: &Object, os: Os) -> Result<(), Error> {
+    fn reject_shadowing(&self, runtime: &Object, os: Os) -> Result<(), Error> {
         let (owner, when) = match os {
             Os::Linux => ("the C library", "in a program that is linked with C"),
             Os::Windows => ("the system", "on Windows"),

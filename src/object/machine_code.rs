@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sic_core::framework::Symbol;
 use sic_tac::{Datum, Item};
 
-/// Bytes, with the symbols that name them and the gaps that a linker must fill.
+/// Bytes, with the symbols that name them and the relocations that a linker must apply.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MachineCode {
@@ -32,11 +32,11 @@ pub struct Section {
     pub relocations: Vec<Relocation>,
 }
 
-/// What a program may do with a section.
+/// What a section holds, and what a program may do with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum SectionKind {
     Constant,
-    /// Constant once the loader has filled in its addresses.
+    /// Constant once the loader has relocated the addresses in it.
     Relocated,
     /// Constant, and holds the tables by which an unwinder finds each function's caller.
     Unwind,
@@ -44,6 +44,12 @@ pub enum SectionKind {
     Writable,
     /// Writable, and all zeros at first, so that it takes no room in a file.
     Zeroed,
+    /// For debuggers: the attributes that each kind of entry in `DebugInfo` has.
+    DebugAbbrev,
+    /// For debuggers: the names and addresses of functions.
+    DebugInfo,
+    /// For debuggers: the source line of each instruction.
+    DebugLine,
 }
 
 /// A name for a part of a section.
@@ -64,7 +70,7 @@ pub enum Scope {
     Weak,
 }
 
-/// A gap at `offset`, to be filled from the address of `target` plus `addend`.
+/// Tells the linker to work out the field at `offset` from the address of `target` plus `addend`.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Relocation {
@@ -74,17 +80,19 @@ pub struct Relocation {
     pub addend: i64,
 }
 
-/// What a gap is filled with.
+/// What the linker writes into a relocation's field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum RelocationKind {
     /// The address, in 8 bytes.
     Absolute,
-    /// Its distance from the gap, in 4.
+    /// Its distance from the field, in 4.
     Relative,
     /// The same, but to a stub if the function lies in a shared library.
     Call,
     /// The distance to a word that holds the target's address, plus the addend, in 4.
     Indirect,
+    /// The address, in 4 bytes. In a section for debuggers, an address is an offset from its start.
+    Absolute32,
 }
 
 /// What a relocation refers to.
@@ -100,9 +108,9 @@ pub enum Target {
 
 impl SectionKind {
     /// All of them, in the order that an executable has them.
-    pub const ALL: [SectionKind; 6] = {
+    pub const ALL: [SectionKind; 9] = {
         use SectionKind::*;
-        [Constant, Relocated, Unwind, Code, Writable, Zeroed]
+        [Constant, Relocated, Unwind, Code, Writable, Zeroed, DebugAbbrev, DebugInfo, DebugLine]
     };
 
     /// The one that suits a piece of data.
@@ -122,12 +130,37 @@ impl SectionKind {
 
     /// What ELF calls it.
     pub fn name(self) -> &'static str {
-        [".rodata", ".data.rel.ro", ".eh_frame", ".text", ".data", ".bss"][self as usize]
+        &self.relocations_name()[".rela".len()..]
+    }
+
+    /// What ELF calls the section that holds its relocations.
+    pub(crate) fn relocations_name(self) -> &'static str {
+        match self {
+            SectionKind::Constant => ".rela.rodata",
+            SectionKind::Relocated => ".rela.data.rel.ro",
+            SectionKind::Unwind => ".rela.eh_frame",
+            SectionKind::Code => ".rela.text",
+            SectionKind::Writable => ".rela.data",
+            SectionKind::Zeroed => ".rela.bss",
+            SectionKind::DebugAbbrev => ".rela.debug_abbrev",
+            SectionKind::DebugInfo => ".rela.debug_info",
+            SectionKind::DebugLine => ".rela.debug_line",
+        }
+    }
+
+    /// Whether it is in memory when the program runs. A section for debuggers is not.
+    pub fn is_loaded(self) -> bool {
+        !matches!(self, SectionKind::DebugAbbrev | SectionKind::DebugInfo | SectionKind::DebugLine)
+    }
+
+    /// The kind of section for debuggers that ELF calls `name`, if there is one.
+    pub(crate) fn for_debuggers(name: &str) -> Option<SectionKind> {
+        SectionKind::ALL.into_iter().find(|kind| !kind.is_loaded() && kind.name() == name)
     }
 }
 
 impl RelocationKind {
-    /// The size of its gap.
+    /// The size of its field.
     pub fn bytes(self) -> u64 {
         if self == RelocationKind::Absolute { 8 } else { 4 }
     }
@@ -160,7 +193,7 @@ impl Section {
         self.size()
     }
 
-    /// Adds a gap for the address of `target` plus `addend`.
+    /// Adds a field that the linker sets to the address of `target` plus `addend`.
     pub fn add_address(&mut self, target: Target, addend: i64) {
         let kind = RelocationKind::Absolute;
         self.relocations.push(Relocation { offset: self.size(), kind, target, addend });
@@ -169,8 +202,19 @@ impl Section {
 }
 
 impl MachineCode {
-    /// One empty section of each kind, at the position that the kind has in [`SectionKind::ALL`].
+    /// One empty section of each kind that is loaded, at the position that the kind has in
+    /// [`SectionKind::ALL`].
     pub fn of_each_kind() -> MachineCode {
-        MachineCode { sections: SectionKind::ALL.map(Section::new).into() }
+        let kinds = SectionKind::ALL.into_iter().filter(|kind| kind.is_loaded());
+        MachineCode { sections: kinds.map(Section::new).collect() }
+    }
+
+    /// The section of this kind, in code that started as [`MachineCode::of_each_kind`]. The sections
+    /// for debuggers are added when they are first asked for.
+    pub fn section(&mut self, kind: SectionKind) -> &mut Section {
+        while self.sections.len() <= kind as usize {
+            self.sections.push(Section::new(SectionKind::ALL[self.sections.len()]));
+        }
+        &mut self.sections[kind as usize]
     }
 }

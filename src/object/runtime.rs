@@ -8,7 +8,7 @@ use super::{MachineCode, Object, Scope, Section, SectionKind, Target};
 use sic_core::framework::Os;
 use sic_tac::runtime::SERVICES;
 
-/// What the runtime stands on.
+/// What the runtime is built on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flavour {
     /// System calls alone, or on Windows kernel32.
@@ -32,9 +32,9 @@ impl Flavour {
 pub struct Runtime {
     /// The system that it runs on.
     pub os: Os,
-    /// What it stands on.
+    /// What it is built on.
     pub flavour: Flavour,
-    /// Whether it collects at every allocation, and spoils what it frees.
+    /// Whether it collects at every allocation, and poisons the memory that it frees.
     pub collect_always: bool,
 }
 

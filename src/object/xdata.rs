@@ -4,18 +4,18 @@
 //! that of Microsoft's page "x64 exception handling".
 
 use super::encoding::Placed;
-use sic_x86::{Class, Reg, Standing};
+use sic_x86::{Class, Reg, UnwindState};
 
 const VERSION: u8 = 1;
 
-// The `UWOP_` opcodes. The upper 4 bits hold a register, or say which form it is.
-const PUSH: u8 = 0;
-const ALLOCATE_LARGE: u8 = 1;
-const ALLOCATE_SMALL: u8 = 2;
-const SAVE_VECTOR: u8 = 8;
-const SAVE_VECTOR_FAR: u8 = 9;
+// The opcodes of the steps. The upper 4 bits hold a register, or say which form it is.
+const UWOP_PUSH_NONVOL: u8 = 0;
+const UWOP_ALLOC_LARGE: u8 = 1;
+const UWOP_ALLOC_SMALL: u8 = 2;
+const UWOP_SAVE_XMM128: u8 = 8;
+const UWOP_SAVE_XMM128_FAR: u8 = 9;
 
-/// A stretch of a function that has at most one prologue, at its start. It ends at the next.
+/// A part of a function that has at most one prologue, at its start. It ends at the next.
 ///
 /// sic's own passes make one of each function. A frame that is built late takes more.
 #[derive(Default)]
@@ -25,30 +25,30 @@ pub struct Region {
     prologue_bytes: u8,
     /// The steps of the prologue, first to last, each as its bytes.
     steps: Vec<Vec<u8>>,
-    /// The frame once they are done.
-    built: Standing,
+    /// The unwind state after those steps.
+    built: UnwindState,
 }
 
 /// The regions of a function, in order.
 pub fn regions(function: &Placed) -> Vec<Region> {
     let mut regions = vec![Region::default()];
-    let mut has_left = false;
-    for change in &function.fragment.frame_changes {
-        let (offset, now) = (function.offset(change.block, change.done), &change.standing);
+    let mut is_past_prologue = false;
+    for change in &function.fragment.unwind_changes {
+        let (offset, now) = (function.offset(change.block, change.executed), &change.state);
         let region = regions.last_mut().expect("there is one from the start");
-        let is_stepwise = change.done > 0;
+        let is_stepwise = change.executed > 0;
         if *now == region.built || (is_stepwise && now.depth < region.built.depth) {
-            has_left = true;
+            is_past_prologue = true;
         } else if let (true, false, Ok(end)) =
-            (is_stepwise, has_left, u8::try_from(offset - region.start))
+            (is_stepwise, is_past_prologue, u8::try_from(offset - region.start))
         {
             region.build(now, end);
         } else {
-            // What already stands counts as built by a prologue of no length.
+            // The frame that exists already counts as built by a prologue of no length.
             let mut region = Region { start: offset, ..Region::default() };
             region.build(now, 0);
             regions.push(region);
-            has_left = false;
+            is_past_prologue = false;
         }
     }
     regions
@@ -66,28 +66,28 @@ impl Region {
         (!self.steps.is_empty()).then_some(info)
     }
 
-    /// Adds the steps that lead to `frame`, which stands from the offset `end` on.
-    fn build(&mut self, frame: &Standing, end: u8) {
+    /// Adds the steps that lead to `frame`, which is complete from the offset `end` on.
+    fn build(&mut self, frame: &UnwindState, end: u8) {
         self.prologue_bytes = end;
         let fresh = frame.saved - self.built.saved;
-        let homes = |class: Class| {
+        let saves = |class: Class| {
             let regs = (fresh & class.registers()).iter();
-            regs.filter_map(|reg| Some((frame.home(reg)?, reg))).collect::<Vec<(u32, Reg)>>()
+            regs.filter_map(|reg| Some((frame.save_depth(reg)?, reg))).collect::<Vec<(u32, Reg)>>()
         };
-        let mut pushes = homes(Class::General);
-        pushes.sort_by_key(|&(home, _)| home);
+        let mut pushes = saves(Class::General);
+        pushes.sort_by_key(|&(save_depth, _)| save_depth);
         let mut depth = self.built.depth;
-        for (home, reg) in pushes {
-            self.allocate(home.saturating_sub(depth + 8));
-            self.step(PUSH, reg.number(), &[]);
-            depth = home;
+        for (save_depth, reg) in pushes {
+            self.allocate(save_depth.saturating_sub(depth + 8));
+            self.step(UWOP_PUSH_NONVOL, reg.number(), &[]);
+            depth = save_depth;
         }
         self.allocate(frame.depth.saturating_sub(depth));
-        for (home, reg) in homes(Class::Vector) {
-            let above_rsp = frame.depth.saturating_sub(home);
+        for (save_depth, reg) in saves(Class::Vector) {
+            let above_rsp = frame.depth.saturating_sub(save_depth);
             match u16::try_from(above_rsp / 16) {
-                Ok(scaled) => self.step(SAVE_VECTOR, reg.number(), &scaled.to_le_bytes()),
-                Err(_) => self.step(SAVE_VECTOR_FAR, reg.number(), &above_rsp.to_le_bytes()),
+                Ok(scaled) => self.step(UWOP_SAVE_XMM128, reg.number(), &scaled.to_le_bytes()),
+                Err(_) => self.step(UWOP_SAVE_XMM128_FAR, reg.number(), &above_rsp.to_le_bytes()),
             }
         }
         self.built = *frame;
@@ -96,9 +96,9 @@ impl Region {
     fn allocate(&mut self, bytes: u32) {
         match u16::try_from(bytes / 8) {
             Ok(0) => {}
-            Ok(words @ ..=16) => self.step(ALLOCATE_SMALL, words as u8 - 1, &[]),
-            Ok(words) => self.step(ALLOCATE_LARGE, 0, &words.to_le_bytes()),
-            Err(_) => self.step(ALLOCATE_LARGE, 1, &bytes.to_le_bytes()),
+            Ok(words @ ..=16) => self.step(UWOP_ALLOC_SMALL, words as u8 - 1, &[]),
+            Ok(words) => self.step(UWOP_ALLOC_LARGE, 0, &words.to_le_bytes()),
+            Err(_) => self.step(UWOP_ALLOC_LARGE, 1, &bytes.to_le_bytes()),
         }
     }
 

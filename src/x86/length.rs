@@ -1,13 +1,18 @@
-//! Upper bounds on the length of machine code, which tell whether a short jump reaches.
+//! How many bytes an x86 instruction takes.
 //!
-//! The encodings are those of the Intel Software Developer's Manual, volume 2, chapter 2.
+//! An instruction is a row of parts, most of which are optional. `add word [r12+8], 1` has them all:
+//!
+//! ```text
+//! 66       41    83       44       24    08             01
+//! prefix   REX   opcode   ModR/M   SIB   displacement   immediate
+//! ```
+//!
+//! [`Length`] holds the rules for which parts an instruction needs. The compiler describes its
+//! instructions to it to choose short jumps, and the assembler to check the short jumps of a text.
+//! Both need only an upper bound, so neither has to encode anything.
+//! See the Intel Software Developer's Manual, volume 2, chapter 2.
 
-use std::mem::take;
-
-use super::{
-    Address, BinaryOp, Callee, Function, InstKind, Label, Operand, Place, Reach, Reg, Size,
-};
-use sic_core::framework::Table;
+use super::{Reach, Reg, Size};
 
 /// The no-ops of 1 to 8 bytes (Intel Software Developer's Manual, volume 2, under NOP).
 pub const NO_OPS: [&[u8]; 8] = [
@@ -21,126 +26,86 @@ pub const NO_OPS: [&[u8]; 8] = [
     &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
 ];
 
-/// Where each block and jump of a function lies, if every instruction and every gap that aligns a
-/// block is as long as it can be. No real distance is longer than the one measured here.
-pub struct Distances {
-    /// Each block's start and each jump, after so many bytes of other code.
-    marks: Vec<(u32, Mark)>,
-    starts: Table<Label, i64>,
-}
+/// A call with a 4-byte displacement.
+pub const CALL_BYTES: u32 = 5;
 
-enum Mark {
-    Start(Label),
-    Jump { target: Label, bytes: u32 },
-}
-
-const SHORT_JUMP_BYTES: u32 = 2;
-
-impl Distances {
-    /// Measures a function whose instructions are all encodable.
-    pub fn new(function: &Function) -> Distances {
-        let (mut marks, mut between) = (Vec::with_capacity(2 * function.blocks.len()), 0);
-        for block in &function.blocks {
-            between += block.align.map_or(0, |align| u32::from(align) - 1);
-            marks.push((take(&mut between), Mark::Start(block.label)));
-            for inst in &block.insts {
-                let bytes = longest(&inst.kind, function);
-                match inst.kind.target() {
-                    Some(target) => marks.push((take(&mut between), Mark::Jump { target, bytes })),
-                    None => between += bytes,
-                }
-            }
-        }
-        Distances { marks, starts: function.labels.table(0) }
-    }
-
-    /// For each jump in order, whether a short one is sure to reach its target. From then on,
-    /// those that are count as short.
-    pub fn shorten(&mut self) -> Vec<bool> {
-        let (mut offset, mut jumps) = (0, Vec::with_capacity(self.marks.len()));
-        for (between, mark) in &mut self.marks {
-            offset += i64::from(*between);
-            match mark {
-                Mark::Start(label) => self.starts[*label] = offset,
-                Mark::Jump { target, bytes } => {
-                    offset += i64::from(*bytes);
-                    jumps.push((offset, *target, bytes));
-                }
-            }
-        }
-        let shorten = |(end, target, bytes): (i64, Label, &mut u32)| {
-            let is_short = Size::Byte.holds(self.starts[target] - end);
-            if is_short {
-                *bytes = SHORT_JUMP_BYTES;
-            }
-            is_short
-        };
-        jumps.into_iter().map(shorten).collect()
+/// The length of a jump to a label.
+pub fn jump_bytes(reach: Reach, is_conditional: bool) -> u32 {
+    match reach {
+        Reach::Short => 2,
+        Reach::Near if is_conditional => 6,
+        Reach::Near => 5,
     }
 }
 
-fn longest(kind: &InstKind, function: &Function) -> u32 {
-    use InstKind::*;
-    let frame = &function.frame;
-    let opcode = match kind {
-        Jmp { reach: Some(Reach::Short), .. } | Jcc { reach: Some(Reach::Short), .. } => {
-            return SHORT_JUMP_BYTES;
-        }
-        Jcc { .. } => return 6,
-        Jmp { .. } => return 5,
-        Call { callee: Callee::Direct { .. }, .. } => return 5,
-        TailJump { callee: Callee::Direct { .. }, .. } => return 5,
-        Ret { .. } => return 1,
-        CopyBytes {} | FillBytes {} => return 2,
-        // A `mov` of the size, and a call.
-        Probe { .. } => return 5 + 5,
-        // A `sub`, a `mov`, a `cmp` and a jump.
-        ProbeLoop { .. } => return 7 + 8 + 3 + SHORT_JUMP_BYTES,
-        // A `lea` of the table's address, and a jump through it, or a load and a jump.
-        JumpTable { .. } if function.convention().has_rigid_frames => return 7 + 4 + 3,
-        JumpTable { .. } => return 7 + 4,
-        // These have a prefix that chooses between singles and doubles.
-        Float { .. } | Sqrt { .. } | Convert { .. } | Bitcast { .. } => 1 + 2,
-        Packed { op, .. } => 1 + 2 + u32::from(super::predicate(*op).is_some()),
-        Mov { size, .. } | Cmp { size, .. } if size.is_float() => 1 + 2,
-        Mov { src, .. } if src.is_wide_imm() => return 10,
-        MulImm { factor, .. } if Size::Byte.holds(i64::from(*factor)) => 1 + 1,
-        MulImm { .. } => 1 + 4,
-        Extend { .. } | Set { .. } | Cmov { .. } | Binary { op: BinaryOp::Imul, .. } => 2,
-        _ => 1,
-    };
-    let has_byte_imm = !matches!(kind, Mov { .. } | Test { .. });
-    let (mut has_rex, mut has_size_prefix, mut operands) = (false, false, 0);
-    kind.operands(|operand, _, size| {
-        let is_extended = |place| matches!(place, Place::Reg(reg) if reg.number() >= 8);
-        has_rex |= matches!(size, Size::Byte | Size::Qword) || operand.places().any(is_extended);
-        has_size_prefix |= size == Size::Word;
-        operands += match operand {
-            Operand::Reg(_) | Operand::Var(_) => 0,
-            Operand::Imm(_) if size.is_float() => 4,
-            Operand::Imm(value) if has_byte_imm && Size::Byte.holds(*value) => 1,
-            Operand::Imm(_) => size.bytes().min(4),
-            Operand::Mem(address) => address_length(&frame.resolve(**address)),
-            Operand::Slot(slot) => {
-                let (base, offset) = frame.locate(*slot);
-                address_length(&Address::at(base, offset))
-            }
-        };
-    });
-    let mod_rm = 1;
-    u32::from(has_size_prefix) + u32::from(has_rex) + opcode + mod_rm + operands
+/// The kinds of opcode, each with its length as its value.
+#[derive(Clone, Copy)]
+pub enum Opcode {
+    OneByte = 1,
+    /// The escape byte `0f`, and one more.
+    TwoByte = 2,
+    /// Those two, after a prefix that chooses between singles, doubles and integers.
+    Sse = 3,
 }
 
-/// The bytes that follow the ModR/M byte.
-fn address_length(address: &Address) -> u32 {
-    let names =
-        |regs: [Reg; 2]| address.places().any(|place| regs.map(Place::Reg).contains(&place));
-    let sib = address.index.is_some() || names([Reg::Rsp, Reg::R12]);
-    let displacement = match address.offset {
-        _ if address.base.is_none() => 4,
-        0 if !names([Reg::Rbp, Reg::R13]) => 0,
-        -128..=127 => 1,
-        _ => 4,
-    };
-    u32::from(sib) + displacement
+/// Adds up the parts of an instruction that has a ModR/M byte.
+pub struct Length {
+    /// Whether it has a REX prefix, for operands of 8 bytes or for certain registers.
+    pub has_rex: bool,
+    /// Whether it has the operand-size prefix, for operands of 2 bytes.
+    pub has_size_prefix: bool,
+    /// The opcode and all that follows it.
+    rest: u32,
+}
+
+impl Length {
+    pub fn new(opcode: Opcode) -> Length {
+        let mod_rm = 1;
+        Length { has_rex: false, has_size_prefix: false, rest: opcode as u32 + mod_rm }
+    }
+
+    /// ModR/M has three bits for a register. A fourth goes into REX.
+    pub fn add_register(&mut self, reg: Reg) {
+        self.has_rex |= reg.number() >= 8;
+    }
+
+    /// An immediate has at most 4 bytes, which the processor sign-extends to 8.
+    pub fn add_immediate(&mut self, size: Size) {
+        self.rest += size.bytes().min(4);
+    }
+
+    /// Adds an address that is relative to rip.
+    pub fn add_relative_address(&mut self) {
+        self.rest += 4;
+    }
+
+    /// Adds any other address. Its `displacement` is `None` if only the linker knows it.
+    pub fn add_address(
+        &mut self,
+        base: Option<Reg>,
+        index: Option<Reg>,
+        displacement: Option<i64>,
+    ) {
+        // In ModR/M, the number of rsp and r12 means "a SIB byte follows". That of rbp and r13, with
+        // no displacement, means "no base".
+        let mut has_sib = index.is_some() || base.is_none();
+        let mut needs_displacement = false;
+        for reg in [base, index] {
+            let Some(reg) = reg else { continue };
+            self.add_register(reg);
+            has_sib |= matches!(reg, Reg::Rsp | Reg::R12);
+            needs_displacement |= matches!(reg, Reg::Rbp | Reg::R13);
+        }
+        self.rest += u32::from(has_sib);
+        self.rest += match displacement {
+            _ if base.is_none() => 4,
+            Some(0) if !needs_displacement => 0,
+            Some(-128..=127) => 1,
+            _ => 4,
+        };
+    }
+
+    pub fn bytes(&self) -> u32 {
+        u32::from(self.has_size_prefix) + u32::from(self.has_rex) + self.rest
+    }
 }

@@ -17,6 +17,7 @@ pub mod assembly;
 mod bytes;
 mod cond;
 mod convention;
+mod distances;
 mod effects;
 mod former_names;
 mod frame;
@@ -33,7 +34,8 @@ mod print;
 mod register;
 mod routine;
 mod size;
-mod standing;
+pub mod statistics;
+mod unwind;
 mod verify;
 
 pub use bytes::{copy_bytes, parts, zero_bytes};
@@ -41,20 +43,21 @@ pub use cond::Cond;
 pub use convention::{
     Abi, Classes, Convention, PROBE, Piece, Placer, Route, SCRATCH, SECOND_SCRATCH, va_list,
 };
+pub use distances::Distances;
 pub use effects::{Effect, Role};
 pub use frame::{Area, Frame, PAGE_BYTES, STACK_ALIGNMENT, Slot};
 pub use function::{Block, Function, Param};
 pub use inst::{
     Arg, BinaryOp, Callee, FloatOp, Inst, InstKind, Invocation, Reach, ShiftOp, UnaryOp,
 };
-pub use length::{Distances, NO_OPS};
+pub use length::NO_OPS;
 pub use operand::{Address, FLOAT_BYTES, MAX_SYMBOL_OFFSET, Operand, Place};
 pub use packed::predicate;
 pub use print::float_text;
 pub use register::{Class, Reg, RegSet};
 use sic_core::framework::{Module, Registry};
 pub use size::Size;
-pub use standing::{Change, Standing};
+pub use unwind::{UnwindChange, UnwindState};
 use verify::Stage;
 
 pub use sic_tac::{Label, LaneOp, PackedOp, Shape, Var};

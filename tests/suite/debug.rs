@@ -40,6 +40,10 @@ int main(int count, char **words) {
 const SHOW: &str = "static void show(int n) {\n    printf(\"%d\\n\", n);\n    fflush(stdout);\n}\n";
 const OTHER: &str = "int puts(const char *);\n__attribute__((noinline)) int other(int n) {\n    puts(\"a\");\n    return n;\n}\n";
 
+/// The pipelines that do not optimise: one ends with nasm, and one with sic's own encoder.
+const UNOPTIMISED: [&str; 2] = ["naive.ron", "quick.ron"];
+const OPTIMISED: [&str; 2] = ["default.ron", "direct.ron"];
+
 fn si_folder() -> Folder {
     let folder = Folder::with("a.si", SI);
     folder.write("lib/twice.si", TWICE);
@@ -78,26 +82,47 @@ fn code(folder: &Folder, name: &str) -> Vec<u8> {
 #[test]
 fn gdb_breaks_steps_and_finishes_in_si() {
     let folder = si_folder();
-    folder.sic_line("-g --pipeline naive.ron a.si").ok();
-    let commands = "break main; run; step; next; next; step; delete; break twice; continue; bt; \
+    for pipeline in UNOPTIMISED {
+        folder.sic_line(&format!("-g --pipeline {pipeline} a.si")).ok();
+        let commands = "break main; run; step; next; next; step; delete; break twice; continue; bt; \
         finish; next; next; next; next; next";
-    let output = gdb(&folder, "a", &commands.split("; ").collect::<Vec<_>>());
-    let expected = ["twice at lib/twice.si:1", "sum at a.si:8", "sum at a.si:5", "sum at a.si:5"];
-    assert_eq!(frames(&output), [&expected[..], &["main at a.si:13"]].concat(), "{output}");
-    assert_eq!(stops(&output), [13, 3, 4, 5, 3, 1, 8, 10, 6, 10, 6, 10], "{output}");
+        let output = gdb(&folder, "a", &commands.split("; ").collect::<Vec<_>>());
+        let expected =
+            ["twice at lib/twice.si:1", "sum at a.si:8", "sum at a.si:5", "sum at a.si:5"];
+        assert_eq!(
+            frames(&output),
+            [&expected[..], &["main at a.si:13"]].concat(),
+            "{pipeline}: {output}"
+        );
+        assert_eq!(
+            stops(&output),
+            [13, 3, 4, 5, 3, 1, 8, 10, 6, 10, 6, 10],
+            "{pipeline}: {output}"
+        );
+    }
 }
 
 #[test]
 fn gdb_breaks_in_optimised_si() {
     let folder = si_folder();
-    folder.sic_line("-g --skip inline-calls --skip inline-recursion a.si").ok();
-    let commands = ["tbreak sum", "break twice.si:1", "run", "bt", "continue", "bt", "finish"];
-    let output = gdb(&folder, "a", &commands);
-    let frames = frames(&output);
-    assert!(frames[0].starts_with("sum at a.si:") && frames[1] == "main at a.si:13", "{output}");
-    let expected = ["twice at lib/twice.si:1", "sum at a.si:8", "sum at a.si:5", "sum at a.si:5"];
-    assert_eq!(frames[2..6], expected, "{output}");
-    assert_eq!(stops(&output).last(), Some(&8), "{output}");
+    for pipeline in OPTIMISED {
+        folder
+            .sic_line(&format!(
+                "-g --pipeline {pipeline} --skip inline-calls --skip inline-recursion a.si"
+            ))
+            .ok();
+        let commands = ["tbreak sum", "break twice.si:1", "run", "bt", "continue", "bt", "finish"];
+        let output = gdb(&folder, "a", &commands);
+        let frames = frames(&output);
+        assert!(
+            frames[0].starts_with("sum at a.si:") && frames[1] == "main at a.si:13",
+            "{pipeline}: {output}"
+        );
+        let expected =
+            ["twice at lib/twice.si:1", "sum at a.si:8", "sum at a.si:5", "sum at a.si:5"];
+        assert_eq!(frames[2..6], expected, "{pipeline}: {output}");
+        assert_eq!(stops(&output).last(), Some(&8), "{pipeline}: {output}");
+    }
 }
 
 #[test]
@@ -106,7 +131,7 @@ fn gdb_follows_c_through_headers_and_files_with_any_name() {
     let folder = Folder::with(&format!("{PLACE}/a.c"), C.replace('\n', "\r\n"));
     folder.write(&format!("{PLACE}/show.h"), SHOW);
     folder.write("other one.c", OTHER);
-    for pipeline in PIPELINES {
+    for pipeline in PIPELINES.into_iter().chain(DIRECT_PIPELINES) {
         let main = format!("{PLACE}/a.c");
         folder.sic(&["-ggdb", "--pipeline", pipeline, &main, "other one.c", "-o", "out/a"]).ok();
         // The sources are found from any folder.
@@ -118,7 +143,7 @@ fn gdb_follows_c_through_headers_and_files_with_any_name() {
             "other at other one.c:3".into(),
             format!("main at {main}:8"),
         ];
-        if pipeline == "default.ron" {
+        if OPTIMISED.contains(&pipeline) {
             expected.splice(..2, [format!("main at {PLACE}/show.h:3")]);
         }
         assert_eq!(frames(&output), expected, "{output}");
@@ -132,9 +157,11 @@ fn stepping_shows_no_line_that_does_not_run() {
     let source = "int main(int n, char **words) {\nwhile (n < 3) {\nn++;\nif (n > 2) {\n\
         if (n == 7)\nn = 0;\n} else\nwords++;\n}\nreturn 0;\n}";
     let folder = Folder::with("a.c", source);
-    folder.sic_line("-g --pipeline naive.ron a.c").ok();
-    let output = gdb(&folder, "a", &[&["break main", "run"][..], &["next"; 9]].concat());
-    assert_eq!(stops(&output), [2, 3, 4, 8, 2, 3, 4, 5, 2, 10], "{output}");
+    for pipeline in UNOPTIMISED {
+        folder.sic_line(&format!("-g --pipeline {pipeline} a.c")).ok();
+        let output = gdb(&folder, "a", &[&["break main", "run"][..], &["next"; 9]].concat());
+        assert_eq!(stops(&output), [2, 3, 4, 8, 2, 3, 4, 5, 2, 10], "{pipeline}: {output}");
+    }
 }
 
 #[test]
@@ -142,21 +169,25 @@ fn stepping_comes_to_a_continue_before_its_loop() {
     let source = "fn main(): int {\nfor (i in 0..2) {\nif (i == 0) {\ncontinue;\n}\nout(i);\n}\n\
         return 0;\n}";
     let folder = Folder::with("a.si", source);
-    folder.sic_line("-g --pipeline naive.ron a.si").ok();
-    let output = gdb(&folder, "a", &[&["start"][..], &["next"; 7]].concat());
-    assert_eq!(stops(&output), [2, 3, 4, 2, 3, 6, 2, 8], "{output}");
+    for pipeline in UNOPTIMISED {
+        folder.sic_line(&format!("-g --pipeline {pipeline} a.si")).ok();
+        let output = gdb(&folder, "a", &[&["start"][..], &["next"; 7]].concat());
+        assert_eq!(stops(&output), [2, 3, 4, 2, 3, 6, 2, 8], "{pipeline}: {output}");
+    }
 }
 
 /// perf asks addr2line, and takes a function for an inlined one if the answer is not its symbol.
 #[test]
 fn a_profiler_finds_a_function_by_its_symbol_with_g() {
     let folder = si_folder();
-    folder.sic_line("-g a.si").ok();
-    let bytes = folder.read("a");
-    let file = object::File::parse(bytes.as_slice()).unwrap();
-    let address = format!("{:#x}", file.symbol_by_name("si_main").unwrap().address());
-    let answer = Ran::of(folder.command("addr2line").args(["-fise", "a", &address])).ok();
-    assert!(answer.starts_with("si_main\na.si:1"), "{answer}");
+    for pipeline in OPTIMISED {
+        folder.sic_line(&format!("-g --pipeline {pipeline} a.si")).ok();
+        let bytes = folder.read("a");
+        let file = object::File::parse(bytes.as_slice()).unwrap();
+        let address = format!("{:#x}", file.symbol_by_name("si_main").unwrap().address());
+        let answer = Ran::of(folder.command("addr2line").args(["-fise", "a", &address])).ok();
+        assert!(answer.starts_with("si_main\na.si:1"), "{answer}");
+    }
 }
 
 #[test]
@@ -241,9 +272,9 @@ fn g_changes_no_code_and_the_last_spelling_counts() {
 fn a_pipeline_that_cannot_honour_g_says_so() {
     let folder = si_folder();
     for options in [
-        "--pipeline direct.ron",
+        "--pipeline direct.ron --replace encode=cat",
         "--target x86_64-windows",
-        "--pipeline quick.ron -c",
+        "--pipeline quick.ron -c --replace encode=cat",
         "--replace emit-nasm=cat",
     ] {
         let message = folder.sic_line(&format!("-g {options} a.si")).fails(2);
@@ -256,6 +287,40 @@ fn a_pipeline_that_cannot_honour_g_says_so() {
     folder.sic_line("-g -c a.si").ok();
     folder.sic_line("-g --pipeline direct.ron a.o").ok();
     assert_eq!(folder.sic_line("run -g a.si").ok(), folder.run("a").ok());
+}
+
+#[test]
+fn objects_with_g_are_built_and_linked_with_no_tool() {
+    let folder =
+        Folder::with("a.si", "extern fn half(n: int): int;\nfn main(): int {\nreturn half(14);\n}");
+    folder.write("b.c", "int half(int n) {\nreturn n / 2;\n}");
+    let without_tools = |line: &str| {
+        let mut sic = folder.command(env!("CARGO_BIN_EXE_sic"));
+        Ran::of(sic.args(line.split(' ')).env("PATH", folder.path("nothing")))
+    };
+    // The tables of the second object lie after those of the first, whoever has written it.
+    for pipeline in UNOPTIMISED {
+        folder.sic_line(&format!("-g -c --pipeline {pipeline} b.c")).ok();
+        without_tools("-g --verify --pipeline quick.ron a.si b.o").ok();
+        let output = gdb(&folder, "a", &["break b.c:2", "run", "bt"]);
+        assert_eq!(frames(&output), ["half at b.c:2", "main at a.si:3"], "{pipeline}: {output}");
+    }
+    for line in ["run -g a.si b.c", "run -O0 -g a.si b.o"] {
+        assert_eq!(without_tools(line).status, Some(7), "{line}");
+    }
+}
+
+#[test]
+fn a_dump_of_machine_code_keeps_the_lines() {
+    let folder = si_folder();
+    let options = "-g --pipeline quick.ron --dump-after encode --dump-format json --dump-dir d";
+    folder.sic_line(&format!("{options} a.si")).ok();
+    folder.sic_line(&format!("-g d/{} -o resumed", folder.list("d")[0])).ok();
+    assert!(folder.read("a") == folder.read("resumed"));
+
+    folder.sic_line(&format!("{options} -g0 a.si")).ok();
+    let message = folder.sic_line(&format!("-g d/{}", folder.list("d")[0])).fails(2);
+    assert!(message.contains("written without it"), "{message}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::fs;
 use object::{Object as _, ObjectSegment, ObjectSymbol, SegmentFlags, SymbolKind, elf};
 use rayon::prelude::*;
 use sic::framework::{Context, Language, Pass, Program};
+use sic::lang::toolchain::encoding::Fragment;
 use sic::lang::toolchain::{MachineCode, Object, Scope, Section, SectionKind, Target};
 use sic::passes::toolchain::{Assemble, Encode, WriteElf};
 use sic::passes::x86::EmitNasm;
@@ -62,6 +63,16 @@ fn compile_both_ways(folder: &Folder, source: &str, pipeline: &str) {
     assert_same(&folder.read("ours.o"), &folder.read("nasms.o"), &format!("{source}, {pipeline}"));
 }
 
+#[test]
+fn both_endings_write_the_same_tables_for_debuggers() {
+    let folder = Folder::with("a.c", include_str!("debug/frames.c"));
+    folder.sic_line("-g -c a.c --pipeline direct.ron -o ours.o").ok();
+    folder.sic_line("-g -c a.c --pipeline default.ron -o nasms.o").ok();
+    let ours = folder.read("ours.o");
+    assert!(contents(&ours).iter().any(|section| section.kind == SectionKind::DebugLine));
+    assert_same(&ours, &folder.read("nasms.o"), "with -g");
+}
+
 fn without_tools(folder: &Folder, line: &str) -> Ran {
     let mut command = folder.command(env!("CARGO_BIN_EXE_sic"));
     Ran::of(command.args(line.split(' ')).env("PATH", folder.path("nothing")))
@@ -86,6 +97,15 @@ fn every_form_of_instruction_has_the_bytes_that_nasm_gives_it() {
         assert_eq!(ours, nasms, "{kind:?}");
     }
     assert_same(&ours.bytes, &nasms.bytes, "the forms");
+}
+
+#[test]
+fn no_form_of_instruction_is_longer_than_the_bound_that_sizes_jumps() {
+    for function in &forms::module(&forms::all()).functions {
+        let bound: u32 = function.insts().map(|inst| function.max_length(&inst.kind)).sum();
+        let bytes = Fragment::of(function, &Default::default()).bytes;
+        assert!(bytes.len() <= bound as usize, "{:?}", function.blocks[0].insts);
+    }
 }
 
 #[test]
@@ -137,7 +157,7 @@ fn several_sources_and_objects_link_with_no_tool() {
 }
 
 #[test]
-fn an_address_that_is_read_from_a_table_is_filled_in() {
+fn an_address_that_is_read_from_a_table_is_relocated() {
     let source = "default rel\nglobal si_main\nextern sic_out_int, absent:weak\n\
         si_main: push 0\nmov rdi, [absent wrt ..got]\nadd edi, 5\ncall [sic_out_int wrt ..got]\n\
         pop rax\nret\n";
@@ -221,7 +241,7 @@ fn both_pipelines_pass_a_short_run_of_the_fuzzer() {
 }
 
 #[test]
-fn machine_code_reads_as_its_bytes_and_gaps() {
+fn machine_code_reads_as_its_bytes_and_relocations() {
     let source = "fn main(): int { out(\"hi\"); return 0; }";
     insta::assert_snapshot!(after("encode", source));
     insta::assert_snapshot!(after("write-elf", source));

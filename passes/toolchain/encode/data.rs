@@ -1,10 +1,10 @@
 //! Lays out data, each piece in the section that suits it.
 
-use super::Joiner;
+use super::ObjectBuilder;
 use crate::lang::tac::{Datum, Item};
 use crate::lang::toolchain::{Section, SectionKind, Target};
 
-impl Joiner {
+impl ObjectBuilder {
     pub(super) fn add_datum(&mut self, datum: &Datum) {
         let kind = SectionKind::of(datum);
         let section = self.section(kind);

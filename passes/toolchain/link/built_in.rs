@@ -1,4 +1,4 @@
-//! A static linker: it joins sections of a kind, gives them addresses and fills the gaps.
+//! A static linker: it joins sections of a kind, gives them addresses and applies the relocations.
 
 use rustc_hash::FxHashMap;
 
@@ -14,11 +14,11 @@ pub enum Refusal {
     /// The program is wrong.
     Mistake(Error),
     /// It needs a linker that knows more, for this reason.
-    Beyond(String),
+    Unsupported(String),
 }
 
 /// A section of the result, by position, and an offset in it.
-type Spot = (usize, u64);
+type Location = (usize, u64);
 
 pub fn link(parts: &[&Part]) -> Result<Executable, Refusal> {
     let mut linker = Linker { code: MachineCode::of_each_kind(), globals: FxHashMap::default() };
@@ -28,14 +28,14 @@ pub fn link(parts: &[&Part]) -> Result<Executable, Refusal> {
 
 struct Linker<'a> {
     code: MachineCode,
-    globals: FxHashMap<Symbol, (Spot, &'a Part)>,
+    globals: FxHashMap<Symbol, (Location, &'a Part)>,
 }
 
 impl<'a> Linker<'a> {
     fn add(&mut self, part: &'a Part) -> Result<(), Refusal> {
         let code = MachineCode::from_elf(&part.object.bytes)
-            .map_err(|cause| Refusal::Beyond(format!("{} is unusual: {cause}", part.title)))?;
-        let starts: Vec<Spot> = code.sections.iter().map(|it| self.append(it)).collect();
+            .map_err(|cause| Refusal::Unsupported(format!("{} is unusual: {cause}", part.title)))?;
+        let starts: Vec<Location> = code.sections.iter().map(|it| self.append(it)).collect();
         for (section, &(index, start)) in code.sections.iter().zip(&starts) {
             for &symbol in &section.symbols {
                 self.define(index, Definition { offset: start + symbol.offset, ..symbol }, part)?;
@@ -53,19 +53,21 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    fn append(&mut self, section: &Section) -> Spot {
-        let index = section.kind as usize;
-        let joined = &mut self.code.sections[index];
+    fn append(&mut self, section: &Section) -> Location {
+        let joined = self.code.section(section.kind);
         let start = joined.align_to(section.align);
         joined.bytes.extend_from_slice(&section.bytes);
         joined.zeros += section.zeros;
-        (index, start)
+        (section.kind as usize, start)
     }
 
     fn define(&mut self, index: usize, symbol: Definition, part: &'a Part) -> Result<(), Refusal> {
         let name = symbol.name;
         if symbol.scope == Scope::Weak {
-            return Err(Refusal::Beyond(format!("{} has the weak symbol `{name}`", part.title)));
+            return Err(Refusal::Unsupported(format!(
+                "{} has the weak symbol `{name}`",
+                part.title
+            )));
         }
         if symbol.scope == Scope::Global
             && let Some((_, earlier)) = self.globals.insert(name, ((index, symbol.offset), part))
@@ -77,7 +79,8 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    /// Gives an `Indirect` relocation the word that it reads its target's address from.
+    /// Gives an `Indirect` relocation its entry in the global offset table (GOT): a word that holds
+    /// the target's address.
     fn make_direct(&mut self, relocation: Relocation) -> Relocation {
         if relocation.kind != RelocationKind::Indirect {
             return relocation;
@@ -99,19 +102,25 @@ impl<'a> Linker<'a> {
                 Some(&((index, offset), _)) => Ok(addresses[index] + offset),
                 None if name.as_str() == "__ehdr_start" => Ok(Layout::BASE),
                 None if target == Target::Optional(name) => Ok(0),
-                None => Err(Refusal::Beyond(format!("no file defines `{name}`"))),
+                None => Err(Refusal::Unsupported(format!("no file defines `{name}`"))),
             },
         };
         for (section, start) in code.sections.iter_mut().zip(&addresses) {
             for Relocation { offset, kind, target, addend } in section.relocations.drain(..) {
                 let address = address_of(target)?.wrapping_add_signed(addend);
-                let gap = &mut section.bytes[offset as usize..][..kind.bytes() as usize];
-                if kind == RelocationKind::Absolute {
-                    gap.copy_from_slice(&address.to_le_bytes());
-                } else {
-                    let distance = i32::try_from(address.wrapping_sub(start + offset) as i64)
-                        .map_err(|_| Refusal::Beyond("the program spans over 2 GiB".into()))?;
-                    gap.copy_from_slice(&distance.to_le_bytes());
+                let field = &mut section.bytes[offset as usize..][..kind.bytes() as usize];
+                let too_far = |_| Refusal::Unsupported("the program spans over 2 GiB".into());
+                match kind {
+                    RelocationKind::Absolute => field.copy_from_slice(&address.to_le_bytes()),
+                    RelocationKind::Absolute32 => {
+                        let address = u32::try_from(address).map_err(too_far)?;
+                        field.copy_from_slice(&address.to_le_bytes());
+                    }
+                    RelocationKind::Relative | RelocationKind::Call | RelocationKind::Indirect => {
+                        let distance = address.wrapping_sub(start + offset) as i64;
+                        let distance = i32::try_from(distance).map_err(too_far)?;
+                        field.copy_from_slice(&distance.to_le_bytes());
+                    }
                 }
             }
         }

@@ -6,7 +6,10 @@ use super::{Declared, Writer};
 use crate::framework::{Os, Pos, Symbol};
 use crate::lang::toolchain::encoding::Placed;
 use crate::lang::x86::assembly::HEADING;
-use crate::lang::x86::*;
+use crate::lang::x86::{
+    Address, Callee, Frame, Function, InstKind, NO_OPS, Operand, PROBE, Reach, Role, SCRATCH, Size,
+    float_text,
+};
 
 const INDENT: &str = "    ";
 
@@ -60,8 +63,8 @@ impl Writer<'_> {
                 }
                 self.out += "db ";
                 self.binary(NO_OPS[length - 1]);
-                let gap = COMMENT_COLUMN.saturating_sub(self.out.len() - start);
-                writeln!(self.out, "{:gap$} ; no-op, to align to {align}", "")?;
+                let spaces = COMMENT_COLUMN.saturating_sub(self.out.len() - start);
+                writeln!(self.out, "{:spaces$} ; no-op, to align to {align}", "")?;
             }
         }
         Ok(())
@@ -115,12 +118,13 @@ impl Writer<'_> {
                 }
                 return writeln!(self.out, "{INDENT}jne short {top}");
             }
-            // What is in a shared library has no fixed distance. Its address is in a table.
+            // A symbol of a shared library is at no fixed distance, so its address is loaded from
+            // the global offset table (GOT).
             InstKind::Lea { size, dest: Operand::Reg(dest), src: Operand::Mem(address) }
                 if address.offset == 0 && self.is_extern(address) =>
             {
                 write!(self.out, "mov {}, [", dest.name(*size))?;
-                address.symbol.into_iter().try_for_each(|symbol| self.table_entry(symbol))?;
+                address.symbol.into_iter().try_for_each(|symbol| self.got_entry(symbol))?;
                 self.out += "]";
             }
             // There is no such `movzx`: any write of 4 bytes to a register clears the rest.
@@ -154,8 +158,8 @@ impl Writer<'_> {
             _ => {}
         });
         if let Some(comment) = comment {
-            let gap = COMMENT_COLUMN.saturating_sub(self.out.len() - start);
-            write!(self.out, "{:gap$} ; {comment}", "")?;
+            let spaces = COMMENT_COLUMN.saturating_sub(self.out.len() - start);
+            write!(self.out, "{:spaces$} ; {comment}", "")?;
         }
         self.out.write_char('\n')
     }
@@ -211,7 +215,7 @@ impl Writer<'_> {
     }
 
     /// Where the loader puts the address of another file's symbol. Only ELF has a table for that.
-    fn table_entry(&mut self, symbol: Symbol) -> Result {
+    fn got_entry(&mut self, symbol: Symbol) -> Result {
         if self.target.os == Os::Windows {
             self.mentioned.insert(symbol);
             return self.out.write_str(&self.literals.address(symbol));

@@ -5,7 +5,7 @@ use std::fmt::{Result, Write};
 use super::{Declared, Writer};
 use crate::framework::{Os, Target};
 use crate::lang::tac::{Datum, Item};
-use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Writable, Zeroed};
+use crate::lang::toolchain::SectionKind::{self, Constant, Relocated, Writable, Zeroed};
 use crate::lang::x86::{FLOAT_BYTES, Size};
 
 const TEXT_BYTES_PER_LINE: usize = 64;
@@ -13,14 +13,13 @@ const TEXT_BYTES_PER_LINE: usize = 64;
 /// A section's name and attributes.
 fn heading(kind: SectionKind, target: Target) -> &'static str {
     let [linux, windows] = match kind {
-        Constant | SectionKind::Unwind | Code => {
-            [".rodata progbits alloc noexec nowrite", ".rdata rdata"]
-        }
-        // The loader fills in addresses, and only then makes these pages read-only.
+        Constant => [".rodata progbits alloc noexec nowrite", ".rdata rdata"],
+        // The loader relocates the addresses, and only then makes these pages read-only.
         Relocated => [".data.rel.ro progbits alloc noexec write", ".rdata$r rdata"],
         Writable => [".data progbits alloc noexec write", ".data data"],
         // Zeros take no room in the file.
         Zeroed => [".bss nobits alloc noexec write", ".bss bss"],
+        _ => unreachable!("no datum is of another kind"),
     };
     if target.os == Os::Linux { linux } else { windows }
 }

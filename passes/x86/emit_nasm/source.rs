@@ -1,40 +1,18 @@
-//! Finds the line that an instruction comes from, and quotes it in a comment.
+//! Quotes the line that an instruction comes from in a comment.
 
 use std::fmt::{Result, Write};
 
 use super::Writer;
-use crate::framework::{Pos, Sources};
+use crate::framework::Pos;
+use crate::lang::toolchain::dwarf::SourceLine;
 
 /// How many characters of a line a comment shows.
 const MOST_QUOTED: usize = 100;
 
-/// A line of a source file.
-#[derive(Clone, Copy)]
-pub struct Line<'a> {
-    pub file: &'a str,
-    pub number: usize,
-    /// The file's text from the start of the line on.
-    rest: &'a str,
-}
-
-impl<'a> Line<'a> {
-    pub fn at(pos: Pos, sources: &'a Sources) -> Option<Line<'a>> {
-        let (file, offset) = sources.find(pos)?;
-        let (number, start) = file.line_at(offset);
-        Some(Line { file: &file.name, number, rest: &file.text[start..] })
-    }
-}
-
-impl PartialEq for Line<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.number == other.number && self.file == other.file
-    }
-}
-
 impl Writer<'_> {
     /// Quotes the line that holds `pos`, unless it was the last to be quoted.
     pub(super) fn quote(&mut self, pos: Pos) -> Result {
-        let Some(line) = Line::at(pos, self.sources) else { return Ok(()) };
+        let Some(line) = SourceLine::at(pos, self.sources) else { return Ok(()) };
         if self.quoted.replace(line) == Some(line) {
             return Ok(());
         }

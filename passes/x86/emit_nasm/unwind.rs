@@ -1,7 +1,7 @@
-//! Writes the tables by which debuggers and profilers find each function's caller.
+//! Writes the unwind tables of Windows, and the check that guards the tables of both systems.
 //!
-//! nasm has no directives for these, and takes as long over a label as over an instruction. So the
-//! offsets in them come from sic's own encoder, and a function costs one line. `assemble` checks
+//! nasm has no directives for such tables, and takes as long over a label as over an instruction. So
+//! the offsets in them come from sic's own encoder, and a function costs one line. `assemble` checks
 //! that nasm agrees with that encoder. For those who run nasm themselves, the text checks the total.
 
 use std::fmt::{Result, Write};
@@ -9,29 +9,14 @@ use std::fmt::{Result, Write};
 use indexmap::IndexSet;
 
 use super::Writer;
-use crate::lang::toolchain::dwarf::{self, COMMON_ENTRY, ENTRY_ALIGNMENT, Entry};
 use crate::lang::toolchain::encoding::Placed;
 use crate::lang::toolchain::{SIZE_WARNING, xdata};
 
-const HEADING: &str = "; Unwind tables, for debuggers. They count the bytes of the code above.";
+pub(super) const HEADING: &str =
+    "; Unwind tables, for debuggers. They count the bytes of the code above.";
 
 impl Writer<'_> {
-    pub(super) fn eh_frame(&mut self, functions: &[Placed]) -> Result {
-        writeln!(self.out, "{HEADING}")?;
-        let attributes = "progbits alloc noexec nowrite";
-        writeln!(self.out, "section .eh_frame {attributes} align={ENTRY_ALIGNMENT}")?;
-        self.binary_line("    db ", &COMMON_ENTRY)?;
-        for (function, entry) in functions.iter().zip(dwarf::entries(functions)) {
-            let (symbol, Entry { header: [length, back], rules }) =
-                (function.fragment.symbol, entry);
-            // `$` is the start of the line.
-            write!(self.out, "    dd {length}, {back}, ${symbol}-$-8, ${symbol}.@-${symbol}")?;
-            self.binary_line(", ", &rules)?;
-        }
-        self.out.write_char('\n')
-    }
-
-    /// On Windows, `.pdata` lists the stretches of code, and `.xdata` holds their prologues.
+    /// On Windows, `.pdata` lists the regions of code, and `.xdata` holds their prologues.
     pub(super) fn pdata(&mut self, functions: &[Placed]) -> Result {
         const BASE: &str = " wrt ..imagebase";
         let mut infos: IndexSet<Vec<u8>> = IndexSet::new();

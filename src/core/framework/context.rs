@@ -154,6 +154,11 @@ impl Counters {
         Counters(Some(Arc::default()))
     }
 
+    /// Whether it keeps its sums. If not, a pass need not do any work to count.
+    pub fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// The sums so far, by name.
     pub fn sums(&self) -> BTreeMap<String, u64> {
         self.0.as_ref().map(|sums| sums.lock().expect(UNPOISONED).clone()).unwrap_or_default()

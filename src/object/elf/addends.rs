@@ -1,4 +1,4 @@
-//! Mends the debugging information that nasm 2.15 writes with `-g`.
+//! Repairs the debugging information that nasm 2.15 writes with `-g`.
 //!
 //! That version gives the end of a file's code as a relocation, but leaves the addend in the section,
 //! where ELF for x86-64 ignores it. The code then seems empty, and gdb finds none of its lines.
@@ -13,7 +13,7 @@ const ADDEND_IN_RELOCATION: usize = 16;
 
 impl Object {
     /// Gives each address in `.debug_info` that has no addend the number that lies in its place.
-    pub fn mend_debug_addends(&mut self) {
+    pub fn repair_debug_addends(&mut self) {
         for (at, addend) in misplaced_addends(&self.bytes).unwrap_or_default() {
             self.bytes[at..][..addend.len()].copy_from_slice(&addend);
         }

@@ -12,10 +12,10 @@ const SEGMENT_HEADER_BYTES: u64 = 56;
 
 /// The places of sections that come in the order of [`SectionKind::ALL`].
 ///
-/// The file is a picture of memory from [`Layout::BASE`] on. Sections that allow the same things
+/// The file is an image of memory from [`Layout::BASE`] on. Sections that allow the same things
 /// share a segment, and no page is both writable and executable.
 pub struct Layout {
-    /// The address of each section.
+    /// The address of each section, which is 0 for one that is not loaded.
     pub addresses: Vec<u64>,
     /// The address of the index that follows the unwind tables.
     pub(super) unwind_index: u64,
@@ -37,6 +37,10 @@ impl Layout {
                 SectionKind::Constant | SectionKind::Relocated | SectionKind::Unwind => elf::PF_R,
                 SectionKind::Code => elf::PF_R | elf::PF_X,
                 SectionKind::Writable | SectionKind::Zeroed => elf::PF_R | elf::PF_W,
+                SectionKind::DebugAbbrev | SectionKind::DebugInfo | SectionKind::DebugLine => {
+                    addresses.push(0);
+                    continue;
+                }
             };
             if segments.last().is_some_and(|last| last.p_flags != flags) {
                 end = end.next_multiple_of(PAGE_BYTES);

@@ -53,12 +53,14 @@ fn kind_of(section: &ElfSection64<Endianness>) -> Result<Option<SectionKind>, Vi
 
     let (name, header) = (section.name().map_err(malformed)?, section.elf_section_header());
     let flags = header.sh_flags.get(Endianness::Little).0;
-    // Tools find these by their names, which machine code does not keep.
-    let is_for_tools = name.starts_with(".debug");
     let is_unwind = name == ".eh_frame" || name.starts_with(".eh_frame.");
     let unknown = || Violation::new(format!("it has the section `{name}`"));
     Ok(Some(match (header.sh_type.get(Endianness::Little), flags) {
-        _ if is_for_tools => return Err(unknown()),
+        // A debugger finds these by their names, so each needs a kind of its own.
+        (elf::SHT_PROGBITS, 0) if name.starts_with(".debug") => {
+            SectionKind::for_debuggers(name).ok_or_else(unknown)?
+        }
+        _ if name.starts_with(".debug") => return Err(unknown()),
         (_, CONSTANT) if is_unwind => SectionKind::Unwind,
         _ if is_unwind => return Err(unknown()),
         (elf::SHT_PROGBITS, CONSTANT) => SectionKind::Constant,
@@ -104,8 +106,8 @@ impl Reader<'_> {
     fn define_symbols(&self, sections: &mut [Section]) -> Result<(), Violation> {
         for symbol in self.elf.symbols().filter(|symbol| symbol.kind() != SymbolKind::Section) {
             let name = symbol.name().map_err(malformed)?;
-            let is_chosen_late = symbol.elf_symbol().st_type() == elf::STT_GNU_IFUNC;
-            require!(!is_chosen_late, "`{name}` is an indirect function");
+            let is_ifunc = symbol.elf_symbol().st_type() == elf::STT_GNU_IFUNC;
+            require!(!is_ifunc, "`{name}` is an indirect function");
             let Some(position) = symbol.section_index().and_then(|it| self.position(it)) else {
                 let is_needless = symbol.is_local() || symbol.section() == SymbolSection::Undefined;
                 require!(is_needless, "`{name}` lies in no section");

@@ -12,7 +12,7 @@ pub fn size(tables: &[u8]) -> u64 {
     12 + 8 * entries(tables).len() as u64
 }
 
-/// The index of tables that have no gaps left, and start `distance` bytes from it.
+/// The index of tables that have no relocations left, and start `distance` bytes from it.
 pub fn bytes(tables: &[u8], distance: i32) -> Vec<u8> {
     let mut pairs: Vec<[i32; 2]> = Vec::new();
     for (offset, to_function) in entries(tables) {
@@ -24,12 +24,12 @@ pub fn bytes(tables: &[u8], distance: i32) -> Vec<u8> {
     HEADER.into_iter().chain(numbers.flat_map(i32::to_le_bytes)).collect()
 }
 
-/// The offset of each function's entry, and the distance to that function from its third word.
+/// The offset of each function's FDE, and the distance to that function from its third word.
 fn entries(tables: &[u8]) -> Vec<(usize, i32)> {
     let word = |at: usize| Some(u32::from_le_bytes(*tables.get(at..)?.first_chunk()?));
     let (mut entries, mut offset) = (Vec::new(), 0);
     while let Some(length) = word(offset) {
-        // A common entry has 0 for its second word.
+        // A CIE has 0 for its second word.
         if let (8.., Some(1..), Some(distance)) = (length, word(offset + 4), word(offset + 8)) {
             entries.push((offset, distance as i32));
         }

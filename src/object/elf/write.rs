@@ -12,7 +12,7 @@ use super::{Executable, Layout, Object, RELOCATIONS, unwind_index};
 use crate::{MachineCode, Scope, Section, SectionKind, Target};
 use sic_core::framework::Symbol;
 
-const SOUND: &str = "verified machine code fits in an ELF file";
+const FITS: &str = "verified machine code fits in an ELF file";
 
 impl Object {
     /// The relocatable file of some machine code.
@@ -22,7 +22,7 @@ impl Object {
 }
 
 impl Executable {
-    /// The file of some machine code that has no gaps left, and starts at the address `entry`.
+    /// The file of some machine code that has no relocations left, and starts at the address `entry`.
     pub fn new(code: &MachineCode, entry: u64) -> Executable {
         Executable { bytes: write(code, Some((&Layout::of(code), entry))) }
     }
@@ -39,12 +39,13 @@ fn write(code: &MachineCode, loaded: Option<(&Layout, u64)>) -> Vec<u8> {
         e_entry: loaded.map_or(0, |(_, entry)| entry),
         ..FileHeader::default()
     };
-    out.write_file_header(&header).expect(SOUND);
+    out.write_file_header(&header).expect(FITS);
     out.write_program_headers_placeholder(segments.len() as u32);
 
     let (mut headers, mut unwind_index) = (Vec::new(), None);
     for (index, section) in code.sections.iter().enumerate() {
         let address = layout.map(|layout| layout.addresses[index]);
+        let address = address.filter(|_| section.kind.is_loaded());
         headers.push(write_section(&mut out, section, address));
         if let (SectionKind::Unwind, Some(layout)) = (section.kind, layout) {
             let addresses = [layout.addresses[index], layout.unwind_index];
@@ -61,13 +62,13 @@ fn write(code: &MachineCode, loaded: Option<(&Layout, u64)>) -> Vec<u8> {
     let symbols = SymbolTable::write(&mut out, code, &headers);
     let mut relocations = Vec::new();
     for (index, section) in (1..).zip(&code.sections).filter(|it| !it.1.relocations.is_empty()) {
-        let name = out.add_section_name(relocations_name(section.kind).as_bytes());
+        let name = out.add_section_name(section.kind.relocations_name().as_bytes());
         let offset = out.write_align_relocation();
         symbols.write_relocations(&mut out, section);
         relocations.push((name, SectionIndex(index), offset, section.relocations.len()));
     }
-    out.write_strtab().expect(SOUND);
-    out.write_shstrtab().expect(SOUND);
+    out.write_strtab().expect(FITS);
+    out.write_shstrtab().expect(FITS);
 
     out.write_null_section_header();
     headers.iter().for_each(|header| _ = out.write_section_header(header));
@@ -81,7 +82,7 @@ fn write(code: &MachineCode, loaded: Option<(&Layout, u64)>) -> Vec<u8> {
 
     // Only now is it known where the tables lie.
     let mut start = Vec::new();
-    out.write_headers_to(&mut start, segments).expect(SOUND);
+    out.write_headers_to(&mut start, segments).expect(FITS);
     drop(out);
     bytes[..start.len()].copy_from_slice(&start);
     bytes
@@ -102,7 +103,8 @@ fn write_section(
     out.write(&section.bytes);
     let sh_flags = match section.kind {
         SectionKind::Constant | SectionKind::Unwind => elf::SHF_ALLOC,
-        // No loader has anything to fill in.
+        _ if !section.kind.is_loaded() => elf::SectionFlags(0),
+        // A static executable leaves the loader nothing to relocate.
         SectionKind::Relocated if address.is_some() => elf::SHF_ALLOC,
         SectionKind::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
         _ => elf::SHF_ALLOC | elf::SHF_WRITE,
@@ -134,11 +136,6 @@ fn write_unwind_index(
 fn section_name(out: &mut SinglePhaseWriter, name: &'static str) -> u32 {
     let id = out.add_section_name(name.as_bytes());
     out.section_name_offset(Some(id))
-}
-
-fn relocations_name(kind: SectionKind) -> &'static str {
-    [".rela.rodata", ".rela.data.rel.ro", ".rela.eh_frame", ".rela.text", ".rela.data", ".rela.bss"]
-        [kind as usize]
 }
 
 /// Where the symbols went. Those of the sections come first, in order, after ELF's null symbol.

@@ -5,11 +5,14 @@ use std::ops::Range;
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::opcodes::{opcode, respelt};
+use super::opcodes::{canonical_form, opcode};
 use crate::RelocationKind;
 use sic_core::analysis::BlockId;
 use sic_core::framework::{Symbol, Table};
-use sic_x86::*;
+use sic_x86::{
+    Abi, Address, Callee, Class, Frame, Function, InstKind, Label, Operand, PROBE, Place, Reach,
+    Reg, SCRATCH, Size, UnwindChange, predicate,
+};
 
 const ENCODABLE: &str = "the processor can encode each instruction of `x86-final`";
 
@@ -18,35 +21,36 @@ pub struct Fragment {
     pub symbol: Symbol,
     pub exported: bool,
     pub bytes: Vec<u8>,
-    pub blocks: Vec<Piece>,
-    pub gaps: Vec<Gap>,
+    pub blocks: Vec<EncodedBlock>,
+    pub fixups: Vec<Fixup>,
     /// The blocks that each jump table leads to, by position.
     pub tables: Vec<Vec<usize>>,
     /// Where each instruction ends, counted from the start of its block.
     pub(super) ends: Vec<u32>,
-    pub frame_changes: Vec<Change>,
+    pub unwind_changes: Vec<UnwindChange>,
 }
 
 /// A block of a fragment.
-pub struct Piece {
+pub struct EncodedBlock {
     pub align: Option<u8>,
     pub bytes: Range<usize>,
     /// How many instructions the blocks before it have.
     pub(super) first_inst: usize,
 }
 
-/// Room in a block for the distance from there to `referent`, plus `addend`.
-pub struct Gap {
+/// A field of an instruction whose value is not known yet: the distance from the field to `target`,
+/// plus `addend`. It becomes a relocation if only the linker can tell that distance.
+pub struct Fixup {
     pub block: usize,
     pub offset: u64,
     pub bytes: usize,
-    pub referent: Referent,
+    pub target: FixupTarget,
     pub addend: i64,
 }
 
-/// What a gap leads to.
+/// What a fixup refers to.
 #[derive(Clone, Copy)]
-pub enum Referent {
+pub enum FixupTarget {
     Block(usize),
     Table(usize),
     /// The constant with these bits.
@@ -67,17 +71,17 @@ impl Fragment {
     /// Encodes a function of `x86-final`, in a file that takes `externs` from others.
     pub fn of(function: &Function, externs: &FxHashSet<Symbol>) -> Fragment {
         let count: usize = function.blocks.iter().map(|block| block.insts.len()).sum();
-        let room = 5 * count;
+        let capacity = 5 * count;
         let mut writer = Writer {
             abi: function.abi,
             frame: &function.frame,
             ids: function.block_ids(),
             externs,
-            encoder: Encoder::try_with_capacity(64, room).expect("the processor has 64 bits"),
+            encoder: Encoder::try_with_capacity(64, capacity).expect("the processor has 64 bits"),
             block: 0,
             length: 0,
-            wanted: None,
-            gaps: Vec::new(),
+            pending_fixup: None,
+            fixups: Vec::new(),
             tables: Vec::new(),
             table_numbers: FxHashMap::default(),
         };
@@ -90,17 +94,17 @@ impl Fragment {
                 writer.inst(&inst.kind);
                 ends.push(writer.length as u32);
             }
-            blocks.push(Piece {
+            blocks.push(EncodedBlock {
                 align: block.align,
                 bytes: start..start + writer.length,
                 first_inst,
             });
             start += writer.length;
         }
-        let Writer { mut encoder, gaps, tables, .. } = writer;
+        let Writer { mut encoder, fixups, tables, .. } = writer;
         let Function { symbol, exported, .. } = *function;
-        let (bytes, frame_changes) = (encoder.take_buffer(), function.frame_changes());
-        Fragment { symbol, exported, bytes, blocks, gaps, tables, ends, frame_changes }
+        let (bytes, unwind_changes) = (encoder.take_buffer(), function.unwind_changes());
+        Fragment { symbol, exported, bytes, blocks, fixups, tables, ends, unwind_changes }
     }
 }
 
@@ -113,9 +117,9 @@ struct Writer<'a> {
     /// The position of the current block, and its length so far.
     block: usize,
     length: usize,
-    /// What the address in the current instruction refers to, and how far beyond that.
-    wanted: Option<(Referent, i64)>,
-    gaps: Vec<Gap>,
+    /// What the address in the current instruction refers to, and how far displacement that.
+    pending_fixup: Option<(FixupTarget, i64)>,
+    fixups: Vec<Fixup>,
     tables: Vec<Vec<usize>>,
     table_numbers: FxHashMap<Vec<usize>, usize>,
 }
@@ -125,14 +129,14 @@ impl Writer<'_> {
         match *kind {
             InstKind::Jmp { target, reach } | InstKind::Jcc { target, reach, .. } => {
                 let bytes = if reach == Some(Reach::Short) { 1 } else { 4 };
-                self.branch(opcode(kind), Referent::Block(self.position(target)), bytes);
+                self.branch(opcode(kind), FixupTarget::Block(self.position(target)), bytes);
             }
             InstKind::Call { callee: Callee::Direct { symbol }, .. }
             | InstKind::TailJump { callee: Callee::Direct { symbol }, .. } => {
-                self.branch(opcode(kind), Referent::Symbol(symbol, RelocationKind::Call), 4);
+                self.branch(opcode(kind), FixupTarget::Symbol(symbol, RelocationKind::Call), 4);
             }
             InstKind::JumpTable { ref index, ref targets } => {
-                let table = Referent::Table(self.table(targets));
+                let table = FixupTarget::Table(self.table(targets));
                 let table = self.relative(table, 0);
                 self.emit(Code::Lea_r64_m, &[Field::Reg(register(SCRATCH, Size::Qword)), table]);
                 let base = Address::at(SCRATCH, 0);
@@ -146,18 +150,23 @@ impl Writer<'_> {
                 }
                 self.emit(opcode(kind), &[entry]);
             }
-            // What is in a shared library has no fixed distance. Its address is in a table.
+            // A symbol of a shared library is at no fixed distance, so its address is loaded from
+            // the global offset table (GOT).
             InstKind::Lea { size, dest: Operand::Reg(dest), src: Operand::Mem(ref address) }
                 if address.offset == 0 && self.is_extern(address) =>
             {
                 let symbol = address.symbol.expect("it is an extern's address");
-                let entry = self.relative(Referent::Symbol(symbol, RelocationKind::Indirect), 0);
+                let entry = self.relative(FixupTarget::Symbol(symbol, RelocationKind::Indirect), 0);
                 let load = opcode(&InstKind::mov(size, dest, **address));
                 self.emit(load, &[Field::Reg(register(dest, size)), entry]);
             }
             InstKind::Probe { bytes } => {
                 self.inst(&InstKind::mov(Size::Dword, Reg::Rax, Operand::Imm(bytes.into())));
-                self.branch(opcode(kind), Referent::Symbol(PROBE.into(), RelocationKind::Call), 4);
+                self.branch(
+                    opcode(kind),
+                    FixupTarget::Symbol(PROBE.into(), RelocationKind::Call),
+                    4,
+                );
             }
             InstKind::ProbeLoop { .. } => {
                 let top = self.length as u64;
@@ -170,7 +179,7 @@ impl Writer<'_> {
             }
             InstKind::CopyBytes {} => self.encode(Instruction::with_rep_movsb(64)),
             InstKind::FillBytes {} => self.encode(Instruction::with_rep_stosb(64)),
-            _ => self.plain(respelt(kind).as_ref().unwrap_or(kind)),
+            _ => self.plain(canonical_form(kind).as_ref().unwrap_or(kind)),
         }
     }
 
@@ -195,7 +204,9 @@ impl Writer<'_> {
     fn field(&mut self, operand: &Operand, size: Size) -> Field {
         match *operand {
             Operand::Reg(reg) => Field::Reg(register(reg, size)),
-            Operand::Imm(bits) if size.is_float() => self.relative(Referent::Float(bits, size), 0),
+            Operand::Imm(bits) if size.is_float() => {
+                self.relative(FixupTarget::Float(bits, size), 0)
+            }
             Operand::Imm(value) => Field::Imm(value),
             Operand::Mem(ref address) => self.address(self.frame.resolve(**address)),
             Operand::Slot(slot) => {
@@ -209,7 +220,7 @@ impl Writer<'_> {
     fn address(&mut self, address: Address) -> Field {
         let Address { symbol, base, index, scale, offset, .. } = address;
         if let Some(symbol) = symbol {
-            return self.relative(Referent::Symbol(symbol, RelocationKind::Relative), offset);
+            return self.relative(FixupTarget::Symbol(symbol, RelocationKind::Relative), offset);
         }
         // An address with no base has 4 bytes of offset, even if that is 0.
         let (base, index, scale) = match (base, index, scale) {
@@ -229,8 +240,8 @@ impl Writer<'_> {
     }
 
     /// The memory at `offset` from something that is reached relative to rip.
-    fn relative(&mut self, referent: Referent, offset: i32) -> Field {
-        self.wanted = Some((referent, offset.into()));
+    fn relative(&mut self, target: FixupTarget, offset: i32) -> Field {
+        self.pending_fixup = Some((target, offset.into()));
         Field::Mem(MemoryOperand::with_base_displ(Register::RIP, 0))
     }
 
@@ -252,26 +263,26 @@ impl Writer<'_> {
             [Reg(a), Mem(b), Imm(c)] => Instruction::with3(code, a, b, c as i32),
             _ => unreachable!("{ENCODABLE}"),
         });
-        if let Some((referent, beyond)) = self.wanted.take() {
+        if let Some((target, displacement)) = self.pending_fixup.take() {
             let offset = start + self.encoder.get_constant_offsets().displacement_offset();
-            self.leave_gap(offset, 4, referent, beyond);
+            self.add_fixup(offset, 4, target, displacement);
         }
     }
 
     /// A jump or call, which ends in `bytes` bytes of distance.
-    fn branch(&mut self, code: Code, referent: Referent, bytes: usize) {
+    fn branch(&mut self, code: Code, target: FixupTarget, bytes: usize) {
         self.encode(Instruction::with_branch(code, 0));
-        self.leave_gap(self.length - bytes, bytes, referent, 0);
+        self.add_fixup(self.length - bytes, bytes, target, 0);
     }
 
     fn encode(&mut self, instruction: Result<Instruction, IcedError>) {
         self.length += instruction.and_then(|it| self.encoder.encode(&it, 0)).expect(ENCODABLE);
     }
 
-    fn leave_gap(&mut self, offset: usize, bytes: usize, referent: Referent, beyond: i64) {
-        // The processor counts from the end of the instruction, and a linker from the gap.
-        let addend = beyond - (self.length - offset) as i64;
-        self.gaps.push(Gap { block: self.block, offset: offset as u64, bytes, referent, addend });
+    fn add_fixup(&mut self, offset: usize, bytes: usize, target: FixupTarget, displacement: i64) {
+        // The processor counts from the end of the instruction, and a linker from the field.
+        let addend = displacement - (self.length - offset) as i64;
+        self.fixups.push(Fixup { block: self.block, offset: offset as u64, bytes, target, addend });
     }
 
     /// The number of the table with these targets. Copies of one jump share it.

@@ -2,8 +2,9 @@
 //!
 //! In the names, `r` is a register, `rm` a register or memory, and `imm` an immediate, of so many bits.
 
-use iced_x86::Code::{self, *};
+use iced_x86::Code;
 
+use super::arithmetic::{ADD, AND, CMP, OR, SUB, XOR};
 use sic_x86::Operand::{Imm, Reg};
 use sic_x86::Size::{Byte, Double, Dword, Oword, Qword, Single, Word};
 use sic_x86::{
@@ -11,7 +12,7 @@ use sic_x86::{
 };
 
 /// Another instruction that does the same, if this one has no opcode or a longer one.
-pub fn respelt(kind: &InstKind) -> Option<InstKind> {
+pub fn canonical_form(kind: &InstKind) -> Option<InstKind> {
     use InstKind::*;
     Some(match *kind {
         // Any write of 4 bytes to a register clears the rest.
@@ -31,8 +32,9 @@ pub fn respelt(kind: &InstKind) -> Option<InstKind> {
     })
 }
 
-/// The opcode of an instruction that needs no [respelling](respelt).
+/// The opcode of an instruction that is in its [canonical form](canonical_form).
 pub fn opcode(kind: &InstKind) -> Code {
+    use Code::*;
     use InstKind::*;
     match *kind {
         Mov { size, ref dest, ref src } => mov(size, dest, src),
@@ -122,9 +124,9 @@ pub fn opcode(kind: &InstKind) -> Code {
 }
 
 /// The opcodes for integers of 1, 2, 4 and 8 bytes.
-type Row = [Code; 4];
+pub type Row = [Code; 4];
 
-fn by_size(size: Size, row: Row) -> Code {
+pub fn by_size(size: Size, row: Row) -> Code {
     row[size as usize]
 }
 
@@ -134,6 +136,7 @@ fn by_width(size: Size, narrow: Code, wide: Code) -> Code {
 }
 
 fn mov(size: Size, dest: &Operand, src: &Operand) -> Code {
+    use Code::*;
     if size.is_float() {
         return match (dest, src) {
             // A move of the whole register need not wait for what it held.
@@ -155,6 +158,7 @@ fn mov(size: Size, dest: &Operand, src: &Operand) -> Code {
 }
 
 fn extend(signed: bool, from: Size, size: Size) -> Code {
+    use Code::*;
     match (signed, from, size) {
         (true, Byte, Word) => Movsx_r16_rm8,
         (true, Byte, _) => by_width(size, Movsx_r32_rm8, Movsx_r64_rm8),
@@ -167,6 +171,7 @@ fn extend(signed: bool, from: Size, size: Size) -> Code {
 }
 
 fn test(size: Size, left: &Operand, right: &Operand) -> Code {
+    use Code::*;
     let row = match (left, right) {
         (Reg(x86::Reg::Rax), Imm(_)) => {
             [Test_AL_imm8, Test_AX_imm16, Test_EAX_imm32, Test_RAX_imm32]
@@ -178,6 +183,7 @@ fn test(size: Size, left: &Operand, right: &Operand) -> Code {
 }
 
 fn shift(op: ShiftOp, size: Size, count: &Operand) -> Code {
+    use Code::*;
     let [by_one, by_constant, by_register] = match op {
         ShiftOp::Shl => [
             [Shl_rm8_1, Shl_rm16_1, Shl_rm32_1, Shl_rm64_1],
@@ -217,6 +223,7 @@ struct Conditional {
 
 impl Conditional {
     fn on(cond: Cond) -> Conditional {
+        use Code::*;
         let (short_jump, near_jump, set, narrow, wide) = match cond {
             Cond::Eq => (Je_rel8_64, Je_rel32_64, Sete_rm8, Cmove_r32_rm32, Cmove_r64_rm64),
             Cond::Ne => (Jne_rel8_64, Jne_rel32_64, Setne_rm8, Cmovne_r32_rm32, Cmovne_r64_rm64),
@@ -244,75 +251,3 @@ impl Conditional {
         Conditional { short_jump, near_jump, set, moves: [narrow, wide] }
     }
 }
-
-/// The opcodes of one operation on two integers, by what its second operand is.
-struct Arithmetic {
-    from_register: Row,
-    from_memory: Row,
-    /// An immediate that fits in a byte.
-    small: Row,
-    large: Row,
-    /// A large immediate, where the first operand is rax or a part of it.
-    to_rax: Row,
-}
-
-impl Arithmetic {
-    fn opcode(&self, size: Size, dest: &Operand, src: &Operand) -> Code {
-        let row = match (dest, src) {
-            (_, Imm(-128..=127)) if size != Byte => self.small,
-            (Reg(x86::Reg::Rax), Imm(_)) => self.to_rax,
-            (_, Imm(_)) => self.large,
-            (_, Reg(_)) => self.from_register,
-            _ => self.from_memory,
-        };
-        by_size(size, row)
-    }
-}
-
-const ADD: Arithmetic = Arithmetic {
-    from_register: [Add_rm8_r8, Add_rm16_r16, Add_rm32_r32, Add_rm64_r64],
-    from_memory: [Add_r8_rm8, Add_r16_rm16, Add_r32_rm32, Add_r64_rm64],
-    small: [Add_rm8_imm8, Add_rm16_imm8, Add_rm32_imm8, Add_rm64_imm8],
-    large: [Add_rm8_imm8, Add_rm16_imm16, Add_rm32_imm32, Add_rm64_imm32],
-    to_rax: [Add_AL_imm8, Add_AX_imm16, Add_EAX_imm32, Add_RAX_imm32],
-};
-
-const SUB: Arithmetic = Arithmetic {
-    from_register: [Sub_rm8_r8, Sub_rm16_r16, Sub_rm32_r32, Sub_rm64_r64],
-    from_memory: [Sub_r8_rm8, Sub_r16_rm16, Sub_r32_rm32, Sub_r64_rm64],
-    small: [Sub_rm8_imm8, Sub_rm16_imm8, Sub_rm32_imm8, Sub_rm64_imm8],
-    large: [Sub_rm8_imm8, Sub_rm16_imm16, Sub_rm32_imm32, Sub_rm64_imm32],
-    to_rax: [Sub_AL_imm8, Sub_AX_imm16, Sub_EAX_imm32, Sub_RAX_imm32],
-};
-
-const AND: Arithmetic = Arithmetic {
-    from_register: [And_rm8_r8, And_rm16_r16, And_rm32_r32, And_rm64_r64],
-    from_memory: [And_r8_rm8, And_r16_rm16, And_r32_rm32, And_r64_rm64],
-    small: [And_rm8_imm8, And_rm16_imm8, And_rm32_imm8, And_rm64_imm8],
-    large: [And_rm8_imm8, And_rm16_imm16, And_rm32_imm32, And_rm64_imm32],
-    to_rax: [And_AL_imm8, And_AX_imm16, And_EAX_imm32, And_RAX_imm32],
-};
-
-const OR: Arithmetic = Arithmetic {
-    from_register: [Or_rm8_r8, Or_rm16_r16, Or_rm32_r32, Or_rm64_r64],
-    from_memory: [Or_r8_rm8, Or_r16_rm16, Or_r32_rm32, Or_r64_rm64],
-    small: [Or_rm8_imm8, Or_rm16_imm8, Or_rm32_imm8, Or_rm64_imm8],
-    large: [Or_rm8_imm8, Or_rm16_imm16, Or_rm32_imm32, Or_rm64_imm32],
-    to_rax: [Or_AL_imm8, Or_AX_imm16, Or_EAX_imm32, Or_RAX_imm32],
-};
-
-const XOR: Arithmetic = Arithmetic {
-    from_register: [Xor_rm8_r8, Xor_rm16_r16, Xor_rm32_r32, Xor_rm64_r64],
-    from_memory: [Xor_r8_rm8, Xor_r16_rm16, Xor_r32_rm32, Xor_r64_rm64],
-    small: [Xor_rm8_imm8, Xor_rm16_imm8, Xor_rm32_imm8, Xor_rm64_imm8],
-    large: [Xor_rm8_imm8, Xor_rm16_imm16, Xor_rm32_imm32, Xor_rm64_imm32],
-    to_rax: [Xor_AL_imm8, Xor_AX_imm16, Xor_EAX_imm32, Xor_RAX_imm32],
-};
-
-const CMP: Arithmetic = Arithmetic {
-    from_register: [Cmp_rm8_r8, Cmp_rm16_r16, Cmp_rm32_r32, Cmp_rm64_r64],
-    from_memory: [Cmp_r8_rm8, Cmp_r16_rm16, Cmp_r32_rm32, Cmp_r64_rm64],
-    small: [Cmp_rm8_imm8, Cmp_rm16_imm8, Cmp_rm32_imm8, Cmp_rm64_imm8],
-    large: [Cmp_rm8_imm8, Cmp_rm16_imm16, Cmp_rm32_imm32, Cmp_rm64_imm32],
-    to_rax: [Cmp_AL_imm8, Cmp_AX_imm16, Cmp_EAX_imm32, Cmp_RAX_imm32],
-};

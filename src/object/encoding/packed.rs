@@ -1,12 +1,13 @@
 //! The opcodes of the instructions on vectors.
 
-use iced_x86::Code::{self, *};
+use iced_x86::Code;
 
 use sic_tac::MemoryType::{F32, F64, I8, I16, I32, U8};
-use sic_x86::LaneOp::*;
-use sic_x86::PackedOp;
+use sic_x86::{LaneOp, PackedOp};
 
 pub fn opcode(PackedOp { op, lane }: PackedOp) -> Code {
+    use Code::*;
+    use LaneOp::*;
     match (op, lane) {
         (Add, F32) => Addps_xmm_xmmm128,
         (Add, F64) => Addpd_xmm_xmmm128,

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::*;
-use sic_core::framework::{Language, Printer, Verdict};
+use super::{
+    Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind, Target,
+};
+use sic_core::framework::{Language, Printer, Symbol, Verdict};
 use sic_core::require;
 
 const MAX_SECTIONS: usize = 4096;
@@ -16,7 +18,7 @@ const BYTES_PER_LINE: usize = 16;
 impl Language for MachineCode {
     const NAME: &'static str = "machine-code";
     const ABOUT: &'static str = "\
-Sections of bytes, with the symbols that name them and the gaps that a linker must fill.
+Sections of bytes, with the symbols that name them and the relocations that a linker must apply.
 
 - There are at most 4096 sections, each of at most 2 GiB and aligned to a power of two up to 4096.
 - A `Zeroed` section has no `bytes`, and any other has no `zeros`.
@@ -100,7 +102,7 @@ impl Section {
                 Target::Symbol(symbol) => symbol.to_string(),
                 Target::Optional(symbol) => format!("optional {symbol}"),
             };
-            out.line(format_args!("fill {offset:06x}: {kind:?}, {target} {addend:+}"));
+            out.line(format_args!("relocation {offset:06x}: {kind:?}, {target} {addend:+}"));
         }
     }
 }

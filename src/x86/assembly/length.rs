@@ -1,18 +1,20 @@
 //! Bounds on the length of what nasm would make, which tell whether a `short` jump reaches.
 //!
-//! The encodings are those of the Intel Software Developer's Manual, volume 2, chapter 2.
+//! The upper bound is what [`Length`] adds up. The lower bound allows for the shorter special
+//! encodings, which nasm may or may not choose.
 
 use std::ops::{Range, RangeInclusive};
 
 use super::forms::{Address, Argument, Form};
 use super::{Problem, Reading};
+use crate::length::{CALL_BYTES, Length, Opcode, jump_bytes};
 use crate::machine::{Action, Op};
 use crate::{BinaryOp, Reach, Reg, Size, predicate};
 
 /// The least and the most that an offset in the code can be.
 type Offset = [i64; 2];
 
-/// Where an instruction ends, and where its first and last label lie. Padding may part those.
+/// Where an instruction ends, and where its first and last label lie. Padding may lie between those.
 struct Extent {
     labels: [Offset; 2],
     end: Offset,
@@ -38,7 +40,7 @@ impl Lengths {
         self.instructions.push(Extent { labels, end: self.end });
     }
 
-    /// Notes a gap of up to `most` bytes.
+    /// Notes padding of up to `most` bytes.
     pub fn pad(&mut self, most: u32) {
         self.end[1] += i64::from(most);
     }
@@ -81,18 +83,13 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
     let is_direct = matches!(arguments, [Argument { form: Form::Constant(_), .. }]);
     let is_vector = arguments.iter().any(Argument::is_vector);
     let opcode = match op.action {
-        Packed(op) if predicate(op).is_some() => 4,
-        // Most of these have a prefix, which is counted here.
-        _ if is_vector || matches!(op.action, Convert { .. }) => 3,
-        Jump | JumpIf(_) | Call(_) if is_direct => {
-            let near = if matches!(op.action, JumpIf(_)) { 6 } else { 5 };
-            return match reach {
-                Some(Reach::Short) => 2..=2,
-                None if !matches!(op.action, Call(_)) => 2..=near,
-                _ => near..=near,
-            };
+        _ if is_vector || matches!(op.action, Packed(_) | Convert { .. }) => Opcode::Sse,
+        Jump | JumpIf(_) if is_direct => {
+            let bytes = |default| jump_bytes(reach.unwrap_or(default), op.action != Jump);
+            return bytes(Reach::Short)..=bytes(Reach::Near);
         }
-        Probe => return 5..=5,
+        Call(_) if is_direct => return CALL_BYTES..=CALL_BYTES,
+        Probe => return CALL_BYTES..=CALL_BYTES,
         Ret(_) | Leave | Nop => return 1..=1,
         _ if arguments.is_empty() => return 1..=2,
         // These may become `cbw`, `cwde` or `cdqe`, which nasm 3 chooses by itself.
@@ -102,32 +99,40 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
         {
             return 1..=4;
         }
-        Extend { from: Size::Dword, .. } => 1,
-        Binary(BinaryOp::Imul) if matches!(arguments[1].form, Form::Constant(_)) => 1,
-        Extend { .. } | Set(_) | Cmov(_) | Binary(BinaryOp::Imul) => 2,
-        _ => 1,
+        Extend { from: Size::Dword, .. } => Opcode::OneByte,
+        Binary(BinaryOp::Imul) if matches!(arguments[1].form, Form::Constant(_)) => Opcode::OneByte,
+        Extend { .. } | Set(_) | Cmov(_) | Binary(BinaryOp::Imul) => Opcode::TwoByte,
+        _ => Opcode::OneByte,
     };
+    let mut length = Length::new(opcode);
+    if matches!(op.action, Packed(op) if predicate(op).is_some()) {
+        length.add_immediate(Size::Byte);
+    }
     let is_wide_by_default = matches!(op.action, Push | Pop | Jump | Call(_));
-    let mut has_rex = op.size == Size::Qword && !is_wide_by_default;
-    has_rex |= op.action == Convert { from: Size::Qword };
-    has_rex |=
-        is_vector && arguments.iter().any(|it| it.is_register() && it.size == Some(Size::Qword));
-    // `saving` is the most that a special encoding can spare.
-    let (mut operands, mut saving) =
-        (0, u32::from(is_vector || matches!(op.action, Push | Pop | Exchange)));
-    let is_extended = |reg: Reg| reg.number() >= 8;
+    let has_wide_register =
+        arguments.iter().any(|it| it.is_register() && it.size == Some(Size::Qword));
+    length.has_size_prefix = op.size == Size::Word;
+    length.has_rex = (op.size == Size::Qword && !is_wide_by_default)
+        || op.action == Convert { from: Size::Qword }
+        || (is_vector && has_wide_register);
+
+    // The most that a special encoding can save.
+    let mut saving = u32::from(is_vector || matches!(op.action, Push | Pop | Exchange));
     for argument in arguments {
         match &argument.form {
             Form::Register(reg) => {
-                has_rex |=
-                    is_extended(*reg) || (argument.size == Some(Size::Byte) && *reg as u8 >= 4);
+                length.add_register(*reg);
+                // Without REX, the numbers of spl, bpl, sil and dil mean ah, ch, dh and bh.
+                length.has_rex |= argument.size == Some(Size::Byte) && *reg as u8 >= 4;
             }
             Form::HighByte(_) => {}
-            Form::Memory(address) => {
-                has_rex |=
-                    address.base.into_iter().chain(address.index.map(|it| it.0)).any(is_extended);
-                operands += address_length(address);
-                saving += address.index.map_or(0, |_| if address.base.is_some() { 1 } else { 4 });
+            Form::Memory(Address { is_relative: true, .. }) => length.add_relative_address(),
+            Form::Memory(Address { base, index, offset, .. }) => {
+                let displacement = offset.section.is_none().then_some(offset.number);
+                length.add_address(*base, index.map(|(reg, _)| reg), displacement);
+                if index.is_some() {
+                    saving += if base.is_some() { 1 } else { 4 };
+                }
             }
             Form::Constant(sum) => {
                 let fits = |size: Size| {
@@ -135,36 +140,20 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
                         && argument.size.is_none()
                         && size.holds(op.size.wrap(sum.number))
                 };
-                let (bytes, spared) = match (op.action, &arguments[0].form) {
+                let (size, saved) = match (op.action, &arguments[0].form) {
+                    // It takes REX, the opcode and 8 bytes, unless nasm writes only the low half.
                     (Mov, Form::Register(_)) if op.size == Size::Qword && !fits(Size::Dword) => {
-                        (7, 5)
+                        return 5..=10;
                     }
-                    (Mov, Form::Register(_)) => (op.size.bytes().min(4), 2),
-                    (Mov | Test, _) => (op.size.bytes().min(4), 1),
-                    _ if fits(Size::Byte) || matches!(op.action, Shift(_)) => (1, 1),
-                    _ => (op.size.bytes().min(4), 4),
+                    (Mov, Form::Register(_)) => (op.size, 2),
+                    (Mov | Test, _) => (op.size, 1),
+                    _ if fits(Size::Byte) || matches!(op.action, Shift(_)) => (Size::Byte, 1),
+                    _ => (op.size, 4),
                 };
-                (operands, saving) = (operands + bytes, saving + spared);
+                length.add_immediate(size);
+                saving += saved;
             }
         }
     }
-    let mod_rm = 1;
-    let most = u32::from(op.size == Size::Word) + u32::from(has_rex) + opcode + mod_rm + operands;
-    most.saturating_sub(saving).max(1)..=most
-}
-
-/// The most bytes that follow the ModR/M byte.
-fn address_length(Address { base, index, offset, is_relative }: &Address) -> u32 {
-    let names = |regs: [Reg; 2]| {
-        regs.iter().any(|&reg| *base == Some(reg) || index.is_some_and(|it| it.0 == reg))
-    };
-    let has_sib =
-        index.is_some() || names([Reg::Rsp, Reg::R12]) || (base.is_none() && !is_relative);
-    let displacement = match offset.number {
-        _ if base.is_none() || offset.section.is_some() => 4,
-        0 if !names([Reg::Rbp, Reg::R13]) => 0,
-        -128..=127 => 1,
-        _ => 4,
-    };
-    u32::from(has_sib) + displacement
+    length.bytes().saturating_sub(saving).max(1)..=length.bytes()
 }
