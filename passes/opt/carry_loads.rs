@@ -12,7 +12,9 @@ use std::mem::take;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Access, Alias, Block, Expr, ExternAttributes, Function, Inst, InstKind, Nest, Ssa, Writes,
+};
 
 #[sic::pass]
 pub struct CarryLoads {
@@ -34,7 +36,7 @@ impl FunctionPass for CarryLoads {
             return Ssa(function);
         }
         let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let writes = Writes::new(&function, &nest.cfg, &nest.dominators);
+        let writes = Writes::new(&function, &nest.cfg, &nest.dominators, ExternAttributes::of(cx));
         let mut carried = 0;
         for body in nest.small_bodies(&function, self.size) {
             let mut chosen: Vec<Access> = Vec::new();

@@ -8,7 +8,10 @@
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Access, Alias, Builder, Definitions, Expr, ExternAttributes, Function, Induction, Inst,
+    InstKind, Nest, Operand, Param, Ssa, Ty, Writes,
+};
 
 #[sic::pass]
 pub struct CarryStores {
@@ -27,8 +30,10 @@ impl FunctionPass for CarryStores {
             return Ssa(function);
         }
         let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let (writes, definitions) =
-            (Writes::new(&function, &nest.cfg, &nest.dominators), Definitions::new(&function));
+        let (writes, definitions) = (
+            Writes::new(&function, &nest.cfg, &nest.dominators, ExternAttributes::of(cx)),
+            Definitions::new(&function),
+        );
         for body in nest.small_bodies(&function, self.size) {
             let header = body[0];
             let ([latch], true) =

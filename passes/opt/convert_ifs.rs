@@ -11,7 +11,9 @@ use searches::Searches;
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass, Table};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Block, Builder, Cond, Expr, Function, Inst, Label, Param, Ssa, Target, Terminator, Test, Ty,
+};
 
 #[sic::pass]
 pub struct ConvertIfs {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{BlockId, Dominators, UndoLog};
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Cond, Expr, Inst, InstKind, Operand, Ssa, Test, Ty, Var};
+use crate::lang::tac::{Cond, Expr, ExternAttributes, Inst, InstKind, Operand, Ssa, Test, Ty, Var};
 
 #[sic::pass]
 pub struct DecideTests;
@@ -23,6 +23,7 @@ impl FunctionPass for DecideTests {
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         let cfg = function.cfg();
         let dominators = Dominators::new(&cfg);
+        let externs = ExternAttributes::of(cx);
         let mut facts = Facts::default();
         let mut decided = 0;
 
@@ -35,7 +36,7 @@ impl FunctionPass for DecideTests {
             }
             let block = &mut function.blocks[id];
             block.insts.retain_mut(|inst| {
-                if let Some(left) = never_null(inst).map(Operand::Var) {
+                if let Some(left) = never_null(inst, externs).map(Operand::Var) {
                     facts.learn(Test { ty: Ty::I64, ..Test::is_true(left) }, id);
                 }
                 let Some(test) = inst.test() else { return true };
@@ -59,12 +60,12 @@ impl FunctionPass for DecideTests {
 }
 
 /// The variable that `inst` gives an address which cannot be null.
-fn never_null(inst: &Inst) -> Option<Var> {
+fn never_null(inst: &Inst, externs: &ExternAttributes) -> Option<Var> {
     match inst.kind {
         InstKind::Assign { dest, value: Expr::Address { .. } | Expr::Object { .. }, .. } => {
             Some(dest)
         }
-        _ => inst.allocation().map(|(object, _)| object),
+        _ => externs.allocation(inst).map(|(object, _)| object),
     }
 }
 

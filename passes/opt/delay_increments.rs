@@ -8,7 +8,7 @@ use std::mem::take;
 
 use crate::analysis::{BlockId, Dominators, Loops};
 use crate::framework::{Context, FunctionPass, Table};
-use crate::lang::tac::*;
+use crate::lang::tac::{BinaryOp, Expr, Inst, InstKind, Operand, Ssa, Var};
 
 #[sic::pass]
 pub struct DelayIncrements;

@@ -6,7 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::framework::{Context, Error, Module, Pass};
-use crate::lang::tac::*;
+use crate::lang::runtime;
+use crate::lang::tac::{Attribute, Datum, Expr, Inst, InstKind, Item, Origins, Root, Ssa, Usage};
 
 #[sic::pass]
 pub struct FindConstantData;
@@ -23,6 +24,7 @@ impl Pass for FindConstantData {
         let candidates =
             module.globals.data.iter().filter(|it| it.writable && !it.exported && is_filled(it));
         let mut unwritten: FxHashSet<Root> = candidates.map(|it| Root::Symbol(it.symbol)).collect();
+        let externs = runtime::extern_attributes(&module.globals, cx.settings.target);
         let used = module.globals.symbols_with(Attribute::Used);
         for symbol in module.globals.held_symbols().chain(used) {
             unwritten.remove(&Root::Symbol(symbol));
@@ -30,7 +32,7 @@ impl Pass for FindConstantData {
         for function in &module.functions {
             let mut symbols = function.insts().filter_map(Inst::symbol);
             if symbols.any(|symbol| unwritten.contains(&Root::Symbol(symbol))) {
-                let origins = Origins::new(function, &function.cfg());
+                let origins = Origins::new(function, &function.cfg(), &externs);
                 for root in function.insts().filter_map(|inst| endangered(inst, &origins)) {
                     unwritten.remove(&root);
                 }

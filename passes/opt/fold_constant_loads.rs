@@ -7,7 +7,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Alias, Datum, Definitions, Expr, Globals, InstKind, Item, MemoryType, Operand, Ssa,
+};
 
 #[sic::pass]
 pub struct FoldConstantLoads;

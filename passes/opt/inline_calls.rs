@@ -14,14 +14,11 @@ mod recursion;
 
 use std::cell::OnceCell;
 
-use petgraph::Direction::Incoming;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Dominators, Loops};
+use crate::analysis::{Component, Dominators, Loops};
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::{Attribute, Function, Inst, Ssa};
+use crate::lang::tac::{Attribute, Function, Inst, Ssa, call_graph};
 
 /// How much larger a callee may be for each constant argument.
 const CONSTANT_BONUS: usize = 4;
@@ -59,17 +56,14 @@ impl Pass for InlineCalls {
         let never = module.globals.symbols_with(Attribute::NoInline);
         let always = module.globals.symbols_with(Attribute::AlwaysInline);
         let mut ready = FxHashMap::default();
-        let may_recurse = recursion::may_recurse(&module, &graph, cx.settings.target);
-        // Unlike Tarjan's algorithm, petgraph's Kosaraju needs no deep stack for a deep graph.
-        for component in kosaraju_scc(&graph) {
-            let is_recursive =
-                component.len() > 1 || graph.contains_edge(component[0], component[0]);
-            for node in component {
-                let caller = &module.functions[node.index()];
+        let may_recurse = recursion::may_recurse(&module, &graph, cx);
+        for Component { nodes, is_cycle: is_recursive } in graph.components() {
+            for node in nodes {
+                let caller = &module.functions[node];
                 let chosen = {
                     let room = OnceCell::new();
                     let fits = |callee: &Ready| {
-                        !may_recurse[node.index()]
+                        !may_recurse[node]
                             || callee.fits(&module.functions, || {
                                 *room.get_or_init(|| caller.room_in_recursive_frame())
                             })
@@ -79,20 +73,19 @@ impl Pass for InlineCalls {
                 cx.count("calls inlined", chosen.iter().flatten().count());
                 if chosen.iter().any(Option::is_some) {
                     let bodies = chosen.iter().map(|&callee| Some(&module.functions[callee?].0));
-                    module.functions[node.index()] = Ssa(caller.with_calls_inlined(bodies));
+                    module.functions[node] = Ssa(caller.with_calls_inlined(bodies));
                 }
-                let caller = &module.functions[node.index()];
+                let caller = &module.functions[node];
                 if !(is_recursive || self.only_local && caller.exported)
                     && caller.can_be_inlined()
                     && !never.contains(&caller.symbol)
                 {
-                    let is_sole =
-                        !caller.exported && graph.neighbors_directed(node, Incoming).count() == 1;
+                    let is_sole = !caller.exported && graph.in_degree(node) == 1;
                     let size = caller.size();
                     let is_forced = always.contains(&caller.symbol) && size <= MAX_FORCED_SIZE;
                     let size = if is_forced { 0 } else { size };
                     let stack = if is_forced { 0.into() } else { OnceCell::new() };
-                    let callee = Ready { position: node.index(), size, is_sole, stack };
+                    let callee = Ready { position: node, size, is_sole, stack };
                     ready.insert(caller.symbol, callee);
                 }
             }
@@ -169,17 +162,4 @@ fn constant_args(call: &Inst) -> usize {
     let mut count = 0;
     call.operands(|operand| count += usize::from(operand.constant().is_some()));
     count
-}
-
-/// A node for each function, in order, and an edge for each call.
-fn call_graph(functions: &[Ssa]) -> DiGraph<(), ()> {
-    let mut graph = DiGraph::new();
-    let nodes: FxHashMap<Symbol, NodeIndex> =
-        functions.iter().map(|function| (function.symbol, graph.add_node(()))).collect();
-    for caller in functions {
-        for &callee in caller.callees().filter_map(|symbol| nodes.get(&symbol)) {
-            graph.add_edge(nodes[&caller.symbol], callee, ());
-        }
-    }
-    graph
 }

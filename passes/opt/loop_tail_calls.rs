@@ -12,7 +12,9 @@
 use std::mem::take;
 
 use crate::framework::{Context, FunctionPass, Symbol};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Block, Builder, Expr, Function, Inst, InstKind, Operand, Param, Ssa, Terminator,
+};
 use crate::symbol;
 
 #[sic::pass]

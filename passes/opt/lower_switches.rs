@@ -8,7 +8,10 @@ use std::mem::take;
 
 use crate::framework::{Context, FunctionPass, Pos, Supply};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Block, Builder, Cond, Function, Inst, Label, Operand, Ssa, Target, Terminator, Test,
+    Ty, Var, is_dense,
+};
 
 /// The most comparisons that are made one after another.
 const MAX_CHAIN: usize = 3;

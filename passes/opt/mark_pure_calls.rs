@@ -10,13 +10,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::{Attribute, Callee, Effect, Inst, InstKind, Ssa};
-
-/// Functions of C's library that the standard lets only read.
-const READERS: [&str; 10] = [
-    "memchr", "memcmp", "strchr", "strcmp", "strcspn", "strlen", "strncmp", "strrchr", "strspn",
-    "strstr",
-];
+use crate::lang::runtime;
+use crate::lang::tac::{Attribute, Callee, Effect, Inst, InstKind, Ssa, call_graph};
 
 #[sic::pass]
 pub struct MarkPureCalls;
@@ -27,7 +22,7 @@ impl Pass for MarkPureCalls {
     type Output = Module<Ssa>;
 
     fn run(&self, mut module: Module<Ssa>, cx: &mut Context) -> Result<Module<Ssa>, Error> {
-        let effects = effects(&module);
+        let effects = effects(&module, cx);
         let blocks = module.functions.iter_mut().flat_map(|Ssa(function)| &mut function.blocks);
         for inst in blocks.flat_map(|block| &mut block.insts) {
             if let Some(&known) = plain_callee(inst).and_then(|callee| effects.get(&callee))
@@ -43,35 +38,30 @@ impl Pass for MarkPureCalls {
 }
 
 /// The effect of each function that the module calls by name.
-fn effects(module: &Module<Ssa>) -> FxHashMap<Symbol, Effect> {
+fn effects(module: &Module<Ssa>, cx: &Context) -> FxHashMap<Symbol, Effect> {
     let mut effects = FxHashMap::default();
+    let externs = runtime::extern_attributes(&module.globals, cx.settings.target);
     for outside in &module.globals.externs {
-        let reads = module.globals.on_c_library && READERS.contains(&outside.symbol.as_str());
-        effects.insert(outside.symbol, if reads { Effect::ReadOnly } else { Effect::Any });
+        let only_reads = externs.has(outside.symbol, Attribute::ReadOnly);
+        effects.insert(outside.symbol, if only_reads { Effect::ReadOnly } else { Effect::Any });
     }
-    let mut callers: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
-    let hidden = module.globals.symbols_with(Attribute::NoIpa);
-    for function in &module.functions {
-        let mut own = if hidden.contains(&function.symbol) { Effect::Any } else { Effect::Pure };
-        for inst in function.insts() {
-            match plain_callee(inst) {
-                Some(callee) => callers.entry(callee).or_default().push(function.symbol),
-                None => own = own.max(inst.effect()),
+    let opaque = module.globals.symbols_with(Attribute::NoIpa);
+    for component in call_graph(&module.functions).components() {
+        let functions = component.nodes.iter().map(|&node| &module.functions[node]);
+        let mut effect = Effect::Pure;
+        for function in functions.clone() {
+            if opaque.contains(&function.symbol) {
+                effect = Effect::Any;
+            }
+            for inst in function.insts() {
+                effect = effect.max(match plain_callee(inst) {
+                    // A callee with no effect yet is in this component, and so is counted anyway.
+                    Some(callee) => effects.get(&callee).copied().unwrap_or(Effect::Pure),
+                    None => inst.effect(),
+                });
             }
         }
-        effects.insert(function.symbol, own);
-    }
-
-    // A function comes back here only when its effect grows, which it can do twice.
-    let mut pending: Vec<Symbol> = callers.keys().copied().collect();
-    while let Some(callee) = pending.pop() {
-        let effect = effects[&callee];
-        for &caller in callers.get(&callee).into_iter().flatten() {
-            if effects[&caller] < effect {
-                effects.insert(caller, effect);
-                pending.push(caller);
-            }
-        }
+        effects.extend(functions.map(|function| (function.symbol, effect)));
     }
     effects
 }

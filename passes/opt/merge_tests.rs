@@ -7,7 +7,9 @@
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Block, Builder, Cond, Expr, Function, Inst, Label, Ssa, Target, Terminator, Test, Ty,
+};
 
 #[sic::pass]
 pub struct MergeTests {

@@ -11,7 +11,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::{BlockId, Dominators, UndoLog};
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Alias, Arg, Callee, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand, Param, Point,
+    Ssa, Ty, Writes,
+};
 
 #[sic::pass]
 pub struct NumberValues;
@@ -27,7 +30,7 @@ impl FunctionPass for NumberValues {
         let reads =
             |inst: &Inst| matches!(inst.kind, InstKind::Load { .. }) || inst.is_marked_call();
         let mut memory = function.insts().any(reads).then(|| Memory {
-            writes: Writes::new(&function, &cfg, &dominators),
+            writes: Writes::new(&function, &cfg, &dominators, ExternAttributes::of(cx)),
             latest: FxHashMap::default(),
             log: UndoLog::default(),
             calls: FxHashMap::default(),

@@ -13,7 +13,9 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Function, Inst, InstKind, Nest, Operand, Ssa, Var, Writes};
+use crate::lang::tac::{
+    ExternAttributes, Function, Inst, InstKind, Nest, Operand, Ssa, Var, Writes,
+};
 
 #[sic::pass]
 pub struct PeelLoops {
@@ -32,7 +34,7 @@ impl FunctionPass for PeelLoops {
             return Ssa(function);
         }
         let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let writes = Writes::new(&function, &nest.cfg, &nest.dominators);
+        let writes = Writes::new(&function, &nest.cfg, &nest.dominators, ExternAttributes::of(cx));
         let mut is_chosen = vec![false; nest.cfg.block_count()];
         let mut copies = vec![Vec::new(); nest.cfg.block_count()];
         for body in nest.small_bodies(&function, self.size) {

@@ -12,7 +12,10 @@ use std::mem::take;
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, FunctionPass, Pos, Supply};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Access, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand, Origins, Root, Ssa, Usage,
+    Var,
+};
 
 /// The largest object that is promoted, in bytes. Each of its fields will want a register.
 const MAX_BYTES: i64 = 256;
@@ -26,12 +29,14 @@ impl FunctionPass for PromoteObjects {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
+        let externs = ExternAttributes::of(cx);
         let stacked = function.objects.iter().map(|it| (it.name, Operand::Const(it.bytes.into())));
-        let sizes: Vec<_> = stacked.chain(function.insts().filter_map(Inst::allocation)).collect();
+        let allocated = function.insts().filter_map(|inst| externs.allocation(inst));
+        let sizes: Vec<_> = stacked.chain(allocated).collect();
         if sizes.is_empty() {
             return Ssa(function);
         }
-        let mut objects = Objects::new(sizes, Origins::new(&function, &function.cfg()));
+        let mut objects = Objects::new(sizes, Origins::new(&function, &function.cfg(), externs));
         for inst in function.blocks.iter().flat_map(|block| &block.insts) {
             objects.note_fields(inst, &mut function.vars);
         }
@@ -44,7 +49,7 @@ impl FunctionPass for PromoteObjects {
         function.objects.retain(|it| !objects.clear(it.name, function.pos, &mut start));
         for block in &mut function.blocks {
             let insts = std::mem::replace(&mut block.insts, take(&mut start));
-            insts.into_iter().for_each(|inst| objects.rewrite(inst, &mut block.insts));
+            insts.into_iter().for_each(|inst| objects.rewrite(inst, externs, &mut block.insts));
         }
         function.make_assignments_single();
         Ssa(function)
@@ -120,8 +125,8 @@ impl Objects {
         Some((self.candidates.get(&name)?, offset))
     }
 
-    fn rewrite(&self, inst: Inst, out: &mut Vec<Inst>) {
-        if inst.allocation().is_some_and(|(name, _)| self.clear(name, inst.pos, out)) {
+    fn rewrite(&self, inst: Inst, externs: &ExternAttributes, out: &mut Vec<Inst>) {
+        if externs.allocation(&inst).is_some_and(|(name, _)| self.clear(name, inst.pos, out)) {
             return;
         }
         let assign = |dest, cell: MemoryType, value| Inst::assign(dest, cell.ty(), value, inst.pos);

@@ -7,7 +7,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Arg, Attribute, Callee, Definitions, Expr, Function, Inst, InstKind, Operand, Ssa,
+};
 
 #[sic::pass]
 pub struct PropagateArguments;

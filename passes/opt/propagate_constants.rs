@@ -9,7 +9,9 @@
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Table};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Expr, Function, InstKind, Label, Operand, Range, Ssa, Target, Terminator, Ty, Var,
+};
 
 #[sic::pass]
 pub struct PropagateConstants;

@@ -10,8 +10,10 @@
 
 use crate::analysis::{BlockId, Cfg, Dominators};
 use crate::framework::{Context, FunctionPass, Table};
-use crate::lang::tac::BinaryOp::*;
-use crate::lang::tac::*;
+use crate::lang::tac::BinaryOp::{Add, And, Div, Rem, Sar, Shr, Sub};
+use crate::lang::tac::{
+    Block, Cond, Expr, Function, Inst, InstKind, Operand, Point, Range, Ranges, Ssa, Test, Ty, Var,
+};
 
 /// How many values and facts one proof may look at.
 const MAX_STEPS: u32 = 64;

@@ -9,9 +9,13 @@
 use std::mem::take;
 
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::BinaryOp::*;
+use crate::lang::tac::BinaryOp::{
+    Add, And, Div, Mul, MulHigh, Rem, Sar, Shr, Sub, UDiv, UMulHigh, URem,
+};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Builder, Cond, Expr, Inst, InstKind, Operand, Range, Ranges, Ssa, Test, Ty, UnaryOp,
+};
 
 #[sic::pass]
 pub struct ReduceDivisions;

@@ -6,7 +6,10 @@
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Builder, Definitions, Expr, Function, Induction, Inst, InstKind, Nest, Operand,
+    Param, Ssa, Var,
+};
 
 #[sic::pass]
 pub struct ReduceStrength {

@@ -10,9 +10,11 @@
 use std::mem::take;
 
 use crate::framework::{Context, FunctionPass, Numbered, Table};
-use crate::lang::tac::BinaryOp::*;
+use crate::lang::tac::BinaryOp::{Add, Mul, Shl, Sub};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Builder, Definitions, Expr, Function, InstKind, Nest, Operand, Ssa, Ty, Var,
+};
 
 /// How many operators deep an address is opened.
 const MAX_DEPTH: u32 = 6;

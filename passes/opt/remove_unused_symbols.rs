@@ -3,9 +3,8 @@
 //! Inlining leaves many, such as the code of a closure whose only call is gone. Without its
 //! declaration, a part of the runtime is not linked.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::framework::{Context, Error, Module, Pass, Symbol};
+use crate::analysis::DependencyGraph;
+use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::tac::{Attribute, Ssa};
 
 #[sic::pass]
@@ -17,31 +16,41 @@ impl Pass for RemoveUnusedSymbols {
     type Output = Module<Ssa>;
 
     fn run(&self, mut module: Module<Ssa>, cx: &mut Context) -> Result<Module<Ssa>, Error> {
-        let mut mentions: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
-        for function in &module.functions {
-            let mentioned = function.insts().filter_map(|inst| inst.symbol().or(inst.callee()));
-            mentions.insert(function.symbol, mentioned.collect());
-        }
-        for datum in &module.globals.data {
-            mentions.insert(datum.symbol, datum.held_symbols().collect());
-        }
+        let graph = reference_graph(&module);
+        let Module { globals, functions } = &mut module;
 
-        let exported = module.functions.iter().filter(|function| function.exported);
-        let mut pending: Vec<Symbol> = exported.map(|function| function.symbol).collect();
-        pending.extend(module.globals.data.iter().filter(|it| it.exported).map(|it| it.symbol));
-        pending.extend(module.globals.symbols_with(Attribute::Used));
-        let mut used = FxHashSet::default();
-        while let Some(symbol) = pending.pop() {
-            used.insert(symbol);
-            pending.extend(mentions.remove(&symbol).unwrap_or_default());
-        }
-        cx.count("functions and data removed", mentions.len());
+        let mut roots = globals.symbols_with(Attribute::Used);
+        roots.extend(functions.iter().filter(|it| it.exported).map(|it| it.symbol));
+        roots.extend(globals.data.iter().filter(|it| it.exported).map(|it| it.symbol));
+        let is_reached =
+            graph.reachable_from(roots.into_iter().filter_map(|it| graph.node(it)).collect());
+        let is_used = |symbol| graph.node(symbol).is_some_and(|node| is_reached[node]);
 
-        module.functions.retain(|function| used.contains(&function.symbol));
-        module.globals.data.retain(|datum| used.contains(&datum.symbol));
-        module.globals.externs.retain(|function| used.contains(&function.symbol));
-        module.globals.outside_data.retain(|symbol| used.contains(symbol));
-        module.globals.attributes.retain(|it| used.contains(&it.symbol));
+        let before = functions.len() + globals.data.len();
+        functions.retain(|function| is_used(function.symbol));
+        globals.data.retain(|datum| is_used(datum.symbol));
+        cx.count("functions and data removed", before - functions.len() - globals.data.len());
+        globals.externs.retain(|function| is_used(function.symbol));
+        globals.outside_data.retain(|&symbol| is_used(symbol));
+        globals.attributes.retain(|it| is_used(it.symbol));
         Ok(module)
     }
+}
+
+/// A graph of all the symbols, with an edge for each call and for each address that is taken.
+fn reference_graph(Module { globals, functions }: &Module<Ssa>) -> DependencyGraph {
+    let symbols = functions.iter().map(|function| function.symbol).chain(globals.symbols());
+    let mut graph = DependencyGraph::new(symbols);
+    for (node, function) in functions.iter().enumerate() {
+        for used in function.insts().filter_map(|inst| inst.symbol().or(inst.callee())) {
+            graph.add_use(node, used);
+        }
+    }
+    for datum in &globals.data {
+        let node = graph.node(datum.symbol).expect("every symbol has a node");
+        for used in datum.held_symbols() {
+            graph.add_use(node, used);
+        }
+    }
+    graph
 }

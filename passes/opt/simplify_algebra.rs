@@ -11,9 +11,14 @@ mod comparisons;
 mod conversions;
 
 use crate::framework::{Context, FunctionPass, Pos, Table};
-use crate::lang::tac::BinaryOp::*;
+use crate::lang::tac::BinaryOp::{
+    Add, AddNoWrap, And, Div, FDiv, FMul, Mul, Or, Rem, Sar, Shl, Shr, Sub, SubNoWrap, UDiv, Xor,
+};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Builder, Cond, Expr, Inst, InstKind, MemoryType, Operand, Ssa, Terminator, Test, Ty,
+    UnaryOp, Var,
+};
 
 #[sic::pass]
 pub struct SimplifyAlgebra;

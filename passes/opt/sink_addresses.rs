@@ -13,7 +13,9 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Dominators, Loops};
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Builder, Definitions, Expr, Inst, InstKind, Operand, Ssa, Ty, Var,
+};
 
 /// How many sums deep the parts of an address are looked for.
 const MAX_DEPTH: u32 = 3;

@@ -8,7 +8,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Attribute, Callee, Expr, Function, Inst, InstKind, Operand, Ssa, SymbolAttribute,
+};
 
 /// How many calls deep a divisor is followed.
 const MAX_DEPTH: usize = 3;

@@ -11,7 +11,10 @@ use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Access, Alias, BinaryOp, Builder, ExternAttributes, Function, Inst, InstKind, MemoryType,
+    Operand, Origins, Ssa, Ty, Var,
+};
 
 #[sic::pass]
 pub struct SplitCopies {
@@ -29,7 +32,7 @@ impl FunctionPass for SplitCopies {
         if function.objects.is_empty() || !function.insts().any(|inst| whole(inst).is_some()) {
             return Ssa(function);
         }
-        let fields = Fields::new(&function, self.bytes);
+        let fields = Fields::new(&function, self.bytes, ExternAttributes::of(cx));
         let mut out = Builder::new(&mut function.vars);
         for block in &mut function.blocks {
             for inst in take(&mut block.insts) {
@@ -73,10 +76,11 @@ struct Fields {
 }
 
 impl Fields {
-    fn new(function: &Function, most_bytes: u32) -> Fields {
+    fn new(function: &Function, most_bytes: u32, externs: &ExternAttributes) -> Fields {
         let small = function.objects.iter().filter(|object| object.bytes <= most_bytes);
         let objects = small.map(|object| (object.name, (object.bytes, BTreeMap::new()))).collect();
-        let mut fields = Fields { origins: Origins::new(function, &function.cfg()), objects };
+        let mut fields =
+            Fields { origins: Origins::new(function, &function.cfg(), externs), objects };
         for Access { cell, address, .. } in function.insts().filter_map(Inst::access) {
             fields.learn(address, &[(0, cell)]);
         }

@@ -7,7 +7,10 @@ use rustc_hash::FxHashSet;
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Alias, BinaryOp, Block, Builder, Cond, Datum, Expr, Function, Item, MemoryType, Operand, Ssa,
+    Target, Terminator, Test, Ty, UnaryOp, is_dense,
+};
 
 #[sic::pass]
 pub struct TabulateSwitches;

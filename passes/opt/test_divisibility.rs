@@ -9,9 +9,11 @@
 use std::mem::take;
 
 use crate::framework::{Context, FunctionPass, Table};
-use crate::lang::tac::BinaryOp::*;
+use crate::lang::tac::BinaryOp::{Add, Mul, Or, Rem, Shl, Shr, URem};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Builder, Cond, Expr, Function, Inst, InstKind, Operand, Ssa, Terminator, Test, Ty, Var,
+};
 
 #[sic::pass]
 pub struct TestDivisibility;
@@ -57,10 +59,7 @@ impl FunctionPass for TestDivisibility {
 
 /// The remainders that have one reader. Any other must be worked out anyway.
 fn read_once(function: &Function) -> Table<Var, Option<Remainder>> {
-    let mut reads = function.vars.table(0u32);
-    for block in &function.blocks {
-        block.operands(|operand| operand.var().into_iter().for_each(|var| reads[var] += 1));
-    }
+    let reads = function.use_counts();
     let mut remainders = function.vars.table(None);
     for (dest, remainder) in function.insts().filter_map(Remainder::of) {
         remainders[dest] = Some(remainder).filter(|_| reads[dest] == 1);

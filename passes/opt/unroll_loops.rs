@@ -7,8 +7,11 @@
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::Cond::*;
-use crate::lang::tac::*;
+use crate::lang::tac::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt};
+use crate::lang::tac::{
+    BinaryOp, Block, Builder, Cond, Definitions, Function, Inst, InstKind, Nest, Operand, Ssa,
+    Target, Terminator, Test,
+};
 
 #[sic::pass]
 pub struct UnrollLoops {

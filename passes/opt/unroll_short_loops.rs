@@ -6,7 +6,7 @@
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::*;
+use crate::lang::tac::{Counter, Definitions, Function, InstKind, Nest, Operand, Ssa, Terminator};
 
 #[sic::pass]
 pub struct UnrollShortLoops {

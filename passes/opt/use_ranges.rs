@@ -5,7 +5,9 @@
 //! overflow keeps only a plain check for zero, which other divisions by that value can share.
 
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Expr, InstKind, MemoryType, Operand, Range, Ranges, Ssa, Test, UnaryOp,
+};
 
 #[sic::pass]
 pub struct UseRanges;

@@ -30,8 +30,11 @@ use motion::Loop;
 use writer::Writer;
 
 use crate::analysis::BlockId;
-use crate::framework::{Context, FunctionPass, Supply, Table};
-use crate::lang::tac::*;
+use crate::framework::{Context, FunctionPass, Supply};
+use crate::lang::tac::{
+    Alias, Block, Definitions, ExternAttributes, Function, Inst, InstKind, Label, MemoryType, Nest,
+    Ranges, Ssa, Terminator, Ty, Var, Writes,
+};
 
 #[sic::pass]
 pub struct VectoriseLoops {
@@ -50,7 +53,7 @@ impl FunctionPass for VectoriseLoops {
             return Ssa(function);
         }
         let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let new = self.new_loops(&function, &nest);
+        let new = self.new_loops(&function, &nest, ExternAttributes::of(cx));
         if new.blocks.iter().all(Vec::is_empty) {
             return Ssa(function);
         }
@@ -76,11 +79,11 @@ struct NewLoops {
 }
 
 impl VectoriseLoops {
-    fn new_loops(&self, function: &Function, nest: &Nest) -> NewLoops {
+    fn new_loops(&self, function: &Function, nest: &Nest, externs: &ExternAttributes) -> NewLoops {
         let definitions = LazyCell::new(|| Definitions::new(function));
-        let writes = LazyCell::new(|| Writes::new(function, &nest.cfg, &nest.dominators));
+        let writes = LazyCell::new(|| Writes::new(function, &nest.cfg, &nest.dominators, externs));
         let ranges = LazyCell::new(|| Ranges::new(function));
-        let reads = LazyCell::new(|| reads(function));
+        let reads = LazyCell::new(|| function.use_counts());
         let mut new = NewLoops {
             blocks: vec![Vec::new(); nest.cfg.block_count()],
             vars: function.vars.clone(),
@@ -115,13 +118,4 @@ fn may_be_in_loop(inst: &Inst) -> bool {
         }
         _ => matches!(inst.kind, InstKind::Check { .. }),
     }
-}
-
-/// How often each variable is read.
-fn reads(function: &Function) -> Table<Var, u32> {
-    let mut reads = function.vars.table(0);
-    for block in &function.blocks {
-        block.operands(|operand| operand.var().into_iter().for_each(|var| reads[var] += 1));
-    }
-    reads
 }

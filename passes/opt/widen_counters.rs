@@ -11,7 +11,10 @@ use std::mem::take;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Pos, Table};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Block, Definitions, Expr, Function, Inst, InstKind, Nest, Operand, Param, Ssa, Terminator,
+    Test, Ty, UnaryOp, Var,
+};
 
 #[sic::pass]
 pub struct WidenCounters;

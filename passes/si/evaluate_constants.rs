@@ -5,11 +5,10 @@
 
 mod value;
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use value::Evaluator;
 
+use crate::analysis::{Component, DependencyGraph};
 use crate::framework::{Blame, Context, Diagnostic, Error, Pass, Span, Symbol};
 use crate::lang::si::Type;
 use crate::lang::si::evaluated::{Expr, ExprKind, Global, Program, Rewrite};
@@ -62,26 +61,24 @@ fn in_order<'a>(
     constants: &'a [returning::Global],
     cx: &mut Context,
 ) -> Vec<&'a returning::Global> {
-    let mut graph: DiGraph<&returning::Global, ()> = DiGraph::new();
-    let nodes: FxHashMap<Symbol, NodeIndex> =
-        constants.iter().map(|constant| (constant.name, graph.add_node(constant))).collect();
-    for user in graph.node_indices() {
+    let mut graph = DependencyGraph::new(constants.iter().map(|constant| constant.name));
+    for (user, constant) in constants.iter().enumerate() {
         let mut uses = Uses::default();
-        uses.visit_expr(&graph[user].init);
+        uses.visit_expr(&constant.init);
         for name in uses.0 {
-            graph.add_edge(user, nodes[&name], ());
+            graph.add_use(user, name);
         }
     }
     let mut order = Vec::new();
-    for mut component in kosaraju_scc(&graph) {
-        component.sort();
-        let first = graph[component[0]];
-        if component.len() == 1 && !graph.contains_edge(component[0], component[0]) {
+    for Component { mut nodes, is_cycle } in graph.components() {
+        nodes.sort();
+        let first = &constants[nodes[0]];
+        if !is_cycle {
             order.push(first);
             continue;
         }
         let mistake = Diagnostic::error(format!("the value of `{}` depends on itself", first.name));
-        let others = component[1..].iter().take(MOST_SHOWN).map(|&other| graph[other].span);
+        let others = nodes[1..].iter().take(MOST_SHOWN).map(|&other| constants[other].span);
         cx.report(
             others
                 .fold(mistake.label(first.span, ""), |it, span| it.related(span, "by way of this")),

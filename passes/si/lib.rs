@@ -2,7 +2,7 @@
 
 // A pass names things by the paths that a plugin has, so its file can be copied into one.
 extern crate sic_core as sic;
-use sic_core::{framework, symbol};
+use sic_core::{analysis, framework, symbol};
 mod lang {
     pub use sic_si as si;
     pub use sic_tac as tac;

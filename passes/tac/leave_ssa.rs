@@ -11,7 +11,9 @@
 use std::mem::take;
 
 use crate::framework::{Context, FunctionPass, Pos, Supply, Table};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Block, Effect, Expr, Inst, InstKind, Operand, Param, Ssa, Tac, Terminator, Var,
+};
 
 #[sic::pass]
 pub struct LeaveSsa;

@@ -5,6 +5,7 @@ extern crate sic_core as sic;
 use sic_core::{framework, symbol};
 mod lang {
     pub use sic_tac as tac;
+    pub use sic_tac::runtime;
 }
 
 mod enter_ssa;

@@ -10,7 +10,11 @@ use std::mem::{replace, take};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Error, Module, Pass, Pos, Sources, Symbol};
-use crate::lang::tac::*;
+use crate::lang::runtime;
+use crate::lang::tac::{
+    Arg, Bare, BinaryOp, Block, Callee, Cond, Datum, Expr, Extern, Function, Inst, InstKind, Item,
+    Label, MemoryType, Operand, Tac, Terminator, Test, Ty,
+};
 use crate::symbol;
 
 #[sic::pass]
@@ -34,7 +38,7 @@ impl Pass for LowerChecks {
         };
         let functions = functions.into_iter().map(lower).collect();
 
-        let symbol = symbol!("sic_fail");
+        let symbol = runtime::error_handler();
         if !messages.data.is_empty() && !messages.taken.contains(&symbol) {
             globals.declare(Extern::new(symbol, vec![Ty::I64], None));
         }
@@ -166,7 +170,7 @@ impl Lowering<'_> {
         let label = self.function.labels.fresh(symbol!("fail"));
         let message = self.function.vars.fresh(symbol!("message"));
         let address = Expr::Address { symbol: self.messages.symbol(error, pos, self.sources) };
-        let callee = Callee::Direct { symbol: symbol!("sic_fail") };
+        let callee = Callee::Direct { symbol: runtime::error_handler() };
         let call = InstKind::call(None, callee, vec![Arg { ty: Ty::I64, value: message.into() }]);
         let insts = vec![Inst::assign(message, Ty::I64, address, pos), Inst { kind: call, pos }];
         self.cold.push(Block { insts, ..Block::empty(label, Terminator::Unreachable {}, pos) });

@@ -16,7 +16,8 @@ use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 
 use crate::analysis::{BlockId, Cfg, Liveness};
 use crate::framework::{Context, Error, Module, Pass};
-use crate::lang::runtime::allocates;
+use crate::lang::runtime::extern_attributes;
+use crate::lang::tac::Attribute;
 use crate::lang::x86::{Effect, Function, Inst, InstKind, Lowered, Operand, Place, Size, Var};
 
 #[sic::pass(known_as("dead reference clearing", "nulling dead references"))]
@@ -27,8 +28,8 @@ impl Pass for ClearDeadReferences {
     type Input = Module<Lowered>;
     type Output = Module<Lowered>;
 
-    fn run(&self, mut module: Module<Lowered>, _: &mut Context) -> Result<Module<Lowered>, Error> {
-        if module.globals.externs.iter().any(|it| allocates(it.symbol)) {
+    fn run(&self, mut module: Module<Lowered>, cx: &mut Context) -> Result<Module<Lowered>, Error> {
+        if extern_attributes(&module.globals, cx.settings.target).any_has(Attribute::Allocator) {
             let callers = module.functions.par_iter_mut().filter(|function| function.makes_calls());
             callers.for_each(|function| clear(function));
         }

@@ -2,67 +2,45 @@
 //!
 //! Three languages share its data. A front end ends in [`Tac`], the optimiser works on [`Ssa`],
 //! and the back end starts from [`Bare`].
+//!
+//! | Folder | Holds | Builds on |
+//! | --- | --- | --- |
+//! | `ir` | the data, and its printed form | nothing |
+//! | `verify` | the rules of the three languages | `ir` |
+//! | `analysis`, `transform` | what several passes find out, and the edits that they share | `ir` |
+//! | `runtime` | a model of memory, of the runtime and of the C library | `ir` |
+//! | `interpret` | the interpreter | `ir`, `runtime` |
+//!
+//! `routine.rs` hands all of these to the framework.
 
 // The macros name the framework as `::sic`, as a plugin does.
 extern crate sic_core as sic;
 
 mod analysis;
-mod attribute;
-mod builder;
-mod cond;
-mod effect;
-mod function;
-mod globals;
-mod inst;
 mod interpret;
-mod lifetime;
-mod memory;
-mod operators;
-mod packed;
-mod passing;
-mod print;
-mod probe;
-mod query;
+mod ir;
+mod routine;
 pub mod runtime;
-mod signature;
 mod transform;
-mod types;
 mod verify;
 
+pub use analysis::alias::{Footprint, Point, Writes};
+pub use analysis::call_graph::call_graph;
+pub use analysis::definitions::Definitions;
 pub use analysis::induction::{Induction, Stride};
-pub use analysis::nest::{Counter, Nest};
-pub use analysis::origins::{Origins, Pointer, Root, Usage};
+pub use analysis::loop_forest::{Counter, Nest};
+pub use analysis::points_to::{Origins, Pointer, Root, Usage};
 pub use analysis::range::Range;
 pub use analysis::ranges::Ranges;
-pub use analysis::writes::{Footprint, Point, Writes};
-pub use attribute::{Attribute, SymbolAttribute};
-pub use builder::Builder;
-pub use cond::Cond;
-pub use effect::Effect;
-pub use function::{Block, Function, Object, Param, Target, Terminator, is_dense};
-pub use globals::{Datum, Extern, Globals, Item};
-pub use inst::{Alias, Arg, Callee, Expr, Inst, InstKind, Operand, Test};
-pub use lifetime::Lifetime;
-pub use memory::{Access, Definitions};
-pub use operators::{BinaryOp, UnaryOp};
-pub use packed::{LaneOp, PackedOp};
-pub use passing::{Passing, Shape};
-pub use probe::Probe;
-use sic_core::framework::{Module, Registry};
-pub use signature::Signature;
 /// The earlier name of [`MemoryType`].
-pub use types::MemoryType as Cell;
-pub use types::{MemoryType, Ty};
-
-sic_core::name_type! {
-    /// A variable or a stack object, local to its function.
-    pub struct Var;
-}
-
-sic_core::name_type! {
-    /// The name of a block, local to its function.
-    pub struct Label;
-}
+pub use ir::MemoryType as Cell;
+pub use ir::{
+    Access, Alias, Arg, Attribute, BinaryOp, Block, Builder, Callee, Cond, Datum, Effect, Expr,
+    Extern, ExternAttributes, Function, Globals, Inst, InstKind, Item, Label, LaneOp, Lifetime,
+    MemoryType, Object, Operand, PackedOp, Param, Passing, Probe, Shape, Signature,
+    SymbolAttribute, Target, Terminator, Test, Ty, UnaryOp, Var, is_dense,
+};
+use sic_core::framework::{Module, Registry};
 
 sic_core::function_language! {
     /// Three-address code: blocks of simple instructions over variables that may be assigned again.

@@ -25,6 +25,20 @@ fn the_framework_needs_no_analysis_and_the_checker_no_explorer() {
 }
 
 #[test]
+fn the_ir_lies_below_the_model_of_the_runtime_and_that_below_the_interpreter() {
+    assert_never_names(&["src/tac/ir"], &["crate::", "super::super"]);
+    let beside_the_ir = ["src/tac/verify", "src/tac/analysis", "src/tac/transform"];
+    assert_never_names(&beside_the_ir, &["runtime", "interpret"]);
+    assert_never_names(&["src/tac/runtime"], &["interpret::", "crate::interpret"]);
+}
+
+#[test]
+fn the_optimiser_knows_externs_by_their_attributes_and_not_by_name() {
+    let names = ["sic_alloc", "strlen", "service(", "allocates(", "allocator(", "library::"];
+    assert_never_names(&["passes/opt", "src/tac/ir", "src/tac/analysis"], &names);
+}
+
+#[test]
 fn no_pass_names_another() {
     for folder in std::fs::read_dir(repository("passes")).unwrap().map(Result::unwrap) {
         let folder = format!("passes/{}", folder.file_name().display());

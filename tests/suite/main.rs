@@ -34,6 +34,7 @@ mod machine;
 mod memory;
 mod nasm_versions;
 mod opt_arithmetic;
+mod opt_attributes;
 mod opt_c;
 mod opt_memory;
 mod opt_passes;

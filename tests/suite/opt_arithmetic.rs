@@ -1,9 +1,14 @@
 //! Reduced divisions and ranges agree with the operators themselves.
 
-use proptest::prelude::*;
+use proptest::prelude::{Strategy, any, prop, prop_assert, prop_oneof, proptest};
 use sic::framework::{Module, Pos};
-use sic::lang::tac::BinaryOp::*;
-use sic::lang::tac::*;
+use sic::lang::tac::BinaryOp::{
+    Add, AddNoWrap, And, Div, Mul, MulHigh, MulNoWrap, Or, Rem, Sar, Shl, Shr, Sub, SubNoWrap,
+    UDiv, URem, Xor,
+};
+use sic::lang::tac::{
+    BinaryOp, Block, Builder, Cond, Inst, InstKind, Operand, Range, Tac, Terminator, Test, Ty,
+};
 
 use crate::opt_support::{function, interpret, program, seeded, through};
 

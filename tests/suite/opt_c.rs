@@ -3,7 +3,7 @@
 use std::fs;
 
 use insta::assert_snapshot;
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use sic::testing::Tester;
 
 use crate::opt_support::REGISTRY;

@@ -1,7 +1,7 @@
 //! What the optimiser does to loads, stores, checks and closures, and what it must leave alone.
 
 use insta::assert_snapshot;
-use proptest::prelude::*;
+use proptest::prelude::{Strategy, proptest};
 use proptest::sample::select;
 use sic::framework::Module;
 use sic::lang::tac::Tac;

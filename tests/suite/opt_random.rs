@@ -2,10 +2,14 @@
 
 use std::mem::take;
 
-use proptest::prelude::*;
+use proptest::prelude::{prop, prop_assert_eq, proptest};
 use sic::framework::{FunctionLanguage, Module, Pos, Program, Supply};
-use sic::lang::tac::BinaryOp::*;
-use sic::lang::tac::*;
+use sic::lang::tac::BinaryOp::{Add, And, Div, Mul, MulHigh, Or, Rem, Sar, Shl, Shr, Sub, Xor};
+use sic::lang::tac::{
+    Access, Alias, Arg, Bare, BinaryOp, Block, Callee, Cond, Datum, Expr, Extern, Function, Inst,
+    InstKind, Item, Label, MemoryType, Operand, Param, Ssa, Tac, Terminator, Test, Ty, UnaryOp,
+    Var,
+};
 
 use crate::opt_support::{
     PRINT, REGISTRY, assert_same_call, call, function, program, seeded, through,

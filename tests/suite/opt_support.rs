@@ -8,7 +8,10 @@ use sic::framework::{
     Ending, FunctionLanguage, Host, Input, Language, Limits, Module, Pipeline, Pos, Program,
     Registry, Replay, Routine, Sources, Supply, Symbol, Verify,
 };
-use sic::lang::tac::*;
+use sic::lang::tac::{
+    Arg, BinaryOp, Block, Builder, Callee, Expr, Extern, Function, Globals, Inst, InstKind,
+    Operand, Param, Tac, Terminator, Ty, UnaryOp,
+};
 
 pub const PRINT: &str = "sic_out_int";
 

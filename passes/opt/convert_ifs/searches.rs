@@ -10,7 +10,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Cfg;
-use crate::lang::tac::*;
+use crate::lang::tac::{Block, Cond, Definitions, Expr, Function, Inst, Operand, Target};
 
 /// How many operators deep a value is followed.
 const MAX_DEPTH: u32 = 6;

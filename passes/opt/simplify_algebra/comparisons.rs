@@ -1,9 +1,9 @@
 //! The rules for comparisons.
 
 use super::Simplifier;
-use crate::lang::tac::BinaryOp::*;
+use crate::lang::tac::BinaryOp::{And, Rem};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{Cond, Expr, Operand, Test, Ty, UnaryOp};
 
 impl Simplifier<'_> {
     pub(super) fn settle(&mut self, test: &mut Test) {

@@ -2,8 +2,11 @@
 
 use super::{Simplifier, copy};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::UnaryOp::*;
-use crate::lang::tac::*;
+use crate::lang::tac::UnaryOp::{
+    Bitcast, F32ToInt, F64ToInt, FNeg, FloatToFloat, Neg, Not, SignExtend, SignExtend8,
+    SignExtend16, Truncate, ZeroExtend,
+};
+use crate::lang::tac::{BinaryOp, Expr, MemoryType, Operand, Range, Ty, UnaryOp};
 
 impl Simplifier<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, ty: Ty, operand: Operand) -> Option<Expr> {

@@ -8,7 +8,9 @@ use super::motion::Motion;
 use super::writer::Writer;
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I64, V128};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Block, Expr, Inst, InstKind, Label, MemoryType, Operand, Param, Target, Terminator,
+};
 
 /// The new label of each block of the old loop.
 pub type Labels = FxHashMap<Label, Label>;

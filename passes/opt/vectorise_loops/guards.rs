@@ -5,10 +5,12 @@ use std::mem::{replace, take};
 use super::motion::Motion::Known;
 use super::writer::Writer;
 use crate::lang::tac::BinaryOp::{Add, And, Mul, Shr, Sub};
-use crate::lang::tac::Cond::*;
+use crate::lang::tac::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt, Ne};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I32, I64};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Access, Alias, Block, Expr, InstKind, Operand, Terminator, Test, UnaryOp, Writes,
+};
 
 /// How far a counter may have to go. Within that, no sum of a guard overflows.
 const MAX_DISTANCE: i64 = 1 << 31;

@@ -5,9 +5,11 @@
 
 use super::motion::Motion;
 use super::writer::{Carried, Next, Writer};
-use crate::lang::tac::LaneOp::*;
+use crate::lang::tac::LaneOp::{
+    Add, And, AndNot, Div, Lows, Mul, MulLow, Or, Sar, Shl, Shr, Sub, Xor,
+};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{BinaryOp, Expr, LaneOp, MemoryType, Operand, Ty, UnaryOp};
 
 impl Writer<'_> {
     pub fn is_exact(&self, ty: Ty) -> bool {

@@ -1,10 +1,12 @@
 //! Compares in all lanes at once, and chooses between two vectors with the mask that this gives.
 
 use super::writer::Writer;
-use crate::lang::tac::Cond::*;
-use crate::lang::tac::LaneOp::*;
+use crate::lang::tac::Cond::{Above, Below, Eq, FEq, FGe, FGt, FLe, FLt, FNotGt, FNotLt, Gt, Lt};
+use crate::lang::tac::LaneOp::{
+    Add, And, AndNot, Equal, Greater, Less, LessOrEqual, Max, Min, Or, Xor,
+};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{BinaryOp, Expr, Operand, Test, Ty};
 
 /// All ones in the lanes where a test holds, or if it `is_inverted`, where it does not.
 struct Mask {

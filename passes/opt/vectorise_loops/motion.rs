@@ -5,7 +5,10 @@ use rustc_hash::FxHashMap;
 use crate::analysis::BlockId;
 use crate::framework::Table;
 use crate::lang::tac::BinaryOp::{Add, Mul, Shl, Sub};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Access, Block, Cond, Counter, Definitions, Expr, Function, Inst, InstKind, Label, MemoryType,
+    Nest, Operand, Target, Terminator, Test, Ty, UnaryOp, Var,
+};
 
 /// How a value differs from that of the round before.
 #[derive(Clone, Copy, PartialEq)]

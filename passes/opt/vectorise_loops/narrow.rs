@@ -1,9 +1,9 @@
 //! Uses cheaper instructions where `Ranges` shows that values are narrower than their type.
 
 use super::writer::Writer;
-use crate::lang::tac::Cond::*;
+use crate::lang::tac::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{BinaryOp, Expr, Inst, LaneOp, MemoryType, Operand, Range, Test, Ty, Var};
 
 impl Writer<'_> {
     /// The ranges of the two operands that `result` is computed from, if the loop does that.

@@ -4,9 +4,9 @@
 //! every lane, and so on. Nothing leaves its lane, so shifts and masks are enough.
 
 use super::writer::Writer;
-use crate::lang::tac::LaneOp::*;
+use crate::lang::tac::LaneOp::{And, Or, Sar, Shl, Shr};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{Expr, LaneOp, MemoryType, Operand, Ty};
 
 impl Writer<'_> {
     /// How many vectors a value of the old loop becomes.

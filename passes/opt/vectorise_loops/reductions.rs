@@ -2,8 +2,8 @@
 
 use super::motion::{Loop, Motion};
 use crate::lang::tac::BinaryOp::{Add, And, Or, Sub, Xor};
-use crate::lang::tac::Cond::*;
-use crate::lang::tac::*;
+use crate::lang::tac::Cond::{Eq, Ne};
+use crate::lang::tac::{BinaryOp, Cond, Expr, InstKind, Operand, Param};
 
 /// How two parts of a total are combined. Their order does not matter.
 #[derive(Clone, Copy, PartialEq)]

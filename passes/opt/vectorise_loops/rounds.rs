@@ -8,7 +8,10 @@ use super::reductions::Fold;
 use super::writer::{Carried, Next, Writer};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I32, I64, V128};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Block, Cond, Expr, Inst, InstKind, Label, LaneOp, Operand, Param, Target, Terminator,
+    Test, Ty, UnaryOp, Writes,
+};
 use crate::symbol;
 
 impl Writer<'_> {

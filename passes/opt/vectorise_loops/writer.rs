@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::motion::{Loop, Motion};
 use crate::framework::{Pos, Supply};
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Block, Expr, Inst, InstKind, Label, Operand, Ranges, Test, Ty, UnaryOp, Var,
+};
 use crate::symbol;
 
 pub struct Writer<'a> {

@@ -14,6 +14,7 @@ pub struct History<'a> {
     /// Whether anything is folded at all.
     pub folds: bool,
     vars: Table<Var, Facts<'a>>,
+    use_counts: Table<Var, u32>,
     /// Where each stack object lies.
     objects: FxHashMap<Var, Address>,
     now: u32,
@@ -23,7 +24,6 @@ pub struct History<'a> {
 
 #[derive(Clone, Copy, Default)]
 struct Facts<'a> {
-    reads: u32,
     writes: u32,
     /// What computes it, if that is the address of a symbol or a stack object.
     address: Option<&'a Expr>,
@@ -37,7 +37,6 @@ impl<'a> History<'a> {
         let mut vars = function.vars.table(Facts::default());
         function.params.iter().for_each(|param| vars[param.var].writes += 1);
         for block in &function.blocks {
-            block.operands(|operand| operand.var().into_iter().for_each(|it| vars[it].reads += 1));
             block.insts.iter().filter_map(Inst::result).for_each(|(it, _)| vars[it].writes += 1);
         }
         for inst in function.insts() {
@@ -57,7 +56,15 @@ impl<'a> History<'a> {
                 _ => {}
             }
         }
-        History { folds, vars, objects, now: 0, block_start: 0, last_effect: 0 }
+        History {
+            folds,
+            vars,
+            use_counts: function.use_counts(),
+            objects,
+            now: 0,
+            block_start: 0,
+            last_effect: 0,
+        }
     }
 
     pub fn object(&self, name: Var) -> Address {
@@ -101,7 +108,7 @@ impl<'a> History<'a> {
 
     /// Whether `operand` is a variable that just one instruction writes and just one reads.
     pub fn is_single_use(&self, operand: Operand) -> bool {
-        operand.var().is_some_and(|var| self.is_written_once(var) && self.vars[var].reads == 1)
+        operand.var().is_some_and(|var| self.is_written_once(var) && self.use_counts[var] == 1)
     }
 
     /// The instruction of this block that gave `operand` its value, if running it now would give

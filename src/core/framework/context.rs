@@ -9,7 +9,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::view::Notes;
-use super::{Diagnostic, Settings, Sources};
+use super::{Declarations, Diagnostic, Settings, Sources};
 
 /// Enough to keep the threads busy, and few enough that each may do some work that is not its own.
 const MOST_BATCHES: usize = 16;
@@ -33,6 +33,7 @@ pub struct Context {
     pub chatter: String,
     pub(super) reported: Vec<Diagnostic>,
     pub(super) survey: Survey,
+    pub(super) declarations: Option<Declarations>,
 }
 
 /// What a pass has learnt from the outline of a program that is in pieces.
@@ -59,6 +60,12 @@ impl Context {
     pub(super) fn for_thread(&self) -> Context {
         let (counters, nanoseconds) = (self.counters.clone(), self.nanoseconds.clone());
         Context { counters, nanoseconds, notes: self.notes.clone(), ..self.fork() }
+    }
+
+    /// In a function pass, the [summary](super::Routine::declarations) of the module's globals,
+    /// if there is one and it is a `T`.
+    pub fn declarations<T: Any>(&self) -> Option<&T> {
+        self.declarations.as_ref()?.downcast_ref()
     }
 
     /// What `survey` finds in the program's declarations. A pass asks at most once.

@@ -4,13 +4,14 @@
 
 use std::any::Any;
 use std::hash::{BuildHasher, Hash};
+use std::ops::Deref;
 
 use rustc_hash::FxBuildHasher;
 
 use super::view::{Listing, Notes, Recording};
 use super::{
-    Context, Ending, Error, FunctionPass, GlobalsOf, Host, Language, Module, Pass, Pieces, Printer,
-    Routine, Symbol, Verdict,
+    Context, Declarations, Ending, Error, FunctionPass, GlobalsOf, Host, Language, Module, Pass,
+    Pieces, Printer, Routine, Symbol, Verdict,
 };
 
 /// A program in any language.
@@ -174,6 +175,8 @@ pub type Part = Box<dyn Any + Send>;
 pub trait FunctionStage: Sync {
     /// Takes a module in the input language apart, into its globals and its named functions.
     fn split(&self, program: Box<dyn Program>) -> (Part, Vec<(Symbol, Part)>);
+    /// See [`Routine::declarations`].
+    fn declarations(&self, globals: &Part, cx: &Context) -> Option<Declarations>;
     /// Translates one function.
     fn run(&self, function: Part, cx: &Context) -> Part;
     /// A number that changes when a function in the input language does.
@@ -187,6 +190,10 @@ impl<P: FunctionPass> FunctionStage for P {
         let module: Module<P::Input> = unbox(program);
         let named = |function: P::Input| (function.source_name(), Box::new(function) as Part);
         (Box::new(module.globals), module.functions.into_iter().map(named).collect())
+    }
+
+    fn declarations(&self, globals: &Part, cx: &Context) -> Option<Declarations> {
+        <P::Input as Deref>::Target::declarations(globals.downcast_ref().expect(TYPE_CHECKED), cx)
     }
 
     fn run(&self, function: Part, cx: &Context) -> Part {

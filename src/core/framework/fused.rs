@@ -17,11 +17,13 @@ pub(super) fn is_function_level(node: &Node) -> bool {
 pub(super) fn run_fused(
     nodes: &[Node],
     program: Box<dyn Program>,
-    cx: &Context,
+    cx: &mut Context,
 ) -> Result<Box<dyn Program>, Error> {
     let (globals, functions) = stage(nodes[0].first()).split(program);
+    cx.declarations = nodes.iter().find_map(|node| stage(node.first()).declarations(&globals, cx));
     let results: Vec<_> =
         functions.into_par_iter().map(|(name, function)| run(nodes, name, function, cx)).collect();
+    cx.declarations = None;
     // Collected in two steps, so that the error is the first function's and not the quickest's.
     let functions = results.into_iter().collect::<Result<_, _>>()?;
     Ok(stage(nodes[nodes.len() - 1].last()).join(globals, functions))

@@ -1,6 +1,8 @@
 //! Programs that are a list of functions, each of which can be compiled alone.
 
+use std::any::Any;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,6 +33,12 @@ pub trait Routine: Data {
     /// See [`Language::after_loading`].
     fn after_loading(&mut self);
 
+    /// What a [function pass](super::FunctionPass) may know of the rest of the program. It is
+    /// worked out once for all the functions, and read with [`Context::declarations`].
+    fn declarations(_globals: &Self::Globals, _cx: &Context) -> Option<Declarations> {
+        None
+    }
+
     /// Writes the function for people to read.
     fn print(&self, out: &mut Printer);
 
@@ -40,6 +48,9 @@ pub trait Routine: Data {
     /// See [`Language::sketch_change`].
     fn sketch_change(&self, _before: &Self, _notes: &Notes) {}
 }
+
+/// A summary of a module's globals, of any type. See [`Routine::declarations`].
+pub type Declarations = Arc<dyn Any + Send + Sync>;
 
 /// Runs a program, given its globals and its functions.
 pub type ModuleInterpreter<R, T = Ending> = fn(&<R as Routine>::Globals, &[&R], &mut Host) -> T;

@@ -124,8 +124,12 @@ impl<P: FunctionPass> Pass for P {
     type Output = Module<<P as FunctionPass>::Output>;
 
     fn run(&self, input: Self::Input, cx: &mut Context) -> Result<Self::Output, Error> {
-        let functions = input.functions.into_iter().map(|each| FunctionPass::run(self, each, cx));
-        Ok(Module { globals: input.globals, functions: functions.collect() })
+        cx.declarations =
+            <<P as FunctionPass>::Input as Deref>::Target::declarations(&input.globals, cx);
+        let functions =
+            input.functions.into_iter().map(|each| FunctionPass::run(self, each, cx)).collect();
+        cx.declarations = None;
+        Ok(Module { globals: input.globals, functions })
     }
 
     fn check_options(&self) -> Result<(), String> {

@@ -3,7 +3,7 @@
 //! They are the loop's counters, their sums, and their multiples by what the loop does not change.
 
 use crate::BinaryOp::{Add, Mul, Shl, Sub};
-use crate::*;
+use crate::{BinaryOp, Builder, Counter, Definitions, Expr, Function, Nest, Operand, Ty};
 use sic_core::analysis::BlockId;
 
 /// How many operators deep a value is followed.

@@ -1,11 +1,13 @@
 //! What the optimiser works out about a function without changing it.
 
-pub(crate) mod hidden;
+pub(crate) mod alias;
+pub(crate) mod call_graph;
+pub(crate) mod definitions;
 pub(crate) mod induction;
+pub(crate) mod loop_forest;
 pub(crate) mod needed;
-pub(crate) mod nest;
-pub(crate) mod origins;
+pub(crate) mod points_to;
 pub(crate) mod range;
 pub(crate) mod ranges;
 pub(crate) mod stack_use;
-pub(crate) mod writes;
+pub(crate) mod use_counts;

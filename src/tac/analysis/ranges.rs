@@ -8,7 +8,10 @@
 //! above, the walk guesses that it stays so. A jump that breaks a guess costs another walk. A
 //! counter that only rises, and never turns negative, also stays at its start or above.
 
-use crate::*;
+use crate::{
+    BinaryOp, Block, Cond, Definitions, Expr, Function, Inst, InstKind, Label, Operand, Param,
+    Range, Terminator, Test, Ty, Var,
+};
 use sic_core::analysis::{BlockId, Cfg, Dominators, UndoLog};
 use sic_core::framework::Table;
 

@@ -5,7 +5,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Function, Inst, InstKind, Origins, Passing, Root, Terminator, Usage};
+use crate::{
+    ExternAttributes, Function, Inst, InstKind, Origins, Passing, Root, Terminator, Usage,
+};
 use sic_core::framework::Numbered;
 
 /// How many bytes of objects a recursive function may come to have by inlining.
@@ -44,7 +46,7 @@ impl Function {
                 *value = None;
             }
         }
-        let origins = Origins::new(&body, &body.cfg());
+        let origins = Origins::new(&body, &body.cfg(), &ExternAttributes::default());
         let unpromoted = self.objects.iter().filter(|object| {
             object.bytes > PROMOTED_BYTES || origins.usage(Root::Local(object.name)) > Usage::Fields
         });

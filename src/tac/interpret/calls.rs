@@ -3,7 +3,7 @@
 use super::probes::ENDED;
 use super::{Frame, FunctionId, Machine, Outcome};
 use crate::runtime::{self, Bits, Kind, library};
-use crate::*;
+use crate::{Arg, Callee, Effect, Inst, InstKind, Operand, Param, Passing, Probe, Ty};
 use sic_core::framework::{Ending, Os, Resource, Violation};
 
 /// Where a `va_list` of System V keeps the address of the next argument in memory.

@@ -2,7 +2,7 @@
 
 use super::{Machine, Outcome};
 use crate::runtime::Bits;
-use crate::*;
+use crate::{BinaryOp, Cond, Expr, Operand, Test, Ty, UnaryOp, Var};
 use sic_core::framework::{Numbered, Violation};
 
 const UNKNOWN: Bits = Bits { value: 0, undefined: u64::MAX };

@@ -5,7 +5,7 @@
 
 use super::{Machine, Outcome};
 use crate::runtime::Bits;
-use crate::*;
+use crate::{Alias, Expr, Operand, PackedOp, Param, Ty, UnaryOp, Var};
 use sic_core::framework::Numbered;
 
 /// The low half, and the high.

@@ -2,6 +2,7 @@
 //!
 //! It gives each function of `runtime/` its meaning, with no assembler and on any host.
 
+mod attributes;
 mod bits;
 mod heap;
 mod input;
@@ -11,13 +12,14 @@ mod memory;
 mod pointers;
 mod services;
 
+pub use attributes::extern_attributes;
 pub use bits::{Bits, Class};
 pub use heap::Kind;
 pub use input::read_int;
 pub use memory::{Memory, traced};
 pub use services::{SERVICES, Service};
 
-use crate::Globals;
+use crate::{Attribute, Globals};
 use sic_core::framework::{Ending, Symbol};
 use sic_core::symbol;
 
@@ -52,7 +54,12 @@ pub fn allocator(scanned: bool) -> Symbol {
 
 /// Whether `symbol` is an [`allocator`].
 pub fn allocates(symbol: Symbol) -> bool {
-    symbol == allocator(true) || symbol == allocator(false)
+    service(symbol.as_str()).is_some_and(|it| it.attributes.contains(&Attribute::Allocator))
+}
+
+/// The function that reports a runtime error, given its message, and ends the program.
+pub fn error_handler() -> Symbol {
+    symbol!("sic_fail")
 }
 
 /// The ending of a program that calls `symbol`, which neither it nor the runtime defines.

@@ -1,6 +1,7 @@
 //! What each function of the runtime does.
 
 use super::{Memory, read_int};
+use crate::Attribute::{self, Allocator, Leaf, PreservesClasses};
 use crate::Ty::{self, I32, I64};
 use sic_core::framework::{Ending, Host};
 
@@ -15,22 +16,32 @@ pub struct Service {
     pub params: &'static [Ty],
     /// The type of its result.
     pub result: Option<Ty>,
+    /// What the optimiser may assume of a call.
+    pub attributes: &'static [Attribute],
     /// Does its work on [wrapped](Ty::wrap) arguments. With no result type, the value is ignored.
     pub run: Run,
 }
 
+/// No service calls the program, and none writes to its fields, elements or globals.
+const OF_EVERY_SERVICE: &[Attribute] = &[Leaf, PreservesClasses];
+
+const fn allocator(symbol: &'static str) -> Service {
+    let attributes = &[Allocator, Leaf, PreservesClasses];
+    Service { symbol, params: &[I64], result: Some(I64), attributes, run: allocate }
+}
+
 const fn function(symbol: &'static str, params: &'static [Ty], result: Ty, run: Run) -> Service {
-    Service { symbol, params, result: Some(result), run }
+    Service { symbol, params, result: Some(result), attributes: OF_EVERY_SERVICE, run }
 }
 
 const fn procedure(symbol: &'static str, params: &'static [Ty], run: Run) -> Service {
-    Service { symbol, params, result: None, run }
+    Service { symbol, params, result: None, attributes: OF_EVERY_SERVICE, run }
 }
 
 /// Every function that compiled code may call.
 pub const SERVICES: &[Service] = &[
-    function("sic_alloc", &[I64], I64, allocate),
-    function("sic_alloc_plain", &[I64], I64, allocate),
+    allocator("sic_alloc"),
+    allocator("sic_alloc_plain"),
     procedure("sic_out_int", &[I32], out_number),
     procedure("sic_out_long", &[I64], out_number),
     procedure("sic_out_str", &[I64], |args, memory, host| {

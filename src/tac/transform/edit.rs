@@ -1,6 +1,6 @@
 //! Edits that many passes make to a function.
 
-use crate::*;
+use crate::{Block, Expr, Function, Inst, InstKind, Label, Operand, Target, Terminator, Var};
 use sic_core::framework::{Pos, Table};
 
 impl Operand {

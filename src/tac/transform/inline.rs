@@ -4,8 +4,11 @@ use std::mem::replace;
 
 use rustc_hash::FxHashMap;
 
-use crate::lifetime::InlinedLifetimes;
-use crate::*;
+use crate::ir::InlinedLifetimes;
+use crate::{
+    Arg, Block, Expr, Function, Inst, InstKind, Label, Object, Operand, Param, Shape, Terminator,
+    Ty, Var,
+};
 use sic_core::framework::Pos;
 
 /// The most bytes of stack that inlining one call may add to the caller's frame.

@@ -3,5 +3,7 @@
 pub(crate) mod edit;
 pub(crate) mod inline;
 pub(crate) mod join;
-pub(crate) mod single_assignment;
+pub(crate) mod peel;
+pub(crate) mod reveal_addresses;
+pub(crate) mod ssa_construction;
 pub(crate) mod wide_joins;

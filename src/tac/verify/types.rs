@@ -3,7 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates;
-use crate::*;
+use crate::{
+    Arg, Callee, Expr, Function, Globals, InstKind, Label, Operand, Param, Passing, Signature,
+    Target, Terminator, Test, Ty, Var,
+};
 use sic_core::analysis::BlockId;
 use sic_core::framework::{Symbol, Table, Verdict, Violation};
 use sic_core::require;

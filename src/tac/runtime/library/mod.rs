@@ -22,6 +22,12 @@ use super::{Bits, Memory, foreign};
 use crate::Ty;
 use sic_core::framework::{Ending, Host, Os, Target};
 
+/// The functions that the standard allows only to read memory.
+pub(super) const READ_ONLY: [&str; 10] = [
+    "memchr", "memcmp", "strchr", "strcmp", "strcspn", "strlen", "strncmp", "strrchr", "strspn",
+    "strstr",
+];
+
 /// An interpreter whose program is calling the library.
 pub trait Caller<'h> {
     /// Takes the next argument, which the library expects to be of type `ty`. It is

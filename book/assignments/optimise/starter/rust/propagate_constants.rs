@@ -15,7 +15,7 @@
 //! is a table with an entry for each variable.
 
 use sic::framework::{Context, FunctionPass};
-use sic::lang::tac::*;
+use sic::lang::tac::{Function, Ssa};
 
 #[sic::pass]
 pub struct PropagateConstants;

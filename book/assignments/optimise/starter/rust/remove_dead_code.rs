@@ -4,7 +4,7 @@
 //! visits what an instruction reads, and `block.end.targets_mut()` the jumps out of a block.
 
 use sic::framework::{Context, FunctionPass};
-use sic::lang::tac::*;
+use sic::lang::tac::{Function, Ssa};
 
 #[sic::pass]
 pub struct RemoveDeadCode;

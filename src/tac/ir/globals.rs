@@ -26,7 +26,8 @@ pub struct Globals {
     /// `main`, if it has one.
     #[serde(skip_serializing_if = "is_default")]
     pub on_c_library: bool,
-    /// What the source asks of the optimiser for some of its functions and data.
+    /// What the source asks of the optimiser, or promises it, for some of these symbols and the
+    /// functions. Those of the runtime and of the C library need not be listed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attributes: Vec<SymbolAttribute>,
 }

@@ -1,6 +1,9 @@
 //! Questions that many optimisations ask of code.
 
-use super::*;
+use super::{
+    BinaryOp, Callee, Expr, Function, Inst, InstKind, LaneOp, Operand, PackedOp, Terminator, Test,
+    Ty, UnaryOp, Var,
+};
 use sic_core::analysis::{BlockId, Cfg, Dominators};
 use sic_core::framework::{Numbered, Symbol};
 

@@ -2,24 +2,17 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::*;
+use super::{
+    Alias, BinaryOp, Callee, Cond, Datum, Effect, Expr, Extern, Function, Globals, Inst, InstKind,
+    Item, Lifetime, MemoryType, Object, Operand, PackedOp, Param, Passing, Shape, SymbolAttribute,
+    Target, Terminator, Test, Ty, UnaryOp,
+};
 use sic_core::framework::view::{Edge, FlowBlock, Picture};
-use sic_core::framework::{JoinModules, ModuleInterpreter, Printer, Routine, Symbol, commas};
+use sic_core::framework::{Printer, commas};
 
-impl Routine for Function {
-    type Globals = Globals;
-    const INTERPRETER: Option<ModuleInterpreter<Self>> = Some(super::interpret::run);
-    const JOIN: Option<JoinModules<Self>> = Some(crate::transform::join::join);
-
-    fn source_name(&self) -> Symbol {
-        self.name
-    }
-
-    fn after_loading(&mut self) {
-        self.adopt_names();
-    }
-
-    fn print(&self, out: &mut Printer) {
+impl Function {
+    /// Writes the function for people to read.
+    pub(crate) fn write_text(&self, out: &mut Printer) {
         let params = passed(self.params.iter(), &self.passing);
         let result = match &self.passing.result {
             Some(shape) => format!(": {shape}"),
@@ -46,29 +39,32 @@ impl Routine for Function {
         out.line("}");
         out.draw(|| Some(flow(self, extents)));
     }
+}
 
-    fn print_globals(globals: &Globals, out: &mut Printer) {
-        if globals.on_c_library {
+impl Globals {
+    /// Writes the declarations and the data for people to read.
+    pub(crate) fn write_text(&self, out: &mut Printer) {
+        if self.on_c_library {
             out.line("on the C library");
         }
-        for Extern { symbol, params, result, unchecked } in &globals.externs {
+        for Extern { symbol, params, result, unchecked } in &self.externs {
             let params = if *unchecked { "?".to_owned() } else { commas(params).to_string() };
             out.line(format_args!("extern {symbol}({params}){}", result_suffix(*result)));
         }
-        for symbol in &globals.outside_data {
+        for symbol in &self.outside_data {
             out.line(format_args!("extern data {symbol}"));
         }
-        for Datum { symbol, writable, items, exported, align } in &globals.data {
+        for Datum { symbol, writable, items, exported, align } in &self.data {
             let export = if *exported { "export " } else { "" };
             let kind = if *writable { "data" } else { "const" };
-            let align = if *align == globals::usual_align() {
+            let align = if *align == super::globals::usual_align() {
                 String::new()
             } else {
                 format!(", align {align}")
             };
             out.line(format_args!("{export}{kind} {symbol}{align} = {}", commas(items)));
         }
-        for SymbolAttribute { symbol, attribute } in &globals.attributes {
+        for SymbolAttribute { symbol, attribute } in &self.attributes {
             out.line(format_args!("attribute {symbol}: {attribute}"));
         }
     }

@@ -10,7 +10,10 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::*;
+use crate::{
+    Access, Alias, Attribute, Definitions, Effect, ExternAttributes, Function, Inst, InstKind,
+    Lifetime, Operand, Origins, Pointer, Root, Usage,
+};
 use sic_core::analysis::{BlockId, Cfg, Dominators};
 
 /// The most blocks between a block and its dominator.
@@ -69,6 +72,7 @@ impl Footprint {
 pub struct Writes<'a> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,
+    externs: &'a ExternAttributes,
     origins: Origins,
     definitions: Definitions,
     lifetimes: FxHashMap<Root, Lifetime>,
@@ -80,8 +84,14 @@ pub struct Writes<'a> {
 
 impl<'a> Writes<'a> {
     /// Gathers them. The answers are about the function as it is now.
-    pub fn new(function: &Function, cfg: &'a Cfg, dominators: &'a Dominators) -> Self {
-        let (origins, definitions) = (Origins::new(function, cfg), Definitions::new(function));
+    pub fn new(
+        function: &Function,
+        cfg: &'a Cfg,
+        dominators: &'a Dominators,
+        externs: &'a ExternAttributes,
+    ) -> Self {
+        let (origins, definitions) =
+            (Origins::new(function, cfg, externs), Definitions::new(function));
         let between = vec![OnceCell::new(); cfg.block_count()];
         let objects = function.objects.iter();
         let lifetimes =
@@ -89,6 +99,7 @@ impl<'a> Writes<'a> {
         let mut this = Writes {
             cfg,
             dominators,
+            externs,
             origins,
             definitions,
             lifetimes,
@@ -137,9 +148,9 @@ impl<'a> Writes<'a> {
                 Some(self.stretch(dest, bytes, Alias::Any {}))
             }
             InstKind::Call { .. } if inst.is_marked_call() => None,
-            // The runtime knows none of the program's classes.
-            InstKind::Call { .. } if inst.calls_runtime() => {
-                let alias = Alias::Class { name: sic_core::symbol!("the runtime") };
+            // It writes as if with a class of its own, which no load has.
+            InstKind::Call { .. } if self.externs.callee_has(inst, Attribute::PreservesClasses) => {
+                let alias = Alias::Class { name: sic_core::symbol!("an extern") };
                 Some(Footprint { alias, ..Footprint::default() })
             }
             InstKind::Call { .. }

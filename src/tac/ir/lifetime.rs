@@ -50,7 +50,7 @@ impl Lifetime {
 
 /// Gives lifetimes to the objects of the calls that are being inlined into one function. None of
 /// those calls is under way during another, so they follow each other on new timelines.
-pub(super) struct InlinedLifetimes {
+pub(crate) struct InlinedLifetimes {
     timeline: u32,
     now: u32,
 }

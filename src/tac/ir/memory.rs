@@ -1,9 +1,6 @@
 //! Questions about loads, stores and the addresses that they use.
 
-use super::*;
-use crate::runtime;
-use crate::runtime::allocates;
-use sic_core::framework::{Symbol, Table};
+use super::{Alias, BinaryOp, Expr, Inst, InstKind, MemoryType, Operand, UnaryOp};
 
 /// What a load and a store have in common.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,25 +29,6 @@ impl Inst {
         };
         stretches.into_iter().flatten()
     }
-
-    /// Whether it calls a function of the runtime.
-    pub fn calls_runtime(&self) -> bool {
-        self.callee().is_some_and(|symbol| runtime::service(symbol.as_str()).is_some())
-    }
-
-    /// The variable that gets a new, zeroed object from the runtime, and the object's size.
-    pub fn allocation(&self) -> Option<(Var, Operand)> {
-        let InstKind::Call {
-            result: Some(result),
-            callee: Callee::Direct { symbol },
-            ref args,
-            ..
-        } = self.kind
-        else {
-            return None;
-        };
-        Some((result.var, args.first().filter(|_| allocates(symbol))?.value))
-    }
 }
 
 impl MemoryType {
@@ -77,47 +55,6 @@ impl MemoryType {
             self.kept(value)
         } else {
             Expr::Unary { op: UnaryOp::Bitcast, operand: value }
-        }
-    }
-}
-
-/// The computation behind each variable of a function in SSA form.
-pub struct Definitions(Table<Var, Option<Expr>>);
-
-impl Definitions {
-    /// Gathers them.
-    pub fn new(function: &Function) -> Definitions {
-        let mut definitions = function.vars.table(None);
-        for inst in function.insts() {
-            if let InstKind::Assign { dest, value, .. } = inst.kind {
-                definitions[dest] = Some(value);
-            }
-        }
-        Definitions(definitions)
-    }
-
-    /// The computation that gives `operand` its value.
-    pub fn of(&self, operand: Operand) -> Option<Expr> {
-        *self.0.get(operand.var()?)?
-    }
-
-    /// A value as a base and a constant offset, which may be 0.
-    pub fn base_and_offset(&self, address: Operand) -> (Operand, i64) {
-        match self.of(address) {
-            Some(Expr::Binary {
-                op: BinaryOp::Add | BinaryOp::AddNoWrap,
-                left,
-                right: Operand::Const(offset),
-            }) => (left, offset),
-            _ => (address, 0),
-        }
-    }
-
-    /// The symbol whose address `operand` is.
-    pub fn symbol(&self, operand: Operand) -> Option<Symbol> {
-        match self.of(operand)? {
-            Expr::Address { symbol } => Some(symbol),
-            _ => None,
         }
     }
 }

@@ -13,8 +13,11 @@ use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 
-use super::*;
 use crate::runtime::{self, Bits, Class, Memory};
+use crate::{
+    Alias, Arg, Block, Effect, Function, Globals, Inst, InstKind, Label, MemoryType, Passing,
+    Terminator, Ty, Var,
+};
 use sic_core::analysis::BlockId;
 use sic_core::framework::{Ending, Host, Pos, Symbol, Table, Violation};
 

@@ -9,7 +9,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::*;
+use crate::{
+    Alias, BinaryOp, Expr, ExternAttributes, Function, Inst, InstKind, Operand, Param, Terminator,
+    Ty, Var,
+};
 use sic_core::analysis::Cfg;
 use sic_core::framework::{Symbol, Table};
 
@@ -51,12 +54,12 @@ pub struct Origins {
 
 impl Origins {
     /// Analyses a function in SSA form.
-    pub fn new(function: &Function, cfg: &Cfg) -> Origins {
+    pub fn new(function: &Function, cfg: &Cfg, externs: &ExternAttributes) -> Origins {
         let mut origins =
             Origins { pointers: function.vars.table(None), usages: FxHashMap::default() };
         let mut is_refuted = function.vars.table(false);
         let mut walks = 0;
-        while !origins.follow(function, cfg, walks < GUESSING_WALKS, &mut is_refuted) {
+        while !origins.follow(function, cfg, externs, walks < GUESSING_WALKS, &mut is_refuted) {
             walks += 1;
         }
         origins.note_usages(function);
@@ -95,6 +98,7 @@ impl Origins {
         &mut self,
         function: &Function,
         cfg: &Cfg,
+        externs: &ExternAttributes,
         may_guess: bool,
         is_refuted: &mut Table<Var, bool>,
     ) -> bool {
@@ -112,7 +116,7 @@ impl Origins {
             for inst in &block.insts {
                 if let InstKind::Assign { dest, ty: Ty::I64, value } = inst.kind {
                     self.pointers[dest] = self.computed(value);
-                } else if let Some((dest, _)) = inst.allocation() {
+                } else if let Some((dest, _)) = externs.allocation(inst) {
                     self.pointers[dest] =
                         Some(Pointer { root: Root::Local(dest), offset: Some(0) });
                 }

@@ -9,7 +9,7 @@
 //! t.2: i64 = bitcast t.1
 //! ```
 //!
-//! That changes no bit, and any pass understands it. But [`Origins`](super::Origins) does not follow
+//! That changes no bit, and any pass understands it. But [`Origins`](crate::Origins) does not follow
 //! it, so the object escapes and `t.2` may point anywhere. The optimiser must leave the pair alone.
 
 use crate::{Expr, Function, Inst, InstKind, Operand, Ty, UnaryOp, Var};
@@ -20,10 +20,7 @@ impl Function {
         if !self.insts().any(|inst| bitcast(inst, Ty::I64).is_some()) {
             return;
         }
-        let mut reads = self.vars.table(0u32);
-        for block in &self.blocks {
-            block.operands(|operand| operand.var().into_iter().for_each(|var| reads[var] += 1));
-        }
+        let reads = self.use_counts();
         for block in &mut self.blocks {
             for inst in std::mem::take(&mut block.insts) {
                 let previous = block.insts.last().and_then(|it| bitcast(it, Ty::F64));

@@ -1,0 +1,48 @@
+//! The intermediate representation (IR): the data of three-address code, and how it is printed.
+//!
+//! This is the bottom layer of the crate. It imports nothing from the other folders.
+
+mod attribute;
+mod builder;
+mod cond;
+mod effect;
+mod function;
+mod globals;
+mod inst;
+mod lifetime;
+mod memory;
+mod operators;
+mod packed;
+mod passing;
+mod print;
+mod probe;
+mod query;
+mod signature;
+mod types;
+
+pub use attribute::{Attribute, ExternAttributes, SymbolAttribute};
+pub use builder::Builder;
+pub use cond::Cond;
+pub use effect::Effect;
+pub use function::{Block, Function, Object, Param, Target, Terminator, is_dense};
+pub use globals::{Datum, Extern, Globals, Item};
+pub use inst::{Alias, Arg, Callee, Expr, Inst, InstKind, Operand, Test};
+pub(crate) use lifetime::InlinedLifetimes;
+pub use lifetime::Lifetime;
+pub use memory::Access;
+pub use operators::{BinaryOp, UnaryOp};
+pub use packed::{LaneOp, PackedOp};
+pub use passing::{Passing, Shape};
+pub use probe::Probe;
+pub use signature::Signature;
+pub use types::{MemoryType, Ty};
+
+sic_core::name_type! {
+    /// A variable or a stack object, local to its function.
+    pub struct Var;
+}
+
+sic_core::name_type! {
+    /// The name of a block, local to its function.
+    pub struct Label;
+}

@@ -1,0 +1,34 @@
+//! Tells the framework how to print, load, join and run three-address code.
+
+use std::sync::Arc;
+
+use crate::{Function, Globals, runtime};
+use sic_core::framework::{
+    Context, Declarations, JoinModules, ModuleInterpreter, Printer, Routine, Symbol,
+};
+
+impl Routine for Function {
+    type Globals = Globals;
+    const INTERPRETER: Option<ModuleInterpreter<Self>> = Some(crate::interpret::run);
+    const JOIN: Option<JoinModules<Self>> = Some(crate::transform::join::join);
+
+    fn source_name(&self) -> Symbol {
+        self.name
+    }
+
+    fn after_loading(&mut self) {
+        self.adopt_names();
+    }
+
+    fn declarations(globals: &Globals, cx: &Context) -> Option<Declarations> {
+        Some(Arc::new(runtime::extern_attributes(globals, cx.settings.target)))
+    }
+
+    fn print(&self, out: &mut Printer) {
+        self.write_text(out);
+    }
+
+    fn print_globals(globals: &Globals, out: &mut Printer) {
+        globals.write_text(out);
+    }
+}
