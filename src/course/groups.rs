@@ -65,7 +65,7 @@ pub fn apportion(total: u64, weights: &[u64]) -> Vec<u64> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Candidate, apportion, group};
 
     #[test]
     fn every_group_of_any_few_cases_defeats_idleness_and_constants() {

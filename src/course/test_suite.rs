@@ -6,7 +6,7 @@
 use std::io;
 use std::ops::Range;
 
-use rayon::prelude::*;
+use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::environment::Installed;
 use super::evaluation::{self, Effects, Evaluation};

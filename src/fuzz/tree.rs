@@ -1,11 +1,11 @@
 //! Short ways to write a Si tree. Its nodes have no places: it is printed, and parsed again.
 
 use sic_core::framework::{Span, Symbol};
-pub use sic_si::surface::{
-    BinaryOp, Binding, Block, Expr, ExprKind, FieldValue, Function, Global, LogicalOp, Member,
-    Program, Stmt, StmtKind, Struct, UnaryOp,
+use sic_si::surface::{
+    BinaryOp, Binding, Block, Expr, ExprKind, FieldValue, Function, LogicalOp, Stmt, StmtKind,
+    UnaryOp,
 };
-pub use sic_si::{Bytes, Type};
+use sic_si::{Bytes, Type};
 
 pub fn expr(kind: ExprKind) -> Expr {
     Expr { kind, span: Span::default() }

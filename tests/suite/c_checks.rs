@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::support::{Folder, ran, repository};
 

@@ -1,7 +1,10 @@
 //! `--check` and `sic interp`, as users meet them. `wrong_passes` has the bugs that are caught.
 
 use sic::check::{Failure, Options, check};
-use sic::framework::*;
+use sic::framework::{
+    Context, Ending, Error, Input, Interpreter, Language, Pass, Pipeline, Printer, Registry,
+    Replay, Verdict,
+};
 use sic::schemars::JsonSchema;
 use sic::serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::course_support::*;
+use crate::course_support::{CAT, SPEC, course, grade, outputs, shadowing, solution};
 use crate::support::{Folder, Ran, repository};
 
 fn files_below(folder: &Folder, name: &str) -> String {

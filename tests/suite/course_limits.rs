@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::course_support::*;
+use crate::course_support::{SECRETS, SPEC, course, grade, outputs, shadowing, solution};
 use crate::support::Ran;
 
 #[test]

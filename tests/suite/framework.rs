@@ -2,7 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use sic::framework::*;
+use sic::framework::{
+    Blame, Context, Dump, DumpFormat, Error, Event, Flow, FunctionPass, Input, Language, Pass,
+    Pipeline, Printer, Program, Registry, Verdict, Verify, Watcher, on_large_stacks,
+};
 use sic::lang::tac::{Operand, Ssa, Terminator};
 use sic::schemars::JsonSchema;
 use sic::serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use object::{Object as _, ObjectSection, ObjectSymbol, RelocationTarget};
-use rayon::prelude::*;
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use crate::support::{Folder, PIPELINES, Ran, repository};
 

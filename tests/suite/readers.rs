@@ -4,7 +4,9 @@
 
 use std::sync::LazyLock;
 
-use proptest::prelude::*;
+use proptest::prelude::{
+    ProptestConfig, Strategy, any, prop, prop_assert, prop_assert_eq, proptest,
+};
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use sic::framework::{Blame, Error, Input, Pipeline, Registry, Verify, on_large_stacks};

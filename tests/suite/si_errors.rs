@@ -1,7 +1,7 @@
 //! What the Si front end says of wrong programs, and where its limits lie.
 
 use insta::assert_snapshot;
-use proptest::prelude::*;
+use proptest::prelude::{ProptestConfig, any, prop, prop_assert, prop_assert_eq, proptest};
 use proptest::test_runner::RngSeed;
 use sic::framework::{Blame, Error, Input, Pipeline, Verify, on_large_stacks};
 use sic::lang::si::{MAX_DEPTH, MAX_NAME_LENGTH};

@@ -2,7 +2,7 @@
 
 mod compilers;
 
-use proptest::prelude::*;
+use proptest::prelude::{ProptestConfig, any, prop, prop_assert, proptest};
 use proptest::test_runner::RngSeed;
 use sic::framework::{Host, Limits, Replay, Sources};
 use sic::lang::x86::assembly;

@@ -1,6 +1,6 @@
 //! Frames stay small enough for deep recursions: locals share the stack, and inlining adds little.
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::support::{DIRECT_PIPELINES, Folder, PIPELINES};
 

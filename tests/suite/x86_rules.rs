@@ -3,11 +3,21 @@
 use serde_json::{Value, json};
 use sic::framework::{FunctionLanguage, Language, Module, Name, Pos, Supply};
 use sic::lang::tac::{Datum, Extern, Globals, Item, Ty};
-use sic::lang::x86::InstKind::*;
+use sic::lang::x86::InstKind::{
+    Binary, Bitcast, Call, Cmov, Cmp, Convert, CopyBytes, Extend, Float, Idiv, Invoke, Jcc, Jmp,
+    Lea, Mov, MulImm, MulWide, Packed, Ret, Return, Set, Shift, SpreadSign, Sqrt, TailInvoke,
+    TailJump, Test, Trap, Udiv, UmulWide, Unary,
+};
 use sic::lang::x86::Operand::Imm;
-use sic::lang::x86::Reg::*;
+use sic::lang::x86::Reg::{
+    R8, R10, R11, R12, R13, Rax, Rbp, Rbx, Rcx, Rdi, Rdx, Rsi, Rsp, Xmm0, Xmm5, Xmm9, Xmm15,
+};
 use sic::lang::x86::Size::{Byte, Double, Dword, Qword, Single, Word};
-use sic::lang::x86::*;
+use sic::lang::x86::{
+    Abi, Address, Aligned, Area, Arg, BinaryOp, Block, Callee, Cond, Final, FloatOp, Frame, Framed,
+    Function, InstKind, Invocation, LaneOp, Lowered, Operand, Param, Patched, Place, Reach, RegSet,
+    Selected, ShiftOp, Size, Slot, Slotted, UnaryOp, Var,
+};
 use sic::testing::Tester;
 
 use crate::support::Folder;

@@ -4,7 +4,10 @@
 
 use sic::framework::{Context, Error, Module, Pass, Pos, Supply};
 use sic::lang::runtime::ENTRY;
-use sic::lang::tac::*;
+use sic::lang::tac::{
+    Arg, BinaryOp, Block, Builder, Callee, Extern, Function, Globals, Inst, InstKind, Operand, Tac,
+    Terminator, Ty,
+};
 
 use crate::language::words::{Kind, Program};
 

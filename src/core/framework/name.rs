@@ -287,7 +287,7 @@ impl<K: Numbered> Adoption<K> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Adoption, Name, Numbered, Supply, Symbol};
 
     crate::name_type! { struct Thing; }
 

@@ -1,7 +1,12 @@
 //! Divisions: the one operator that can fail, and so may be neither dropped nor moved freely.
 
-use super::*;
-use BinaryOp::*;
+use super::{Generator, words};
+use crate::tree::{assign, binary, eval, if_, int, let_, out, var, while_};
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{
+    Add, Divide, Greater, GreaterEqual, Less, Multiply, NotEqual, Subtract,
+};
+use sic_si::surface::{BinaryOp, Block, Expr};
 
 impl Generator {
     /// A division that cannot fail, unless the program is one that may fail.

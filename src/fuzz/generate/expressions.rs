@@ -1,8 +1,15 @@
 //! Random expressions. `depth` is how many operators and calls may still be nested.
 
 use super::functions::{HIDE, NOTE};
-use super::*;
-use BinaryOp::*;
+use super::{Generator, words};
+use crate::tree::{binary, boolean, call, int, unary, var};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{
+    Add, Divide, Equal, Greater, GreaterEqual, Less, LessEqual, Multiply, NotEqual, Remainder,
+    ShiftLeft, ShiftRight, Subtract,
+};
+use sic_si::surface::{BinaryOp, Expr, ExprKind, UnaryOp};
 
 impl Generator {
     pub(super) fn expression(&mut self, ty: Type, depth: u32) -> Expr {

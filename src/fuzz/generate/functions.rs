@@ -1,8 +1,13 @@
 //! Random functions and calls.
 
-use super::*;
-use BinaryOp::*;
-use sic_si::MAIN;
+use super::{Body, Generator, Scope, words};
+use crate::tree::{
+    assign, binary, binding, call, eval, function, if_, int, let_, out, return_, unary, var, while_,
+};
+use sic_core::framework::Symbol;
+use sic_si::surface::BinaryOp::{Add, Greater, Less, LessEqual, Multiply, Subtract};
+use sic_si::surface::{Binding, Block, Expr, StmtKind, UnaryOp};
+use sic_si::{MAIN, Type};
 
 /// A function of one `int` that every program has, and that returns its argument.
 pub struct Helper {

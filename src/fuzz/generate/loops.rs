@@ -1,7 +1,11 @@
 //! Loops, each with a counter that makes it end.
 
-use super::*;
-use BinaryOp::*;
+use super::{Body, Generator, words};
+use crate::tree::{assign, binary, boolean, if_, int, let_, var, while_};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{Add, Greater, GreaterEqual, Less, LessEqual, NotEqual, Subtract};
+use sic_si::surface::{Block, Expr};
 
 impl Generator {
     pub(super) fn any_loop(&mut self, block: &mut Block) {

@@ -19,10 +19,12 @@ mod statements;
 mod words;
 
 use super::random::Random;
-use super::tree::*;
+use crate::tree::let_;
 use functions::Callee;
 use scope::Scope;
 use sic_core::framework::{Program as _, Symbol};
+use sic_si::Type;
+use sic_si::surface::{Block, Expr, Function, Program};
 
 /// The text of a random program in the core of Si, which depends on `seed` alone.
 ///

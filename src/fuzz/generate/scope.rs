@@ -1,7 +1,8 @@
 //! The variables that the generator may use at one place in a function.
 
-use crate::tree::{Expr, Type};
 use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::Expr;
 
 #[derive(Clone, Copy)]
 pub struct Variable {

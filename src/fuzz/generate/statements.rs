@@ -2,8 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::*;
-use BinaryOp::*;
+use super::{Generator, Scope, full};
+use crate::random::Random;
+use crate::tree::{assign, binary, boolean, eval, if_, int, let_, out, var};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{Add, Multiply, Subtract};
+use sic_si::surface::{Block, Expr, Stmt};
 
 /// Adds one statement to a block, or a few that belong together.
 pub type Kind = fn(&mut Generator, &mut Block);

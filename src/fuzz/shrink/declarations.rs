@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::{self, Substitute};
-use super::*;
+use super::{Choice, placeholder};
 use sic_core::framework::Symbol;
 use sic_si::MAIN;
-use sic_si::surface::{self, Visit, VisitMut};
+use sic_si::surface::{self, Expr, ExprKind, Global, Member, Program, StmtKind, Visit, VisitMut};
 
 /// Removes every function, global and constant whose name `main` does not lead to.
 pub fn remove_unreachable(program: &mut Program, choice: &mut Choice) {

@@ -1,6 +1,9 @@
 //! Edits of expressions.
 
-use super::*;
+use super::{Choice, placeholder, walk};
+use crate::tree::{boolean, call, int, new, new_array, null, text};
+use sic_si::Type;
+use sic_si::surface::{ExprKind, Function, Program};
 
 /// Replaces an expression with a plain literal, or with one of its operands.
 pub fn simplify(program: &mut Program, choice: &mut Choice) {

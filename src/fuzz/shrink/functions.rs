@@ -1,10 +1,13 @@
 //! Edits of functions, and of their calls to match.
 
 use super::walk::{self, Calls, Substitute};
-use super::*;
+use super::{Choice, is_literal, placeholder};
+use crate::tree::{eval, function, int, let_, out, return_};
 use sic_core::framework::Symbol;
-use sic_si::MAIN;
-use sic_si::surface::{self, Visit, VisitMut};
+use sic_si::surface::{
+    self, Block, Expr, ExprKind, Function, Program, Stmt, StmtKind, Visit, VisitMut,
+};
+use sic_si::{MAIN, Type};
 
 /// Removes a function. Its first argument, or else a literal, stands in for each call.
 pub fn remove(program: &mut Program, choice: &mut Choice) {

@@ -14,9 +14,10 @@ mod walk;
 
 use rustc_hash::FxHashSet;
 
-use super::tree::*;
+use crate::tree::{boolean, null, number, text};
 use sic_core::framework::{Error, Input, Language, Limits, Program as _, Registry, Replay};
-use sic_si::{Source, returning};
+use sic_si::surface::{Expr, ExprKind, Program};
+use sic_si::{Source, Type, returning};
 use sic_tools::check::{Options, Runner};
 
 /// The smallest program that can be found from `source` and still `has_property`.

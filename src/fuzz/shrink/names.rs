@@ -1,8 +1,8 @@
 //! Edits of names. Variables of one name keep one name, so what shadowed still shadows.
 
-use super::*;
+use super::{Choice, walk};
 use sic_core::framework::Symbol;
-use sic_si::surface::VisitMut;
+use sic_si::surface::{ExprKind, Program, VisitMut};
 
 /// Renames a function or a variable to the first letter that is free.
 pub fn shorten(program: &mut Program, choice: &mut Choice) {

@@ -1,8 +1,9 @@
 //! Edits of statements.
 
 use super::walk::{self, Substitute};
-use super::*;
-use sic_si::surface::VisitMut;
+use super::{Choice, is_literal, placeholder};
+use crate::tree::{eval, if_, index, int, let_, out, return_, store};
+use sic_si::surface::{Binding, Block, Expr, ExprKind, Program, Stmt, StmtKind, VisitMut};
 
 pub fn longest_block(program: &mut Program) -> usize {
     let mut longest = 0;

@@ -1,8 +1,12 @@
 //! The walks that edits share.
 
-use super::*;
+use super::is_literal;
+use crate::tree::{apply, eval};
 use sic_core::framework::Symbol;
-use sic_si::surface::{self, Visit, VisitMut};
+use sic_si::surface::{
+    self, Binding, Block, Expr, ExprKind, Function, Global, Member, Program, Stmt, StmtKind, Visit,
+    VisitMut,
+};
 
 /// Shows `edit` every block, each before those inside it.
 pub fn blocks(program: &mut Program, edit: impl FnMut(&mut Block)) {

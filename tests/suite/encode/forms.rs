@@ -2,10 +2,17 @@
 
 use sic::framework::{Module, Pos, Supply, Symbol};
 use sic::lang::tac::{Datum, Extern, Globals, Item};
-use sic::lang::x86::InstKind::*;
-use sic::lang::x86::Reg::*;
-use sic::lang::x86::Size::*;
-use sic::lang::x86::*;
+use sic::lang::x86::InstKind::{
+    Bitcast, Call, Cmov, Cmp, Convert, CopyBytes, Extend, FillBytes, Float, Idiv, Jcc, Jmp,
+    JumpTable, Lea, Mov, MulImm, MulWide, Packed, Pop, ProbeLoop, Push, Ret, Set, Shift,
+    SpreadSign, Sqrt, TailJump, Test, Trap, Udiv, UmulWide, Unary,
+};
+use sic::lang::x86::Reg::{R8, R9, R12, R13, Rax, Rbp, Rcx, Rdx, Rsi, Rsp, Xmm1, Xmm2, Xmm9};
+use sic::lang::x86::Size::{Byte, Double, Dword, Oword, Qword, Single, Word};
+use sic::lang::x86::{
+    Abi, Address, Area, BinaryOp, Block, Callee, Class, Cond, Final, FloatOp, Frame, Function,
+    InstKind, Label, Operand, Place, Reach, Reg, RegSet, ShiftOp, Size, Slot, UnaryOp,
+};
 
 const INTEGERS: [Size; 4] = [Byte, Word, Dword, Qword];
 const WIDE: [Size; 2] = [Dword, Qword];

@@ -1,11 +1,14 @@
 //! What a stage promises is checked at that stage, even where the processor would not notice.
 
 use sic::framework::{Ending, Host, Language, Limits, Module, Replay, Sources};
-use sic::lang::x86::InstKind::*;
+use sic::lang::x86::InstKind::{Call, Cmov, Cmp, Lea, Ret, Unary};
 use sic::lang::x86::Operand::Imm;
-use sic::lang::x86::Reg::*;
+use sic::lang::x86::Reg::{Rax, Rcx, Rdi};
 use sic::lang::x86::Size::{Dword, Qword};
-use sic::lang::x86::*;
+use sic::lang::x86::{
+    Abi, Address, Area, Callee, Cond, Function, InstKind, Lowered, Param, Place, RegSet, Slot,
+    UnaryOp,
+};
 
 use crate::x86_rules::{call_out, function, jump, local, module, mov, var};
 

@@ -1,7 +1,10 @@
 //! Bugs in the passes that lower what the core lacks.
 
 use sic::lang::si::{Type, addressed, allocated, assigning, boxed, checked, closed, low, wrapped};
-use sic::passes::si::*;
+use sic::passes::si::{
+    BoxVariables, ConvertClosures, ExposeAllocation, InsertChecks, LayOutClosures, LayOutObjects,
+    LowerShortCircuits, LowerUpdates,
+};
 
 /// Shows `$edit` every expression or block of a program in `$language`, the inner ones first.
 macro_rules! each {

@@ -3,9 +3,14 @@
 use std::ops::DerefMut;
 
 use sic::framework::{FunctionLanguage, Module};
-use sic::lang::tac::*;
-use sic::passes::opt::*;
-use sic::passes::tac::*;
+use sic::lang::tac::{
+    BinaryOp, Block, Callee, Effect, Expr, Function, Inst, InstKind, Operand, Ssa, Test,
+};
+use sic::passes::opt::{
+    HoistInvariants, InlineCalls, LoopTailCalls, MarkPureCalls, MergeBlocks, NumberValues,
+    PropagateConstants, RemoveDeadCode, SimplifyAlgebra,
+};
+use sic::passes::tac::{EnterSsa, LeaveSsa, LowerChecks};
 
 const SWAP: &str = "fn twice(n: int): int { return n + n; }
     fn swap(a: int, b: int, n: int): int {

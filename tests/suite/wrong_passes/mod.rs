@@ -7,7 +7,10 @@ mod windows;
 mod x86;
 
 use sic::check::{Failure, Finding, Options, check};
-use sic::framework::*;
+use sic::framework::{
+    Context, Described, Error, FunctionLanguage, FunctionPass, Input, Language, OptionDoc, Pass,
+    Pipeline, Program, Registry, Watcher, on_large_stacks,
+};
 use sic::fuzz::Fuzzer;
 use sic::serde::Deserialize;
 

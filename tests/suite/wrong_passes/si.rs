@@ -3,7 +3,7 @@
 use sic::framework::Name;
 use sic::lang::si::{BinaryOp, Local, Type, looped, surface, typed, unique};
 use sic::lang::tac;
-use sic::passes::si::*;
+use sic::passes::si::{ExplicateControl, Flatten, Lex, LowerLoops, Parse, TypeCheck, Uniquify};
 
 use super::middle::each_block;
 

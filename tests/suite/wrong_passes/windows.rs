@@ -3,8 +3,8 @@
 use sic::check::{Failure, Options, check};
 use sic::framework::{Input, Language, Pass, Pipeline, Registry, Target, on_large_stacks};
 use sic::lang::toolchain::Nasm;
-use sic::lang::x86::*;
-use sic::passes::x86::*;
+use sic::lang::x86::{InstKind, Place, Reg};
+use sic::passes::x86::{EmitNasm, InsertPrologues, LowerCalls};
 
 use super::x86::each_inst;
 use super::{Bug, Buggy, edit};

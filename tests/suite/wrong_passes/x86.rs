@@ -3,9 +3,14 @@
 use std::ops::DerefMut;
 
 use sic::framework::{FunctionLanguage, Module};
-use sic::lang::x86::*;
+use sic::lang::x86::{
+    Area, BinaryOp, Cond, Function, InstKind, Operand, Place, Reach, Reg, SCRATCH, Slot,
+};
 use sic::passes::toolchain::Assemble;
-use sic::passes::x86::*;
+use sic::passes::x86::{
+    AlignFrames, AllocateRegisters, ApplyPeepholes, AssignSlots, EmitNasm, InsertPrologues,
+    LowerCalls, PatchInstructions, SelectInstructions, SizeJumps,
+};
 
 /// `keep` has three values that live across calls, and is too recursive to be inlined away.
 const KEEP: &str = "fn keep(a: int, b: int, n: int): int {

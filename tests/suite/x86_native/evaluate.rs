@@ -1,7 +1,9 @@
 //! What a generated program must print and return, by the operators' own definitions.
 
 use sic::framework::{Module, Symbol};
-use sic::lang::tac::*;
+use sic::lang::tac::{
+    Bare, Callee, Expr, Globals, InstKind, Item, MemoryType, Operand, Terminator, Test, Var,
+};
 
 /// Each symbol has this much memory to itself.
 const STRIDE: usize = 1024;

@@ -6,7 +6,10 @@ mod floats;
 
 use sic::framework::{Module, Pos, Supply, Symbol};
 use sic::lang::tac::Operand::Const;
-use sic::lang::tac::*;
+use sic::lang::tac::{
+    Alias, Arg, Bare, BinaryOp, Block, Callee, Cond, Datum, Expr, Extern, Function, Globals, Inst,
+    InstKind, Item, Label, MemoryType, Object, Operand, Param, Terminator, Test, Ty, UnaryOp, Var,
+};
 
 const CELLS: [MemoryType; 6] = [
     MemoryType::I8,

@@ -1,8 +1,15 @@
 //! Arrays, and indices whose checks an optimiser may or may not remove.
 
 use super::super::functions::NOTE;
-use super::*;
-use BinaryOp::*;
+use super::LENGTHS;
+use crate::generate::Generator;
+use crate::tree::{
+    binary, call, cast, expr, for_, for_each, if_, index, int, len, let_, logical, new_array,
+    store, unary, update, var, when, while_,
+};
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{Add, BitAnd, GreaterEqual, Less, LessEqual, Remainder, Subtract};
+use sic_si::surface::{Block, Expr, ExprKind, LogicalOp, UnaryOp};
 
 impl Generator {
     pub(super) fn array(&mut self, element: Type, depth: u32) -> Expr {

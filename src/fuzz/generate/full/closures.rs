@@ -1,8 +1,15 @@
 //! Function values, and closures that assign what they capture when that is least expected.
 
 use super::super::functions::NOTE;
-use super::*;
-use BinaryOp::*;
+use crate::generate::{Body, Generator, Scope};
+use crate::tree::{
+    apply, binary, binding, call, expr, for_, for_each, function, index, int, lambda, let_, method,
+    new_array, out, return_, stmt, store, update, var,
+};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{Add, BitAnd, BitXor, Multiply, Subtract};
+use sic_si::surface::{Binding, Block, Expr, ExprKind, StmtKind};
 
 /// A closure inside more blocks than this has no statements but its `return`.
 const MOST_BLOCKS: usize = 1;

@@ -1,7 +1,11 @@
 //! `for` loops, the jumps out of loops, and bare blocks.
 
-use super::*;
-use BinaryOp::*;
+use crate::generate::Generator;
+use crate::tree::{binary, for_, for_each, if_, int, len, let_, number, stmt, update, var, when};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{Add, LessEqual};
+use sic_si::surface::{Block, StmtKind};
 
 /// A loop does not walk a `str` that is longer.
 const LONGEST_WALK: i32 = 8;

@@ -2,9 +2,18 @@
 
 use rustc_hash::FxHashMap;
 
-use super::*;
-use BinaryOp::*;
-use sic_core::framework::Span;
+use super::LENGTHS;
+use crate::generate::{Body, Generator, Scope, words};
+use crate::tree::{
+    assign, binary, binding, cast, field, for_each, function, index, int, len, let_, null, return_,
+    text, var, when,
+};
+use sic_core::framework::{Span, Symbol};
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{
+    Add, BitAnd, BitOr, BitXor, Divide, Equal, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
+};
+use sic_si::surface::{Block, Expr, Global, Member, Struct};
 
 /// The overloaded function that turns a value of any of the program's types into an `int`.
 pub const CHECKSUM: &str = "digest";

@@ -23,8 +23,14 @@ mod vector_loops;
 use std::ops::RangeInclusive;
 
 use super::statements::Kind;
-use super::*;
+use super::{Generator, words};
+use crate::tree::{
+    apply, binary, call, eval, index, int, len, let_, literal, new_array, null, var,
+};
 pub use declarations::Declarations;
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::{BinaryOp, Block, Expr};
 
 const LENGTHS: RangeInclusive<i32> = 4..=6;
 

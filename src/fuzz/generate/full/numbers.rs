@@ -1,7 +1,12 @@
 //! The operators of all three integer types.
 
-use super::*;
-use BinaryOp::*;
+use crate::generate::{Generator, words};
+use crate::tree::{binary, call, cast, int, len, literal, unary, update};
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{
+    Add, BitAnd, BitOr, BitXor, Divide, Multiply, Remainder, ShiftLeft, ShiftRight, Subtract,
+};
+use sic_si::surface::{BinaryOp, Block, Expr, UnaryOp};
 
 const OPERATORS: &[BinaryOp] = &[
     Add, Add, Subtract, Multiply, Divide, Remainder, BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight,

@@ -1,8 +1,15 @@
 //! Structs, their links, and the stores and loads of fields and elements.
 
 use super::declarations::is_struct;
-use super::*;
-use BinaryOp::*;
+use crate::generate::Generator;
+use crate::tree::{
+    assign, binary, eval, field, for_, index, int, literal, logical, new, null, stmt, store, var,
+    when,
+};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{Add, Equal, NotEqual};
+use sic_si::surface::{Block, Expr, LogicalOp, StmtKind};
 
 /// Where in an object a value is: in this field, or else in an element.
 type Position = Option<Symbol>;

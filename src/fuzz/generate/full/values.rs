@@ -1,7 +1,13 @@
 //! Expressions of any type, and the ways to see their values.
 
-use super::*;
-use BinaryOp::*;
+use crate::generate::{Generator, Scope};
+use crate::tree::{
+    binary, boolean, call, eval, len, literal, logical, method, null, number, out, text, var,
+};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{Add, Equal, NotEqual};
+use sic_si::surface::{Block, Expr, ExprKind, LogicalOp, Stmt};
 
 const TEXTS: &[&[u8]] =
     &[b"", b"a", b"ab", b"0", b"-1", b"%s\\n", b"\"'`;\n", b"\0\xFF\x80", b"eight by", b"\t//\r"];

@@ -1,7 +1,16 @@
 //! Loops that are long and plain enough to be vectorised, over arrays that may be one and the same.
 
-use super::*;
-use BinaryOp::*;
+use crate::generate::{Generator, words};
+use crate::tree::{
+    assign, binary, cast, for_, for_each, index, int, len, let_, new_array, number, out, stmt,
+    store, update, var,
+};
+use sic_core::framework::Symbol;
+use sic_si::Type;
+use sic_si::surface::BinaryOp::{
+    Add, BitAnd, BitOr, BitXor, Multiply, ShiftLeft, ShiftRight, Subtract,
+};
+use sic_si::surface::{BinaryOp, Block, Expr, StmtKind};
 
 const OPERATORS: [BinaryOp; 6] = [Add, Subtract, Multiply, BitAnd, BitOr, BitXor];
 

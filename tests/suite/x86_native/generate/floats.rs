@@ -2,7 +2,7 @@
 //! are ever shown.
 
 use sic::lang::tac::Operand::Const;
-use sic::lang::tac::*;
+use sic::lang::tac::{BinaryOp, Cond, Expr, Operand, Test, Ty, UnaryOp};
 
 use super::Generator;
 

@@ -103,10 +103,10 @@ mod tests {
     use std::collections::BTreeMap;
     use std::marker::PhantomData;
 
-    use serde::Deserialize;
+    use serde::{Deserialize, Serialize};
     use serde_json::json;
 
-    use super::*;
+    use super::{parse, read, to_text};
 
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
     struct Node {
