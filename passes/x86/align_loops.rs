@@ -33,10 +33,11 @@ impl FunctionPass for AlignLoops {
             wants_alignment[outer.0 as usize] = false;
         }
         for block in cfg.blocks() {
-            let is_top = loops
-                .innermost(block)
-                .is_some_and(|id| std::mem::take(&mut wants_alignment[id.0 as usize]));
-            if is_top {
+            if let Some(id) = loops.innermost(block)
+                && wants_alignment[id.0 as usize]
+            {
+                // Only the loop's first block is aligned.
+                wants_alignment[id.0 as usize] = false;
                 function.blocks[block].align = Some(LOOP_ALIGNMENT);
             }
         }

@@ -39,7 +39,8 @@ impl FunctionPass for AssignSlots {
                 for place in operand.places() {
                     if let Place::Var(var) = place {
                         sizes[var] = sizes[var].max(size);
-                        if !std::mem::replace(&mut is_seen[var], true) {
+                        if !is_seen[var] {
+                            is_seen[var] = true;
                             variables.push(var);
                         }
                     }

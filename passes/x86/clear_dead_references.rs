@@ -66,8 +66,10 @@ fn clear(function: &mut Function) {
                 _ => {}
             });
             for &index in reads.iter().chain(&writes) {
-                if !std::mem::replace(&mut is_live[index], true) && call_may_follow {
-                    backwards.extend(clearing(index, &inst).filter(|_| !inst.kind.ends_block()));
+                let dies_here = !is_live[index];
+                is_live[index] = true;
+                if dies_here && call_may_follow && !inst.kind.ends_block() {
+                    backwards.extend(clearing(index, &inst));
                 }
             }
             writes.iter().for_each(|&index| is_live[index] = false);

@@ -97,7 +97,8 @@ fn late_plan(function: &Function, prologue_length: usize) -> Option<Plan> {
     let mut has_frame = vec![false; cfg.block_count()];
     let mut pending: Vec<BlockId> = cfg.blocks().filter(|&id| needs_frame(id)).collect();
     while let Some(id) = pending.pop() {
-        if !std::mem::replace(&mut has_frame[id], true) {
+        if !has_frame[id] {
+            has_frame[id] = true;
             pending.extend(cfg.successors(id));
         }
     }
@@ -106,11 +107,8 @@ fn late_plan(function: &Function, prologue_length: usize) -> Option<Plan> {
     let prologue_blocks: Vec<BlockId> = cfg.blocks().filter(needs_prologue).collect();
     let returns = |id: BlockId| function.blocks[id].last().is_some_and(InstKind::leaves);
     let has_early_return = cfg.blocks().any(|id| returns(id) && !has_frame[id]);
-    (has_early_return && prologue_blocks.len() * prologue_length <= MAX_COPIED).then_some(Plan {
-        cfg,
-        has_frame,
-        prologue_blocks,
-    })
+    let is_small = prologue_blocks.len() * prologue_length <= MAX_COPIED;
+    (has_early_return && is_small).then_some(Plan { cfg, has_frame, prologue_blocks })
 }
 
 impl Plan {

@@ -190,7 +190,9 @@ impl Lowering {
                 placer.registers |= integer_register;
             }
         }
-        later.into_iter().for_each(|kind| self.emit(kind));
+        for kind in later {
+            self.emit(kind);
+        }
         if let Some(reg) = self.convention.float_count.filter(|_| invocation.variadic) {
             self.mov(Size::Dword, reg, Operand::Imm(placer.taken(Class::Vector).into()));
             placer.registers |= reg;

@@ -109,7 +109,9 @@ fn live_ranges(function: &Function, pairs: &[[Var; 2]]) -> Table<Var, LiveRange>
     for id in cfg.blocks() {
         let vars =
             |live: &[u32]| live.iter().filter_map(|&it| tracked[it as usize]).collect::<Vec<_>>();
-        vars(liveness.live_in(id)).into_iter().for_each(|var| note(var, now, true));
+        for var in vars(liveness.live_in(id)) {
+            note(var, now, true);
+        }
         for inst in &function.blocks[id].insts {
             now += 2;
             inst.kind.effects(function.convention(), |effect| {
@@ -123,7 +125,9 @@ fn live_ranges(function: &Function, pairs: &[[Var; 2]]) -> Table<Var, LiveRange>
                 }
             });
         }
-        vars(liveness.live_out(id)).into_iter().for_each(|var| note(var, now, false));
+        for var in vars(liveness.live_out(id)) {
+            note(var, now, false);
+        }
         now += 1;
     }
     live_ranges

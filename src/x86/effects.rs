@@ -180,7 +180,9 @@ impl InstKind {
         if matches!(self, InstKind::FillBytes {}) {
             visit(Effect::Read(Rax.into(), Size::Byte));
         }
-        self.flag_effect().into_iter().for_each(&mut visit);
+        if let Some(effect) = self.flag_effect() {
+            visit(effect);
+        }
         if matches!(self, InstKind::Invoke(_) | InstKind::Call { .. }) {
             let results = writes.map_or(RegSet::EMPTY, |(regs, _)| regs);
             visit(Effect::Clobber(convention.caller_saved() - results));
@@ -189,7 +191,9 @@ impl InstKind {
             let whole = |reg: Reg| if reg.class() == Class::Vector { Size::Double } else { size };
             regs.iter().for_each(|reg| visit(Effect::Write(reg.into(), whole(reg))));
         }
-        written.into_iter().for_each(visit);
+        if let Some(effect) = written {
+            visit(effect);
+        }
     }
 
     /// The real registers that it reads, and those that it writes or clobbers.

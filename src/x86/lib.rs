@@ -98,8 +98,8 @@ sic_core::function_language! {
     ///   the registers that hold its arguments or result.
     /// - A function starts with its arguments in rdi, rsi, rdx, rcx, r8 and r9, and the others in
     ///   `Incoming` slots, 8 bytes apart. It passes its own in `Outgoing` slots, or in `Incoming`
-    ///   ones to a `TailJump`. A result is in rax. Floats travel in xmm0 to xmm7, and aggregates
-    ///   and variadic arguments as System V specifies. No `VaStart` or `VaArg` is left.
+    ///   ones to a `TailJump`. A result is in rax. Floats are passed in xmm0 to xmm7, and
+    ///   aggregates and variadic arguments as System V specifies. No `VaStart` or `VaArg` is left.
     /// - A call destroys the caller-saved registers: all but rbx, rbp and r12 to r15. The frame
     ///   lists as `saved` each callee-saved register that the function writes. Nothing names rbp if
     ///   it is the frame pointer.

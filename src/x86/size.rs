@@ -122,9 +122,10 @@ impl TryFrom<Spelling> for Size {
 
 impl From<Size> for Spelling {
     fn from(size: Size) -> Spelling {
-        match size.is_float() {
-            true => Spelling::Float(size.keyword().into()),
-            false => Spelling::Bytes(size.into()),
+        if size.is_float() {
+            Spelling::Float(size.keyword().into())
+        } else {
+            Spelling::Bytes(size.into())
         }
     }
 }

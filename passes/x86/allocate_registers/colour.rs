@@ -42,14 +42,17 @@ pub fn assign(
     let mut names = vec![None; graph.nodes.len()];
     let mut assignment = Assignment::default();
     for (node, &colour) in selector.colours.iter().enumerate() {
-        assignment.homes.push(match (colour, &mut names[leaders[node]]) {
+        let location = match (colour, names[leaders[node]]) {
             (Some(reg), _) => Place::Reg(reg),
-            (None, Some(name)) => Place::Var(*name),
-            (None, name) => {
+            (None, Some(name)) => Place::Var(name),
+            (None, None) => {
                 assignment.spills.push(selector.lost_register(graph, node));
-                Place::Var(*name.insert(candidates.all[node].var))
+                let name = candidates.all[node].var;
+                names[leaders[node]] = Some(name);
+                Place::Var(name)
             }
-        });
+        };
+        assignment.homes.push(location);
     }
     assignment
 }
@@ -88,9 +91,10 @@ fn simplify(graph: &Graph, usable: RegSet) -> Vec<Node> {
                 node
             }
         };
-        if std::mem::replace(&mut is_removed[node], true) {
+        if is_removed[node] {
             continue;
         }
+        is_removed[node] = true;
         order.push(node);
         for neighbour in nodes[node].neighbours() {
             if degrees[neighbour] == choices(neighbour) {

@@ -99,8 +99,12 @@ fn sizes(function: &Function) -> Table<Var, Option<Size>> {
                     && role.writes()
                     && !is_widened
                 {
-                    let is_first = !std::mem::replace(&mut is_seen[var], true);
-                    sizes[var] = (is_first || sizes[var] == Some(size)).then_some(size);
+                    if !is_seen[var] {
+                        is_seen[var] = true;
+                        sizes[var] = Some(size);
+                    } else if sizes[var] != Some(size) {
+                        sizes[var] = None;
+                    }
                 }
             });
         }

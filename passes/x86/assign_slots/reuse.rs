@@ -85,7 +85,10 @@ fn intervals(function: &Function, sizes: &Table<Var, Size>) -> Table<Var, Interv
                     _ => {}
                 }
             });
-            if let Some(var) = written.filter(|&it| last_written_in[it].replace(id) != Some(id)) {
+            if let Some(var) = written
+                && last_written_in[var] != Some(id)
+            {
+                last_written_in[var] = Some(id);
                 writes.push((var, id));
             }
         }
@@ -109,9 +112,10 @@ fn intervals(function: &Function, sizes: &Table<Var, Size>) -> Table<Var, Interv
         let (var, mut edges) = (same[0].0, 0);
         pending.extend(same.iter().map(|&(_, id)| id));
         while let Some(id) = pending.pop() {
-            if live_in[id].replace(var) == Some(var) {
+            if live_in[id] == Some(var) {
                 continue;
             }
+            live_in[id] = Some(var);
             intervals[var].include(blocks[id].first);
             edges += cfg.predecessors(id).len();
             if edges > MAX_EDGES {

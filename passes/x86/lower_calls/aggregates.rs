@@ -60,7 +60,9 @@ impl Lowering {
             return self.mov(Qword, self.convention.result(Class::General), dest);
         }
         let route = self.convention.result_route(Qword, Some(shape));
-        self.pass_aggregate(pointer, shape, route).into_iter().for_each(|kind| self.emit(kind));
+        for kind in self.pass_aggregate(pointer, shape, route) {
+            self.emit(kind);
+        }
     }
 
     /// Stores what a call has returned in registers. The callee has stored any other result itself.
@@ -78,7 +80,9 @@ impl Lowering {
     }
 
     pub(super) fn copy(&mut self, dest: Address, src: Address, bytes: u32) {
-        copy_bytes(dest, src, bytes, &mut self.vars).into_iter().for_each(|kind| self.emit(kind));
+        for kind in copy_bytes(dest, src, bytes, &mut self.vars) {
+            self.emit(kind);
+        }
     }
 
     fn load(&mut self, piece: Piece, aggregate: Address) -> Var {

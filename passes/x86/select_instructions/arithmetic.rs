@@ -186,9 +186,10 @@ impl Selector<'_> {
                 self.emit(InstKind::Shift { op: ShiftOp::Shl, size, dest: dest.into(), count });
             }
         } else if left != own && wide > 0 && (is_power(wide - 1) || is_power(wide + 1)) {
-            let (op, power) = match is_power(wide - 1) {
-                true => (BinaryOp::Add, wide - 1),
-                false => (BinaryOp::Sub, wide + 1),
+            let (op, power) = if is_power(wide - 1) {
+                (BinaryOp::Add, wide - 1)
+            } else {
+                (BinaryOp::Sub, wide + 1)
             };
             self.shift(ShiftOp::Shl, size, dest, left, log(power));
             self.emit(InstKind::binary(op, size, dest, var));

@@ -73,9 +73,10 @@ impl Selector<'_> {
             }
             Terminator::Switch { value, ty, ref cases, ref default } => {
                 let value = self.temporary(ty.into(), self.history.source(value));
-                match tac::is_dense(cases) {
-                    true => self.jump_table(ty.into(), value, cases, default.label),
-                    false => self.compare_each(ty.into(), value, cases, default.label),
+                if tac::is_dense(cases) {
+                    self.jump_table(ty.into(), value, cases, default.label)
+                } else {
+                    self.compare_each(ty.into(), value, cases, default.label)
                 }
             }
             Terminator::Return { value } => self.leave(value),

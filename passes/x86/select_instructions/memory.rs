@@ -16,9 +16,10 @@ impl Selector<'_> {
         let (from, size) = (Size::from(cell), Size::from(cell.ty()));
         let (dest, src) = (dest.into(), self.address(address).into());
         let signed = matches!(cell, MemoryType::I8 | MemoryType::I16);
-        self.emit(match from == size {
-            true => InstKind::Mov { size, dest, src },
-            false => InstKind::Extend { signed, from, size, dest, src },
+        self.emit(if from == size {
+            InstKind::Mov { size, dest, src }
+        } else {
+            InstKind::Extend { signed, from, size, dest, src }
         });
     }
 
@@ -26,7 +27,10 @@ impl Selector<'_> {
         let (size, dest) = (Size::from(cell), self.address(address));
         let value = self.history.unextended(value, size);
         // `*p = *p + x` is one instruction.
-        let is_old = |it| matches!(self.history.sole_load(it), Some((own, at)) if (Size::from(own), at) == (size, address));
+        let is_old = |operand| match self.history.sole_load(operand) {
+            Some((loaded, from)) => Size::from(loaded) == size && from == address,
+            None => false,
+        };
         if let Some(Expr::Binary { op, left, right }) = self.history.expr(value)
             && let Some(in_place) = in_place(op)
             && self.history.is_single_use(value)
@@ -40,10 +44,14 @@ impl Selector<'_> {
 
     pub fn copy(&mut self, dest: tac::Operand, src: tac::Operand, bytes: u32) {
         let (dest, src) = (self.address(dest), self.address(src));
-        copy_bytes(dest, src, bytes, &mut self.vars).into_iter().for_each(|kind| self.emit(kind));
+        for kind in copy_bytes(dest, src, bytes, &mut self.vars) {
+            self.emit(kind);
+        }
     }
 
     pub fn clear(&mut self, dest: tac::Operand, bytes: u32) {
-        zero_bytes(self.address(dest), bytes).into_iter().for_each(|kind| self.emit(kind));
+        for kind in zero_bytes(self.address(dest), bytes) {
+            self.emit(kind);
+        }
     }
 }

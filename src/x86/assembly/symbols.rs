@@ -89,9 +89,10 @@ impl<'a> Assembler<'a> {
     /// The position among the symbols of the one that a word names.
     pub(super) fn symbol(&mut self, word: Token<'a>) -> Reading<usize> {
         if self.syntax == Syntax::X86lite {
-            return Ok(match is_numbered(word.text) {
-                true => self.symbols.numbered_id(word.text),
-                false => self.symbols.id(word.text.into()),
+            return Ok(if is_numbered(word.text) {
+                self.symbols.numbered_id(word.text)
+            } else {
+                self.symbols.id(word.text.into())
             });
         }
         let (text, name) = (word.text, word.text.strip_prefix('$').unwrap_or(word.text));

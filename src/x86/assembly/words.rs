@@ -23,9 +23,10 @@ const NUMBERED: [&str; 12] =
 
 /// Calls `look_up` on a word in lower case. Most are so already, and need no copy.
 pub(super) fn in_lower_case<T>(word: &str, look_up: impl FnOnce(&str) -> T) -> T {
-    match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        true => look_up(&word.to_ascii_lowercase()),
-        false => look_up(word),
+    if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        look_up(&word.to_ascii_lowercase())
+    } else {
+        look_up(word)
     }
 }
 

@@ -103,7 +103,9 @@ impl Convention {
         args: impl IntoIterator<Item = (Size, Option<&'a Shape>)>,
     ) -> Placer {
         let mut placer = self.placer(result);
-        args.into_iter().for_each(|(size, shape)| _ = placer.place(size, shape));
+        for (size, shape) in args {
+            placer.place(size, shape);
+        }
         placer
     }
 
@@ -201,9 +203,10 @@ impl Placer {
 
     fn take(&mut self, class: Class) -> Option<Reg> {
         let (&reg, rest) = self.free(class).split_first()?;
-        match self.convention.is_positional {
-            true => self.free = self.free.map(|free| &free[1..]),
-            false => self.free[class as usize] = rest,
+        if self.convention.is_positional {
+            self.free = self.free.map(|free| &free[1..]);
+        } else {
+            self.free[class as usize] = rest;
         }
         self.registers |= reg;
         Some(reg)

@@ -141,9 +141,10 @@ pub(super) fn divide(
 ) -> Option<(u64, u64)> {
     let dividend = (number(high, size, signed) << size.bits()) | i128::from(low);
     let divisor = number(divisor, size, signed);
-    let quotient = match signed {
-        true => dividend.checked_div(divisor)?,
-        false => (dividend as u128).checked_div(divisor as u128)? as i128,
+    let quotient = if signed {
+        dividend.checked_div(divisor)?
+    } else {
+        (dividend as u128).checked_div(divisor as u128)? as i128
     };
     let remainder = dividend.wrapping_sub(quotient.wrapping_mul(divisor));
     let fits = number(quotient as u64, size, signed) == quotient;

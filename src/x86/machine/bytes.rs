@@ -26,13 +26,15 @@ impl Machine<'_, '_> {
         let is_memory = |location: &Location| matches!(location, Location::Memory(_));
         let mut held = if is_memory(src) { Value::known(0) } else { self.read(src, Qword)? };
         for (offset, size) in parts(bytes) {
-            let part = match is_memory(src) {
-                true => self.read(&further(src, offset), size)?,
-                false => held.part(offset.into(), size),
+            let part = if is_memory(src) {
+                self.read(&further(src, offset), size)?
+            } else {
+                held.part(offset.into(), size)
             };
-            match is_memory(dest) {
-                true => self.write(&further(dest, offset), size, part)?,
-                false => held.set_part(offset.into(), size, part),
+            if is_memory(dest) {
+                self.write(&further(dest, offset), size, part)?
+            } else {
+                held.set_part(offset.into(), size, part)
             }
         }
         if is_memory(dest) { Ok(()) } else { self.write(dest, Qword, held) }

@@ -189,7 +189,7 @@ impl<'a> Machine<'a, '_> {
                     self.store(self.argument_address(slot.offset), Qword, value)?
                 }
                 Place::Reg(reg) => self.registers[reg as usize] = value,
-                Place::Var(_) => unreachable!("no argument travels in a virtual register"),
+                Place::Var(_) => unreachable!("no argument is passed in a virtual register"),
             }
         }
         let end = self.call.first_virtual + callee.virtuals;
@@ -221,7 +221,7 @@ impl<'a> Machine<'a, '_> {
         let value = match route.place(Area::Incoming) {
             Place::Slot(slot) => self.load(self.argument_address(slot.offset), size)?,
             Place::Reg(reg) => self.registers[reg as usize].part(0, size),
-            Place::Var(_) => unreachable!("no argument travels in a virtual register"),
+            Place::Var(_) => unreachable!("no argument is passed in a virtual register"),
         };
         if value.undefined != 0 {
             return Err(self.undefined(value.origin, &format!("as argument {}", position + 1)));
@@ -260,7 +260,7 @@ impl<'a> Machine<'a, '_> {
             let now = &self.registers[word];
             // Only a copy of the caller's value is still wholly undefined.
             if now.bits != before.bits || now.undefined != u64::MAX {
-                if now.origin.why == Why::ArgumentsSpent {
+                if now.origin.why == Why::ArgumentsClobbered {
                     return Err(self.undefined(now.origin, &format!("to restore {reg}")));
                 }
                 return Err(self.fault(format!(
@@ -301,9 +301,10 @@ impl<'a> Machine<'a, '_> {
         {
             self.registers[word] = before;
         }
-        let spent = Value { origin: Origin::new(Why::ArgumentsSpent, site), ..Value::UNWRITTEN };
+        let clobbered =
+            Value { origin: Origin::new(Why::ArgumentsClobbered, site), ..Value::UNWRITTEN };
         for offset in (0..argument_bytes).step_by(8) {
-            self.store(return_slot + 8 + offset, Qword, spent)?;
+            self.store(return_slot + 8 + offset, Qword, clobbered)?;
         }
         self.virtuals.truncate(first_virtual);
         self.call = self.callers.pop().expect("only the entry has no caller");

@@ -109,9 +109,10 @@ impl<'d, 'a> Decoder<'d, 'a> {
         let (function, index) = (self.function, self.program.procedures.len());
         self.program.open(function.name, Some(function.into()));
         self.number_vectors();
-        match is_abstract {
-            true => self.abstract_entry()?,
-            false => self.implied_prologue(),
+        if is_abstract {
+            self.abstract_entry()?
+        } else {
+            self.implied_prologue()
         }
         let mut starts = function.labels.table(0);
         for block in &function.blocks {

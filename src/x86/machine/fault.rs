@@ -94,11 +94,11 @@ impl Machine<'_, '_> {
             Why::Clobbered(reg) => {
                 format!("{reg} is caller-saved, and is read after {cause} has destroyed it")
             }
-            Why::ArgumentsSpent if self.program.convention.has_shadow_space() => format!(
+            Why::ArgumentsClobbered if self.program.convention.has_shadow_space() => format!(
                 "a slot is read after {cause}, which is free to overwrite its shadow space and \
                  its arguments"
             ),
-            Why::ArgumentsSpent => format!(
+            Why::ArgumentsClobbered => format!(
                 "an outgoing slot is read after {cause}, which is free to overwrite its arguments"
             ),
             Why::Narrow(size) => format!(

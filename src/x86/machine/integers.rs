@@ -65,9 +65,10 @@ impl Machine<'_, '_> {
     fn with_carry(&mut self, Op { size, first, second, .. }: &Op, adds: bool) -> Outcome<u64> {
         let carry = self.holds(Condition::from(Cond::Below))?.into();
         // `sbb x, x` gives 0 or -1 whatever `x` held.
-        let (left, right) = match first == second && !adds {
-            true => (0, 0),
-            false => (self.need(first, *size, COMPUTING)?, self.need(second, *size, COMPUTING)?),
+        let (left, right) = if first == second && !adds {
+            (0, 0)
+        } else {
+            (self.need(first, *size, COMPUTING)?, self.need(second, *size, COMPUTING)?)
         };
         let binary = if adds { BinaryOp::Add } else { BinaryOp::Sub };
         let partial = alu::binary(binary, *size, left, right);
@@ -97,9 +98,10 @@ impl Machine<'_, '_> {
         if count == 0 {
             return Ok(own);
         }
-        let (bits, last_out) = match left {
-            true => (own << count | other >> (width - count), own >> (width - count)),
-            false => (own >> count | other << (width - count), own >> (count - 1)),
+        let (bits, last_out) = if left {
+            (own << count | other >> (width - count), own >> (width - count))
+        } else {
+            (own >> count | other << (width - count), own >> (count - 1))
         };
         self.flags = alu::binary(BinaryOp::Or, size, bits & mask(size), 0).flags;
         self.set_flag(Flags::CARRY, last_out & 1 == 1);

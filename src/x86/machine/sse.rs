@@ -156,9 +156,12 @@ impl SseOp {
                 [a, b] if satisfies(floats::order(size, a, b), constant) => u64::MAX,
                 _ => 0,
             }),
-            SseOp::Convert { from, to } => vector(to, |index| match index < count(from) {
-                true => floats::convert(from, to, lane(right, from, index)),
-                false => 0,
+            SseOp::Convert { from, to } => vector(to, |index| {
+                if index < count(from) {
+                    floats::convert(from, to, lane(right, from, index))
+                } else {
+                    0
+                }
             }),
             SseOp::Sqrt(size) => {
                 vector(size, |index| floats::square_root(size, lane(right, size, index)))

@@ -39,7 +39,7 @@ pub(super) enum Why {
     /// A call destroyed this register.
     Clobbered(Reg),
     /// A call destroyed its own arguments on the stack.
-    ArgumentsSpent,
+    ArgumentsClobbered,
     /// An instruction wrote, or a call passed, only this much.
     Narrow(Size),
     /// An instruction left flags undefined.

@@ -79,9 +79,10 @@ fn area(function: &Function, area: Area, size: u32) -> Vec<FrameRegion> {
         top = offset;
     }
     let shadow = if area == Area::Local { 0 } else { top.min(function.convention().shadow_space) };
-    match has_objects {
-        true => add(shadow, top - shadow, unnamed.to_owned(), purpose),
-        false => add(shadow, top - shadow, "unused".to_owned(), Purpose::Padding),
+    if has_objects {
+        add(shadow, top - shadow, unnamed.to_owned(), purpose)
+    } else {
+        add(shadow, top - shadow, "unused".to_owned(), Purpose::Padding)
     }
     add(0, shadow, "shadow space".to_owned(), Purpose::Argument);
     regions

@@ -82,7 +82,9 @@ fn add_ranges(
                 }
             }
         }
-        ends.into_iter().for_each(|(node, end)| add_above(&mut variables[node], 2 * label, end));
+        for (node, end) in ends {
+            add_above(&mut variables[node], 2 * label, end);
+        }
     }
     for Variable { live, reads, writes, .. } in variables {
         live.reverse();

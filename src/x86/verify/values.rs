@@ -140,8 +140,12 @@ fn unwritten_read(function: &Function, cfg: &Cfg, index: usize) -> Verdict {
             })
         })?;
         if !is_written {
-            let unseen = |&&next: &&BlockId| !std::mem::replace(&mut seen[next], true);
-            pending.extend(cfg.successors(id).iter().filter(unseen));
+            for &next in cfg.successors(id) {
+                if !seen[next] {
+                    seen[next] = true;
+                    pending.push(next);
+                }
+            }
         }
     }
     Err(Violation::new("a register may be read before it is written"))

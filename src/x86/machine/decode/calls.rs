@@ -186,11 +186,11 @@ impl Decoder<'_, '_> {
             let on_stack = self.operand(&Address::in_frame(area, offset).into(), Qword)?;
             parts.push((0, on_stack, shape.bytes));
         }
-        for (offset, travelling, bytes) in parts {
+        for (offset, passed, bytes) in parts {
             let own = Location::Memory(Pointer { offset: offset.into(), ..pointer });
             match way {
-                Way::In => self.move_bytes(own, travelling, bytes),
-                Way::Out => self.move_bytes(travelling, own, bytes),
+                Way::In => self.move_bytes(own, passed, bytes),
+                Way::Out => self.move_bytes(passed, own, bytes),
             }
         }
         Ok(())
