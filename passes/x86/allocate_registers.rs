@@ -48,7 +48,8 @@ const MOVE_COST: f32 = 0.4;
     "live range splitting"
 ))]
 pub struct AllocateRegisters {
-    /// How many registers of each kind it may use, from 4 to 14. It takes the caller-saved ones first.
+    /// How many registers of each class it may use, from 4 to 14. It takes the caller-saved ones
+    /// first.
     #[default(14)]
     pub registers: usize,
     /// Whether to split live ranges, so that a variable can be in a register in some places and

@@ -51,9 +51,9 @@ impl FunctionPass for InsertPrologues {
     type Output = Framed;
 
     fn run(&self, Patched(mut function): Patched, _: &Context) -> Framed {
-        let is_rigid = function.convention().has_rigid_frames;
-        let (prologue, epilogue) = (prologue(&function.frame, is_rigid), epilogue(&function.frame));
-        let plan = if self.late && !is_rigid { late_plan(&function, prologue.len()) } else { None };
+        let uses_seh = function.convention().uses_seh;
+        let (prologue, epilogue) = (prologue(&function.frame, uses_seh), epilogue(&function.frame));
+        let plan = if self.late && !uses_seh { late_plan(&function, prologue.len()) } else { None };
         for (id, block) in function.blocks.iter_mut().enumerate() {
             let has_frame = plan.as_ref().is_none_or(|plan| plan.has_frame[id]);
             if has_frame && block.last().is_some_and(InstKind::leaves) {
@@ -140,14 +140,14 @@ impl Plan {
     }
 }
 
-fn prologue(frame: &Frame, is_rigid: bool) -> Vec<InstKind> {
+fn prologue(frame: &Frame, uses_seh: bool) -> Vec<InstKind> {
     let mut code: Vec<_> = frame.pushed().map(|reg| InstKind::Push { src: reg.into() }).collect();
     if frame.frame_pointer {
         code.insert(1, InstKind::mov(Qword, Rbp, Rsp));
     }
     let mut bytes = frame.reserved();
     let pages = bytes / PAGE_BYTES;
-    if is_rigid {
+    if uses_seh {
         if pages > 0 {
             code.push(InstKind::Probe { bytes });
         }

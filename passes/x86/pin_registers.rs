@@ -22,7 +22,8 @@ use crate::lang::x86::{
 
 #[sic::pass(known_as("local register allocation"))]
 pub struct PinRegisters {
-    /// How many registers of each kind it may use, from 4 to 14. It takes the caller-saved ones first.
+    /// How many registers of each class it may use, from 4 to 14. It takes the caller-saved ones
+    /// first.
     #[default(14)]
     pub registers: usize,
 }

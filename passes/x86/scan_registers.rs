@@ -27,7 +27,8 @@ use crate::lang::x86::{Lowered, Place, Reg, RegSet};
 
 #[sic::pass(known_as("linear scan", "linear scan register allocation", "LSRA"))]
 pub struct ScanRegisters {
-    /// How many registers of each kind it may use, from 4 to 14. It takes the caller-saved ones first.
+    /// How many registers of each class it may use, from 4 to 14. It takes the caller-saved ones
+    /// first.
     #[default(14)]
     pub registers: usize,
 }

@@ -45,7 +45,7 @@ impl FunctionPass for ShrinkWrap {
     type Output = Patched;
 
     fn run(&self, Patched(mut function): Patched, cx: &Context) -> Patched {
-        if function.frame.saved.is_empty() || function.convention().has_rigid_frames {
+        if function.frame.saved.is_empty() || function.convention().uses_seh {
             return Patched(function);
         }
         let cfg = function.cfg();

@@ -83,7 +83,7 @@ impl Function {
             // A `sub`, a `mov`, a `cmp` and a jump.
             ProbeLoop { .. } => return 7 + 8 + 3 + jump_bytes(Reach::Short, true),
             // A `lea` of the table's address, and a jump through it, or a load and a jump.
-            JumpTable { .. } if self.convention().has_rigid_frames => return 7 + 4 + 3,
+            JumpTable { .. } if self.convention().uses_seh => return 7 + 4 + 3,
             JumpTable { .. } => return 7 + 4,
             Float { .. } | Sqrt { .. } | Convert { .. } | Bitcast { .. } | Packed { .. } => {
                 Opcode::Sse

@@ -155,7 +155,7 @@ impl Function {
 
     /// Whether `rsp` must be a multiple of 16 after its prologue.
     pub fn needs_alignment(&self) -> bool {
-        self.makes_calls() || (self.convention().has_rigid_frames && self.frame.depth() > 0)
+        self.makes_calls() || (self.convention().uses_seh && self.frame.depth() > 0)
     }
 
     /// The callee-saved registers that its instructions write.
@@ -179,7 +179,7 @@ impl Function {
         let args = call.args.iter().chain(&call.result).map(|arg| &arg.shape);
         let has_shapes = params.chain(args).chain([&self.result_shape]).any(Option::is_some);
         // The address of the callee and the count of floats would both need rax.
-        let cannot_jump = (call.variadic || self.convention().has_rigid_frames)
+        let cannot_jump = (call.variadic || self.convention().uses_seh)
             && matches!(call.callee, Callee::Indirect { .. });
         let has_objects = self.frame.locals > 0 || self.variadic || has_shapes;
         let fits = || call.placed(self.convention()).stack_bytes <= self.incoming().stack_bytes;

@@ -1,4 +1,4 @@
-//! What an instruction works on: how many bytes, and in which kind of register.
+//! What an instruction works on: how many bytes, and in which register class.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -57,7 +57,7 @@ impl Size {
         self >= Size::Single
     }
 
-    /// The kind of register that holds it.
+    /// The class of the registers that hold it.
     pub fn class(self) -> Class {
         if self.is_float() { Class::Vector } else { Class::General }
     }

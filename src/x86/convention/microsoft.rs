@@ -23,7 +23,7 @@ pub(super) const CONVENTION: Convention = Convention {
         Xmm14, Xmm15,
     ]),
     shadow_space: 32,
-    has_rigid_frames: true,
+    uses_seh: true,
     // The smallest frame is three times as large as on Linux, and recursion should be able to go as
     // deep as it does there.
     stack_bytes: 24 << 20,

@@ -83,7 +83,7 @@ pub struct Convention {
     /// (SEH) on Windows can unwind. The prologue is then at the entry, and lowers `rsp` in one step
     /// after any stack probe. The frame is always aligned, and no epilogue ends in an indirect
     /// jump.
-    pub has_rigid_frames: bool,
+    pub uses_seh: bool,
     /// The size of a program's stack.
     pub stack_bytes: usize,
     /// The scratch register that `patch-instructions` uses for floats. It is caller-saved.

@@ -21,7 +21,7 @@ pub(super) const CONVENTION: Convention = Convention {
     passes_copies: false,
     callee_saved: RegSet::of(&[Rbx, Rbp, R12, R13, R14, R15]),
     shadow_space: 0,
-    has_rigid_frames: false,
+    uses_seh: false,
     // What Linux gives by default.
     stack_bytes: 8 << 20,
     float_scratch: Xmm15,

@@ -129,7 +129,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             program,
             host,
             rules,
-            needs_probes: convention.has_rigid_frames && rules.have_real_frames(),
+            needs_probes: convention.uses_seh && rules.have_real_frames(),
             pc: entry,
             next: entry,
             came_from: entry,

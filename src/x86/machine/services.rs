@@ -35,7 +35,7 @@ impl Machine<'_, '_> {
 
     pub(super) fn syscall(&mut self) -> Outcome {
         const PURPOSE: &str = "in a system call";
-        if self.program.convention.has_rigid_frames {
+        if self.program.convention.uses_seh {
             return Err(self.fault("a program for Windows makes no system calls of its own"));
         }
         let number = self.need(&Rax.into(), Dword, PURPOSE)?;

@@ -91,7 +91,7 @@ pub(super) fn forms(function: &Function, stage: Stage) -> Verdict {
             ProbeLoop { bytes } => {
                 require!(stage >= Stage::Framed, "only a prologue probes the stack");
                 require!(
-                    !function.convention().has_rigid_frames,
+                    !function.convention().uses_seh,
                     "this system cannot unwind a loop that lowers rsp"
                 );
                 require!(
@@ -102,10 +102,7 @@ pub(super) fn forms(function: &Function, stage: Stage) -> Verdict {
             }
             Probe { .. } => {
                 require!(stage >= Stage::Framed, "only a prologue probes the stack");
-                require!(
-                    function.convention().has_rigid_frames,
-                    "this system has no probe to call"
-                );
+                require!(function.convention().uses_seh, "this system has no probe to call");
             }
             _ => {}
         }
@@ -156,7 +153,7 @@ pub(super) fn verify(function: &Function, signatures: &Signatures) -> Verdict {
         }
         InstKind::TailJump { callee, reads } => {
             if let Callee::Indirect { address } = callee {
-                require!(!convention.has_rigid_frames, "the unwinder knows no such epilogue");
+                require!(!convention.uses_seh, "the unwinder knows no such epilogue");
                 require!(
                     matches!(*address, Operand::Reg(reg) if convention.caller_saved().contains(reg)),
                     "only a caller-saved register keeps the target through the epilogue"

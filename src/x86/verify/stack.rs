@@ -47,7 +47,7 @@ pub(super) fn frame(function: &Function, stage: Stage) -> Verdict {
         }
         Ok(())
     })?;
-    if stage >= Stage::Aligned && function.convention().has_rigid_frames {
+    if stage >= Stage::Aligned && function.convention().uses_seh {
         require!(
             frame.depth() == 0 || used.is_multiple_of(STACK_ALIGNMENT),
             "this system aligns every frame, but with the return address it takes {used} bytes"
@@ -79,7 +79,7 @@ pub(super) fn depths(function: &Function) -> Verdict {
                 return Ok(());
             }
             match growth(kind) {
-                Some(bytes) if bytes > 0 && function.convention().has_rigid_frames => {
+                Some(bytes) if bytes > 0 && function.convention().uses_seh => {
                     require!(id == BlockId::ENTRY, "the frame must be built at the entry");
                     require!(
                         bytes < PAGE_BYTES.into() || bytes <= std::mem::take(&mut probed),
