@@ -4,17 +4,17 @@
 //! which names are `typedef`s. After a mistake it goes on from the next statement or declaration.
 
 mod attribute;
-mod cursor;
 mod declaration;
 mod declarator;
 mod expression;
 mod inline_bodies;
+mod parser;
 mod primary;
 mod special;
 mod specifiers;
 mod statement;
 
-use cursor::Parser;
+use parser::Parser;
 
 use crate::framework::{Context, Error, Pass};
 use crate::lang::c::surface::Program;

@@ -8,14 +8,14 @@
 //! A long file is cut between functions, and its stretches are parsed in parallel. Recovery from a
 //! mistake needs the whole, so after one the parser starts again.
 
-mod cursor;
 mod expression;
+mod parser;
 mod primary;
 mod recover;
 mod statement;
 mod types;
 
-use cursor::{Parsed, Parser, Stop};
+use parser::{Parsed, Parser, Stop};
 
 use crate::framework::{Blame, Context, Diagnostic, Error, Pass, Span, Symbol};
 use crate::lang::si::Type;

@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Flags, MAX_NAME_LENGTH, literal};
-use sic_core::framework::{Language, Name, Printer, Span, Symbol, Verdict, Violation};
+use sic_core::framework::{
+    self, Language, Name, Printer, Span, Spanned, Symbol, Verdict, Violation,
+};
 use sic_core::require;
 
 /// A translation unit's tokens, in order.
@@ -34,6 +36,28 @@ pub struct Token {
     pub pragmas: Pragmas,
     #[serde(default)]
     pub span: Span,
+}
+
+impl framework::Token for Token {
+    type Kind = TokenKind;
+    type Fixed = Fixed;
+
+    #[inline]
+    fn kind(&self) -> TokenKind {
+        self.kind
+    }
+
+    #[inline]
+    fn is(&self, fixed: Fixed) -> bool {
+        matches!(self.kind, TokenKind::Fixed { which } if which == fixed)
+    }
+}
+
+impl Spanned for Token {
+    #[inline]
+    fn span(&self) -> Span {
+        self.span
+    }
 }
 
 /// What the pragmas that are in force at a token ask for.

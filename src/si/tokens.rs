@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bytes, MAX_NAME_LENGTH};
 use sic_core::framework::Quoted;
-use sic_core::framework::{Language, Printer, Span, Symbol, Verdict, Violation};
+use sic_core::framework::{self, Language, Printer, Span, Spanned, Symbol, Verdict, Violation};
 use sic_core::require;
 
 /// A program's tokens, in order.
@@ -27,6 +27,28 @@ pub struct Token {
     pub starts_line: bool,
     #[serde(default)]
     pub span: Span,
+}
+
+impl framework::Token for Token {
+    type Kind = TokenKind;
+    type Fixed = Fixed;
+
+    #[inline]
+    fn kind(&self) -> TokenKind {
+        self.kind
+    }
+
+    #[inline]
+    fn is(&self, fixed: Fixed) -> bool {
+        matches!(self.kind, TokenKind::Fixed { which } if which == fixed)
+    }
+}
+
+impl Spanned for Token {
+    #[inline]
+    fn span(&self) -> Span {
+        self.span
+    }
 }
 
 /// What a token is.

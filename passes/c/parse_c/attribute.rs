@@ -1,6 +1,6 @@
 //! GNU attributes, `__asm__` labels and `_Alignas`.
 
-use super::cursor::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use crate::framework::{Name, Os, Symbol, Target};
 use crate::lang::c::surface::{Attribute, Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, TokenKind};

@@ -1,7 +1,7 @@
 //! Declarations, the members of records, initialisers and the definitions of functions.
 
-use super::cursor::{Parsed, Parser};
 use super::declarator::{Naming, blank, is_function};
+use super::parser::{Parsed, Parser};
 use crate::lang::c::surface::*;
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Arity, Bytes};

@@ -1,6 +1,6 @@
 //! Declarators: the `*`, `[]` and `()` around a name, or around where one would be.
 
-use super::cursor::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use super::specifiers::only;
 use crate::framework::Span;
 use crate::lang::c::surface::*;

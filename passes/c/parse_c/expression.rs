@@ -1,7 +1,7 @@
 //! Infix and prefix operators, from the loosest to the tightest.
 
-use super::cursor::{Parsed, Parser};
 use super::declarator::is_function;
+use super::parser::{Parsed, Parser};
 use crate::framework::Span;
 use crate::lang::c::surface::*;
 use crate::lang::c::tokens::Fixed;

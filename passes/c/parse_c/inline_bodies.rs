@@ -4,7 +4,7 @@
 //! `gnu_inline`. A compiler may use that body or call the library. sic calls the library, since many
 //! such bodies need extensions that it lacks, and a program may define an `atoi` of its own.
 
-use super::cursor::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use crate::framework::Os;
 use crate::lang::c::Flag;
 use crate::lang::c::surface::{Attribute, StmtKind, Storage, TypeName};

@@ -1,6 +1,6 @@
 //! Literals, names and the like, and the operators that follow them.
 
-use super::cursor::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use crate::lang::c::literal::{self, Number};
 use crate::lang::c::surface::*;
 use crate::lang::c::tokens::{Fixed, TokenKind};

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cursor::{Parsed, Parser};
 use super::declarator::blank;
+use super::parser::{Parsed, Parser};
 use super::specifiers::{extended_type, only};
 use crate::lang::c::surface::{Association, Base, Expr, ExprKind, TypeName};
 use crate::lang::c::tokens::Fixed;

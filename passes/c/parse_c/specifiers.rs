@@ -1,6 +1,6 @@
 //! What a declaration starts with: its storage class, qualifiers and base type.
 
-use super::cursor::{Parsed, Parser, Stop};
+use super::parser::{Parsed, Parser, Stop};
 use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::c::surface::{self, Base, Enumerator, Specifiers, Storage};
 use crate::lang::c::tokens::Fixed;

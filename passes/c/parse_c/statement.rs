@@ -1,7 +1,7 @@
 //! Statements.
 
-use super::cursor::{Parsed, Parser};
 use super::declarator::is_function;
+use super::parser::{Parsed, Parser};
 use crate::lang::c::surface::{Block, Expr, Stmt, StmtKind};
 use crate::lang::c::tokens::Fixed;
 

@@ -1,6 +1,6 @@
 //! The rules for operators.
 
-use super::cursor::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use crate::framework::{Diagnostic, Span};
 use crate::lang::si::surface::{BinaryOp, Expr, ExprKind, LogicalOp, UnaryOp};
 use crate::lang::si::tokens::{Fixed, TokenKind};

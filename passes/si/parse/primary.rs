@@ -1,7 +1,7 @@
 //! The rules for the expressions that start with no operand.
 
-use super::cursor::{Parsed, Parser};
 use super::expression::{Height, Tree};
+use super::parser::{Parsed, Parser};
 use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::si::Type;
 use crate::lang::si::surface::{ExprKind, FieldValue};

@@ -1,6 +1,6 @@
 //! What the parser says about common mistakes, and where it picks up again.
 
-use super::cursor::{Parsed, Parser, Stop};
+use super::parser::{Parsed, Parser, Stop};
 use crate::framework::{Diagnostic, Span};
 use crate::lang::si::surface::{ExprKind, StmtKind};
 use crate::lang::si::tokens::{Fixed, TokenKind};

@@ -1,6 +1,6 @@
 //! The rules for statements.
 
-use super::cursor::{Parsed, Parser, Stop};
+use super::parser::{Parsed, Parser, Stop};
 use crate::framework::Diagnostic;
 use crate::lang::si::surface::{Binding, Block, Expr, ExprKind, Stmt, StmtKind};
 use crate::lang::si::tokens::Fixed;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cursor::{Parsed, Parser, Stop};
+use super::parser::{Parsed, Parser, Stop};
 use crate::framework::{Context, Diagnostic, Span, Symbol};
 use crate::lang::si::surface::Program;
 use crate::lang::si::tokens::{Fixed, TokenKind};

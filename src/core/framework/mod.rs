@@ -6,6 +6,7 @@ mod bytes;
 #[cfg(feature = "os")]
 pub mod cleanup;
 mod context;
+mod cursor;
 mod diagnostic;
 mod diff;
 mod driver;
@@ -49,6 +50,7 @@ pub use any_type::AnyType;
 pub use build::{Build, Input};
 pub use bytes::{Bytes, ESCAPES, Quoted};
 pub use context::{Context, Counters};
+pub use cursor::{Cursor, Spanned, Token};
 pub use diagnostic::{Diagnostic, Footnote, Label, nearest};
 pub use diff::diff;
 pub use dump::{Dump, DumpFormat, json_schema};

@@ -144,13 +144,13 @@ impl<'a> Assembler<'a> {
         let mut problems = Vec::new();
         for statement in tokens.split(|token| token.kind == Kind::Break) {
             let (Some(first), Some(last)) = (statement.first(), statement.last()) else { continue };
-            let mut cursor = Cursor { rest: statement, end: first.start };
+            let mut cursor = Cursor::new(statement);
             self.statement_start = self.here();
             let result = match self.syntax {
                 Syntax::Nasm => self.nasm_statement(&mut cursor),
                 Syntax::X86lite => self.x86lite_statement(&mut cursor),
             };
-            let unread = (!cursor.rest.is_empty()).then(|| cursor.expected("the end of the line"));
+            let unread = (!cursor.at_end()).then(|| cursor.expected("the end of the line"));
             problems.extend(result.err().or(unread).map(|it| it.at(first.start..last.place().end)));
             if problems.len() == MAX_PROBLEMS {
                 break;
@@ -286,9 +286,9 @@ impl<'a> Assembler<'a> {
         if let Some(name) = heading.or(label) {
             self.program.open(Symbol::new(name), None);
         }
-        let op = make(self, cursor).map_err(|problem| problem.at(start..cursor.end))?;
-        let span = self.span(start..cursor.end);
-        self.program.push(op, Text::Written(&self.text[start..cursor.end]), span);
+        let op = make(self, cursor).map_err(|problem| problem.at(start..cursor.end()))?;
+        let span = self.span(start..cursor.end());
+        self.program.push(op, Text::Written(&self.text[start..cursor.end()]), span);
         Ok(())
     }
 
@@ -406,7 +406,7 @@ impl<'a> Assembler<'a> {
         let start = cursor.start();
         let sum = self.constant(cursor)?;
         let value = if self.is_first_pass { Ok(0) } else { self.fitted(&sum, size) };
-        let value = value.map_err(|problem| problem.at(start..cursor.end))?;
+        let value = value.map_err(|problem| problem.at(start..cursor.end()))?;
         Ok(value.to_le_bytes()[..size.bytes() as usize].to_vec())
     }
 

@@ -70,10 +70,10 @@ impl<'a> Assembler<'a> {
     /// An expression whose value is sure to be the same as under a real assembler.
     pub(super) fn expression(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading<Sum> {
         let start = cursor.start();
-        let sum = self.sum(cursor, 0).map_err(|problem| problem.at(start..cursor.end))?;
+        let sum = self.sum(cursor, 0).map_err(|problem| problem.at(start..cursor.end()))?;
         if sum.measures_code && self.syntax == Syntax::Nasm {
             let message = "the machine does not know the lengths of instructions";
-            return Err(Problem::doubtful(message).at(start..cursor.end));
+            return Err(Problem::doubtful(message).at(start..cursor.end()));
         }
         Ok(sum)
     }
@@ -84,7 +84,7 @@ impl<'a> Assembler<'a> {
         let sum = self.expression(cursor)?;
         if !sum.registers.is_empty() {
             let problem = Problem::doubtful("a register stands where a constant must");
-            return Err(problem.at(start..cursor.end));
+            return Err(problem.at(start..cursor.end()));
         }
         Ok(sum)
     }
@@ -96,7 +96,7 @@ impl<'a> Assembler<'a> {
             Sum { number: number @ 0.., section: None, is_unknown: false, .. } => Ok(number as u64),
             _ => {
                 let message = "expected a number that is known here, and is not negative";
-                Err(Problem::doubtful(message).at(start..cursor.end))
+                Err(Problem::doubtful(message).at(start..cursor.end()))
             }
         }
     }

@@ -177,7 +177,7 @@ impl<'a> Assembler<'a> {
     /// Notes that the target of a call, which comes next, is a function.
     pub(super) fn note_call(&mut self, cursor: &Cursor<'_, 'a>) {
         let word = cursor
-            .rest
+            .rest()
             .iter()
             .find(|token| token.kind == Kind::Word && !["strict", "near"].contains(&token.text));
         if let Some(Ok(id)) = word.map(|&word| self.symbol(word)) {

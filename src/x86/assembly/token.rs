@@ -1,6 +1,8 @@
 //! Splits assembly into tokens, and walks along those of one statement.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
+
+use sic_core::framework;
 
 use super::{Problem, Reading, Syntax, mnemonic, nasm};
 
@@ -29,6 +31,20 @@ pub(super) struct Token<'a> {
 impl Token<'_> {
     pub fn place(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
+    }
+}
+
+impl framework::Token for Token<'_> {
+    type Kind = Kind;
+    type Fixed = &'static str;
+
+    fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Assemblers take their keywords in either case.
+    fn is(&self, text: &str) -> bool {
+        self.text.eq_ignore_ascii_case(text)
     }
 }
 
@@ -115,40 +131,46 @@ fn quoted_length(text: &str, has_escapes: bool) -> Reading<usize> {
     Err(Problem::doubtful("this string has no closing quote"))
 }
 
-/// The tokens of a statement that are still to be read.
-pub(super) struct Cursor<'t, 'a> {
-    pub rest: &'t [Token<'a>],
-    /// Where the last token that was read ends.
-    pub end: usize,
+/// The position in one statement, with the assembler's messages for an unexpected token.
+pub(super) struct Cursor<'t, 'a>(framework::Cursor<'t, Token<'a>>);
+
+impl<'t, 'a> Deref for Cursor<'t, 'a> {
+    type Target = framework::Cursor<'t, Token<'a>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
 }
 
-impl<'a> Cursor<'_, 'a> {
+impl DerefMut for Cursor<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<'t, 'a> Cursor<'t, 'a> {
+    pub fn new(statement: &'t [Token<'a>]) -> Self {
+        Cursor(framework::Cursor::new(statement))
+    }
+
     /// Where the next token starts.
     pub fn start(&self) -> usize {
-        self.rest.first().map_or(self.end, |token| token.start)
+        self.token(0).map_or_else(|| self.end(), |token| token.start)
     }
 
-    pub fn is_at(&self, ahead: usize, text: &str) -> bool {
-        self.rest.get(ahead).is_some_and(|token| token.text.eq_ignore_ascii_case(text))
-    }
-
-    /// The next token, if it is `wanted`.
-    pub fn take_if(&mut self, wanted: impl FnOnce(&Token) -> bool) -> Option<Token<'a>> {
-        let token = *self.rest.first().filter(|token| wanted(token))?;
-        (self.rest, self.end) = (&self.rest[1..], token.place().end);
-        Some(token)
+    /// Where the last token that was read ends, or else where the first starts.
+    pub fn end(&self) -> usize {
+        match self.consumed().last() {
+            Some(last) => last.place().end,
+            None => self.token(0).map_or(0, |first| first.start),
+        }
     }
 
     pub fn take(&mut self, kind: Kind) -> Option<Token<'a>> {
         self.take_if(|token| token.kind == kind)
     }
 
-    /// Passes over `text`, in either case, if it comes next.
-    pub fn eat(&mut self, text: &str) -> bool {
-        self.take_if(|token| token.text.eq_ignore_ascii_case(text)).is_some()
-    }
-
-    pub fn expect(&mut self, text: &str) -> Reading {
+    pub fn expect(&mut self, text: &'static str) -> Reading {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
@@ -170,7 +192,7 @@ impl<'a> Cursor<'_, 'a> {
     }
 
     pub fn expected(&self, what: &str) -> Problem {
-        match self.rest.first() {
+        match self.token(0) {
             Some(token) => {
                 let found = if token.kind == Kind::Mark {
                     token.text.escape_debug().to_string()
@@ -180,7 +202,7 @@ impl<'a> Cursor<'_, 'a> {
                 Problem::doubtful(format!("expected {what}, found `{found}`")).at(token.place())
             }
             None => Problem::doubtful(format!("expected {what} before the end of the line"))
-                .at(self.end..self.end),
+                .at(self.end()..self.end()),
         }
     }
 }

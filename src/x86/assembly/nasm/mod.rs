@@ -78,16 +78,16 @@ fn starts_data(word: &str) -> bool {
 
 impl<'a> Assembler<'a> {
     pub(super) fn nasm_statement(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
-        if let [tokens @ .., last] = cursor.rest
+        if let [tokens @ .., last] = cursor.rest()
             && last.kind == Kind::Heading
         {
             self.nasm.heading = heading(last.text).filter(|_| tokens.is_empty());
-            cursor.rest = tokens;
+            *cursor = Cursor::new(tokens);
         }
         if cursor.eat("%") {
             return self.preprocessor(cursor);
         }
-        if self.nasm.is_in_size_check && !cursor.rest.is_empty() {
+        if self.nasm.is_in_size_check && !cursor.at_end() {
             self.nasm.is_in_size_check = false;
             return Err(Problem::doubtful(
                 "the machine has no preprocessor, so `%if` can only warn",
@@ -106,10 +106,10 @@ impl<'a> Assembler<'a> {
         // With no colon, only nasm's full list of mnemonics could tell a label from an instruction.
         let may_lack_colon = matches!(self.purpose, Purpose::Simulate { .. })
             && cursor
-                .rest
+                .rest()
                 .get(1)
                 .is_some_and(|token| words::in_lower_case(token.text, starts_data));
-        if cursor.is_at(1, ":") || cursor.is_at(1, "equ") || may_lack_colon {
+        if cursor.is_ahead(1, ":") || cursor.is_ahead(1, "equ") || may_lack_colon {
             let name = cursor.word("a label")?;
             cursor.eat(":");
             if cursor.eat("equ") {
@@ -126,7 +126,7 @@ impl<'a> Assembler<'a> {
                 self.symbols.scope = name;
             }
         }
-        if cursor.rest.is_empty() {
+        if cursor.at_end() {
             return Ok(());
         }
         let word = cursor.word("an instruction")?;
@@ -145,14 +145,14 @@ impl<'a> Assembler<'a> {
     }
 
     fn preprocessor(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
-        if cursor.start() == cursor.end && cursor.eat("use") && cursor.eat("smartalign") {
+        if cursor.start() == cursor.end() && cursor.eat("use") && cursor.eat("smartalign") {
             self.nasm.has_smartalign = true;
             return Ok(());
         }
         // `emit-nasm` warns if the code has another size than it expects, which no run depends on.
         let is_size_check =
-            ["if", "$", "-", "$$"].iter().zip(0..).all(|(it, n)| cursor.is_at(n, it));
-        if is_size_check || (self.nasm.is_in_size_check && cursor.is_at(0, "warning")) {
+            ["if", "$", "-", "$$"].iter().zip(0..).all(|(it, n)| cursor.is_ahead(n, it));
+        if is_size_check || (self.nasm.is_in_size_check && cursor.at("warning")) {
             self.nasm.is_in_size_check = true;
             cursor.skip_rest();
             return Ok(());
@@ -223,10 +223,10 @@ impl<'a> Assembler<'a> {
             let is_local = |token: &Token| {
                 token.text.trim_start_matches('$').starts_with('.') || token.text == "$"
             };
-            if cursor.rest.iter().any(is_local) {
+            if cursor.rest().iter().any(is_local) {
                 return Err(Problem::doubtful("a size cannot use local labels"));
             }
-            if !cursor.rest.is_empty() && !cursor.is_at(0, ",") && !cursor.is_at(0, "]") {
+            if !cursor.at_end() && !cursor.at(",") && !cursor.at("]") {
                 let size = self.sum(cursor, 0)?;
                 if size.section.is_some() || !size.registers.is_empty() {
                     return Err(Problem::doubtful("a size is a number"));
@@ -253,7 +253,8 @@ impl<'a> Assembler<'a> {
         }
         // The name runs to the next blank.
         let mut is_known = true;
-        while cursor.start() == cursor.end && cursor.take_if(|token| token.text != "]").is_some() {
+        while cursor.start() == cursor.end() && cursor.take_if(|token| token.text != "]").is_some()
+        {
             is_known = false;
         }
         let sections = if self.target.os == Os::Linux { &ELF_SECTIONS } else { &COFF_SECTIONS };
@@ -264,12 +265,12 @@ impl<'a> Assembler<'a> {
         let has_opened = &mut self.nasm.has_opened[section.unwrap_or(Section::Imports) as usize];
         if std::mem::replace(has_opened, true)
             && section.is_none_or(|it| it == Section::Relocated)
-            && !cursor.rest.is_empty()
+            && !cursor.at_end()
         {
             return Err(Problem::doubtful("a section has its attributes where it is first opened"));
         }
         while let Some(attribute) = cursor.take(Kind::Word) {
-            if attribute.text == "align" && cursor.start() == cursor.end && cursor.eat("=") {
+            if attribute.text == "align" && cursor.start() == cursor.end() && cursor.eat("=") {
                 let number =
                     cursor.take(Kind::Number).ok_or_else(|| cursor.expected("a number"))?;
                 self.require_alignment(words::number(number, Syntax::Nasm)? as u64)?;
@@ -294,7 +295,7 @@ impl<'a> Assembler<'a> {
         let size =
             sized(&name, "d").ok_or_else(|| Problem::doubtful("only data can be repeated"))?;
         // Among the code, the bytes of a no-op are padding.
-        if let [string @ Token { kind: Kind::Quoted, .. }] = *cursor.rest
+        if let [string @ Token { kind: Kind::Quoted, .. }] = *cursor.rest()
             && size == Size::Byte
             && self.is_in(Section::Text)
             && let bytes = words::string(string, Syntax::Nasm)?
@@ -310,7 +311,7 @@ impl<'a> Assembler<'a> {
         }
         let mut bytes = Vec::new();
         cursor.list(|cursor| {
-            let is_alone = cursor.rest.len() == 1 || cursor.is_at(1, ",");
+            let is_alone = cursor.rest().len() == 1 || cursor.is_ahead(1, ",");
             match cursor.take_if(|token| token.kind == Kind::Quoted && is_alone) {
                 Some(string) => bytes.extend(words::string(string, Syntax::Nasm)?),
                 None => bytes.extend(self.datum(cursor, size)?),

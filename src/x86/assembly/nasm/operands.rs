@@ -19,7 +19,7 @@ impl<'a> Assembler<'a> {
         let is_jump = matches!(mnemonic.action, Action::Jump | Action::JumpIf(_));
         let is_transfer = is_jump || matches!(mnemonic.action, Action::Call(_));
         let is_strict = is_transfer
-            && (cursor.is_at(1, "near") || cursor.is_at(1, "short"))
+            && (cursor.is_ahead(1, "near") || cursor.is_ahead(1, "short"))
             && cursor.eat("strict");
         let reaches = [(Reach::Short, is_jump), (Reach::Near, is_transfer)];
         let reach = reaches
@@ -28,14 +28,14 @@ impl<'a> Assembler<'a> {
             .map(|it| it.0);
 
         let (start, mut arguments) = (cursor.start(), Vec::new());
-        if !cursor.rest.is_empty() {
+        if !cursor.at_end() {
             cursor.list(|cursor| {
                 let start = cursor.start();
                 // Of a sum that is cut to 32 bits, only the low halves matter.
                 let is_cut = mnemonic.action == Action::Lea
                     && matches!(arguments[..], [Argument { size: Some(Size::Dword), .. }]);
                 let argument = self.nasm_operand(cursor, is_cut);
-                arguments.push(argument.map_err(|problem| problem.at(start..cursor.end))?);
+                arguments.push(argument.map_err(|problem| problem.at(start..cursor.end()))?);
                 Ok(())
             })?;
         }
@@ -51,12 +51,12 @@ impl<'a> Assembler<'a> {
                 return Err(Problem::wrong("`wrt ..plt` is only for a function of another file"));
             }
         }
-        if !cursor.rest.is_empty() {
+        if !cursor.at_end() {
             return Err(cursor.expected("a comma or the end of the line"));
         }
         match (reach, target) {
             (Some(Reach::Short), Some(target)) if section == Some(Section::Text) => {
-                self.lengths.expect_short(target.number as usize / 8, start..cursor.end);
+                self.lengths.expect_short(target.number as usize / 8, start..cursor.end());
             }
             (None, _) | (Some(Reach::Near), Some(_)) => {}
             (Some(reach), _) => {
@@ -80,12 +80,12 @@ impl<'a> Assembler<'a> {
             let address = self.nasm_address(cursor, is_cut)?;
             return cursor.expect("]").map(|()| Argument { form: Form::Memory(address), size });
         }
-        let tokens_left = cursor.rest.len();
+        let tokens_left = cursor.rest().len();
         let sum = self.expression(cursor)?;
         match sum.registers[..] {
             [] => Ok(Argument { form: Form::Constant(sum), size }),
             [(reg, own, _)]
-                if tokens_left == cursor.rest.len() + 1 && size.is_none_or(|it| it == own) =>
+                if tokens_left == cursor.rest().len() + 1 && size.is_none_or(|it| it == own) =>
             {
                 Ok(Argument::register(reg, own))
             }

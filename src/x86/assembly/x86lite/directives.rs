@@ -158,7 +158,7 @@ impl<'a> Assembler<'a> {
 
     /// A name for ELF, such as `.text.startup`, or two for Mach-O, such as `__TEXT,__cstring`.
     fn section_directive(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
-        let names = cursor.rest.iter().filter(|token| token.text != ",").take(2);
+        let names = cursor.rest().iter().filter(|token| token.text != ",").take(2);
         let names: Vec<&str> = names.map(|token| token.text.trim_matches('"')).collect();
         let is_any = |starts: &str| {
             starts.split(' ').any(|start| names.iter().any(|name| name.starts_with(start)))

@@ -71,7 +71,7 @@ impl<'a> Assembler<'a> {
 
     /// `name = value`, in which the value may use names that come later.
     pub(super) fn assignment(&mut self, name: Token<'a>, cursor: &mut Cursor<'_, 'a>) -> Reading {
-        let tokens = cursor.rest;
+        let tokens = cursor.rest();
         let value = self.constant(cursor)?;
         if value.is_unknown {
             self.links.waiting.push((name, self.statement_start.clone(), tokens.to_vec()));
@@ -103,7 +103,7 @@ impl<'a> Assembler<'a> {
     pub(in super::super) fn finish_linking(&mut self) -> Reading {
         for (name, place, tokens) in std::mem::take(&mut self.links.waiting) {
             self.statement_start = place;
-            let value = self.constant(&mut Cursor { rest: &tokens, end: name.start })?;
+            let value = self.constant(&mut Cursor::new(&tokens))?;
             let id = self.symbol(name)?;
             self.symbols.entries[id].value = Some(value);
         }

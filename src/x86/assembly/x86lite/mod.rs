@@ -29,7 +29,7 @@ pub(super) struct State {
 
 impl<'a> Assembler<'a> {
     pub(super) fn x86lite_statement(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
-        while cursor.is_at(1, ":") {
+        while cursor.is_ahead(1, ":") {
             let label = cursor.word("a label")?;
             match self.x86lite.section {
                 // Nothing is there, but a `.set` among the tables may name it.
@@ -42,14 +42,14 @@ impl<'a> Assembler<'a> {
         self.x86lite.repeats |= cursor.eat("rep");
         // This one only excuses a jump from the check that `endbr64` stands at its target.
         cursor.eat("notrack");
-        if cursor.rest.is_empty() {
+        if cursor.at_end() {
             return Ok(());
         }
         let word = cursor.word("an instruction")?;
         if cursor.eat("=") {
             return self.assignment(word, cursor);
         }
-        let has_vectors = cursor.rest.iter().any(|token| words::is_vector_register(token.text));
+        let has_vectors = cursor.rest().iter().any(|token| words::is_vector_register(token.text));
         let Some(mut mnemonic) = mnemonic::x86lite(word.text, has_vectors) else {
             return self.x86lite_directive(word, cursor);
         };
@@ -60,7 +60,7 @@ impl<'a> Assembler<'a> {
             self.note_call(cursor);
         }
         if self.is_first_pass {
-            self.note_names(cursor.rest)?;
+            self.note_names(cursor.rest())?;
             self.links.makes_system_calls |= mnemonic.action == Action::Syscall;
         }
         self.instruction(cursor, start, |this, cursor| this.x86lite_instruction(mnemonic, cursor))
@@ -79,12 +79,12 @@ impl<'a> Assembler<'a> {
         }
         let is_transfer = matches!(action, Action::Jump | Action::JumpIf(_) | Action::Call(_));
         let mut arguments = Vec::new();
-        if !cursor.rest.is_empty() {
+        if !cursor.at_end() {
             cursor.list(|cursor| {
                 self.x86lite_operand(cursor, is_transfer).map(|it| arguments.push(it))
             })?;
         }
-        if !cursor.rest.is_empty() {
+        if !cursor.at_end() {
             return Err(cursor.expected("a comma or the end of the line"));
         }
         arguments.reverse();
@@ -105,20 +105,20 @@ impl<'a> Assembler<'a> {
         is_transfer: bool,
     ) -> Reading<Argument> {
         let is_direct = is_transfer && !cursor.eat("*");
-        if cursor.is_at(1, "fs") && cursor.is_at(2, ":") && cursor.eat("%") {
+        if cursor.is_ahead(1, "fs") && cursor.is_ahead(2, ":") && cursor.eat("%") {
             cursor.eat("fs");
             cursor.eat(":");
             if let Some(word) = thread_word(cursor) {
                 return Ok(constant(Sum::of(word as i64)));
             }
-        } else if cursor.is_at(0, "%") {
+        } else if cursor.at("%") {
             return register_operand(cursor);
         }
         let is_immediate = cursor.eat("$");
         let opens_registers =
-            cursor.is_at(0, "(") && (cursor.is_at(1, "%") || cursor.is_at(1, ","));
+            cursor.at("(") && (cursor.is_ahead(1, "%") || cursor.is_ahead(1, ","));
         let offset = if opens_registers { Sum::of(0) } else { self.constant(cursor)? };
-        if is_immediate || (is_direct && !cursor.is_at(0, "(")) {
+        if is_immediate || (is_direct && !cursor.at("(")) {
             return Ok(constant(offset));
         }
         let mut address = Address { base: None, index: None, offset, is_relative: false };
@@ -132,22 +132,22 @@ impl<'a> Assembler<'a> {
     /// `%rip`, or `%base, %index, scale` with any part left out.
     fn registers(&mut self, address: &mut Address, cursor: &mut Cursor<'_, 'a>) -> Reading {
         let start = cursor.start();
-        if cursor.is_at(1, "rip") && cursor.eat("%") && cursor.eat("rip") {
+        if cursor.is_ahead(1, "rip") && cursor.eat("%") && cursor.eat("rip") {
             return match address.offset.section {
                 Some(_) => Ok(()),
                 None => {
                     Err(Problem::wrong("only a label can be reached from rip")
-                        .at(start..cursor.end))
+                        .at(start..cursor.end()))
                 }
             };
         }
-        if !cursor.is_at(0, ",") {
+        if !cursor.at(",") {
             address.base = Some(whole_register(cursor)?);
         }
         if cursor.eat(",") {
             let index = whole_register(cursor)?;
             let scale = if cursor.eat(",") { self.count(cursor)? } else { 1 };
-            let wrong = || Problem::wrong("a scale is 1, 2, 4 or 8").at(start..cursor.end);
+            let wrong = || Problem::wrong("a scale is 1, 2, 4 or 8").at(start..cursor.end());
             address.index = Some((index, Size::new(scale as i64).ok_or_else(wrong)?));
         }
         Ok(())
@@ -171,14 +171,14 @@ fn repeated(action: Action) -> Reading<Action> {
 /// `%fs:` reaches the variables of a thread. The machine has one thread, whose variables count from
 /// address 0. This reads the two words there that belong to the C library: that base, and the canary.
 fn thread_word(cursor: &mut Cursor) -> Option<u64> {
-    let is_whole = cursor.rest.len() == 1 || cursor.is_at(1, ",");
+    let is_whole = cursor.rest().len() == 1 || cursor.is_ahead(1, ",");
     let words = [("0", 0), ("40", links::CANARY), ("0x28", links::CANARY)];
     words.into_iter().find(|(offset, _)| is_whole && cursor.eat(offset)).map(|(_, word)| word)
 }
 
 fn register_operand(cursor: &mut Cursor) -> Reading<Argument> {
     for (name, reg) in [("ah", Reg::Rax), ("bh", Reg::Rbx), ("ch", Reg::Rcx), ("dh", Reg::Rdx)] {
-        if cursor.is_at(1, name) && cursor.eat("%") && cursor.eat(name) {
+        if cursor.is_ahead(1, name) && cursor.eat("%") && cursor.eat(name) {
             return Ok(Argument { form: Form::HighByte(reg), size: Some(Size::Byte) });
         }
     }
@@ -199,7 +199,7 @@ fn register(cursor: &mut Cursor) -> Reading<(Reg, Size)> {
             let names = Reg::ALL.map(|reg| reg.name(Size::Qword));
             Problem::wrong(format!("the machine has no register `%{name}`"))
                 .suggest(name, names)
-                .at(start..cursor.end)
+                .at(start..cursor.end())
         })
 }
 
@@ -207,6 +207,6 @@ fn whole_register(cursor: &mut Cursor) -> Reading<Reg> {
     let start = cursor.start();
     match register(cursor)? {
         (reg, Size::Qword) => Ok(reg),
-        _ => Err(Problem::wrong("an address is made of 64-bit registers").at(start..cursor.end)),
+        _ => Err(Problem::wrong("an address is made of 64-bit registers").at(start..cursor.end())),
     }
 }

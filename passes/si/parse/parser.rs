@@ -1,12 +1,13 @@
-//! The parser's place in the tokens, and its first reaction to a token that does not fit.
+//! The parser's state, the helpers that its rules share, and its messages for an unexpected token.
 
-use crate::framework::{Context, Diagnostic, Span, Symbol};
+use std::ops::{Deref, DerefMut};
+
+use crate::framework::{Context, Cursor, Diagnostic, Span, Symbol};
 use crate::lang::si::MAX_DEPTH;
 use crate::lang::si::tokens::{Fixed, Token, TokenKind};
 
 pub struct Parser<'a> {
-    tokens: &'a [Token],
-    next: usize,
+    cursor: Cursor<'a, Token>,
     /// How many blocks, operators, calls and parentheses enclose the next token.
     depth: usize,
     /// The most levels that any node has had around it.
@@ -31,11 +32,25 @@ pub enum Stop {
 
 pub type Parsed<T> = Result<T, Stop>;
 
+/// The cursor's methods are the parser's too, so that a rule can say `self.eat(…)`.
+impl<'a> Deref for Parser<'a> {
+    type Target = Cursor<'a, Token>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Parser<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cursor
+    }
+}
+
 impl<'a> Parser<'a> {
     pub fn new(cx: &'a mut Context) -> Self {
         Parser {
-            tokens: &[],
-            next: 0,
+            cursor: Cursor::new(&[]),
             depth: 0,
             deepest: 0,
             in_loop: false,
@@ -48,12 +63,9 @@ impl<'a> Parser<'a> {
 
     /// Turns to the tokens of the next file.
     pub fn open(&mut self, file: &'a [Token]) -> &mut Self {
-        (self.tokens, self.next, self.doubts_braces) = (file, 0, false);
+        self.cursor = Cursor::new(file);
+        self.doubts_braces = false;
         self
-    }
-
-    pub fn peek(&self, ahead: usize) -> Option<TokenKind> {
-        self.tokens.get(self.next + ahead).map(|token| token.kind)
     }
 
     /// The next token, if it is a keyword, an operator or punctuation.
@@ -64,16 +76,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn at(&self, token: Fixed) -> bool {
-        self.fixed() == Some(token)
-    }
-
-    pub fn at_end(&self) -> bool {
-        self.next == self.tokens.len()
-    }
-
     pub fn at_line_start(&self) -> bool {
-        self.tokens.get(self.next).is_none_or(|token| token.starts_line)
+        self.token(0).is_none_or(|token| token.starts_line)
     }
 
     /// Whether a named function starts here, as none can inside another.
@@ -82,30 +86,6 @@ impl<'a> Parser<'a> {
         let first = usize::from(is_marked);
         self.is_ahead(first, Fixed::Fn)
             && matches!(self.peek(first + 1), Some(TokenKind::Name { .. }))
-    }
-
-    pub fn is_ahead(&self, ahead: usize, which: Fixed) -> bool {
-        self.peek(ahead) == Some(TokenKind::Fixed { which })
-    }
-
-    /// The place of the next token, or else the end of the last.
-    pub fn span(&self) -> Span {
-        self.tokens.get(self.next).map_or_else(|| self.last_span().end.into(), |token| token.span)
-    }
-
-    /// The place of the token before the next.
-    pub fn last_span(&self) -> Span {
-        self.tokens[..self.next].last().map(|token| token.span).unwrap_or_default()
-    }
-
-    pub fn advance(&mut self) {
-        self.next += 1;
-    }
-
-    pub fn eat(&mut self, token: Fixed) -> bool {
-        let is_there = self.at(token);
-        self.next += usize::from(is_there);
-        is_there
     }
 
     pub fn expect(&mut self, token: Fixed) -> Parsed<()> {

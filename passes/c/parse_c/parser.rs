@@ -1,15 +1,16 @@
-//! The parser's place in the tokens, and what it does about one that does not fit.
+//! The parser's state, the helpers that its rules share, and its recovery from a syntax error.
 
-use crate::framework::{Context, Diagnostic, Span, Symbol, Target};
+use std::ops::{Deref, DerefMut};
+
+use crate::framework::{Context, Cursor, Diagnostic, Span, Symbol, Target};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
 use crate::lang::c::{CSettings, Flags, MAX_DEPTH, Scopes};
 
-/// After this many, further mistakes are most likely echoes.
+/// After this many, further mistakes are most likely caused by the earlier ones.
 const MOST_MISTAKES: usize = 20;
 
 pub struct Parser<'a> {
-    tokens: &'a [Token],
-    next: usize,
+    cursor: Cursor<'a, Token>,
     /// How many levels enclose the next token.
     depth: usize,
     /// The most levels that any node of the current chain of operators has around it.
@@ -34,11 +35,25 @@ pub enum Stop {
 
 pub type Parsed<T> = Result<T, Stop>;
 
+/// The cursor's methods are the parser's too, so that a rule can say `self.eat(…)`.
+impl<'a> Deref for Parser<'a> {
+    type Target = Cursor<'a, Token>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Parser<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cursor
+    }
+}
+
 impl<'a> Parser<'a> {
     pub fn new(tokens: &'a [Token], cx: &'a mut Context) -> Self {
         Parser {
-            tokens,
-            next: 0,
+            cursor: Cursor::new(tokens),
             depth: 0,
             deepest: 0,
             is_type: Scopes::default(),
@@ -50,10 +65,6 @@ impl<'a> Parser<'a> {
             ),
             cx,
         }
-    }
-
-    pub fn peek(&self, ahead: usize) -> Option<TokenKind> {
-        self.tokens.get(self.next + ahead).map(|token| token.kind)
     }
 
     /// The token so far `ahead`, if it is a keyword, an operator or punctuation.
@@ -77,18 +88,19 @@ impl<'a> Parser<'a> {
 
     /// Whether the next token is in one of the system's headers.
     pub fn is_in_system_header(&self) -> bool {
-        self.tokens.get(self.next).is_some_and(|token| token.is_system)
+        self.token(0).is_some_and(|token| token.is_system)
     }
 
     /// What `#pragma pack` asks for at the last token that was read.
     pub fn packing(&self) -> Option<u8> {
-        self.tokens[..self.next].last()?.pragmas.pack
+        self.consumed().last()?.pragmas.pack
     }
 
     /// Reads what `rule` does, and gathers the flags that pragmas have put on any of its tokens.
     pub fn with_flags<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> (T, Flags) {
-        let (start, result) = (self.next, rule(self));
-        let flags = self.tokens[start..self.next].iter().map(|token| token.pragmas.flags);
+        let start = self.position();
+        let result = rule(self);
+        let flags = self.consumed()[start..].iter().map(|token| token.pragmas.flags);
         (result, flags.fold(Flags::default(), Flags::union))
     }
 
@@ -110,20 +122,6 @@ impl<'a> Parser<'a> {
         ahead
     }
 
-    pub fn at(&self, which: Fixed) -> bool {
-        self.fixed(0) == Some(which)
-    }
-
-    pub fn advance(&mut self) {
-        self.next += 1;
-    }
-
-    pub fn eat(&mut self, which: Fixed) -> bool {
-        let is_there = self.at(which);
-        self.next += usize::from(is_there);
-        is_there
-    }
-
     pub fn expect(&mut self, which: Fixed) -> Parsed<()> {
         if self.eat(which) {
             return Ok(());
@@ -138,15 +136,6 @@ impl<'a> Parser<'a> {
         let name = self.word(0).ok_or_else(|| self.expected("a name"))?;
         self.advance();
         Ok(name)
-    }
-
-    /// The place of the next token, or else the end of the last.
-    pub fn span(&self) -> Span {
-        self.tokens.get(self.next).map_or_else(|| self.last_span().end.into(), |token| token.span)
-    }
-
-    pub fn last_span(&self) -> Span {
-        self.tokens[..self.next].last().map_or(Span::NONE, |token| token.span)
     }
 
     /// From `start` to the last token that was read.
@@ -252,19 +241,21 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Reads a statement or a declaration, or after a mistake passes over the rest of it.
+    /// Reads a statement or a declaration. After a mistake it skips to the end of that, which is
+    /// called panic-mode recovery.
     pub fn recovering(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        let start = self.next;
+        let start = self.position();
         match rule(self) {
             Err(Stop::Mistake) => {}
             result => return result,
         }
-        let mistake = std::mem::replace(&mut self.next, start);
+        let mistake = self.position();
+        self.rewind(start);
         let (mut braces, mut in_for_header) = (0, false);
         while self.peek(0).is_some() {
             let token = self.fixed(0);
             match token {
-                Some(Fixed::CloseBrace) if braces == 0 && self.next > start => return Ok(()),
+                Some(Fixed::CloseBrace) if braces == 0 && self.position() > start => return Ok(()),
                 Some(Fixed::CloseBrace) => braces -= 1,
                 Some(Fixed::OpenBrace) => (braces, in_for_header) = (braces + 1, false),
                 Some(Fixed::For) => in_for_header = true,
@@ -273,7 +264,7 @@ impl<'a> Parser<'a> {
             self.advance();
             let ends = token == Some(Fixed::CloseBrace)
                 || (token == Some(Fixed::Semicolon) && !in_for_header);
-            if ends && braces <= 0 && self.next > mistake && !self.at(Fixed::Else) {
+            if ends && braces <= 0 && self.position() > mistake && !self.at(Fixed::Else) {
                 return Ok(());
             }
         }
