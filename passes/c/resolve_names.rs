@@ -9,9 +9,9 @@ mod tags;
 
 use tags::TagKind;
 
-use crate::framework::{Context, Diagnostic, Error, Pass, Span, Supply, Symbol};
+use crate::framework::{Context, Diagnostic, Error, Pass, Scopes, Span, Supply, Symbol};
 use crate::lang::c::resolved::{self, *};
-use crate::lang::c::{Arity, Ident, Scopes, surface};
+use crate::lang::c::{Arity, Ident, surface};
 
 /// Looking for a likely name takes time, so it is done only for the mistakes that will be shown.
 const MOST_SUGGESTIONS: usize = 20;
@@ -80,7 +80,7 @@ impl Resolver<'_> {
             _ => format!("`{text}` is not declared"),
         });
         if self.cx.error_count() < MOST_SUGGESTIONS && !text.starts_with("__") {
-            mistake = mistake.suggest(text, self.names.names());
+            mistake = mistake.suggest(text, self.names.names().map(Symbol::as_str));
         }
         self.cx.report(mistake.label(self.span, ""));
         // Once in a scope is enough.

@@ -18,7 +18,6 @@ pub mod literal;
 mod operators;
 mod print;
 pub mod rules;
-mod scopes;
 mod settings;
 mod source;
 mod stages;
@@ -34,7 +33,6 @@ pub use grammar::{
 };
 pub use jumps::Jumps;
 pub use layout::{Field, Layout, Layouts};
-pub use scopes::Scopes;
 pub use settings::CSettings;
 pub use source::{Expanded, Origin, Source, decode_leniently};
 pub use surface::{BinaryOp, LogicalOp, UnaryOp};

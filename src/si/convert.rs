@@ -3,6 +3,13 @@
 use super::{Local, any, flat};
 use sic_core::framework::{Name, Symbol};
 
+impl Local {
+    /// What the source calls it.
+    pub fn text(self) -> Symbol {
+        self.0.text
+    }
+}
+
 impl From<Symbol> for Local {
     fn from(text: Symbol) -> Local {
         Local(Name { text, number: 0 })

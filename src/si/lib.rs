@@ -8,6 +8,7 @@ extern crate sic_core as sic;
 
 mod build;
 mod convert;
+mod environment;
 mod grammar;
 mod interpret;
 pub mod lexeme;
@@ -23,6 +24,7 @@ mod types;
 mod verify;
 
 pub use build::Prelude;
+pub use environment::{Environment, Scope};
 pub use grammar::{
     Local, addressed, allocated, any, assigning, boxed, called, checked, choosing, closed, counted,
     evaluated, flat, looped, low, mangled, primitive, returning, surface, typed, unique, wrapped,

@@ -26,7 +26,9 @@ impl Parser<'_> {
             let mut declarator = self.declarator(Naming::Required)?;
             let is_typedef = specifiers.storage == Some(Storage::Typedef);
             let was_declared = declarator.name.is_some_and(|name| self.is_type.get(name).is_some());
-            declarator.name.into_iter().for_each(|name| self.is_type.declare(name, is_typedef));
+            if let Some(name) = declarator.name {
+                self.is_type.declare(name, is_typedef);
+            }
             if declarators.is_empty() && self.starts_definition(&declarator) {
                 let head = TypeName { specifiers, declarator };
                 let kind = match self.is_offered_body(&head, was_declared) {
@@ -98,7 +100,9 @@ impl Parser<'_> {
         let body = self.scoped(|parser| {
             if let Some(Step::Function { params, .. }) = head.declarator.steps.first_mut() {
                 let names = params.iter().filter_map(|param| param.declarator.name);
-                names.for_each(|name| parser.is_type.declare(name, false));
+                for name in names {
+                    parser.is_type.declare(name, false);
+                }
                 while !parser.at(Fixed::OpenBrace) {
                     parser.old_style_declaration(params)?;
                 }

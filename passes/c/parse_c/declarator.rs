@@ -183,7 +183,9 @@ impl Parser<'_> {
     fn parameter(&mut self) -> Parsed<TypeName> {
         let specifiers = self.parameter_specifiers()?;
         let declarator = self.declarator(Naming::Optional)?;
-        declarator.name.into_iter().for_each(|name| self.is_type.declare(name, false));
+        if let Some(name) = declarator.name {
+            self.is_type.declare(name, false);
+        }
         Ok(TypeName { specifiers, declarator })
     }
 

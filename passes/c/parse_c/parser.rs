@@ -2,9 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::framework::{Context, Cursor, Diagnostic, Span, Symbol, Target};
+use crate::framework::{Context, Cursor, Diagnostic, Scopes, Span, Symbol, Target};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
-use crate::lang::c::{CSettings, Flags, MAX_DEPTH, Scopes};
+use crate::lang::c::{CSettings, Flags, MAX_DEPTH};
 
 /// After this many, further mistakes are most likely caused by the earlier ones.
 const MOST_MISTAKES: usize = 20;

@@ -95,8 +95,11 @@ impl Parser<'_> {
         let goes_on = self.word(1).is_some() || self.fixed(1) == Some(Fixed::Star);
         let Some(name) = self.word(0).filter(|_| goes_on) else { return self.expected("a type") };
         let mistake = Diagnostic::error(format!("`{name}` is not a type")).label(self.span(), "");
-        let types =
-            self.is_type.names().filter(|&other| self.is_type.get(other.into()) == Some(true));
+        let types = self
+            .is_type
+            .names()
+            .filter(|&other| self.is_type.get(other) == Some(true))
+            .map(Symbol::as_str);
         let keywords = [
             "void", "char", "short", "int", "long", "float", "double", "unsigned", "struct",
             "return",

@@ -68,7 +68,7 @@ impl Resolver<'_> {
             let class = match specifiers.storage {
                 Some(Storage::Typedef) => Class::Typedef,
                 Some(Storage::Extern) => Class::Linked,
-                _ if is_function || self.names.is_file_scope() => Class::Linked,
+                _ if is_function || self.names.is_outermost() => Class::Linked,
                 _ => Class::Unique,
             };
             self.declarator(declarator, |this, name, span| {
@@ -103,7 +103,7 @@ impl Resolver<'_> {
         end_span: Span,
     ) -> StmtKind {
         let surface::TypeName { specifiers, mut declarator } = head;
-        if !self.names.is_file_scope() {
+        if !self.names.is_outermost() {
             self.refuse(declarator.span, "a function cannot be defined inside another");
         }
         let specifiers = self.rewrite_specifiers(specifiers);
