@@ -1,9 +1,7 @@
 //! Takes out every `#pragma`, and notes on each token what the pragmas before it ask for.
 //!
-//! ```text
-//! #pragma pack(2)
-//! struct s { int n; };     =>     struct s { int n; } [[pack(2)]] ;
-//! ```
+//!     #pragma pack(2)         =>    struct s { int n; } [[pack(2)]] ;
+//!     struct s { int n; };
 //!
 //! A pragma is honoured, or refused by name, or cannot change what a program does:
 //!
@@ -12,8 +10,10 @@
 //! - Those that gcc or clang would act on in a way that sic cannot are refused.
 //! - `STDC FP_CONTRACT`, `STDC CX_LIMITED_RANGE` and `GCC target` allow what sic never does.
 //!   `GCC diagnostic`, `GCC unroll`, `GCC ivdep` and `message` steer only warnings or speed.
-//!   `GCC visibility` is for shared libraries. `omp` needs `-fopenmp`, which is refused.
-//!   Any other is unknown, and C says that those are ignored.
+//!   `GCC visibility` is for shared libraries. `omp` needs `-fopenmp`, which is refused. Any other
+//!   is unknown, and C says that those are ignored.
+//!
+//! See the C17 standard, 6.10.6.
 
 mod optimize;
 mod pack;

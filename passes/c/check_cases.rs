@@ -1,6 +1,10 @@
 //! Checks that no `switch` has the same case twice, or two `default`s.
 //!
+//!     switch (n) { case 2: case 1 + 1: ; }    =>    an error, as two cases are 2
+//!
 //! It must follow `check-types`, since two values may become equal only as they are converted.
+//!
+//! See the C17 standard, 6.8.4.2.
 
 use rustc_hash::FxHashMap;
 

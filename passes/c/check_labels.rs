@@ -1,6 +1,10 @@
 //! Checks that every `goto` has a label to go to, and that no function defines a label twice.
 //!
+//!     void f(void) { goto end; }    =>    an error, as `f` has no label `end`
+//!
 //! A jump may leave a statement expression but not enter one, and nor may a `switch`.
+//!
+//! See the C17 standard, 6.8.1 and 6.8.6.1.
 
 use crate::framework::{Context, Error, Pass};
 use crate::lang::c::labelled::{self, Expr, ExprKind, Stmt, StmtKind, Visit};

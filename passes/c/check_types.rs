@@ -1,9 +1,16 @@
-//! Gives every expression its type, and checks C's constraints on them and on declarations.
+//! Type checking: gives every expression its type, and checks C's constraints on expressions and
+//! declarations.
+//!
+//!     typedef unsigned T;         =>    unsigned int x;
+//!     enum { A = 3 };                   … x := 4ul + 3; …
+//!     … T x = sizeof(T) + A; …
 //!
 //! Declarations become tables of records, globals and locals, and `typedef`s and enumerators are
-//! replaced by what they stand for. `sizeof` becomes a number here, because a type may depend on it.
-//! What a header declares and nothing mentions is dropped. A mistake ends the checking of its
+//! replaced by what they stand for. `sizeof` becomes a number here, because a type may depend on
+//! it. What a header declares and nothing mentions is dropped. A mistake ends the checking of its
 //! statement only.
+//!
+//! See Sandler, Writing a C Compiler, chapters 9 to 11, and the C17 standard, 6.5 and 6.7.
 
 mod assignment;
 mod attributes;
@@ -29,7 +36,7 @@ use crate::framework::{Context, Diagnostic, Error, Pass, Span, Symbol};
 use crate::lang::c::typed::{Binding, Function, Program, Record};
 use crate::lang::c::{CSettings, Ident, Layouts, Type, jumping as written};
 
-#[sic::pass]
+#[sic::pass(known_as("type checking", "semantic analysis"))]
 pub struct CheckTypes;
 
 impl Pass for CheckTypes {

@@ -1,7 +1,14 @@
-//! Works out what each static variable starts as: numbers, strings, and addresses plus offsets.
+//! Evaluates the initialiser of each static variable, to numbers, strings, and addresses plus
+//! offsets.
 //!
-//! Anything else is an error, since no code runs before `main`. As with gcc, the value of an earlier
-//! `const` scalar may be used. A compound literal outside any function becomes a global of its own.
+//!     int a[4];              =>    int a[4];
+//!     int *p = &a[1] + 1;          int *p = &a@8;
+//!
+//! Anything else is an error, since no code runs before `main`. As with gcc, the value of an
+//! earlier `const` scalar may be used. A compound literal outside any function becomes a global of
+//! its own.
+//!
+//! See the C17 standard, 6.6.
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +17,7 @@ use crate::lang::c::converted::{self, Expr, ExprKind, Global, Init, Linkage, Vis
 use crate::lang::c::{Constant, Evaluator, Flags, Ident, Layouts, Type, evaluated};
 use crate::symbol;
 
-#[sic::pass]
+#[sic::pass(known_as("constant evaluation", "static initialisation"))]
 pub struct EvaluateStatics;
 
 impl Pass for EvaluateStatics {

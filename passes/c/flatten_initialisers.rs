@@ -1,7 +1,10 @@
 //! Turns each nested initialiser into a list of values, each with its offset in the object.
 //!
-//! `{[1] = {[0] = 7}}` for `int[2][3]` becomes `{@12 = 7}`. A string loses a terminator that its
-//! array has no room for.
+//!     int a[2][3] = {[1] = {[0] = 7}};    =>    int a[2][3] = {@12 = 7};
+//!
+//! A string loses a terminator that its array has no room for.
+//!
+//! See the C17 standard, 6.7.9.
 
 use rustc_hash::FxHashMap;
 

@@ -1,15 +1,23 @@
 //! Turns `break`, `continue` and `case` into labels and jumps, and the three loops into one.
 //!
-//! `while (c) { continue; break; }` becomes `loop (c; ) { goto next.1; goto done.2; next.1: } done.2:`.
+//!     while (c) {            loop (c; ) {
+//!         continue;    =>        goto next.1;
+//!         break;                 goto done.2;
+//!     }                          next.1:
+//!                            }
+//!                            done.2:
+//!
 //! A `switch` lists its cases, however deep in its body they are. No later pass then needs to know
 //! what encloses a statement.
+//!
+//! See Sandler, Writing a C Compiler, chapter 8.
 
 use crate::framework::{Context, Diagnostic, Error, Pass, Span, Supply};
 use crate::lang::c::labelled::*;
 use crate::lang::c::{Ident, resolved};
 use crate::symbol;
 
-#[sic::pass]
+#[sic::pass(known_as("loop labelling", "loop labeling"))]
 pub struct LabelLoops;
 
 impl Pass for LabelLoops {

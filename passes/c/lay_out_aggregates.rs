@@ -1,12 +1,16 @@
-//! Replaces members by their offsets, and makes pointer arithmetic count in bytes.
+//! Data layout: replaces members by their offsets, and makes pointer arithmetic count in bytes.
 //!
-//! With `struct { char c; int a[3]; } s`, `s.a[i]` becomes `*((int *)s@4 + (i * 4l))`.
+//!     s.a[i]    =>    *((int *)s@4 + (i * 4l))
+//!
+//! Here `s` is a `struct { char c; int a[3]; }`, so `a` is at offset 4, after 3 bytes of padding.
+//!
+//! See Sandler, Writing a C Compiler, chapters 15 and 18.
 
 use crate::framework::{Context, Error, Pass, Span};
 use crate::lang::c::low::{self, *};
 use crate::lang::c::{Layouts, Type, flat};
 
-#[sic::pass]
+#[sic::pass(known_as("data layout", "struct layout"))]
 pub struct LayOutAggregates;
 
 impl Pass for LayOutAggregates {

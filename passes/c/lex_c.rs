@@ -1,7 +1,11 @@
-//! Cuts expanded text into tokens, and finds each one's place in the file that it comes from.
+//! Lexical analysis: cuts expanded text into tokens, and finds the source location of each.
 //!
-//! Each token is the longest that fits, so `1foo` is one malformed number. A token that a macro
-//! made is placed at the macro's name.
+//!     x+=a--1;    =>    `x` `+=` `a` `--` `1` `;`
+//!
+//! Each token is the longest that fits, a rule that is called maximal munch. So `1foo` is one
+//! malformed number. A token that a macro made has the location of the macro's name.
+//!
+//! See Sandler, Writing a C Compiler, chapter 1, and the C17 standard, 6.4.
 
 mod columns;
 mod scan;
@@ -17,7 +21,7 @@ use crate::lang::c::{Expanded, MAX_NAME_LENGTH, literal};
 /// After this many mistakes, the file is surely not C.
 const MOST_MISTAKES: usize = 100;
 
-#[sic::pass]
+#[sic::pass(known_as("lexical analysis", "scanning", "tokenisation", "lexer"))]
 pub struct LexC;
 
 impl Pass for LexC {

@@ -1,13 +1,22 @@
-//! Turns nested statements and expressions into blocks and jumps: three-address code.
+//! Turns nested statements and expressions into basic blocks and jumps: three-address code.
 //!
-//! - Integers of up to 32 bits are held extended in an `I32`. The value of an array, a function or a
-//!   record is its address.
-//! - A scalar local is a variable, unless it is `volatile` or has its address taken. Other locals are
-//!   stack objects, each with the lifetime of its block.
+//!     if (n < 0) {              if n < 0 goto then.2 else end_if.1
+//!         n = -n;     =>    then.2:
+//!     }                         n: i32 = 0 -! n
+//!     return n;                 goto end_if.1
+//!                           end_if.1:
+//!                               return n
+//!
+//! - Integers of up to 32 bits are held extended in an `I32`. The value of an array, a function or
+//!   a record is its address.
+//! - A scalar local is a variable, unless it is `volatile` or has its address taken. Other locals
+//!   are stack objects, each with the lifetime of its block.
 //! - Conditions become branches, and a `Dispatch` a `Switch`.
-//! - Signed arithmetic promises not to wrap, and loads and stores name their type as an alias class,
-//!   as C's rules allow. `-fwrapv` and `-fno-strict-aliasing` take those promises back.
+//! - Signed arithmetic promises not to wrap, and loads and stores name their type as an alias
+//!   class, as C's rules allow. `-fwrapv` and `-fno-strict-aliasing` take those promises back.
 //! - Symbols keep their C names, and strings become data.
+//!
+//! See Sandler, Writing a C Compiler, chapters 2 and 4, where this language is called TACKY.
 
 mod alias;
 mod arithmetic;
@@ -37,7 +46,12 @@ use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::c::{CSettings, Flag, Layouts, low};
 use crate::lang::tac::{Alias, Extern, Function, Inst, InstKind, Probe, Tac};
 
-#[sic::pass]
+#[sic::pass(known_as(
+    "CFG construction",
+    "control-flow graph construction",
+    "IR generation",
+    "TACKY generation"
+))]
 pub struct LowerToTac;
 
 impl Pass for LowerToTac {

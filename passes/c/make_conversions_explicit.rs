@@ -1,8 +1,12 @@
-//! Writes out every conversion that C makes silently.
+//! Writes out every implicit conversion as a cast.
 //!
-//! These are the promotions, the usual arithmetic conversions, the decay of arrays and functions to
-//! pointers, and the conversion of what is assigned, passed or returned. `c + 1L` becomes
-//! `(long)c + 1l`. A constant just takes its new type.
+//!     char c; … c + 1L    =>    char c; … (long)c + 1l
+//!
+//! These are the integer promotions, the usual arithmetic conversions, the decay of arrays and
+//! functions to pointers, and the conversion of what is assigned, passed or returned. A constant
+//! just takes its new type.
+//!
+//! See Sandler, Writing a C Compiler, chapter 11, and the C17 standard, 6.3.
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +18,7 @@ use crate::lang::c::{Ident, Layouts, Type, converted, rules};
 
 const TYPED: &str = "the program is well typed";
 
-#[sic::pass]
+#[sic::pass(known_as("implicit conversions", "type coercion", "usual arithmetic conversions"))]
 pub struct MakeConversionsExplicit;
 
 impl Pass for MakeConversionsExplicit {

@@ -1,7 +1,12 @@
-//! Builds the tree of a translation unit, by recursive descent.
+//! Parsing: builds the abstract syntax tree of a translation unit, by recursive descent.
 //!
-//! `T * x;` declares `x` only if `T` is a type, so the parser follows scopes just far enough to know
-//! which names are `typedef`s. After a mistake it goes on from the next statement or declaration.
+//!     `a` `+` `b` `*` `2`    =>    a + (b * 2)
+//!
+//! `T * x;` declares `x` only if `T` is a type, so the parser follows scopes just far enough to
+//! know which names are `typedef`s. Where the lexer is given that job, it is known as the lexer
+//! hack. After a mistake the parser goes on from the next statement or declaration.
+//!
+//! See Sandler, Writing a C Compiler, chapters 1 and 3.
 
 mod attribute;
 mod declaration;
@@ -20,7 +25,7 @@ use crate::framework::{Context, Error, Pass};
 use crate::lang::c::surface::Program;
 use crate::lang::c::tokens::{Fixed, PlainTokens};
 
-#[sic::pass]
+#[sic::pass(known_as("parsing", "syntax analysis", "recursive descent", "lexer hack"))]
 pub struct ParseC;
 
 impl Pass for ParseC {

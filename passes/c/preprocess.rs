@@ -1,9 +1,14 @@
 //! Runs the system's `cpp`, or for Windows MinGW's, which includes headers and expands macros.
 //!
+//!     #define TWICE(x) (2 * (x))    =>    int n = (2 * (3));
+//!     int n = TWICE(3);
+//!
 //! Its line markers are taken out, and each line that remains is tied to the line of the file that
 //! it comes from, so that every later message points there. `-I`, `-D` and `-U` are passed on.
 //! Headers declare POSIX's names too, as gcc has it, unless `-std=c17` is given. Those of gcc's
 //! built-ins that the program mentions are declared at its start.
+//!
+//! See the C17 standard, 6.10.
 
 mod builtins;
 mod cpp;
@@ -18,7 +23,7 @@ use crate::framework::process::Stopped;
 use crate::framework::{Blame, Context, Diagnostic, Error, Pass};
 use crate::lang::c::{Expanded, Source, decode_leniently};
 
-#[sic::pass]
+#[sic::pass(known_as("preprocessing", "macro expansion"))]
 pub struct Preprocess;
 
 impl Pass for Preprocess {

@@ -1,5 +1,7 @@
 //! Refuses, by name, the C that sic cannot compile and that the program still holds.
 //!
+//!     void f(void) { __asm__("nop"); }    =>    an error that names inline assembly
+//!
 //! That is inline assembly, `long double` values, `setjmp` and objects that are too large. Types
 //! that cannot even be checked, such as `_Complex`, were refused where they were used.
 

@@ -1,6 +1,11 @@
 //! Drops the functions, variables and records that nothing exported or `used` can reach.
 //!
-//! Headers bring many, among them `static inline` functions that sic might not support.
+//!     static int one(void) { return 1; }    =>    int two(void) { return 2; }
+//!     int two(void) { return 2; }
+//!
+//! Headers bring many, among them `static inline` functions that sic might not support. The pass
+//! marks what is reachable from those roots, as a mark-and-sweep garbage collector does, and drops
+//! the rest.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,7 +13,7 @@ use crate::framework::{Context, Error, Pass};
 use crate::lang::c::evaluated::{self, Binding, Expr, ExprKind, Linkage, Program, Visit};
 use crate::lang::c::{Flag, Ident, Type, needed};
 
-#[sic::pass]
+#[sic::pass(known_as("tree shaking"))]
 pub struct RemoveUnusedDeclarations;
 
 impl Pass for RemoveUnusedDeclarations {

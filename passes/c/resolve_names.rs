@@ -1,7 +1,15 @@
-//! Finds what each name refers to, and gives a number to every one that has no linkage.
+//! Name resolution: finds what each name refers to, and numbers every one that has no linkage.
 //!
-//! A function or a variable with linkage keeps its bare name, wherever it is declared, so all its
-//! declarations meet. Members belong to their records, and are left to `check-types`.
+//!     int f(int n) {              int f(int n.1) {
+//!         { int n = 2; }    =>        { int n.2 = 2; }
+//!         return n;                   return n.1;
+//!     }                           }
+//!
+//! A function or a variable with linkage keeps its bare name wherever it is declared, so all its
+//! declarations name the same thing. Members belong to their structs and unions, and are left to
+//! `check-types`.
+//!
+//! See Sandler, Writing a C Compiler, chapters 5 and 7, and the C17 standard, 6.2.1 and 6.2.2.
 
 mod declarations;
 mod library;
@@ -16,7 +24,7 @@ use crate::lang::c::{Arity, Ident, surface};
 /// Looking for a likely name takes time, so it is done only for the mistakes that will be shown.
 const MOST_SUGGESTIONS: usize = 20;
 
-#[sic::pass]
+#[sic::pass(known_as("name resolution", "identifier resolution", "alpha-renaming"))]
 pub struct ResolveNames;
 
 impl Pass for ResolveNames {

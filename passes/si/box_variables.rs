@@ -1,8 +1,14 @@
-//! Moves to the heap each variable that is both assigned and used by a closure.
+//! Assignment conversion: moves to the heap each variable that is both assigned and used by a
+//! closure.
 //!
-//! `let n = 0; … n = n + 1;` becomes `let n = box(0); … *n = *n + 1;`. The variable itself then never
-//! changes, so a closure can copy it and still share what is in the box. This is assignment
-//! conversion: Kranz and others, "ORBIT: An Optimizing Compiler for Scheme" (1986).
+//!     let n = 0;                            =>    let n = box(0);
+//!     let f = fn(): void { n = n + 1; };          let f = fn(): void { *n = *n + 1; };
+//!
+//! A box is an object on the heap that holds one value. The variable itself then never changes, so
+//! a closure can copy it and still share what is in the box.
+//!
+//! See Kranz and others, "ORBIT: An Optimizing Compiler for Scheme" (1986), and Siek, Essentials of
+//! Compilation, "Lexically Scoped Functions".
 
 use crate::framework::{Context, Error, Pass, Span, Supply, Table};
 use crate::lang::si::boxed::{self, Binding, Block, Expr, ExprKind, Function, Program, Rewrite};
@@ -10,7 +16,7 @@ use crate::lang::si::boxed::{Stmt, StmtKind};
 use crate::lang::si::counted::{self, Visit};
 use crate::lang::si::{Local, Type};
 
-#[sic::pass]
+#[sic::pass(known_as("assignment conversion", "boxing"))]
 pub struct BoxVariables;
 
 impl Pass for BoxVariables {

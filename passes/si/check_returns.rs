@@ -1,13 +1,18 @@
 //! Reports a function that can reach its end without returning its result.
 //!
-//! It looks at the shape of the code, not at its values: either branch of an `if` may be taken,
-//! and any loop may stop, except a `while (true)` with no `break`.
+//!     fn f(n: int): int {             =>    an error, as `n > 0` may be false
+//!         if (n > 0) { return 1; }
+//!     }
+//!
+//! It looks at the shape of the code, not at its values: either branch of an `if` may be taken, and
+//! any loop may stop, except a `while (true)` with no `break`. Java has the same rule, for which
+//! The Java Language Specification, chapter 14, asks whether a statement "can complete normally".
 
 use crate::framework::{Context, Diagnostic, Error, Pass, Span};
 use crate::lang::si::typed::{self, Expr, ExprKind, Function, Stmt, StmtKind, Visit};
 use crate::lang::si::{Type, returning};
 
-#[sic::pass]
+#[sic::pass(known_as("return path analysis", "missing return check"))]
 pub struct CheckReturns;
 
 impl Pass for CheckReturns {

@@ -1,9 +1,18 @@
-//! Lifts the code of each closure out of its function, and makes its free variables explicit.
+//! Closure conversion: lifts each closure's code out of its function, and makes its free variables
+//! explicit.
 //!
-//! `fn(x: int): int { return x + n; }` becomes `closure adder$closure1[n]`, and the program gains
-//! `code adder$closure1[n: int](x: int): int { return x + n; }`. The closure holds a copy of each
-//! variable that it uses, which is safe because `box-variables` has left none that changes. These
-//! are flat closures: Cardelli, "Compiling a Functional Language" (1984).
+//!     fn adder(n: int): fn(int): int { return fn(x: int): int { return x + n; }; }
+//!     =>
+//!     fn adder(n: int): fn(int): int { return closure adder$closure1[n]; }
+//!     code adder$closure1[n: int](x: int): int { return x + n; }
+//!
+//! A free variable is one that the closure uses and does not declare. The closure holds a copy of
+//! each, which is safe because `box-variables` has left none that changes. These are flat closures.
+//! Lambda lifting, in its strict sense, moves the code out in the same way but passes the free
+//! variables as extra arguments, and so must know every call.
+//!
+//! See Cardelli, "Compiling a Functional Language" (1984), and Siek, Essentials of Compilation,
+//! "Lexically Scoped Functions".
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +22,7 @@ use crate::lang::si::closed::{self, Binding, Code, Expr, ExprKind, Function, Pro
 use crate::lang::si::closed::{Rewrite, VisitMut};
 use crate::lang::si::{Local, MAIN, MAX_NAME_LENGTH, Type, boxed};
 
-#[sic::pass]
+#[sic::pass(known_as("closure conversion", "lambda lifting"))]
 pub struct ConvertClosures;
 
 impl Pass for ConvertClosures {

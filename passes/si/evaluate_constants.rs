@@ -1,7 +1,13 @@
 //! Works out every constant expression, and puts the value of each constant where it is used.
 //!
-//! Constants may use each other in any order, so they are evaluated by the strongly connected
-//! components of their uses. It reports a cycle, and a division that would fail.
+//!     const N: int = 2 * M;    =>    … out(6); …
+//!     const M: int = 3;
+//!     … out(N); …
+//!
+//! A constant may use one that is declared later. So the pass builds the graph of which uses which,
+//! and evaluates the constants in topological order. It reports a cycle, and a division that would
+//! fail. The cycles are the graph's strongly connected components: see Tarjan, "Depth-First Search
+//! and Linear Graph Algorithms" (1972).
 
 mod value;
 
@@ -14,7 +20,7 @@ use crate::lang::si::Type;
 use crate::lang::si::evaluated::{Expr, ExprKind, Global, Program, Rewrite};
 use crate::lang::si::returning::{self, Visit};
 
-#[sic::pass]
+#[sic::pass(known_as("constant evaluation", "compile-time evaluation"))]
 pub struct EvaluateConstants;
 
 impl Pass for EvaluateConstants {

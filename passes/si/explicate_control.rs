@@ -1,4 +1,13 @@
-//! Turns nested statements into blocks and jumps: three-address code.
+//! Turns nested statements into basic blocks and jumps: a control-flow graph of three-address code.
+//!
+//!     if (i < x) {              if i < x goto then.2 else else.3
+//!         y = 1;            then.2:
+//!     } else {        =>        y: i32 = 1
+//!         y = 2;                goto end_if.1
+//!     }                     else.3:
+//!                               y: i32 = 2
+//!                               goto end_if.1
+//!                           end_if.1:
 //!
 //! - `int`, `byte` and `bool` are `I32`, all else is `I64`, and variables keep their names.
 //! - Function `f` is the symbol `si_f`. `out` is the runtime's `sic_out_int`.
@@ -9,8 +18,11 @@
 //! - A comparison that is a condition becomes the branch's own test.
 //! - Code that no path reaches is left out.
 //!
-//! The last statement of a block is told where control goes next, so a chain of `else if` leaves
-//! no chain of empty blocks.
+//! The last statement of a block is told where control goes next, so a chain of `else if` leaves no
+//! chain of empty blocks.
+//!
+//! See Siek, Essentials of Compilation, "Booleans and Conditionals", and Dybvig, Hieb and Butler,
+//! "Destination-Driven Code Generation" (1990).
 
 mod arithmetic;
 mod expression;
@@ -28,7 +40,7 @@ use crate::lang::si::{MAIN, Type, symbol_of};
 use crate::lang::tac::{Block, Function, Inst, Label, Param, Tac, Terminator, Ty, Var};
 use crate::symbol;
 
-#[sic::pass]
+#[sic::pass(known_as("CFG construction", "control-flow graph construction", "IR generation"))]
 pub struct ExplicateControl;
 
 impl Pass for ExplicateControl {

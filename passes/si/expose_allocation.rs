@@ -1,14 +1,21 @@
-//! Splits the making of a struct, a box or an array into an allocation and the stores that fill it.
+//! Splits the making of a struct, a box or an array into an allocation and the stores that
+//! initialise it.
 //!
-//! `p = new Point { x: a, y: b };` becomes
-//! `let t.1 = allocate Point; raw t.1.x = a; raw t.1.y = b; p = t.1;`. New memory is all zeros, which is
-//! the zero of every type but `str`, so a new array of strings is filled by a loop.
+//!     p = new Point { x: a, y: b };    =>    let t.1 = allocate Point;
+//!                                            raw t.1.x = a;
+//!                                            raw t.1.y = b;
+//!                                            p = t.1;
+//!
+//! New memory is all zeros, which is the default value of every type but `str`. So only a new array
+//! of strings needs a loop to initialise it.
+//!
+//! See Siek, Essentials of Compilation, "Tuples and Garbage Collection".
 
 use crate::framework::{Context, Error, Pass, Span, Supply, Symbol};
 use crate::lang::si::allocated::{Atom, Block, Expr, ExprKind, Program, Rewrite, Stmt, StmtKind};
 use crate::lang::si::{BinaryOp, Bytes, Local, Prelude, Type, checked};
 
-#[sic::pass]
+#[sic::pass(known_as("allocation lowering"))]
 pub struct ExposeAllocation;
 
 impl Pass for ExposeAllocation {

@@ -1,16 +1,23 @@
-//! Gives every nested operation a variable of its own, so that each operand is an atom.
+//! A-normal form (ANF): gives every nested operation a variable of its own, so that each operand is
+//! an atom.
 //!
-//! `return f(a * b) + 1;` becomes `let t.1 = a * b; let t.2 = f(t.1); return t.2 + 1;`. The new
-//! statements stand in the order of evaluation, from left to right, and a conditional expression
-//! becomes an `if`. A variable can stay where it is, because no expression can assign to it: what a
-//! call can change is in a box or a global, and reading those is an operation. The result is A-normal
-//! form: Flanagan, Sabry, Duba and Felleisen, "The Essence of Compiling with Continuations" (1993).
+//!     return f(a * b) + 1;    =>    let t.1 = a * b;
+//!                                   let t.2 = f(t.1);
+//!                                   return t.2 + 1;
+//!
+//! An atom is a variable or a constant. The new statements stand in the order of evaluation, from
+//! left to right, and a conditional expression becomes an `if`. A variable can stay where it is,
+//! because no expression can assign to it: what a call can change is in a box or a global, and
+//! reading those is an operation.
+//!
+//! See Flanagan, Sabry, Duba and Felleisen, "The Essence of Compiling with Continuations" (1993).
+//! Siek, Essentials of Compilation, calls the pass remove complex operands.
 
 use crate::framework::{Context, Error, Pass, Span, Supply};
 use crate::lang::si::flat::{Atom, Block, Expr, ExprKind, Program, Rewrite, Stmt, StmtKind};
 use crate::lang::si::{Bytes, Local, Prelude, Type, looped};
 
-#[sic::pass]
+#[sic::pass(known_as("ANF", "A-normal form", "remove complex operands"))]
 pub struct Flatten;
 
 impl Pass for Flatten {

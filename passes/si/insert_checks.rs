@@ -1,8 +1,14 @@
-//! Makes the checks of references, indices and lengths into statements of their own.
+//! Makes null checks, bounds checks and the checks of lengths into statements of their own.
 //!
-//! `x = a[i];` becomes `check a != null; let t.1 = raw len(a); check 0 <= i < t.1; x = raw a[i];`.
-//! Operands are atoms, so all that comes before a check has been evaluated by then. Every check is
-//! written out; the optimiser removes those that cannot fail.
+//!     x = a[i];    =>    check a != null;
+//!                        let t.1 = raw len(a);
+//!                        check 0 <= i < t.1;
+//!                        x = raw a[i];
+//!
+//! A `raw` access checks nothing. Operands are atoms, so all that comes before a check has been
+//! evaluated by then. Every check is written out, and the optimiser removes those that cannot fail.
+//!
+//! See Appel, Modern Compiler Implementation, chapters 7 and 18.
 
 use crate::framework::{Context, Error, Pass, Span, Supply, Symbol};
 use crate::lang::si::checked::{
@@ -10,7 +16,7 @@ use crate::lang::si::checked::{
 };
 use crate::lang::si::{Local, Prelude, Runtime, Type, flat};
 
-#[sic::pass]
+#[sic::pass(known_as("bounds checking", "null checking"))]
 pub struct InsertChecks;
 
 impl Pass for InsertChecks {

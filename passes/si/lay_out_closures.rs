@@ -1,8 +1,13 @@
 //! Makes a closure a piece of memory, and its code an ordinary function.
 //!
+//!     y = raw (f)(x);    =>    let t.1 = memory(f + 0, fixed);
+//!                              y = (*t.1)(f, x);
+//!
 //! A closure holds the address of its code, and then 8 bytes for each capture. A call passes the
-//! closure itself as a first argument, from which the code loads its captures as it starts. A closure
-//! that captures nothing is static data, so making it allocates nothing.
+//! closure itself as a first argument, from which the code loads its captures as it starts. A
+//! closure that captures nothing is static data, so making it allocates nothing.
+//!
+//! See Appel and Jim, "Continuation-Passing, Closure-Passing Style" (1989).
 
 use crate::framework::{Context, Error, Pass, Span, Supply, Symbol};
 use crate::lang::si::low::{
@@ -11,7 +16,7 @@ use crate::lang::si::low::{
 use crate::lang::si::{Local, Prelude, Type, addressed};
 use crate::symbol;
 
-#[sic::pass]
+#[sic::pass(known_as("closure representation", "closure-passing style"))]
 pub struct LayOutClosures;
 
 impl Pass for LayOutClosures {

@@ -1,11 +1,21 @@
-//! Decides where each field and element lies, and turns their uses into uses of memory.
+//! Data layout: decides where each field and element lies, and turns their uses into uses of
+//! memory.
+//!
+//!     raw p.x     =>    memory(p + 8, Point.x)
+//!     raw a[i]          memory(a + 8 + 4 * i, [int])
+//!
+//! Here `Point` is `struct Point { x: int, y: long }`.
 //!
 //! - A struct has no header. Its fields go from the largest to the smallest, so none needs padding.
 //! - An array or a `str` starts with its length, and its elements follow at offset 8.
 //! - A box is its content.
 //!
-//! Each field, each type of element and each type of box is a class of memory of its own, which
-//! tells the optimiser that a store to one leaves the others as they were.
+//! Each field, each type of element and each type of box is an alias class of its own, which tells
+//! the optimiser that a store to one leaves the others as they were. That is type-based alias
+//! analysis.
+//!
+//! See Aho, Lam, Sethi and Ullman, Compilers: Principles, Techniques, and Tools, chapter 6, and
+//! Diwan, McKinley and Moss, "Type-Based Alias Analysis" (1998).
 
 use std::cmp::Reverse;
 
@@ -15,7 +25,7 @@ use crate::framework::{Context, Error, Pass, Span, Supply, Symbol};
 use crate::lang::si::addressed::{Atom, Block, Expr, ExprKind, Program, Rewrite, Stmt, Struct};
 use crate::lang::si::{ARRAY_HEADER_BYTES, BinaryOp, Local, Prelude, Type, allocated};
 
-#[sic::pass]
+#[sic::pass(known_as("data layout", "object layout"))]
 pub struct LayOutObjects;
 
 impl Pass for LayOutObjects {

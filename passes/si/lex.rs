@@ -1,11 +1,16 @@
-//! Cuts the text into tokens, and drops white space and comments.
+//! Lexical analysis: cuts the text into tokens, and drops white space and comments.
 //!
-//! Each token is the longest that fits; `lang::si::lexeme` has their spellings. Text that is no
-//! token is reported and becomes `Invalid`, so that the parser can go on to find more mistakes
-//! without reporting this one again.
+//!     n<=10 // the limit    =>    `n` `<=` `10`
 //!
-//! Only a `/* */` comment can cross a line's end, so a long file is lexed in stretches of lines, in
-//! parallel. A cut inside a comment shows as a mistake, and then the file is lexed whole.
+//! Each token is the longest that fits, a rule that is called maximal munch. `lang::si::lexeme` has
+//! their spellings. Text that is no token is reported and becomes `Invalid`, so that the parser can
+//! go on to find more mistakes without reporting this one again.
+//!
+//! Only a `/* */` comment can cross a line's end, so a long file is cut between lines, and the
+//! parts are lexed in parallel. A cut inside a comment shows as a mistake, and then the file is
+//! lexed whole.
+//!
+//! See Appel, Modern Compiler Implementation, chapter 2.
 
 use std::ops::Range;
 
@@ -19,7 +24,7 @@ const BYTES_PER_TOKEN: usize = 3;
 /// Less text is lexed sooner than another thread wakes.
 const BYTES_IN_A_STRETCH: usize = 16 << 10;
 
-#[sic::pass]
+#[sic::pass(known_as("lexical analysis", "scanning", "tokenisation", "lexer"))]
 pub struct Lex;
 
 impl Pass for Lex {

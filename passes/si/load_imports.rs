@@ -1,5 +1,8 @@
 //! Reads every file that the program imports.
 //!
+//!     main.si: import "shapes.si"; …    =>    main.si: import "shapes.si"; …
+//!                                             shapes.si: struct Point { … }
+//!
 //! A path is relative to the file that holds the `import`. A file is known by its real path, so it
 //! is read once however it is reached, and imports may form cycles. All files share one namespace,
 //! so after this pass an `import` has no further meaning.

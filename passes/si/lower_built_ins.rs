@@ -1,8 +1,13 @@
 //! Turns the built-in functions, and the operators on strings, into calls of the runtime.
 //!
-//! The runtime has few functions, so an argument is first converted to a type that one takes:
-//! `print(x)` becomes `sic.print_long(x as long)`. `len` needs no call. A function of the program
-//! with the same name and parameters wins, and its calls are left alone.
+//!     print(n)    =>    sic.print_long(n as long)
+//!     a + b             sic.str_concat(a, b)
+//!
+//! The runtime has few functions, so an argument is first converted to a type that one takes. `len`
+//! needs no call. A function of the program with the same name and parameters wins, and its calls
+//! are left alone.
+//!
+//! See Appel, Modern Compiler Implementation, chapter 7, on calls of external functions.
 
 use rustc_hash::FxHashSet;
 
@@ -10,7 +15,7 @@ use crate::framework::{Context, Error, Pass, Span, Symbol};
 use crate::lang::si::primitive::{Expr, ExprKind, Program, Rewrite};
 use crate::lang::si::{BinaryOp, Bytes, OUT, Params, Runtime, Type, UnaryOp, choosing};
 
-#[sic::pass]
+#[sic::pass(known_as("intrinsic lowering"))]
 pub struct LowerBuiltIns;
 
 impl Pass for LowerBuiltIns {

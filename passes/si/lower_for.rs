@@ -1,16 +1,25 @@
-//! Turns each `for` into a `while` that counts.
+//! Desugaring: turns each `for` into a `while` that counts.
 //!
-//! `for (i in a..b) { body }` becomes
-//! `let t.1 = a; let t.2 = b; while (t.1 < t.2) { let i = t.1; body t.1 = t.1 + 1; }`, and a loop over
-//! an array counts its indices. The body gets a copy of the counter, so it cannot steer the loop,
-//! and a closure made in one round keeps that round's variable. Each `continue` takes a step first.
+//!     for (i in a..b) {          let t.1 = a;
+//!         body             =>    let t.2 = b;
+//!     }                          while (t.1 < t.2) {
+//!                                    let i = t.1;
+//!                                    body
+//!                                    t.1 = t.1 + 1;
+//!                                }
+//!
+//! A loop over an array counts its indices. The body gets a copy of the counter, so it cannot
+//! change the trip count, and a closure that is made in one iteration keeps that iteration's
+//! variable. Each `continue` increments the counter first.
+//!
+//! See Nystrom, Crafting Interpreters, chapter 9.
 
 use crate::framework::{Context, Error, Pass, Span, Supply};
 use crate::lang::si::counted::{self, Binding, Block, Expr, ExprKind, Program, Rewrite};
 use crate::lang::si::counted::{Stmt, StmtKind};
 use crate::lang::si::{BinaryOp, Local, Prelude, Type, mangled};
 
-#[sic::pass]
+#[sic::pass(known_as("desugaring"))]
 pub struct LowerFor;
 
 impl Pass for LowerFor {

@@ -1,13 +1,20 @@
-//! Turns each `while` into an endless loop that tests its condition and breaks.
+//! Desugaring: turns each `while` into an endless loop that tests its condition and breaks.
 //!
-//! `while (c) { body }` becomes `loop { if (c) {} else { break; } body }`. The condition is then
-//! inside the loop, so whatever `flatten` puts before it runs again in every round.
+//!     while (c) {          loop {
+//!         body       =>        if (c) {} else { break; }
+//!     }                        body
+//!                          }
+//!
+//! The condition is then inside the loop, so whatever `flatten` puts before it runs again in every
+//! iteration.
+//!
+//! See Appel, Modern Compiler Implementation, chapter 7, which lays out a `while` in the same way.
 
 use crate::framework::{Context, Error, Pass, Span};
 use crate::lang::si::closed;
 use crate::lang::si::looped::{Expr, ExprKind, Program, Rewrite, Stmt, StmtKind};
 
-#[sic::pass]
+#[sic::pass(known_as("desugaring"))]
 pub struct LowerLoops;
 
 impl Pass for LowerLoops {

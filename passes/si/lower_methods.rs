@@ -1,6 +1,9 @@
-//! Turns each method call into a plain one.
+//! Desugaring: turns each method call into a plain one.
 //!
-//! `v.f(a)` becomes `(v.f)(a)` if `v` has a field `f`, and `f(v, a)` if not.
+//!     v.f(a)    =>    f(v, a)
+//!
+//! Any function can be called as a method of its first argument, which D calls uniform function
+//! call syntax (UFCS). If `v` has a field `f`, that wins, and the call becomes `(v.f)(a)`.
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +11,7 @@ use crate::framework::{Context, Error, Pass, Span, Symbol};
 use crate::lang::si::called::{self, Expr, ExprKind, Program, Rewrite};
 use crate::lang::si::{Type, evaluated};
 
-#[sic::pass]
+#[sic::pass(known_as("UFCS", "uniform function call syntax", "desugaring"))]
 pub struct LowerMethods;
 
 impl Pass for LowerMethods {

@@ -1,12 +1,20 @@
-//! Turns `&&` and `||` into conditional expressions.
+//! Desugaring: turns `&&` and `||` into conditional expressions.
 //!
-//! `a && b` becomes `a ? b : false`, and `a || b` becomes `a ? true : b`.
+//!     a && b    =>    a ? b : false
+//!     a || b          a ? true : b
+//!
+//! These operators evaluate `b` only if `a` does not decide the result, which is called
+//! short-circuit evaluation. A conditional expression does the same, so later passes need to know
+//! only that form.
+//!
+//! See Siek, Essentials of Compilation, "Booleans and Conditionals", where the pass is called
+//! shrink.
 
 use crate::framework::{Context, Error, Pass, Span};
 use crate::lang::si::choosing::{Expr, ExprKind, Program, Rewrite};
 use crate::lang::si::{LogicalOp, Type, assigning};
 
-#[sic::pass]
+#[sic::pass(known_as("short-circuit evaluation", "desugaring"))]
 pub struct LowerShortCircuits;
 
 impl Pass for LowerShortCircuits {

@@ -1,14 +1,20 @@
-//! Turns each compound assignment into a plain one.
+//! Desugaring: turns each compound assignment into a plain one.
 //!
-//! `a[f()] += g();` becomes `let t.1 = a; let t.2 = f(); t.1[t.2] = t.1[t.2] + g();`. Even a variable
-//! is copied, because the right side may call a closure that assigns to it. The target is checked
-//! twice, and the optimiser drops the second check.
+//!     a[f()] += g();    =>    let t.1 = a;
+//!                             let t.2 = f();
+//!                             t.1[t.2] = t.1[t.2] + g();
+//!
+//! The target appears twice in the result, so its operands go into temporaries, and `f` is still
+//! called once. Even the variable `a` is copied, because the right side may call a closure that
+//! assigns to it. The target is checked twice, and the optimiser drops the second check.
+//!
+//! The Java Language Specification, chapter 15, defines compound assignment in the same way.
 
 use crate::framework::{Context, Error, Pass, Span, Supply};
 use crate::lang::si::assigning::{Block, Expr, ExprKind, Program, Rewrite, Stmt, StmtKind};
 use crate::lang::si::{BinaryOp, Local, Prelude, wrapped};
 
-#[sic::pass]
+#[sic::pass(known_as("desugaring"))]
 pub struct LowerUpdates;
 
 impl Pass for LowerUpdates {

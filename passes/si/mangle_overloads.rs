@@ -1,8 +1,14 @@
-//! Gives functions that share a name new ones, which carry their parameter types.
+//! Name mangling: gives functions that share a name new ones, which carry their parameter types.
 //!
-//! `add(Line, int)` becomes `add$Line$int`, `[T]` is written `$$array$T`, and `fn(A): R` is
-//! `$$fn1$A$R`. A function that is alone with its name keeps it, and so does `main()`. A call's
-//! arguments have exactly its function's types, so they tell which one it means.
+//!     fn add(a: Line, n: int)    =>    fn add$Line$int(a: Line, n: int)
+//!     fn add(a: int, n: int)           fn add$int$int(a: int, n: int)
+//!
+//! A linker knows a function only by its name, so overloads need different names. `[T]` is written
+//! `$$array$T`, and `fn(A): R` is `$$fn1$A$R`. A function that is alone with its name keeps it, and
+//! so does `main()`. A call's arguments have exactly its function's types, so they tell which one
+//! it means.
+//!
+//! See Levine, Linkers and Loaders, chapter 5.
 
 use std::fmt::Write;
 
@@ -12,7 +18,7 @@ use crate::framework::{Context, Error, Pass, Symbol};
 use crate::lang::si::mangled::{self, Expr, ExprKind, Extern, Function, Program, VisitMut};
 use crate::lang::si::{MAIN, MAX_MANGLED_LENGTH, OUT, Params, Type, primitive};
 
-#[sic::pass]
+#[sic::pass(known_as("name mangling"))]
 pub struct MangleOverloads;
 
 impl Pass for MangleOverloads {

@@ -1,12 +1,16 @@
-//! Builds the syntax tree from the tokens.
+//! Parsing: builds the abstract syntax tree from the tokens.
+//!
+//!     `a` `+` `b` `*` `2`    =>    Add(a, Multiply(b, 2))
 //!
 //! It is recursive descent, with a function for each rule of the grammar, and precedence climbing
-//! for binary operators. After a mistake it skips to the next statement or declaration, and goes on.
-//! A minus sign before an integer is part of the literal, so that the least `int` can be written.
-//! The declarations of all files go into one program.
+//! for binary operators. After a mistake it skips to the next statement or declaration and goes on,
+//! which is called panic-mode recovery. A minus sign before an integer is part of the literal, so
+//! that the least `int` can be written. The declarations of all files go into one program.
 //!
-//! A long file is cut between functions, and its stretches are parsed in parallel. Recovery from a
-//! mistake needs the whole, so after one the parser starts again.
+//! A long file is cut between functions, and the parts are parsed in parallel. Recovery needs the
+//! whole file, so after a mistake the parser starts again.
+//!
+//! See Appel, Modern Compiler Implementation, chapter 3.
 
 mod expression;
 mod parser;
@@ -26,7 +30,7 @@ use crate::lang::si::tokens::{Fixed, Token, TokenKind, Tokens};
 /// Fewer tokens are parsed sooner than another thread wakes.
 const TOKENS_IN_A_STRETCH: usize = 4096;
 
-#[sic::pass]
+#[sic::pass(known_as("parsing", "syntax analysis", "recursive descent", "precedence climbing"))]
 pub struct Parse;
 
 impl Pass for Parse {

@@ -1,13 +1,19 @@
-//! Turns `&&` and `||` in the condition of an `if` into nested `if`s, where that copies only a jump.
+//! Turns `&&` and `||` in the condition of an `if` into nested `if`s, where that copies only a
+//! jump.
 //!
-//! `if (a && b) { x }` becomes `if (a) { if (b) { x } }`. Each comparison then steers a branch of its
-//! own, and no `bool` is computed. The pass may be left out.
+//!     if (a ? b : false) { x }    =>    if (a) { if (b) { x } }
+//!
+//! The condition on the left is what `lower-short-circuits` has made of `a && b`. Each comparison
+//! then has a branch of its own, and no `bool` is computed, which is known as jumping code. The
+//! pass may be left out.
+//!
+//! See Aho, Lam, Sethi and Ullman, Compilers: Principles, Techniques, and Tools, chapter 6.
 
 use crate::framework::{Context, Error, Pass};
 use crate::lang::si::UnaryOp;
 use crate::lang::si::looped::{self, Block, Expr, ExprKind, Program, Stmt, StmtKind, VisitMut};
 
-#[sic::pass]
+#[sic::pass(known_as("jumping code", "short-circuit code"))]
 pub struct SplitConditions;
 
 impl Pass for SplitConditions {

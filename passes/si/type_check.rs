@@ -1,10 +1,16 @@
-//! Works out the type of every expression, and reports those that do not fit their places.
+//! Type checking: works out the type of every expression, and reports those of a wrong type.
 //!
-//! Types flow upwards, from operands to operators. Only a literal waits to be told its type from
-//! above (see `literals`). Where a mistake leaves a type unknown, that type fits every place, so one
-//! mistake gives one message.
+//!     let n = len(s);       =>    let n: int = len(s);
+//!     let ok = n + true;          a type error at `true`
 //!
-//! It also checks what only the whole program shows: that what is used is declared, and once.
+//! Types flow upwards, from operands to operators. Only a literal takes its type from the context
+//! around it (see `literals`), as in bidirectional type checking. Where a mistake leaves a type
+//! unknown, that type fits every context, so one mistake gives one message.
+//!
+//! It also checks what only the whole program shows: that each struct, global and function that is
+//! used is declared exactly once.
+//!
+//! See Appel, Modern Compiler Implementation, chapter 5.
 
 mod calls;
 mod declarations;
@@ -25,7 +31,7 @@ use crate::framework::{Context, Diagnostic, Error, Pass, Span, Supply, Table};
 use crate::lang::si::typed::{Expr, ExprKind, Function, Global, Program};
 use crate::lang::si::{Local, Speller, Type, unique};
 
-#[sic::pass]
+#[sic::pass(known_as("type checking", "semantic analysis", "overload resolution"))]
 pub struct TypeCheck;
 
 impl Pass for TypeCheck {

@@ -6,7 +6,7 @@
 //!
 //! An environment maps each name in scope to its new name, so no later pass needs to know about
 //! shadowing. It also reports a variable that is not declared, or is declared twice in one scope.
-//! See Siek, Essentials of Compilation, chapter 2.
+//! See Siek, Essentials of Compilation, "Integers and Variables".
 
 use crate::framework::{Context, Error, Pass, Supply, Symbol};
 use crate::lang::si::surface::{self, ExprKind, StmtKind};

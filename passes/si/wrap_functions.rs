@@ -1,14 +1,16 @@
-//! Turns a function that is used as a value into a closure that calls it.
+//! Eta-expansion: turns a function that is used as a value into a closure that calls it.
 //!
-//! `apply(abs)` becomes `apply(fn(t: int): int { return abs(t); })`. After this there is only one kind
-//! of function value, and a named function is free to keep the platform's calling convention. The
-//! step is known as eta-expansion.
+//!     apply(abs)    =>    apply(fn(t: int): int { return abs(t); })
+//!
+//! After this there is only one kind of function value, and a named function is free to keep the
+//! platform's calling convention. The name comes from the eta rule of the lambda calculus: see
+//! Barendregt, The Lambda Calculus: Its Syntax and Semantics.
 
 use crate::framework::{Context, Error, Pass, Span, Supply, Symbol};
 use crate::lang::si::wrapped::{Binding, Expr, ExprKind, Program, Rewrite, Stmt, StmtKind};
 use crate::lang::si::{Local, Signature, Type, called};
 
-#[sic::pass]
+#[sic::pass(known_as("eta-expansion"))]
 pub struct WrapFunctions;
 
 impl Pass for WrapFunctions {
