@@ -74,7 +74,7 @@ impl Pass for ApplyPragmas {
 #[derive(Default)]
 struct State {
     packing: Packing,
-    /// What `GCC optimize` has asked for. Each flag only takes a liberty from the optimiser, so it
+    /// What `GCC optimize` has asked for. Each flag only forbids an optimisation, so it
     /// does no harm that `GCC pop_options` leaves them on.
     options: Flags,
     fenv_access: bool,

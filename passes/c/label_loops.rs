@@ -13,7 +13,7 @@
 //! See Sandler, Writing a C Compiler, chapter 8.
 
 use crate::framework::{Context, Diagnostic, Error, Pass, Span, Supply};
-use crate::lang::c::labelled::*;
+use crate::lang::c::labelled::{Arm, Program, Rewrite, Stmt, StmtKind};
 use crate::lang::c::{Ident, resolved};
 use crate::symbol;
 

@@ -19,13 +19,13 @@ impl Pass for LayOutAggregates {
     type Output = Program;
 
     fn run(&self, program: flat::Program, _: &mut Context) -> Result<Program, Error> {
-        Ok(Placer(Layouts::new(&program.records)).rewrite_program(program))
+        Ok(MemberOffsets(Layouts::new(&program.records)).rewrite_program(program))
     }
 }
 
-struct Placer(Layouts);
+struct MemberOffsets(Layouts);
 
-impl Placer {
+impl MemberOffsets {
     /// The size of what `pointer` points to, if `op` does arithmetic on a pointer.
     fn stride(&self, op: BinaryOp, pointer: &Expr) -> Option<i64> {
         let target = pointer.ty.target().filter(|_| !op.is_comparison())?;
@@ -33,7 +33,7 @@ impl Placer {
     }
 }
 
-impl Rewrite for Placer {
+impl Rewrite for MemberOffsets {
     fn rewrite_expr_field(
         &mut self,
         base: Box<flat::Expr>,

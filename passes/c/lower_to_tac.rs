@@ -30,7 +30,7 @@ mod expression;
 mod fenv;
 mod frame;
 mod library;
-mod places;
+mod lvalues;
 mod probes;
 mod provenance;
 mod scopes;

@@ -44,7 +44,7 @@ struct Resolver<'a> {
     names: Scopes<Meaning>,
     tags: Scopes<(Ident, TagKind)>,
     supply: Supply<Ident>,
-    /// The place of the expression or the specifiers that are being resolved.
+    /// The span of the expression or the specifiers that are being resolved.
     span: Span,
     cx: &'a mut Context,
 }
@@ -91,7 +91,7 @@ impl Resolver<'_> {
             mistake = mistake.suggest(text, self.names.names().map(Symbol::as_str));
         }
         self.cx.report(mistake.label(self.span, ""));
-        // Once in a scope is enough.
+        // An undeclared name is reported only once in a scope.
         let meaning =
             Meaning { name: name.into(), is_typedef: false, is_function: false, span: self.span };
         self.names.declare(name, meaning);

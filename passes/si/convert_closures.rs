@@ -114,7 +114,7 @@ impl Lifter<'_> {
 struct Variables {
     locals: Supply<Local>,
     renamed: FxHashMap<Local, Local>,
-    /// The free variables as the code knows them, and as the place that it came from does.
+    /// The free variables by their names in the lifted code, and in the function that it came from.
     captures: Vec<Binding>,
     values: Vec<Expr>,
 }

@@ -14,7 +14,7 @@
 //! - Every function is exported, unless the program exports some to C: then only `main` is, beside
 //!   those, so that two libraries do not clash. The code of a closure never is.
 //! - Strings and globals become data.
-//! - A division is a `CheckDivision` and then a `Div`, both at the operator's place.
+//! - A division is a `CheckDivision` and then a `Div`, both at the operator's span.
 //! - A comparison that is a condition becomes the branch's own test.
 //! - Code that no path reaches is left out.
 //!
@@ -190,7 +190,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Lowers a statement whose paths meet again: at `next`, or else at a new block.
+    /// Lowers a statement whose paths join again: at `next`, or else at a new block.
     fn joining(&mut self, next: Option<Label>, name: Symbol, lower: impl FnOnce(&mut Self, Label)) {
         let end = next.unwrap_or_else(|| self.label(name));
         lower(self, end);

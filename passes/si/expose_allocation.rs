@@ -119,6 +119,6 @@ impl Allocations {
     }
 }
 
-fn store(place: ExprKind, value: Atom) -> Stmt {
-    Stmt::store(Expr { kind: place, span: value.span, ty: value.ty }, value)
+fn store(lvalue: ExprKind, value: Atom) -> Stmt {
+    Stmt::store(Expr { kind: lvalue, span: value.span, ty: value.ty }, value)
 }

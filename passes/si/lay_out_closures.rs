@@ -1,4 +1,4 @@
-//! Makes a closure a piece of memory, and its code an ordinary function.
+//! Makes a closure an object in memory, and its code an ordinary function.
 //!
 //!     y = raw (f)(x);    =>    let t.1 = memory(f + 0, fixed);
 //!                              y = (*t.1)(f, x);

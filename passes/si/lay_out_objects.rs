@@ -51,7 +51,7 @@ const LEAST_BYTES: u32 = 8;
 struct Structs {
     /// The size of each struct, and whether it holds references.
     sizes: FxHashMap<Type, (u32, bool)>,
-    /// The offset and the class of each field.
+    /// The offset and the alias class of each field.
     fields: FxHashMap<(Type, Symbol), (u32, Symbol)>,
 }
 

@@ -61,7 +61,7 @@ pub use wrap_functions::WrapFunctions;
 
 use crate::framework::Registry;
 
-/// Adds these passes, in the order of the tower.
+/// Adds these passes, in the order in which they run.
 pub fn register(registry: Registry) -> Registry {
     registry
         .with::<LoadImports>()

@@ -96,7 +96,7 @@ fn call(function: Runtime, args: Vec<Expr>) -> ExprKind {
     ExprKind::Call { function: function.name(), args }
 }
 
-/// Widens an integer, or spells a `bool`.
+/// Widens an integer, or turns a `bool` into a string.
 fn convert(value: Expr, ty: Type) -> Expr {
     let span = value.span;
     let word =

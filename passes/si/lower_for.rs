@@ -39,12 +39,12 @@ struct Counting {
     /// The counter of the innermost loop, if that is a `for`.
     counter: Option<(Local, Type)>,
     /// The statement that is being rewritten.
-    place: Span,
+    current_span: Span,
 }
 
 impl Rewrite for Counting {
     fn rewrite_stmt(&mut self, stmt: mangled::Stmt) -> Stmt {
-        self.place = stmt.span;
+        self.current_span = stmt.span;
         counted::rebuild_stmt(self, stmt)
     }
 
@@ -84,8 +84,8 @@ impl Rewrite for Counting {
     }
 
     fn rewrite_stmt_continue(&mut self) -> StmtKind {
-        // With the place of the `for`, a debugger would show that line before this one.
-        self.prelude.block.extend(self.counter.map(|(name, ty)| step(name, ty, self.place)));
+        // With the span of the `for`, a debugger would show that line before this one.
+        self.prelude.block.extend(self.counter.map(|(name, ty)| step(name, ty, self.current_span)));
         StmtKind::Continue
     }
 
@@ -99,7 +99,7 @@ impl Rewrite for Counting {
 }
 
 impl Counting {
-    /// A loop in which each round starts with the statement that `first` makes of the counter.
+    /// A loop in which each iteration starts with the statement that `first` makes of the counter.
     fn count(
         &mut self,
         start: Expr,
@@ -113,11 +113,11 @@ impl Counting {
         let cond = Expr::binary(counter(), BinaryOp::Less, self.prelude.bind(end));
 
         let outer = self.counter.replace((name, ty));
-        let mut round = vec![first(counter())];
-        round.extend(self.rewrite_block(body));
-        round.push(step(name, ty, span));
+        let mut iteration = vec![first(counter())];
+        iteration.extend(self.rewrite_block(body));
+        iteration.push(step(name, ty, span));
         self.counter = outer;
-        StmtKind::While { cond, body: round }
+        StmtKind::While { cond, body: iteration }
     }
 }
 

@@ -31,7 +31,7 @@ impl Pass for LowerLoops {
 impl Rewrite for LowerLoops {
     fn rewrite_stmt_while(&mut self, cond: Expr, body: closed::Block, _: Span) -> StmtKind {
         let mut body = self.rewrite_block(body);
-        // A function may end with `while (true)`, so that loop must not gain a way out.
+        // A function may end with `while (true)`, so that loop must not gain an exit.
         if cond.kind != (ExprKind::Bool { value: true }) {
             let span = cond.span;
             let otherwise = vec![Stmt { kind: StmtKind::Break, span }];

@@ -63,7 +63,7 @@ impl Rewrite for Methods<'_> {
         ExprKind::Apply { callee, args: args.collect(), op_span }
     }
 
-    /// A call's place starts at its name, which is where `v.len()` reports a null `v`.
+    /// A call's span starts at its name, which is where `v.len()` reports a null `v`.
     fn rewrite_expr(&mut self, mut expr: evaluated::Expr) -> Expr {
         if let evaluated::ExprKind::Method { op_span, .. } = expr.kind {
             expr.span = op_span.to(expr.span);

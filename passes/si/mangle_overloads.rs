@@ -62,7 +62,7 @@ fn extern_key(function: &Extern) -> Key {
     (function.name, function.params.iter().map(|param| param.ty).collect())
 }
 
-/// A name that would be too long carries the function's `position` among its namesakes instead.
+/// A name that would be too long carries the function's `position` among its overloads instead.
 fn mangle(name: Symbol, params: Params, position: usize) -> Symbol {
     let mut text = name.to_string();
     params.iter().for_each(|&param| spell(param, &mut text));

@@ -44,7 +44,7 @@ impl Pass for Parse {
         let stretches = files.iter().flat_map(|file| stretches(file)).collect();
         let parts = cx.speculate(stretches, |stretch, cx| parse(&[stretch], cx));
         let Some(parts) = parts.or_else(|| Some(vec![parse(&files, cx)?])) else {
-            // Checking a tree with holes would only find what the holes explain.
+            // Later passes would report only mistakes that the skipped code causes.
             return Err(Error::new(Blame::Input, Vec::new()));
         };
 
@@ -190,7 +190,7 @@ impl Parser<'_> {
     }
 }
 
-/// The place of the first part of `expr` that is not a literal, a name or an operator.
+/// The span of the first part of `expr` that is not a literal, a name or an operator.
 fn first_computation(expr: &Expr) -> Option<Span> {
     use ExprKind::*;
     match &expr.kind {

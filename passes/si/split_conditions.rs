@@ -88,7 +88,7 @@ fn take(expr: &mut Expr) -> Expr {
     Expr { kind: std::mem::replace(&mut expr.kind, ExprKind::Null), ..*expr }
 }
 
-/// Whether a block does no more than go somewhere else.
+/// Whether a block holds nothing but a jump.
 fn is_jump(block: &[Stmt]) -> bool {
     use ExprKind::{Bool, Int, Null, Var};
     let [Stmt { kind, .. }] = block else { return block.is_empty() };

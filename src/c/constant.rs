@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Float { bits } => Some(Float(f64::from_bits(*bits))),
             ExprKind::Address { base, offset } => Some(Address(base, *offset)),
             ExprKind::Var { name } => self.value(self.known?.get(name)?),
-            ExprKind::AddressOf { place } => self.address(place),
+            ExprKind::AddressOf { place: lvalue } => self.address(lvalue),
             ExprKind::Convert { operand } => self.value_as(operand, expr.ty),
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 Some(Int((!self.truth(operand)?).into()))
@@ -101,10 +101,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn address(self, place: &'a Expr) -> Option<Constant<'a>> {
-        match &place.kind {
+    fn address(self, lvalue: &'a Expr) -> Option<Constant<'a>> {
+        match &lvalue.kind {
             ExprKind::Var { .. } | ExprKind::Str { .. } | ExprKind::Literal { .. } => {
-                Some(Address(place, 0))
+                Some(Address(lvalue, 0))
             }
             ExprKind::Deref { pointer } => self.value(pointer),
             ExprKind::Field { base, index } => {

@@ -215,7 +215,7 @@ sic_core::languages! {
         enum StmtKind {
             -While, -DoWhile, -For, -Switch, -Case, -Break, -Continue,
             /// Repeats `body` and then `step` while `cond` holds. Unless it `tests_first`, the
-            /// first round runs regardless.
+            /// first iteration runs regardless.
             Loop { tests_first: bool, cond: Option<Box<Expr>>, step: Option<Box<Expr>>, body: Block },
             /// Jumps to the label of the arm that `value` selects, or else past `body`.
             Dispatch { value: Expr, body: Block, arms: Vec<Arm> },
@@ -300,7 +300,7 @@ sic_core::languages! {
             locals: Vec<Binding>,
             body: Block,
             #[serde(default)] span: Span,
-            /// The place of its closing brace.
+            /// The span of its closing brace.
             #[serde(default)] end_span: Span,
         }
         struct Binding {
@@ -354,7 +354,7 @@ sic_core::languages! {
 
     /// Typed C in which every conversion is a `Convert`.
     ///
-    /// The rules of `c-cased` hold, and each operand has just the type that its place needs, but
+    /// The rules of `c-cased` hold, and each operand has just the type that its context needs, but
     /// for qualifiers. Only an `Update` still converts, from and to the type of its target.
     pub mod converted extends cased {
         struct Program {}
@@ -386,7 +386,7 @@ sic_core::languages! {
         struct Program {}
     }
 
-    /// C in which an initialiser is a list of values, each with its place in the object.
+    /// C in which an initialiser is a list of values, each with its offset in the object.
     ///
     /// The rules of `c-supported` hold. Pieces are in order, and do not overlap.
     pub mod flat extends supported {
@@ -399,7 +399,7 @@ sic_core::languages! {
         -Part;
         struct Piece { spot: Spot, value: Expr }
 
-        /// A place inside an object.
+        /// Where a part lies inside an object.
         struct Spot {
             offset: u64,
             #[serde(default, skip_serializing_if = "is_default")] bits: Option<Bits>,

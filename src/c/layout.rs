@@ -1,4 +1,4 @@
-//! Sizes, alignments and the places of members, as gcc has them.
+//! Sizes, alignments and the offsets of members, as gcc has them.
 //!
 //! `sizeof` may decide a type, so `check-types` needs these long before `lay-out-aggregates` does.
 
@@ -37,7 +37,7 @@ pub struct Layout {
     depth: u32,
 }
 
-/// A member in its place.
+/// A member, and where it lies.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: Option<Symbol>,
@@ -109,7 +109,7 @@ impl Layouts {
         self.get(record)?.fields.get(index as usize).filter(|field| !field.is_padding())
     }
 
-    /// The type and the place of an array's element or a record's member.
+    /// The type and the offset of an array's element or a record's member.
     pub fn part(&self, ty: Type, index: u64) -> Option<(Type, Spot)> {
         if let Kind::Array(element, length) = ty.kind() {
             let offset = self.size(element)?.checked_mul(index).filter(|&at| at < MAX_BYTES)?;

@@ -31,8 +31,8 @@ pub(super) fn program(program: &Program, out: &mut Printer) {
 fn print(out: &mut Printer, write: impl FnOnce(&mut Writer)) {
     let mut writer = Writer::default();
     write(&mut writer);
-    let places = writer.places.into_iter().chain(std::iter::repeat(Pos::NONE));
-    writer.text.lines().skip(1).zip(places).for_each(|(line, pos)| out.line_from(pos, line));
+    let positions = writer.positions.into_iter().chain(std::iter::repeat(Pos::NONE));
+    writer.text.lines().skip(1).zip(positions).for_each(|(line, pos)| out.line_from(pos, line));
 }
 
 /// The start of an expression's text, for a message.
@@ -48,7 +48,7 @@ struct Writer {
     text: String,
     depth: usize,
     /// What each line stands for.
-    places: Vec<Pos>,
+    positions: Vec<Pos>,
 }
 
 impl Writer {
@@ -62,7 +62,7 @@ impl Writer {
     }
 
     fn line_from(&mut self, span: Span) -> &mut Self {
-        self.places.push(span.start);
+        self.positions.push(span.start);
         let indent = "    ".repeat(self.depth.min(MAX_INDENT));
         self.put("\n").put(indent)
     }

@@ -6,7 +6,7 @@ use sic_core::framework::{Language, Name, Printer, Symbol, Verdict};
 
 macro_rules! stages {
     ($($module:ident $stage:ident)*) => {
-        /// How far down the tower a program is, and so which promises have been made of it.
+        /// Which of the tree languages a program is in, and so which promises have been made of it.
         #[derive(Clone, Copy, PartialEq, PartialOrd)]
         pub(super) enum Stage { $($stage),* }
 

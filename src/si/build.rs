@@ -45,7 +45,7 @@ macro_rules! builders {
         leaves!(Expr, ExprKind);
 
         impl Expr {
-            /// `left op right`, at the place of `left`.
+            /// `left op right`, at the span of `left`.
             #[inline]
             pub fn binary(left: Operand, op: BinaryOp, right: Operand) -> Expr {
                 let (span, ty) = (left.span, op.result_ty(left.ty));

@@ -59,9 +59,9 @@ sic_core::languages! {
             body: Block,
             /// The name by which C can call it, if it is exported.
             #[serde(default, skip_serializing_if = "Option::is_none")] export: Option<Symbol>,
-            /// The place of its name.
+            /// The span of its name.
             #[serde(default)] span: Span,
-            /// The place of its closing brace.
+            /// The span of its closing brace.
             #[serde(default)] end_span: Span,
         }
 
@@ -82,7 +82,7 @@ sic_core::languages! {
             While { cond: Expr, body: Block },
             /// Leaves the innermost loop.
             Break,
-            /// Starts the next round of the innermost loop.
+            /// Starts the next iteration of the innermost loop.
             Continue,
             /// A bare block.
             Scope { body: Block },
@@ -90,12 +90,12 @@ sic_core::languages! {
             /// `target` would make, and writes there. A `Var` takes `Assign` instead.
             Store { target: Expr, value: Operand },
             /// `target op= value`. It reads `target`, evaluates `value`, and writes the result to
-            /// the same place. `target` may be a `Var`.
+            /// the same lvalue. `target` may be a `Var`.
             Update { target: Expr, op: BinaryOp, value: Expr, #[serde(default)] op_span: Span },
             /// Counts from `start` up to but not including `end`, which are evaluated once and have
-            /// one integer type. Each round has a new variable, in a scope around the body.
+            /// one integer type. Each iteration has a new variable, in a scope around the body.
             For { start: Expr, end: Expr, binding: Binding, body: Block },
-            /// The same for each element of an array or a `str`, which is read as its round starts.
+            /// The same for each element of an array or a `str`, which is read as its iteration starts.
             /// A null array is reported at `sequence`.
             ForEach { sequence: Expr, binding: Binding, body: Block },
         }
@@ -104,7 +104,7 @@ sic_core::languages! {
         /// checks. A runtime error is reported at its `op_span`, or at its `span` if it has none.
         struct Expr { kind: ExprKind, #[passed] #[serde(default)] span: Span }
         enum ExprKind {
-            /// An integer of the type that its place asks for.
+            /// An integer of the type that its context asks for.
             Int { value: i64 },
             Bool { value: bool },
             /// A character literal, which is a `byte`.
@@ -118,7 +118,7 @@ sic_core::languages! {
                 op: BinaryOp,
                 left: Box<Operand>,
                 right: Box<Operand>,
-                /// The place of the operator, which a failed division reports.
+                /// The span of the operator, which a failed division reports.
                 #[serde(default)] op_span: Span,
             },
             /// Evaluates `right` only if `left` does not decide the result.
@@ -199,7 +199,7 @@ sic_core::languages! {
     ///   named `main`, one is `fn main(): int`.
     /// - C functions take and give only integers and `bool`. Names for C are distinct and free.
     /// - No variable is `Void`, no type is `Unknown`, and every integer fits its type.
-    /// - Each expression has the type that it states, which is the one that its place asks for. A
+    /// - Each expression has the type that it states, which is the one that its context asks for. A
     ///   call's arguments have exactly the types of its function's parameters.
     pub mod typed extends unique {
         struct Expr { #[passed] ty: Type }
@@ -356,7 +356,7 @@ sic_core::languages! {
     /// has no meaning where they would fail. Nor has `sic.bytes_to_str` of null.
     pub mod checked extends flat {
         enum StmtKind {
-            /// Ends the program with "null reference", at the statement's place, if it is null.
+            /// Ends the program with "null reference", at the statement's span, if it is null.
             CheckNull { reference: Operand },
             /// The same with "index out of bounds", unless `0 <= index < length`.
             CheckIndex { index: Operand, length: Operand },

@@ -14,7 +14,7 @@ pub enum Lexeme {
     Blank {
         ends_line: bool,
     },
-    /// Text that is no token. The message has no place yet.
+    /// Text that is no token. The message has no span yet.
     Mistake(Box<Diagnostic>),
 }
 

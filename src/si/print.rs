@@ -55,7 +55,7 @@ fn definition(head: String, function: &Function, out: &mut Printer) {
     out.function(*name, |out| indent(&mut lines.into_iter(), out));
 }
 
-/// The places of statements, in the order that they are printed.
+/// The spans of statements, in the order that they are printed.
 struct Starts(Vec<Pos>);
 
 impl Visit<'_> for Starts {

@@ -6,7 +6,7 @@ use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{Constant, Evaluator, Ident, Integer, Kind, Type, rules};
 
 impl Checker<'_> {
-    /// Checks an expression that may be only a place, whose value is not read.
+    /// Checks an expression that may be only an lvalue, whose value is not read.
     pub(super) fn expr(&mut self, expr: written::Expr) -> Checked<Expr> {
         use written::ExprKind as Written;
         let span = expr.span;
@@ -21,7 +21,7 @@ impl Checker<'_> {
             Written::Var { name } => self.variable(name, span),
             Written::Unary { op, operand } => self.unary(op, *operand, span),
             Written::Deref { pointer } => self.value(*pointer).and_then(|it| self.deref(it, span)),
-            Written::AddressOf { place } => self.address_of(*place, span),
+            Written::AddressOf { place: lvalue } => self.address_of(*lvalue, span),
             Written::Index { left, right } => self.index(*left, *right, span),
             Written::Member { base, name } => self.select(*base, name, span),
             Written::Binary { op, left, right } => {

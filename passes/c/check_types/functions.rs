@@ -5,7 +5,7 @@ use super::types::Role;
 use super::{Checked, Checker, Entity, Failed, Frame, written};
 use crate::framework::{Name, Span, Symbol};
 use crate::lang::c::jumping::{Step, TypeName};
-use crate::lang::c::typed::*;
+use crate::lang::c::typed::{Binding, Block, Expr, ExprKind, Function, Init, Stmt, StmtKind};
 use crate::lang::c::{Arity, Ident, Signature, Type, rules};
 
 impl Checker<'_> {

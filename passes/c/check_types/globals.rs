@@ -15,7 +15,7 @@ use crate::symbol;
 pub struct Declared {
     pub global: Global,
     is_internal: bool,
-    /// The place of its body or its initialiser.
+    /// The span of its body or its initialiser.
     definition: Option<Span>,
     /// Whether it is a variable that is defined as zero, unless an initialiser turns up.
     is_tentative: bool,

@@ -1,6 +1,6 @@
 //! Which operands each operator takes.
 
-use super::places::is_place;
+use super::lvalues::is_lvalue;
 use super::{Checked, Checker, Failed, written};
 use crate::framework::{Diagnostic, Span};
 use crate::lang::c::typed::{Expr, ExprKind};
@@ -129,7 +129,7 @@ impl Checker<'_> {
             return Err(self.fail(span, format!("`{}` cannot be cast to `{ty}`", operand.ty)));
         }
         // Even a cast to the same type leaves only a value.
-        if is_place(&operand) {
+        if is_lvalue(&operand) {
             return Ok(Expr { kind: ExprKind::Convert { operand: operand.into() }, ty, span });
         }
         Ok(Expr { span, ..operand.converted(ty) })

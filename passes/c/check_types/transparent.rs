@@ -10,7 +10,7 @@ use crate::lang::c::Type;
 use crate::lang::c::typed::{Expr, ExprKind, Init, Part};
 
 impl Checker<'_> {
-    /// gcc passes the union as it would its first member, so the two must travel alike.
+    /// gcc passes the union as it would its first member, so both must be passed in the same way.
     pub(super) fn make_transparent(&mut self, ty: Type, span: Span) -> Checked<()> {
         let first = self.layouts.field(ty, 0).map(|field| field.ty);
         let suits = first.is_some_and(|first| {

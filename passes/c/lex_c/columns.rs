@@ -9,7 +9,7 @@ use crate::lang::c::Origin;
 /// How many tokens of a macro's call are searched for one of its arguments.
 const REACH: usize = 32;
 
-/// Sets `spans` to the place of each of the `tokens` of `line`.
+/// Sets `spans` to the span of each of the `tokens` of `line`.
 pub fn place(
     line: &str,
     tokens: &[(Class, Range<usize>)],

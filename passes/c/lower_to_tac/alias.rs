@@ -1,11 +1,12 @@
-//! What a load or a store may overlap, by C's rule that an object is used only as its own type.
+//! Type-based alias analysis (TBAA): says what a load or a store may overlap, by C's strict
+//! aliasing rule that an object is accessed only as its own type.
 //!
-//! Where the expression itself shows that the rule is being bent, by a union or by a cast of a
+//! Where the expression itself shows that the rule is being broken, by a union or by a cast of a
 //! pointer, nothing is promised.
 
 use super::Builder;
 use super::data::is_fixed;
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::types::bytes;
 use crate::lang::c::low::{Expr, ExprKind};
 use crate::lang::c::{Ident, Kind, Type};
@@ -32,7 +33,7 @@ pub fn class_of(ty: Type) -> Alias {
     Alias::Class { name }
 }
 
-/// How a place is reached.
+/// How an lvalue is reached.
 enum Route {
     /// It is part of this variable.
     Variable(Ident),
@@ -42,38 +43,38 @@ enum Route {
 }
 
 impl Builder<'_, '_> {
-    pub fn alias(&self, place: &Expr) -> Alias {
+    pub fn alias(&self, lvalue: &Expr) -> Alias {
         let is_constant = |name| {
-            place.ty.qualifiers().constant
+            lvalue.ty.qualifiers().constant
                 && self.symbols.by_name.get(&name).is_some_and(|it| is_fixed(it))
         };
-        match route(place) {
-            _ if place.ty.qualifiers().volatile => Alias::Volatile {},
+        match route(lvalue) {
+            _ if lvalue.ty.qualifiers().volatile => Alias::Volatile {},
             Route::Punned => Alias::Any {},
             Route::Variable(name) if is_constant(name) => Alias::Fixed {},
-            _ => class_of(place.ty),
+            _ => class_of(lvalue.ty),
         }
     }
 
-    /// The same address, by way of a volatile cell, so that nothing is known of where it points.
+    /// The same address, by way of a volatile stack object, so that nothing is known of where it points.
     fn opaque(&mut self, value: Operand) -> Operand {
         let (address, alias) = (self.temporary_object(Type::LONG), Alias::Volatile {});
-        let place = Place::Memory { address, bits: None, alias };
-        self.write(place, Type::LONG, value);
-        self.read(place, Type::LONG)
+        let lvalue = Lvalue::Memory { address, bits: None, alias };
+        self.write(lvalue, Type::LONG, value);
+        self.read(lvalue, Type::LONG)
     }
 
     /// The address at which to copy a record. No copy of a volatile one may be moved or left out.
-    pub fn record_address(&mut self, place: &Expr) -> Operand {
-        let address = match place.ty.as_record() {
-            Some(_) => self.probed_address(place),
-            None => self.address(place),
+    pub fn record_address(&mut self, lvalue: &Expr) -> Operand {
+        let address = match lvalue.ty.as_record() {
+            Some(_) => self.probed_address(lvalue),
+            None => self.address(lvalue),
         };
-        self.opaque_if_volatile(place, address)
+        self.opaque_if_volatile(lvalue, address)
     }
 
-    pub fn opaque_if_volatile(&mut self, place: &Expr, address: Operand) -> Operand {
-        let is_volatile = place.ty.as_record().is_some() && self.layouts.has_volatile(place.ty);
+    pub fn opaque_if_volatile(&mut self, lvalue: &Expr, address: Operand) -> Operand {
+        let is_volatile = lvalue.ty.as_record().is_some() && self.layouts.has_volatile(lvalue.ty);
         if is_volatile { self.opaque(address) } else { address }
     }
 
@@ -84,8 +85,8 @@ impl Builder<'_, '_> {
     }
 }
 
-fn route(place: &Expr) -> Route {
-    match &place.kind {
+fn route(lvalue: &Expr) -> Route {
+    match &lvalue.kind {
         ExprKind::Var { name } => Route::Variable(*name),
         ExprKind::Within { spot, .. } if spot.in_union || spot.bits.is_some() => Route::Punned,
         ExprKind::Within { base, .. } => route(base),
@@ -97,7 +98,7 @@ fn route(place: &Expr) -> Route {
 fn route_through(pointer: &Expr) -> Route {
     match &pointer.kind {
         ExprKind::Binary { left, .. } => route_through(left),
-        ExprKind::AddressOf { place } => route(place),
+        ExprKind::AddressOf { place: lvalue } => route(lvalue),
         ExprKind::Convert { operand } => {
             let [from, to] = [operand.ty.value(), pointer.ty].map(|ty| ty.target().map(Type::bare));
             match operand.ty.element() {

@@ -8,14 +8,18 @@ use crate::lang::c::low::Bits;
 use crate::lang::c::{Integer, Type};
 use crate::lang::tac::{Alias, BinaryOp, InstKind, MemoryType, Operand, Ty};
 
-/// The offset and the cell of each access.
-fn accesses(bits: Bits) -> impl Iterator<Item = (i64, MemoryType)> {
-    let cells = [MemoryType::I64, MemoryType::I32, MemoryType::U16, MemoryType::U8];
-    let cells = cells.into_iter().filter(move |cell| bits.bytes() as usize & cell.bytes() != 0);
-    cells.scan(0, |end, cell| {
-        *end += cell.bytes() as i64;
-        Some((*end - cell.bytes() as i64, cell))
-    })
+/// The offset and the memory type of each access. There is one for each bit that is set in the
+/// number of bytes, so 7 bytes are accessed as 4, 2 and 1.
+fn accesses(bits: Bits) -> Vec<(i64, MemoryType)> {
+    let mut accesses = Vec::new();
+    let mut offset = 0;
+    for ty in [MemoryType::I64, MemoryType::I32, MemoryType::U16, MemoryType::U8] {
+        if bits.bytes() as usize & ty.bytes() != 0 {
+            accesses.push((offset, ty));
+            offset += ty.bytes() as i64;
+        }
+    }
+    accesses
 }
 
 /// A type that holds both the field's value and any of its accesses.
@@ -80,11 +84,11 @@ impl Builder<'_, '_> {
 
     /// The number that the low bits of `value` stand for.
     fn extended(&mut self, value: Operand, bits: Bits, ty: Ty) -> Operand {
-        let spare = i64::from(ty.bits()) - i64::from(bits.width);
-        if !bits.signed && spare > 0 {
+        let unused_bits = i64::from(ty.bits()) - i64::from(bits.width);
+        if !bits.signed && unused_bits > 0 {
             return self.binary(BinaryOp::And, ty, value, Operand::Const(!(-1 << bits.width)));
         }
-        let raised = self.adjusted(BinaryOp::Shl, ty, value, spare);
-        self.adjusted(BinaryOp::Sar, ty, raised, spare)
+        let raised = self.adjusted(BinaryOp::Shl, ty, value, unused_bits);
+        self.adjusted(BinaryOp::Sar, ty, raised, unused_bits)
     }
 }

@@ -2,20 +2,23 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::frame::Home;
+use super::frame::Storage;
 use super::provenance::Provenance;
 use super::scopes::Scopes;
 use super::symbols::Symbols;
 use crate::framework::{Pos, Supply, Symbol};
 use crate::lang::c::{Ident, Layouts, Type, low};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Block, Expr, Inst, InstKind, Label, Object, Operand, Terminator, Test, Ty, UnaryOp,
+    Var,
+};
 use crate::symbol;
 
 pub struct Builder<'a, 'program> {
     pub layouts: &'a Layouts,
     pub provenance: &'a Provenance,
     pub symbols: &'a mut Symbols<'program>,
-    pub homes: FxHashMap<Ident, Home>,
+    pub storage: FxHashMap<Ident, Storage>,
     pub local_types: FxHashMap<Ident, Type>,
     pub objects: Vec<Object>,
     pub scopes: Scopes,
@@ -25,7 +28,7 @@ pub struct Builder<'a, 'program> {
     pub vars: Supply<Var>,
     pub labels: Supply<Label>,
     pub blocks: Vec<Block>,
-    /// The place in the source that new instructions come from.
+    /// The source location that new instructions come from.
     pub pos: Pos,
     /// How many loops enclose what is being lowered.
     pub loops: usize,
@@ -53,7 +56,7 @@ impl<'a, 'program> Builder<'a, 'program> {
             layouts,
             provenance,
             symbols,
-            homes: FxHashMap::default(),
+            storage: FxHashMap::default(),
             local_types: FxHashMap::default(),
             objects: Vec::new(),
             scopes: Scopes::default(),
@@ -131,7 +134,7 @@ impl<'a, 'program> Builder<'a, 'program> {
         *self.named_labels.entry(name).or_insert_with(|| self.labels.fresh(name.text()))
     }
 
-    /// Starts a block, which the current one runs on into.
+    /// Starts a block, which the current one falls through to.
     pub fn start(&mut self, label: Label) {
         self.jump(label);
         self.current = Some(label);

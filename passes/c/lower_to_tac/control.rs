@@ -51,7 +51,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Starts the block where paths meet. A jump on from there comes from no line of any of them.
+    /// Starts the block where paths join. A jump from it belongs to no source line of those paths.
     fn join(&mut self, label: Label) {
         self.start(label);
         self.pos = Pos::NONE;

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use super::arithmetic::is_not_zero;
-use super::types::{cell, is_signed, lower_type};
+use super::types::{is_signed, lower_type, memory_type};
 use crate::lang::c::Type;
 use crate::lang::tac::{BinaryOp, Cond, MemoryType, Operand, Test, Ty, UnaryOp};
 
@@ -25,8 +25,8 @@ impl Builder<'_, '_> {
             ),
             (false, false) => {
                 let value = self.resized(value, source, result);
-                let is_kept = cell(from) == cell(to)
-                    || (cell(from) == MemoryType::U8 && cell(to) != MemoryType::I8);
+                let is_kept = memory_type(from) == memory_type(to)
+                    || (memory_type(from) == MemoryType::U8 && memory_type(to) != MemoryType::I8);
                 if is_kept { value } else { self.narrowed(value, to) }
             }
         };
@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
 
     /// Extends the low bits of a `char` or a `short`. Other compilers' code leaves the rest undefined.
     pub fn narrowed(&mut self, value: Operand, to: Type) -> Operand {
-        match cell(to) {
+        match memory_type(to) {
             MemoryType::I8 => self.unary(UnaryOp::SignExtend8, Ty::I32, value),
             MemoryType::I16 => self.unary(UnaryOp::SignExtend16, Ty::I32, value),
             MemoryType::U8 => self.binary(BinaryOp::And, Ty::I32, value, Operand::Const(0xff)),
@@ -54,7 +54,7 @@ impl Builder<'_, '_> {
     }
 
     fn integer_to_float(&mut self, value: Operand, from: Type, ty: Ty) -> Operand {
-        match (cell(from), is_signed(from)) {
+        match (memory_type(from), is_signed(from)) {
             (MemoryType::I64, true) => self.unary(UnaryOp::I64ToFloat, ty, value),
             (MemoryType::I64, false) => {
                 let fits =
@@ -90,7 +90,7 @@ impl Builder<'_, '_> {
 
     fn float_to_integer(&mut self, value: Operand, ty: Ty, to: Type) -> Operand {
         let op = if ty == Ty::F32 { UnaryOp::F32ToInt } else { UnaryOp::F64ToInt };
-        match (cell(to), is_signed(to)) {
+        match (memory_type(to), is_signed(to)) {
             (MemoryType::I64, false) => {
                 let bound = Operand::Const(ty.float_bits(-(i64::MIN as f64)));
                 let fits = Test { cond: Cond::FLt, ty, left: value, right: bound };

@@ -2,7 +2,7 @@
 
 use super::provenance::has_address_as_integer;
 use super::symbols::{Symbols, string_items};
-use super::types::{alignment, bytes, cell};
+use super::types::{alignment, bytes, memory_type};
 use crate::lang::c::Layouts;
 use crate::lang::c::low::{Bits, ExprKind, Global, Init, Linkage, Piece};
 use crate::lang::tac::{Datum, Item, MemoryType};
@@ -42,7 +42,7 @@ struct Image {
 
 impl Image {
     fn put(&mut self, Piece { spot, value }: &Piece, symbols: &mut Symbols) {
-        let cell = cell(value.ty);
+        let cell = memory_type(value.ty);
         let items = match (&value.kind, spot.bits) {
             (ExprKind::Int { value: 0 } | ExprKind::Float { bits: 0 }, _) => return,
             (&ExprKind::Int { value }, Some(bits)) => {

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use super::arithmetic::is_not_zero;
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::provenance::is_wide_integer;
 use super::types::{bytes, lower_type};
 use crate::lang::c::Type;
@@ -61,10 +61,10 @@ impl Builder<'_, '_> {
                     let address = self.record_address(expr);
                     return self.hidden_if_punned(expr, address);
                 }
-                let place = self.place(expr);
-                self.read_from(place, expr)
+                let lvalue = self.lvalue(expr);
+                self.read_from(lvalue, expr)
             }
-            ExprKind::AddressOf { place } => self.address(place),
+            ExprKind::AddressOf { place: lvalue } => self.address(lvalue),
             ExprKind::Address { base, offset } => {
                 let base = self.address(base);
                 self.adjusted(tac::BinaryOp::Add, Ty::I64, base, *offset)
@@ -118,9 +118,9 @@ impl Builder<'_, '_> {
                 self.statement_expression(locals, body, value.as_deref())
             }
             ExprKind::Assign { target, value } if expr.ty.is_scalar() => {
-                let (place, value) = (self.place(target), self.value(value));
+                let (lvalue, value) = (self.lvalue(target), self.value(value));
                 let value = self.hidden_if_cast(target, value);
-                self.write(place, target.ty, value)
+                self.write(lvalue, target.ty, value)
             }
             ExprKind::Assign { target, value } => {
                 // The target may change before the value is used, as in `f(a = b, change_a())`.
@@ -156,9 +156,9 @@ impl Builder<'_, '_> {
     }
 
     /// Reads the scalar that `expr` names.
-    fn read_from(&mut self, place: Place, expr: &Expr) -> Operand {
-        let value = self.read(place, expr.ty);
-        if matches!(place, Place::Memory { .. }) {
+    fn read_from(&mut self, lvalue: Lvalue, expr: &Expr) -> Operand {
+        let value = self.read(lvalue, expr.ty);
+        if matches!(lvalue, Lvalue::Memory { .. }) {
             self.hidden_if_punned(expr, value)
         } else {
             value
@@ -167,16 +167,16 @@ impl Builder<'_, '_> {
 
     fn update(&mut self, op: BinaryOp, target: &Expr, value: &Expr, postfix: bool) -> Operand {
         // A call in `value` may change the target, and must not come between its read and its write.
-        let (place, right) = (self.place(target), self.right_operand(target, value));
-        let mut old = self.read_from(place, target);
-        if postfix && matches!(place, Place::Variable(_)) {
+        let (lvalue, right) = (self.lvalue(target), self.right_operand(target, value));
+        let mut old = self.read_from(lvalue, target);
+        if postfix && matches!(lvalue, Lvalue::Variable(_)) {
             old = self.compute(lower_type(target.ty), tac::Expr::Copy { operand: old });
         }
         let common = if target.ty.is_pointer() { target.ty } else { value.ty };
         let left = self.convert(old, target.ty, common);
         let result = self.infix(op, common, left, right);
         let result = self.convert(result, common, target.ty);
-        let new = self.write(place, target.ty, result);
+        let new = self.write(lvalue, target.ty, result);
         if postfix { old } else { new }
     }
 }

@@ -5,10 +5,10 @@
 //! treats volatile memory in just that way. So each operand and each result passes through it:
 //!
 //! ```text
-//!                  store [cell], a volatile;  x = load [cell] volatile
-//! c = a / b   =>   store [cell], b volatile;  y = load [cell] volatile
+//!                  store [slot], a volatile;  x = load [slot] volatile
+//! c = a / b   =>   store [slot], b volatile;  y = load [slot] volatile
 //!                  z = x / y
-//!                  store [cell], z volatile;  c = load [cell] volatile
+//!                  store [slot], z volatile;  c = load [slot] volatile
 //! ```
 //!
 //! So does the address of each callee, whose own operations then stay inside its call. The function
@@ -38,7 +38,7 @@ impl Builder<'_, '_> {
         self.define(|dest| InstKind::Load { dest, cell, address, alias })
     }
 
-    /// The result of an operation, if it has to be kept in its place.
+    /// The result of an operation, if the operation must not be moved.
     pub fn fenced_unary(&mut self, op: UnaryOp, ty: Ty, operand: Operand) -> Option<Operand> {
         let from = self.fenv_cell.and(op.operand_ty(ty))?;
         let is_exact = matches!(op, UnaryOp::FNeg | UnaryOp::FAbs | UnaryOp::Bitcast);

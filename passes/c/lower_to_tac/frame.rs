@@ -8,13 +8,17 @@ use crate::analysis::{BlockId, Dominators};
 use crate::framework::{Symbol, Table};
 use crate::lang::c::low::{self, Binding, ExprKind, Linkage, Visit};
 use crate::lang::c::{Ident, Type};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    BinaryOp, Callee, Expr, Function, Inst, InstKind, Object, Operand, Param, Probe, Terminator,
+    Ty, Var,
+};
 
 /// The most that the stack itself can align an object to.
 const STACK_ALIGN: u32 = 16;
 
+/// Where a parameter or a local is stored.
 #[derive(Clone, Copy)]
-pub enum Home {
+pub enum Storage {
     Variable(Var, Ty),
     Object {
         name: Var,
@@ -34,7 +38,7 @@ impl Builder<'_, '_> {
         self.pos = function.span.start;
         let params =
             function.params.iter().map(|param| self.receive(param, &addressed.0)).collect();
-        function.locals.iter().for_each(|local| self.house(local, &addressed.0));
+        function.locals.iter().for_each(|local| self.allocate_local(local, &addressed.0));
         self.statements(&function.body);
 
         // `main` returns 0 from its end. What any other function returns there must not be used.
@@ -82,7 +86,7 @@ impl Builder<'_, '_> {
             lowered.blocks.iter_mut().for_each(|block| block.insts.retain(|it| !is_time(it)));
         }
         if !function.locals.is_empty() {
-            assign_unassigned(&mut lowered, &self.homes, self.adds_probes);
+            assign_unassigned(&mut lowered, &self.storage, self.adds_probes);
         }
         lowered
     }
@@ -91,63 +95,68 @@ impl Builder<'_, '_> {
         let ty = lower_type(param.ty);
         if !param.ty.is_scalar() {
             let var = self.vars.fresh(param.name.text());
-            self.homes.insert(param.name, Home::Passed(var));
+            self.storage.insert(param.name, Storage::Passed(var));
             return Param { var, ty };
         }
-        self.house(param, addressed);
-        let var = match self.homes[&param.name] {
-            Home::Variable(var, _) => var,
+        self.allocate_local(param, addressed);
+        let var = match self.storage[&param.name] {
+            Storage::Variable(var, _) => var,
             _ => self.vars.fresh(param.name.text()),
         };
         let value = self.narrowed(var.into(), param.ty);
-        if value != var.into() || matches!(self.homes[&param.name], Home::Object { .. }) {
-            let place = self.local_place(param.name, param.ty);
-            self.write(place, param.ty, value);
+        if value != var.into() || matches!(self.storage[&param.name], Storage::Object { .. }) {
+            let lvalue = self.local_lvalue(param.name, param.ty);
+            self.write(lvalue, param.ty, value);
         }
         Param { var, ty }
     }
 
-    fn house(&mut self, local: &Binding, addressed: &FxHashSet<Ident>) {
+    fn allocate_local(&mut self, local: &Binding, addressed: &FxHashSet<Ident>) {
         let &Binding { name, ty, align } = local;
-        let home = match ty.is_scalar() && !ty.qualifiers().volatile && !addressed.contains(&name) {
-            true => Home::Variable(self.vars.fresh(name.text()), lower_type(ty)),
-            false => self.object(name.text(), ty, align).1,
-        };
-        self.homes.insert(name, home);
+        let storage =
+            match ty.is_scalar() && !ty.qualifiers().volatile && !addressed.contains(&name) {
+                true => Storage::Variable(self.vars.fresh(name.text()), lower_type(ty)),
+                false => self.object(name.text(), ty, align).1,
+            };
+        self.storage.insert(name, storage);
         self.local_types.insert(name, ty);
     }
 
     /// Makes a stack object, and returns its name too.
-    pub fn object(&mut self, name: Symbol, ty: Type, align: Option<u32>) -> (Var, Home) {
+    pub fn object(&mut self, name: Symbol, ty: Type, align: Option<u32>) -> (Var, Storage) {
         let (name, align) = (self.vars.fresh(name), alignment(ty, align, self.layouts));
         let bytes = bytes(ty, self.layouts) + align.saturating_sub(STACK_ALIGN);
         self.objects.push(Object { name, bytes, align: align.min(STACK_ALIGN), lifetime: None });
-        (name, Home::Object { name, align })
+        (name, Storage::Object { name, align })
     }
 
-    pub fn address_of_home(&mut self, home: Home) -> Operand {
-        match home {
-            Home::Passed(address) => address.into(),
-            Home::Object { name, align: ..=STACK_ALIGN } => {
+    pub fn address_of_storage(&mut self, storage: Storage) -> Operand {
+        match storage {
+            Storage::Passed(address) => address.into(),
+            Storage::Object { name, align: ..=STACK_ALIGN } => {
                 self.compute(Ty::I64, Expr::Object { name })
             }
-            Home::Object { name, align } => {
+            Storage::Object { name, align } => {
                 let start = self.compute(Ty::I64, Expr::Object { name });
                 let latest =
                     self.adjusted(BinaryOp::Add, Ty::I64, start, (align - STACK_ALIGN).into());
                 self.binary(BinaryOp::And, Ty::I64, latest, Operand::Const(-i64::from(align)))
             }
-            Home::Variable(..) => unreachable!("a local whose address is taken is an object"),
+            Storage::Variable(..) => unreachable!("a local whose address is taken is an object"),
         }
     }
 }
 
 /// C lets a path read a variable that has no value yet, but `tac` does not. So a variable starts
 /// as 0, unless an assignment dominates each read. Liveness would be more exact, but quadratic.
-fn assign_unassigned(function: &mut Function, homes: &FxHashMap<Ident, Home>, adds_probes: bool) {
+fn assign_unassigned(
+    function: &mut Function,
+    storage: &FxHashMap<Ident, Storage>,
+    adds_probes: bool,
+) {
     let mut types = function.vars.table(None);
-    for home in homes.values() {
-        if let Home::Variable(var, ty) = *home {
+    for local in storage.values() {
+        if let Storage::Variable(var, ty) = *local {
             types[var] = Some(ty);
         }
     }
@@ -158,10 +167,10 @@ fn assign_unassigned(function: &mut Function, homes: &FxHashMap<Ident, Home>, ad
     let mut assigned_in: Table<Var, Option<BlockId>> = function.vars.table(None);
     let mut zeros = Vec::new();
     for &id in dominators.preorder() {
-        let is_above =
+        let dominates_here =
             |block: Option<BlockId>| block.is_some_and(|it| dominators.dominates(it, id));
         let mut read = |operand: &Operand, assigned_in: &Table<Var, _>| {
-            if let Some(var) = operand.var().filter(|&var| !is_above(assigned_in[var]))
+            if let Some(var) = operand.var().filter(|&var| !dominates_here(assigned_in[var]))
                 && let Some(ty) = types[var].take()
             {
                 let value = Expr::Copy { operand: Operand::Const(0) };
@@ -174,7 +183,8 @@ fn assign_unassigned(function: &mut Function, homes: &FxHashMap<Ident, Home>, ad
         };
         for inst in &function.blocks[id].insts {
             inst.operands(|operand| read(operand, &assigned_in));
-            if let Some((dest, _)) = inst.result().filter(|&(dest, _)| !is_above(assigned_in[dest]))
+            if let Some((dest, _)) =
+                inst.result().filter(|&(dest, _)| !dominates_here(assigned_in[dest]))
             {
                 assigned_in[dest] = Some(id);
             }
@@ -189,8 +199,8 @@ struct Addressed(FxHashSet<Ident>);
 
 impl Visit<'_> for Addressed {
     fn visit_expr(&mut self, expr: &low::Expr) {
-        if let ExprKind::AddressOf { place } = &expr.kind
-            && let ExprKind::Var { name } = place.kind
+        if let ExprKind::AddressOf { place: lvalue } = &expr.kind
+            && let ExprKind::Var { name } = lvalue.kind
         {
             self.0.insert(name);
         }

@@ -4,7 +4,9 @@ use super::Builder;
 use super::types::lower_type;
 use crate::framework::Symbol;
 use crate::lang::c::{Type, low};
-use crate::lang::tac::*;
+use crate::lang::tac::{
+    Alias, Arg, Callee, Cond, Expr, InstKind, MemoryType, Operand, Passing, Test, Ty, UnaryOp,
+};
 
 /// Beyond this the library's own loops are faster.
 const MOST_BYTES: i64 = 128;

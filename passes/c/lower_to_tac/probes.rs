@@ -66,18 +66,18 @@ impl Builder<'_, '_> {
         self.define(|var| call(Probe::Equality, Some(Param { var, ty }), &args))
     }
 
-    /// The address of a place that is read or written, with each index on the way to it probed.
-    pub fn probed_address(&mut self, place: &Expr) -> Operand {
-        match &place.kind {
-            _ if !self.adds_probes => self.address(place),
-            ExprKind::Within { base, spot } if self.is_plain_place(base) => {
+    /// The address of an lvalue that is read or written, with each index on the way to it probed.
+    pub fn probed_address(&mut self, lvalue: &Expr) -> Operand {
+        match &lvalue.kind {
+            _ if !self.adds_probes => self.address(lvalue),
+            ExprKind::Within { base, spot } if self.is_plain_lvalue(base) => {
                 let base = self.probed_address(base);
                 self.adjusted(tac::BinaryOp::Add, Ty::I64, base, spot.offset as i64)
             }
             ExprKind::Deref { pointer } => {
                 if let ExprKind::Binary { op: BinaryOp::Add, left, right } = &pointer.kind
                     && let ExprKind::Convert { operand: array } = &left.kind
-                    && array.ty.element().map(Type::bare) == Some(place.ty.bare())
+                    && array.ty.element().map(Type::bare) == Some(lvalue.ty.bare())
                     && let Some(bytes) = self.bound(array)
                 {
                     self.probe_sequence(pointer);
@@ -86,13 +86,13 @@ impl Builder<'_, '_> {
                     self.probe(Probe::Index, &[word(offset), word(Operand::Const(bytes as i64))]);
                     return self.binary(tac::BinaryOp::Add, Ty::I64, base, offset);
                 }
-                self.address(place)
+                self.address(lvalue)
             }
-            _ => self.address(place),
+            _ => self.address(lvalue),
         }
     }
 
-    fn is_plain_place(&self, expr: &Expr) -> bool {
+    fn is_plain_lvalue(&self, expr: &Expr) -> bool {
         matches!(expr.kind, ExprKind::Within { .. } | ExprKind::Deref { .. })
             && !self.layouts.has_volatile(expr.ty)
     }

@@ -1,4 +1,4 @@
-//! Keeps an integer from being taken for a pointer into some object.
+//! Pointer provenance: keeps an integer from being taken for a pointer into some object.
 //!
 //! The optimiser believes that `p + i` lies in the object that `p` or `i` is the address of, for
 //! `tac` does not say which is the pointer. So wherever a pointer's bits may become an integer, the
@@ -37,7 +37,7 @@ impl Provenance {
         ty.is_pointer() || ty.as_record().is_some_and(|tag| self.pointer_holders.contains(&tag))
     }
 
-    /// Whether the expression shows that a place may share its bytes with a pointer.
+    /// Whether the expression shows that an lvalue may share its bytes with a pointer.
     fn overlays_pointer(&self, expr: &Expr) -> bool {
         match &expr.kind {
             ExprKind::Within { base, spot } => {
@@ -51,7 +51,7 @@ impl Provenance {
     fn points_at_overlay(&self, pointer: &Expr) -> bool {
         match &pointer.kind {
             ExprKind::Binary { left, .. } => self.points_at_overlay(left),
-            ExprKind::AddressOf { place } => self.overlays_pointer(place),
+            ExprKind::AddressOf { place: lvalue } => self.overlays_pointer(lvalue),
             ExprKind::Convert { operand } => {
                 let [from, to] =
                     [operand.ty.value(), pointer.ty].map(|it| it.target().map(Type::bare));
@@ -111,22 +111,22 @@ impl Builder<'_, '_> {
     }
 
     /// Hides a pointer that is written through a cast, and so perhaps into an integer.
-    pub fn hidden_if_cast(&mut self, place: &Expr, value: Operand) -> Operand {
-        let is_cast = place.ty.is_pointer()
-            && matches!(place.kind, ExprKind::Deref { .. })
-            && self.alias(place) == Alias::Any {};
+    pub fn hidden_if_cast(&mut self, lvalue: &Expr, value: Operand) -> Operand {
+        let is_cast = lvalue.ty.is_pointer()
+            && matches!(lvalue.kind, ExprKind::Deref { .. })
+            && self.alias(lvalue) == Alias::Any {};
         if is_cast { self.hidden(value) } else { value }
     }
 
-    /// Hides what was read from `place` if that could make an integer of a pointer. For a record,
+    /// Hides what was read from `lvalue` if that could make an integer of a pointer. For a record,
     /// `value` is the address that it will be copied from.
-    pub fn hidden_if_punned(&mut self, place: &Expr, value: Operand) -> Operand {
-        let is_punned = if is_wide_integer(place.ty) {
+    pub fn hidden_if_punned(&mut self, lvalue: &Expr, value: Operand) -> Operand {
+        let is_punned = if is_wide_integer(lvalue.ty) {
             self.provenance.is_anywhere
-                || place.ty.qualifiers().may_alias
-                || self.provenance.overlays_pointer(place)
+                || lvalue.ty.qualifiers().may_alias
+                || self.provenance.overlays_pointer(lvalue)
         } else {
-            place.ty.as_record().is_some() && self.provenance.overlays_pointer(place)
+            lvalue.ty.as_record().is_some() && self.provenance.overlays_pointer(lvalue)
         };
         if is_punned { self.hidden(value) } else { value }
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Builder;
 use super::expression::NOTHING;
-use super::frame::Home;
+use super::frame::Storage;
 use crate::lang::c::low::{Expr, Stmt};
 use crate::lang::c::{Ident, Type};
 use crate::lang::tac::{Lifetime, Operand, Var};
@@ -45,9 +45,9 @@ impl Builder<'_, '_> {
     pub fn in_block<T>(&mut self, locals: &[Ident], lower: impl FnOnce(&mut Self) -> T) -> T {
         let (first, mut objects) = (self.tick(), Vec::new());
         for local in locals {
-            match self.homes.get(local) {
-                Some(&Home::Object { name, .. }) => objects.push(name),
-                Some(&Home::Variable(var, ty)) => self.probe_unset(var, ty),
+            match self.storage.get(local) {
+                Some(&Storage::Object { name, .. }) => objects.push(name),
+                Some(&Storage::Variable(var, ty)) => self.probe_unset(var, ty),
                 _ => {}
             }
         }
@@ -74,17 +74,17 @@ impl Builder<'_, '_> {
 
     /// The address of a new object that lives to the end of the full expression.
     pub fn temporary_object(&mut self, ty: Type) -> Operand {
-        let (name, home) = self.object(symbol!("object"), ty, None);
+        let (name, storage) = self.object(symbol!("object"), ty, None);
         let first = self.tick();
         self.scopes.temporaries.push((name, first));
-        self.address_of_home(home)
+        self.address_of_storage(storage)
     }
 
     /// The address of a new object that lives throughout the innermost block.
     pub fn literal_object(&mut self, ty: Type) -> Operand {
-        let (name, home) = self.object(symbol!("object"), ty, None);
+        let (name, storage) = self.object(symbol!("object"), ty, None);
         self.scopes.blocks.last_mut().into_iter().for_each(|block| block.push(name));
-        self.address_of_home(home)
+        self.address_of_storage(storage)
     }
 
     /// The value of `({ body value; })`.

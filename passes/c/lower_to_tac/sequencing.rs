@@ -1,5 +1,5 @@
-//! Finds the expressions that change a variable and use it again in no defined order, as
-//! `a[i] = i++` does.
+//! Finds unsequenced side effects: expressions that change a variable and use it again in no
+//! defined order, as `a[i] = i++` does.
 //!
 //! Only scalar variables that are used by name are followed, and only through operands that are
 //! sure to be evaluated. So an expression that is found is undefined whenever it runs.
@@ -81,7 +81,7 @@ impl Visit<'_> for Finder {
         self.uses.clear();
         self.uses = match &expr.kind {
             ExprKind::Var { .. } => variable(expr).map(|it| (it, Use::Read)).into_iter().collect(),
-            ExprKind::AddressOf { place } if variable(place).is_some() => Uses::default(),
+            ExprKind::AddressOf { place: lvalue } if variable(lvalue).is_some() => Uses::default(),
             ExprKind::Binary { left, right, .. } => {
                 self.in_any_order(expr, [&**left, right].into_iter())
             }

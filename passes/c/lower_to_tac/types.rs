@@ -6,7 +6,7 @@ use crate::lang::c::{Kind, Layouts, Type};
 use crate::lang::tac::{MemoryType, Passing, Shape, Ty};
 
 /// How a scalar lies in memory. For any other type, it is how its address does.
-pub fn cell(ty: Type) -> MemoryType {
+pub fn memory_type(ty: Type) -> MemoryType {
     match ty.kind() {
         Kind::Integer(which) => match (which.bytes(), which.is_signed()) {
             (1, true) => MemoryType::I8,
@@ -23,7 +23,7 @@ pub fn cell(ty: Type) -> MemoryType {
 }
 
 pub fn lower_type(ty: Type) -> Ty {
-    cell(ty).ty()
+    memory_type(ty).ty()
 }
 
 pub fn is_signed(ty: Type) -> bool {
@@ -78,7 +78,7 @@ pub fn shape(ty: Type, layouts: &Layouts) -> Option<Shape> {
                     }
                 }
             }
-            _ => cells.push((offset, cell(ty))),
+            _ => cells.push((offset, memory_type(ty))),
         }
     }
     cells.sort_by_key(|&(offset, _)| offset);

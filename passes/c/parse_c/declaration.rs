@@ -2,7 +2,10 @@
 
 use super::declarator::{Naming, blank, is_function};
 use super::parser::{Parsed, Parser};
-use crate::lang::c::surface::*;
+use crate::lang::c::surface::{
+    Attribute, Base, Declarator, Designator, Initialiser, Item, Specifiers, Step, Stmt, StmtKind,
+    Storage, TypeName,
+};
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Arity, Bytes};
 

@@ -3,7 +3,9 @@
 use super::parser::{Parsed, Parser};
 use super::specifiers::only;
 use crate::framework::Span;
-use crate::lang::c::surface::*;
+use crate::lang::c::surface::{
+    Attribute, Base, Declarator, Expr, ExprKind, Specifiers, Step, Storage, TypeName, UnaryOp,
+};
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Arity, Qualifiers, Type};
 use crate::symbol;

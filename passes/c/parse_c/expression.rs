@@ -1,9 +1,9 @@
-//! Infix and prefix operators, from the loosest to the tightest.
+//! Infix and prefix operators, from the lowest precedence to the highest, by precedence climbing.
 
 use super::declarator::is_function;
 use super::parser::{Parsed, Parser};
 use crate::framework::Span;
-use crate::lang::c::surface::*;
+use crate::lang::c::surface::{BinaryOp, Expr, ExprKind, LogicalOp, TypeName, UnaryOp};
 use crate::lang::c::tokens::Fixed;
 
 impl Parser<'_> {
@@ -159,7 +159,7 @@ enum Infix {
     Logical(LogicalOp),
 }
 
-/// An infix operator, and how tightly it binds.
+/// An infix operator, and its precedence.
 fn infix(token: Fixed) -> Option<(u8, Infix)> {
     let (power, op) = match token {
         Fixed::Or => return Some((1, Infix::Logical(LogicalOp::Or))),

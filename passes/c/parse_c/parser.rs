@@ -127,9 +127,9 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         // A missing `;` belongs where the statement ends, which may be lines before the next token.
-        let place =
+        let span =
             if which == Fixed::Semicolon { self.last_span().end.into() } else { self.span() };
-        Err(self.expected_at(place, &format!("`{}`", which.text())))
+        Err(self.expected_at(span, &format!("`{}`", which.text())))
     }
 
     pub fn name(&mut self) -> Parsed<Symbol> {
@@ -149,18 +149,17 @@ impl<'a> Parser<'a> {
         self.expected_at(self.span(), what)
     }
 
-    fn expected_at(&mut self, place: Span, what: &str) -> Stop {
+    fn expected_at(&mut self, span: Span, what: &str) -> Stop {
         if self.at(Fixed::Ellipsis) && matches!(what, "`:`" | "`]`") {
-            return self
-                .refuse(place, "ranges, which are an extension of gcc's, are not supported");
+            return self.refuse(span, "ranges, which are an extension of gcc's, are not supported");
         }
         let found =
             self.peek(0).map_or("the end of the file".to_owned(), |kind| format!("`{kind}`"));
-        self.refuse(place, format!("expected {what}, but found {found}"))
+        self.refuse(span, format!("expected {what}, but found {found}"))
     }
 
-    pub fn refuse(&mut self, place: Span, message: impl Into<String>) -> Stop {
-        self.report(Diagnostic::error(message).label(place, ""))
+    pub fn refuse(&mut self, span: Span, message: impl Into<String>) -> Stop {
+        self.report(Diagnostic::error(message).label(span, ""))
     }
 
     pub fn report(&mut self, mistake: Diagnostic) -> Stop {

@@ -2,7 +2,7 @@
 
 use super::parser::{Parsed, Parser};
 use crate::lang::c::literal::{self, Number};
-use crate::lang::c::surface::*;
+use crate::lang::c::surface::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
 use crate::lang::c::tokens::{Fixed, TokenKind};
 use crate::lang::c::{Bytes, Integer, Qualifiers, Type};
 

@@ -20,7 +20,7 @@ const MINGW_CPP: Tool =
 pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
 
 /// What programs and headers are told of this compiler. `__OPTIMIZE__` is never among it: headers
-/// take that as leave to write functions in inline assembly.
+/// take that as permission to write functions in inline assembly.
 const PREDEFINED: [&str; 8] = [
     "-D__sic__",
     "-D__STDC_NO_ATOMICS__",

@@ -1,4 +1,4 @@
-//! Reads the places in what `cpp` writes: its line markers, and its errors.
+//! Reads the locations in what `cpp` writes: its line markers, and its errors.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::framework::{Diagnostic, MAX_SOURCE_BYTES, SourceText, Sources, Span};
 use crate::lang::c::{Expanded, Origin, decode_leniently};
 
-/// Past these, a `#line` that names no real place leaves lines at the last place that was known.
+/// Past these, a `#line` that names no real location leaves lines at the last location that was known.
 const MOST_INVENTED_LINES: usize = 100_000;
 const MOST_INVENTED_FILES: usize = 64;
 
@@ -80,8 +80,8 @@ impl<'a> Files<'a> {
 
     /// The error that a line such as `FILE:3:10: error: ...` reports, if it reports one.
     pub fn mistake(&mut self, line: &str) -> Option<Diagnostic> {
-        let (place, message) = line.split_once(" error: ")?;
-        let mut file = place.strip_suffix(" fatal").unwrap_or(place).strip_suffix(':')?;
+        let (location, message) = line.split_once(" error: ")?;
+        let mut file = location.strip_suffix(" fatal").unwrap_or(location).strip_suffix(':')?;
         let mut number = 0;
         for _ in ["column", "line"] {
             if let Some((before, digits)) = file.rsplit_once(':')
@@ -93,7 +93,7 @@ impl<'a> Files<'a> {
         Some(match self.span(file, number) {
             Some(span) => Diagnostic::error(message).label(span, ""),
             None if file.starts_with("<command") || number > 0 => {
-                Diagnostic::error(format!("{place} {message}"))
+                Diagnostic::error(format!("{location} {message}"))
             }
             // This is about `cpp` itself.
             None => return None,

@@ -3,7 +3,9 @@
 use super::tags::TagKind;
 use super::{Meaning, Resolver};
 use crate::framework::{Diagnostic, Span, Symbol};
-use crate::lang::c::resolved::*;
+use crate::lang::c::resolved::{
+    Declarator, Enumerator, Rewrite, Step, Stmt, StmtKind, Storage, TypeName,
+};
 use crate::lang::c::{Arity, Ident, surface};
 
 /// How a declaration relates to others of the same name in its scope.
@@ -54,7 +56,7 @@ impl Resolver<'_> {
         specifiers: surface::Specifiers,
         declarators: Vec<surface::Declarator>,
     ) -> StmtKind {
-        // `struct s;` hides any outer `s`.
+        // `struct s;` shadows any outer `s`.
         if let (surface::Base::Record { is_union, tag, members: None, .. }, []) =
             (&specifiers.base, &declarators[..])
         {
@@ -130,7 +132,7 @@ impl Resolver<'_> {
         Step::Function { params: params.into_iter().map(resolve).collect(), arity }
     }
 
-    /// A declaration inside a record, whose names hide nothing.
+    /// A declaration inside a record, whose names shadow nothing.
     pub(super) fn member(&mut self, member: surface::Stmt) -> Stmt {
         let surface::StmtKind::Declare { specifiers, declarators } = member.kind else {
             return self.rewrite_stmt(member);

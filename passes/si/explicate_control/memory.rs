@@ -15,15 +15,16 @@ use crate::lang::tac::{
 use crate::symbol;
 
 impl Builder<'_> {
-    pub(super) fn load(&mut self, place: &Expr) -> Lowered {
-        let (address, alias) = self.place(place);
-        Lowered::Load(cell(place.ty), address, alias)
+    pub(super) fn load(&mut self, lvalue: &Expr) -> Lowered {
+        let (address, alias) = self.lvalue(lvalue);
+        Lowered::Load(memory_type(lvalue.ty), address, alias)
     }
 
-    pub(super) fn store(&mut self, place: &Expr, value: &Atom) {
-        let (address, alias) = self.place(place);
-        let kind = InstKind::Store { cell: cell(place.ty), address, value: atom(value), alias };
-        self.insts.push(Inst { kind, pos: place.span.start });
+    pub(super) fn store(&mut self, lvalue: &Expr, value: &Atom) {
+        let (address, alias) = self.lvalue(lvalue);
+        let kind =
+            InstKind::Store { cell: memory_type(lvalue.ty), address, value: atom(value), alias };
+        self.insts.push(Inst { kind, pos: lvalue.span.start });
     }
 
     pub(super) fn check_null(&mut self, reference: &Atom, pos: Pos) {
@@ -46,9 +47,9 @@ impl Builder<'_> {
         self.insts.push(Inst { kind: InstKind::Check { test, error }, pos });
     }
 
-    fn place(&mut self, place: &Expr) -> (Operand, Alias) {
-        let pos = place.span.start;
-        match &place.kind {
+    fn lvalue(&mut self, lvalue: &Expr) -> (Operand, Alias) {
+        let pos = lvalue.span.start;
+        match &lvalue.kind {
             ExprKind::Global { name } => {
                 let symbol = global_symbol(*name);
                 (
@@ -57,7 +58,7 @@ impl Builder<'_> {
                 )
             }
             ExprKind::Memory { base, offset, index, class } => {
-                let (base, size) = (atom(base), place.ty.bytes());
+                let (base, size) = (atom(base), lvalue.ty.bytes());
                 let (base, skipped) = match index.as_deref().map(atom) {
                     None => (base, 0),
                     Some(Const(index)) => (base, index * i64::from(size)),
@@ -86,7 +87,7 @@ impl Builder<'_> {
     }
 }
 
-fn cell(ty: Type) -> MemoryType {
+fn memory_type(ty: Type) -> MemoryType {
     match ty.bytes() {
         1 => MemoryType::U8,
         4 => MemoryType::I32,

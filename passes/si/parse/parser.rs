@@ -18,7 +18,7 @@ pub struct Parser<'a> {
     pub struct_uses: Vec<(Symbol, Span)>,
     /// Whether the tree lacks part of the program.
     pub has_skipped: bool,
-    /// Whether an earlier mistake may have put the braces out of step.
+    /// Whether an earlier mistake may have left the braces unbalanced.
     pub doubts_braces: bool,
     pub cx: &'a mut Context,
 }
@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
         if self.peek(0) != Some(TokenKind::Invalid {}) {
             self.cx.report(mistake);
         }
-        // The missing braces are no further mistake.
+        // The braces that are still open at the end of the file are not reported as well.
         self.doubts_braces |= self.at_end();
         self.has_skipped = true;
         Stop::Mistake

@@ -152,7 +152,7 @@ impl Parser<'_> {
     }
 
     /// Skips to the next declaration. If a function's header went wrong, its body is still searched
-    /// for mistakes. A `let` may be a stray statement, so it is no place to go on from.
+    /// for mistakes. A `let` may be a stray statement, so parsing does not resume at one.
     pub(super) fn skip_declaration(&mut self, has_body: bool) -> Parsed<()> {
         let at_keyword = |parser: &Self| {
             matches!(parser.fixed(), Some(Fixed::Struct | Fixed::Const | Fixed::Import))

@@ -8,7 +8,7 @@ use crate::lang::si::typed::{Expr, ExprKind};
 use crate::lang::si::{BinaryOp, MAX_TYPE_DEPTH, Type, UnaryOp, unique};
 
 impl Checker<'_> {
-    /// Types an expression in a place that asks for `wanted`.
+    /// Types an expression in a context that asks for `wanted`.
     pub(super) fn check(&mut self, expr: unique::Expr, wanted: Wanted) -> Expr {
         let expr = self.infer(expr);
         self.coerce(expr, wanted)

@@ -1,4 +1,4 @@
-//! Gives literals the types that their places ask for.
+//! Gives literals the types that their contexts ask for.
 //!
 //! An integer, `null`, the name of overloaded functions, and arithmetic or an array made only of
 //! those, is *open*: its type stays `Unknown` until something above it knows. Each open node is
@@ -18,7 +18,7 @@ pub fn is_open_integer(expr: &Expr) -> bool {
         )
 }
 
-/// The type that an expression has if its place asks for none.
+/// The type that an expression has if its context asks for none.
 pub fn natural(expr: &Expr) -> Option<Type> {
     match &expr.kind {
         _ if expr.ty != Type::Unknown => Some(expr.ty),
@@ -48,7 +48,7 @@ fn wider(first: Type, second: Type) -> Type {
 }
 
 impl Checker<'_> {
-    /// Whether an expression could stand in a place that asks for `ty`.
+    /// Whether an expression could stand in a context that asks for `ty`.
     pub(super) fn fits(&self, expr: &Expr, ty: Type) -> bool {
         match (&expr.kind, ty) {
             _ if expr.ty != Type::Unknown => expr.ty == ty,
@@ -68,7 +68,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Puts an expression in a place that asks for `wanted`.
+    /// Puts an expression in a context that asks for `wanted`.
     pub(super) fn coerce(&mut self, mut expr: Expr, wanted: Wanted) -> Expr {
         let ty = wanted.ty;
         if ty == Type::Unknown || is_broken(&expr) {
@@ -87,7 +87,7 @@ impl Checker<'_> {
         Expr { ty, ..expr }
     }
 
-    /// Puts an expression in a place that asks for no type.
+    /// Puts an expression in a context that asks for no type.
     pub(super) fn close(&mut self, expr: Expr) -> Expr {
         if expr.ty != Type::Unknown || is_broken(&expr) {
             return expr;

@@ -21,14 +21,14 @@ pub struct Overloads {
 #[derive(Clone)]
 pub struct Candidate {
     pub signature: Signature,
-    /// The place of its name. A built-in function has none.
+    /// The span of its name. A built-in function has none.
     pub span: Span,
     param_spans: Vec<Span>,
     is_for_c: bool,
 }
 
 impl Candidate {
-    /// A function with no place in the source.
+    /// A function with no span in the source.
     pub fn placeless(signature: Signature) -> Candidate {
         Candidate { signature, span: Span::NONE, param_spans: Vec::new(), is_for_c: false }
     }

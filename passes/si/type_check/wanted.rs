@@ -1,9 +1,9 @@
-//! The type that a place asks for, and what to say when it gets another.
+//! The type that a context asks for, and what to say when it gets another.
 
 use crate::framework::{Diagnostic, Span};
 use crate::lang::si::Type;
 
-/// The type that a place asks for, and why.
+/// The type that a context asks for, and why.
 #[derive(Clone, Copy)]
 pub struct Wanted {
     pub ty: Type,
@@ -25,7 +25,7 @@ pub enum Cause {
 }
 
 impl Wanted {
-    /// For a place whose type a mistake has hidden.
+    /// For a context whose type a mistake has hidden.
     pub const ANYTHING: Wanted = Wanted::by_rule(Type::Unknown, "");
 
     pub fn new(ty: Type, cause: Cause, span: Span) -> Wanted {
@@ -36,17 +36,17 @@ impl Wanted {
         Wanted { ty, cause: Cause::Rule(rule), span: Span::NONE }
     }
 
-    /// What the elements of an array literal in this place must be.
+    /// What the elements of an array literal in this context must be.
     pub fn element(self, ty: Type) -> Wanted {
         Wanted::new(ty, Cause::Declared("element"), self.span)
     }
 
-    /// The message for a place that is given `found`, as [`describe`] has it.
+    /// The message for a context that is given `found`, as [`describe`] has it.
     ///
     /// [`describe`]: super::Checker::describe
-    pub fn mismatch(self, found: &str, place: Span) -> Diagnostic {
+    pub fn mismatch(self, found: &str, at: Span) -> Diagnostic {
         let Wanted { ty, cause, span } = self;
-        let mut mistake = expected(&format!("`{ty}`"), found, place);
+        let mut mistake = expected(&format!("`{ty}`"), found, at);
         let is_integer = ["int", "long", "byte"].contains(&found);
         if is_integer && ty.is_integer() {
             mistake = mistake.help(format!("convert it with `as {ty}`"));
@@ -62,11 +62,11 @@ impl Wanted {
     }
 }
 
-/// The message for an expression of type `found`, in a place that asks for `wanted`.
-pub fn expected(wanted: &str, found: &str, place: Span) -> Diagnostic {
+/// The message for an expression of type `found`, in a context that asks for `wanted`.
+pub fn expected(wanted: &str, found: &str, at: Span) -> Diagnostic {
     let label = match found {
         "void" => "this gives no value".to_owned(),
         _ => format!("this is `{found}`"),
     };
-    Diagnostic::error(format!("expected {wanted}, found `{found}`")).label(place, label)
+    Diagnostic::error(format!("expected {wanted}, found `{found}`")).label(at, label)
 }

@@ -28,7 +28,10 @@ pub enum Integer {
     ULongLong,
 }
 
-use Integer::*;
+use Integer::{
+    BitField, Bool, Char, Int, Long, Long32, LongLong, SChar, Short, UChar, UInt, ULong, ULong32,
+    ULongLong, UShort,
+};
 
 impl Integer {
     pub(super) const COUNT: usize = 14 + 2 * 31;
@@ -143,11 +146,11 @@ impl Integer {
 
     /// The value of this type that `value` converts to, extended to 64 bits again.
     pub fn wrap(self, value: i64) -> i64 {
-        let spare = 64 - self.width();
+        let unused_bits = 64 - self.width();
         match self {
             Bool => (value != 0).into(),
-            _ if self.is_signed() => value << spare >> spare,
-            _ => ((value as u64) << spare >> spare) as i64,
+            _ if self.is_signed() => value << unused_bits >> unused_bits,
+            _ => ((value as u64) << unused_bits >> unused_bits) as i64,
         }
     }
 

@@ -12,7 +12,7 @@ pub(super) fn type_of(expr: &Expr) -> Type {
     expr.ty.expect("every expression of a typed language has a type")
 }
 
-fn is_place(expr: &Expr) -> bool {
+fn is_lvalue(expr: &Expr) -> bool {
     use ExprKind::*;
     matches!(
         expr.kind,
@@ -41,7 +41,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Checks an operand whose place needs the type `wanted`.
+    /// Checks an operand whose context needs the type `wanted`.
     pub fn operand(&mut self, expr: &Expr, wanted: Type) -> Verdict {
         self.expr(expr)?;
         let ty = type_of(expr);
@@ -94,9 +94,9 @@ impl Checker<'_> {
                 claimed_if(is_wide && (is_global || matches!(base.kind, ExprKind::Str { .. })))
             }
             ExprKind::Deref { pointer } => self.pointer(pointer),
-            ExprKind::AddressOf { place } => {
-                require!(is_place(place), "only a place has an address");
-                self.expr(place).map(|()| type_of(place).pointer())
+            ExprKind::AddressOf { place: lvalue } => {
+                require!(is_lvalue(lvalue), "only an lvalue has an address");
+                self.expr(lvalue).map(|()| type_of(lvalue).pointer())
             }
             ExprKind::Field { base, index } => {
                 self.expr(base)?;
@@ -153,7 +153,7 @@ impl Checker<'_> {
             ExprKind::Update { op, target, value, .. } => {
                 require!(
                     !op.is_comparison() && type_of(value).is_arithmetic(),
-                    "this cannot update a place"
+                    "this cannot update an lvalue"
                 );
                 let typing = self.typing(*op, target, value)?;
                 self.operand(value, typing.right)?;
@@ -191,7 +191,7 @@ impl Checker<'_> {
 
     fn target(&mut self, target: &Expr) -> Result<Type, Violation> {
         let ty = type_of(target);
-        require!(is_place(target) && ty.element().is_none(), "this cannot be assigned to");
+        require!(is_lvalue(target) && ty.element().is_none(), "this cannot be assigned to");
         self.size(ty)?;
         self.expr(target).map(|()| ty)
     }

@@ -56,10 +56,10 @@ pub enum Op {
     Copy(usize),
     /// Drops this many values.
     Drop(usize),
-    /// Pops the operands of a place, and pushes what it holds.
-    Load(Place),
-    /// Pops a value and then the operands of a place, and writes there.
-    Store(Place),
+    /// Pops the operands of an lvalue, and pushes what it holds.
+    Load(Lvalue),
+    /// Pops a value and then the operands of an lvalue, and writes there.
+    Store(Lvalue),
 
     Unary(UnaryOp, Integer),
     Binary(BinaryOp, Integer, Pos),
@@ -111,7 +111,7 @@ pub enum Op {
 
 /// Something that can be read and written.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum Lvalue {
     Slot(usize),
     Global(usize),
     /// A word of a struct, a box or a closure, which is its operand.
@@ -122,12 +122,12 @@ pub enum Place {
     Bytes(Access),
 }
 
-impl Place {
+impl Lvalue {
     pub fn operands(self) -> usize {
         match self {
-            Place::Slot(_) | Place::Global(_) => 0,
-            Place::Word(..) => 1,
-            Place::Element(..) | Place::Bytes(_) => 2,
+            Lvalue::Slot(_) | Lvalue::Global(_) => 0,
+            Lvalue::Word(..) => 1,
+            Lvalue::Element(..) | Lvalue::Bytes(_) => 2,
         }
     }
 }
@@ -143,7 +143,7 @@ pub struct Access {
 /// What it means when an operand is null, out of bounds or negative.
 #[derive(Clone, Copy)]
 pub enum Check {
-    /// A runtime error, at this place.
+    /// A runtime error, at this source location.
     At(Pos),
     /// Nothing: the program should have ruled it out.
     Raw,

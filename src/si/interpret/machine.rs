@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use super::code::{Check, Code, Format, Op, Place, Routine};
+use super::code::{Check, Code, Format, Lvalue, Op, Routine};
 use super::objects::{Objects, word};
 use super::reserved::Reserved;
 use super::{Value, arithmetic};
@@ -102,8 +102,8 @@ impl<'a, 'h> Machine<'a, 'h> {
             }
             Op::Copy(count) => self.stack.extend_from_within(self.stack.len() - count..),
             Op::Drop(count) => self.stack.truncate(self.stack.len() - count),
-            Op::Load(place) => return self.load(place).map(Some),
-            Op::Store(place) => self.store(place)?,
+            Op::Load(lvalue) => return self.load(lvalue).map(Some),
+            Op::Store(lvalue) => self.store(lvalue)?,
 
             Op::Unary(op, range) => *self.top() = arithmetic::unary(op, range, *self.top()),
             Op::Binary(op, range, pos) => {
@@ -197,20 +197,20 @@ impl<'a, 'h> Machine<'a, 'h> {
     }
 
     #[inline(always)]
-    fn load(&mut self, place: Place) -> Result<Value, Ending> {
-        Ok(match place {
-            Place::Slot(slot) => self.stack[self.frame.base + slot],
-            Place::Global(position) => self.globals[position],
-            Place::Word(position, format, check) => {
+    fn load(&mut self, lvalue: Lvalue) -> Result<Value, Ending> {
+        Ok(match lvalue {
+            Lvalue::Slot(slot) => self.stack[self.frame.base + slot],
+            Lvalue::Global(position) => self.globals[position],
+            Lvalue::Word(position, format, check) => {
                 let object = check.reference(self.pop(), self.host)?;
                 self.objects.load(word(object, position), format)?
             }
-            Place::Element(format, check) => {
+            Lvalue::Element(format, check) => {
                 let operands = self.pop_two();
                 let address = self.objects.element(operands, format, check, self.host)?;
                 self.objects.load(address, format)?
             }
-            Place::Bytes(access) => {
+            Lvalue::Bytes(access) => {
                 let operands = self.pop_two();
                 self.reserved.load(operands, access, &self.objects)?
             }
@@ -218,21 +218,21 @@ impl<'a, 'h> Machine<'a, 'h> {
     }
 
     #[inline(always)]
-    fn store(&mut self, place: Place) -> Result<(), Ending> {
+    fn store(&mut self, lvalue: Lvalue) -> Result<(), Ending> {
         let value = self.pop();
-        match place {
-            Place::Slot(slot) => self.stack[self.frame.base + slot] = value,
-            Place::Global(position) => self.globals[position] = value,
-            Place::Word(position, format, check) => {
+        match lvalue {
+            Lvalue::Slot(slot) => self.stack[self.frame.base + slot] = value,
+            Lvalue::Global(position) => self.globals[position] = value,
+            Lvalue::Word(position, format, check) => {
                 let object = check.reference(self.pop(), self.host)?;
                 self.objects.store(word(object, position), format, value)?;
             }
-            Place::Element(format, check) => {
+            Lvalue::Element(format, check) => {
                 let operands = self.pop_two();
                 let address = self.objects.element(operands, format, check, self.host)?;
                 self.objects.store(address, format, value)?;
             }
-            Place::Bytes(access) => {
+            Lvalue::Bytes(access) => {
                 let operands = self.pop_two();
                 self.reserved.store(operands, access, value, &mut self.objects)?;
             }

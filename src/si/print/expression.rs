@@ -91,7 +91,7 @@ impl Display for FieldValue {
     }
 }
 
-/// An expression in a place that needs parentheses around any operator below this precedence.
+/// An expression in a context that needs parentheses around any operator below this precedence.
 struct Operand<'a>(&'a Expr, u8);
 
 impl Display for Operand<'_> {

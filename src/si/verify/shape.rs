@@ -24,7 +24,7 @@ pub(super) fn verify(program: &Program, stage: Stage) -> Verdict {
         depth: 0,
         in_loop: false,
         in_global: false,
-        place: Span::default(),
+        current_span: Span::default(),
         verdict: Ok(()),
     };
     for constant in program.constants.iter().flatten() {
@@ -43,7 +43,7 @@ struct Shape {
     in_loop: bool,
     in_global: bool,
     /// The statement or declaration being visited.
-    place: Span,
+    current_span: Span,
     verdict: Verdict,
 }
 
@@ -57,7 +57,7 @@ impl Shape {
     fn nested(&mut self, visit: impl FnOnce(&mut Shape)) {
         if self.depth > self.limit && self.verdict.is_ok() {
             let violation = Violation::new(format!("the tree is more than {} deep", self.limit));
-            self.verdict = Err(violation.at("…", self.place));
+            self.verdict = Err(violation.at("…", self.current_span));
         }
         if self.verdict.is_ok() {
             self.depth += 1;
@@ -221,7 +221,7 @@ impl Visit<'_> for Shape {
             require!(global.ty != Type::Void, "only a result can be `void`");
             verify_name(global.name.as_str()).and_then(|()| shape.variable_type(global.ty))
         });
-        (self.place, self.in_global) = (global.span, true);
+        (self.current_span, self.in_global) = (global.span, true);
         self.visit_expr(&global.init);
         self.in_global = false;
     }
@@ -246,7 +246,7 @@ impl Visit<'_> for Shape {
 
     fn visit_stmt(&mut self, stmt: &Stmt) {
         use StmtKind::{For, ForEach, Loop, While};
-        self.place = stmt.span;
+        self.current_span = stmt.span;
         self.check(stmt, stmt.span, |shape| shape.statement(&stmt.kind));
         let outer = self.in_loop;
         self.in_loop |=
@@ -256,7 +256,7 @@ impl Visit<'_> for Shape {
     }
 
     fn visit_binding(&mut self, binding: &Binding) {
-        self.place = binding.span;
+        self.current_span = binding.span;
         self.check(binding, binding.span, |shape| shape.variable_type(binding.ty));
         any::walk_binding(self, binding);
     }
@@ -272,7 +272,7 @@ impl Visit<'_> for Shape {
 
     fn visit_var(&mut self, var: &Local) {
         let text = var.0.text.as_str();
-        self.check(var, self.place, |shape| {
+        self.check(var, self.current_span, |shape| {
             if shape.stage == Stage::Surface { verify_name(text) } else { Ok(()) }
         });
     }

@@ -1,4 +1,4 @@
-//! The promise of `type-check`: each stated type is right, and is the one that its place asks for.
+//! The promise of `type-check`: each stated type is right, and is the one that its context asks for.
 
 use super::at;
 use super::declarations::Declared;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Body, Job, Translator, find};
 use crate::any::{self, Binding, Expr, ExprKind, Function, Stmt, Visit};
-use crate::interpret::code::{Check, Format, Op, Place, Static, address_of};
+use crate::interpret::code::{Check, Format, Lvalue, Op, Static, address_of};
 use crate::{Local, Type};
 use sic_core::framework::{Pos, Span, Symbol, Violation};
 use sic_core::require;
@@ -76,7 +76,7 @@ impl<'a> Translator<'a> {
             require!(variable.is_shared, "a closure cannot use `{name}`");
             captures.push(variable);
             self.emit(Op::Copy(1));
-            self.emit(Op::Load(Place::Slot(slot)));
+            self.emit(Op::Load(Lvalue::Slot(slot)));
             self.set_word(captures.len());
         }
         self.jobs.push(Job { routine, body: Body::Written { params, captures, block, brace } });
@@ -124,7 +124,7 @@ impl<'a> Translator<'a> {
     }
 
     fn set_word(&mut self, position: usize) {
-        self.emit(Op::Store(Place::Word(position, Format::of(Type::Long), Check::Raw)));
+        self.emit(Op::Store(Lvalue::Word(position, Format::of(Type::Long), Check::Raw)));
     }
 
     /// In a trace, a closure that has no name yet goes by the function that it is written in.

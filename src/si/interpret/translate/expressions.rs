@@ -1,10 +1,10 @@
 //! Expressions, and their types.
 
-use super::places::{Purpose, element_of};
+use super::lvalues::{Purpose, element_of};
 use super::{Translator, find};
 use crate::any::{Expr, ExprKind, LogicalOp};
 use crate::interpret::arithmetic::Integer;
-use crate::interpret::code::{Check, Format, Op, Place, Static, address_of};
+use crate::interpret::code::{Check, Format, Lvalue, Op, Static, address_of};
 use crate::print::excerpt;
 use crate::{BinaryOp, Bytes, Type, UnaryOp};
 use sic_core::framework::{Pos, Verdict, Violation};
@@ -58,8 +58,8 @@ impl<'a> Translator<'a> {
             | E::RawIndex { .. }
             | E::Unbox { .. }
             | E::Memory { .. } => {
-                let (place, ty) = self.place(expr, Purpose::Read)?;
-                self.gives(Op::Load(place), ty)
+                let (lvalue, ty) = self.lvalue(expr, Purpose::Read)?;
+                self.gives(Op::Load(lvalue), ty)
             }
             E::Length { array } => self.length(array, Check::At(here)),
             E::RawLength { array } => self.length(array, Check::Raw),
@@ -134,10 +134,10 @@ impl<'a> Translator<'a> {
             E::New { name, fields } => {
                 let object = self.allocate(Type::Struct { name: *name })?;
                 for field in fields {
-                    let (place, ty) = self.field(object, field.name, Check::Raw)?;
+                    let (lvalue, ty) = self.field(object, field.name, Check::Raw)?;
                     self.emit(Op::Copy(1));
                     self.expect(&field.value, ty)?;
-                    self.emit(Op::Store(place));
+                    self.emit(Op::Store(lvalue));
                 }
                 Ok(object)
             }
@@ -238,7 +238,7 @@ impl<'a> Translator<'a> {
         for (index, value) in (0..).zip(elements) {
             self.code.ops.extend([Op::Copy(1), Op::Push(index)]);
             self.expect(value, element)?;
-            self.emit(Op::Store(Place::Element(format, Check::Raw)));
+            self.emit(Op::Store(Lvalue::Element(format, Check::Raw)));
         }
         Ok(ty)
     }

@@ -6,13 +6,13 @@
 mod calls;
 mod closures;
 mod expressions;
-mod places;
+mod lvalues;
 mod scope;
 mod statements;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Code, Op, Place, Routine, Static};
+use super::code::{Code, Lvalue, Op, Routine, Static};
 use crate::any::{Binding, Function, Program, Stmt};
 use crate::{MAIN, Type};
 use calls::Callee;
@@ -69,7 +69,7 @@ enum Body<'a> {
         block: &'a [Stmt],
         brace: Span,
     },
-    /// It passes its arguments on to the function with this name, which is a value at this place.
+    /// It passes its arguments on to the function with this name, which is a value at this source location.
     Forward(Symbol, Pos),
 }
 
@@ -140,7 +140,7 @@ impl<'a> Translator<'a> {
     fn start(&mut self, program: &'a Program) -> Verdict {
         for (position, global) in program.globals.iter().enumerate() {
             self.expect(&global.init, global.ty)?;
-            self.emit(Op::Store(Place::Global(position)));
+            self.emit(Op::Store(Lvalue::Global(position)));
         }
         self.code.globals = program.globals.len();
         let main = self.call(Symbol::new(MAIN), Vec::new(), Pos::default());

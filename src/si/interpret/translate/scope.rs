@@ -20,7 +20,7 @@ impl Variable {
     }
 }
 
-/// The slots that are in use at one place of a routine.
+/// The slots that are in use at one point of a routine.
 #[derive(Default)]
 pub struct Scope {
     /// For each slot that has a name: that name, and what it meant before.

@@ -1,19 +1,19 @@
 //! Statements, and the scopes of their variables.
 
-use super::places::{Purpose, element_of};
+use super::lvalues::{Purpose, element_of};
 use super::scope::Variable;
 use super::{Pending, Translator};
 use crate::any::{Binding, Expr, Stmt, StmtKind};
-use crate::interpret::code::{Check, Format, Op, Place};
+use crate::interpret::code::{Check, Format, Lvalue, Op};
 use crate::print::excerpt;
 use crate::{Local, Type};
 use sic_core::framework::{Verdict, Violation};
 use sic_core::require;
 
 pub struct Loop {
-    /// The position of the first operation of a round.
+    /// The position of the first operation of an iteration.
     start: usize,
-    /// How many slots are in use between its rounds.
+    /// How many slots are in use between its iterations.
     height: usize,
     /// The jumps that leave it.
     exits: Vec<Pending>,
@@ -33,22 +33,22 @@ impl<'a> Translator<'a> {
                 self.declare(binding.name, binding.ty)?;
             }
             StmtKind::Assign { var, value } => {
-                let (place, ty) = self.variable(*var)?;
+                let (lvalue, ty) = self.variable(*var)?;
                 self.expect(value, ty)?;
-                self.emit(Op::Store(place));
+                self.emit(Op::Store(lvalue));
             }
             StmtKind::Store { target, value } => {
-                let (place, ty) = self.place(target, Purpose::Write)?;
+                let (lvalue, ty) = self.lvalue(target, Purpose::Write)?;
                 self.expect(value, ty)?;
-                self.emit(Op::Store(place));
+                self.emit(Op::Store(lvalue));
             }
             StmtKind::Update { target, op, value, op_span } => {
-                let (place, ty) = self.place(target, Purpose::Write)?;
-                self.emit(Op::Copy(place.operands()));
-                self.emit(Op::Load(place));
+                let (lvalue, ty) = self.lvalue(target, Purpose::Write)?;
+                self.emit(Op::Copy(lvalue.operands()));
+                self.emit(Op::Load(lvalue));
                 let result = self.operator(*op, ty, value, op_span.start)?;
                 require!(result == ty, "it writes {result}, not {ty}");
-                self.emit(Op::Store(place));
+                self.emit(Op::Store(lvalue));
             }
             StmtKind::Eval { value } => {
                 if self.expression(value)? != Type::Void {
@@ -111,7 +111,7 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    /// A loop. `head` starts each round, and returns its jump out of the loop.
+    /// A loop. `head` starts each iteration, and returns its jump out of the loop.
     fn repeat(
         &mut self,
         body: &'a [Stmt],
@@ -149,14 +149,14 @@ impl<'a> Translator<'a> {
 
     fn walk(&mut self, sequence: &'a Expr, binding: &Binding, body: &'a [Stmt]) -> Verdict {
         let ty = element_of(self.value(sequence)?)?;
-        let whole = Op::Load(Place::Slot(self.scope.add_hidden()));
+        let whole = Op::Load(Lvalue::Slot(self.scope.add_hidden()));
         self.code.ops.extend([Op::Push(0), whole, Op::Length(Check::At(sequence.span.start))]);
         self.scope.add_hidden();
         self.scope.add_hidden();
         self.repeat(body, |this| {
             let exit = this.jump_ahead(Op::Count);
-            let index = Op::Load(Place::Slot(this.scope.add_hidden()));
-            let element = Op::Load(Place::Element(Format::of(ty), Check::Raw));
+            let index = Op::Load(Lvalue::Slot(this.scope.add_hidden()));
+            let element = Op::Load(Lvalue::Element(Format::of(ty), Check::Raw));
             this.code.ops.extend([whole, index, element]);
             this.declare(binding.name, ty).map(|()| Some(exit))
         })
@@ -180,7 +180,7 @@ impl<'a> Translator<'a> {
         require!(ty != Type::Void, "the variable `{name}` is void");
         let is_shared = self.sharing.shared.contains(&name);
         if is_shared {
-            let slot = Place::Slot(self.scope.height());
+            let slot = Lvalue::Slot(self.scope.height());
             self.code.ops.extend([Op::Load(slot), Op::Enclose, Op::Store(slot)]);
         }
         self.scope.add(Variable { name, ty, is_shared });

@@ -1,4 +1,4 @@
-"""Splits the making of a struct, a box or an array into an allocation and stores that fill it."""
+"""Splits making a struct, a box or an array into an allocation and initialising stores."""
 
 from sic_pass import Node, run
 from sic_tree import Prelude, rewrite_flat

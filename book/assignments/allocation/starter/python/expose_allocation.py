@@ -1,4 +1,4 @@
-"""Splits the making of a struct, a box or an array into an allocation and stores that fill it.
+"""Splits making a struct, a box or an array into an allocation and initialising stores.
 
 It removes these, shown without their "span" fields. `sic explain si-checked` has the whole grammar.
 

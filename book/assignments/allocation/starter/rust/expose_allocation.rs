@@ -1,4 +1,4 @@
-//! Splits the making of a struct, a box or an array into an allocation and the stores that fill it.
+//! Splits making a struct, a box or an array into an allocation and initialising stores.
 //!
 //! You write these, of `sic::lang::si::allocated`:
 //!

@@ -1,16 +1,16 @@
-//! Where objects are, and reading, writing and initialising them.
+//! Lvalues: where objects are stored, and how they are read, written and initialised.
 
 use super::Builder;
 use super::alias::class_of;
-use super::frame::Home;
-use super::types::{bytes, cell, lower_type};
+use super::frame::Storage;
+use super::types::{bytes, lower_type, memory_type};
 use crate::lang::c::low::{Bits, Expr, ExprKind, Init, Piece};
 use crate::lang::c::{Ident, Type};
 use crate::lang::tac::{self, Alias, BinaryOp, InstKind, Operand, Ty, Var};
 
-/// Where a scalar is.
+/// What a scalar lvalue names: a variable of `tac`, or some bytes of memory.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum Lvalue {
     Variable(Var),
     Memory { address: Operand, bits: Option<Bits>, alias: Alias },
 }
@@ -19,8 +19,8 @@ impl Builder<'_, '_> {
     /// The address of an object or a function, or of the first byte of a bit-field.
     pub fn address(&mut self, expr: &Expr) -> Operand {
         match &expr.kind {
-            ExprKind::Var { name } => match self.homes.get(name) {
-                Some(&home) => self.address_of_home(home),
+            ExprKind::Var { name } => match self.storage.get(name) {
+                Some(&storage) => self.address_of_storage(storage),
                 None => self.compute(Ty::I64, self.symbols.address(*name)),
             },
             ExprKind::Str { value } => {
@@ -37,7 +37,7 @@ impl Builder<'_, '_> {
                 self.initialise(address, expr.ty, init);
                 address
             }
-            _ => unreachable!("only a place has an address"),
+            _ => unreachable!("only an lvalue has an address"),
         }
     }
 
@@ -53,52 +53,52 @@ impl Builder<'_, '_> {
         address
     }
 
-    pub fn place(&mut self, expr: &Expr) -> Place {
+    pub fn lvalue(&mut self, expr: &Expr) -> Lvalue {
         let bits = match &expr.kind {
-            ExprKind::Var { name } if self.homes.contains_key(name) => {
-                return self.local_place(*name, expr.ty);
+            ExprKind::Var { name } if self.storage.contains_key(name) => {
+                return self.local_lvalue(*name, expr.ty);
             }
             ExprKind::Within { spot, .. } => spot.bits,
             _ => None,
         };
-        Place::Memory { address: self.probed_address(expr), bits, alias: self.alias(expr) }
+        Lvalue::Memory { address: self.probed_address(expr), bits, alias: self.alias(expr) }
     }
 
-    pub fn local_place(&mut self, name: Ident, ty: Type) -> Place {
-        match self.homes[&name] {
-            Home::Variable(var, _) => Place::Variable(var),
-            home => Place::Memory {
-                address: self.address_of_home(home),
+    pub fn local_lvalue(&mut self, name: Ident, ty: Type) -> Lvalue {
+        match self.storage[&name] {
+            Storage::Variable(var, _) => Lvalue::Variable(var),
+            storage => Lvalue::Memory {
+                address: self.address_of_storage(storage),
                 bits: None,
                 alias: class_of(ty),
             },
         }
     }
 
-    pub fn read(&mut self, place: Place, ty: Type) -> Operand {
-        match place {
-            Place::Variable(var) => var.into(),
-            Place::Memory { address, bits: Some(bits), alias } => {
+    pub fn read(&mut self, lvalue: Lvalue, ty: Type) -> Operand {
+        match lvalue {
+            Lvalue::Variable(var) => var.into(),
+            Lvalue::Memory { address, bits: Some(bits), alias } => {
                 self.read_bits(address, bits, alias, lower_type(ty))
             }
-            Place::Memory { address, alias, .. } => {
-                self.define(|dest| InstKind::Load { dest, cell: cell(ty), address, alias })
+            Lvalue::Memory { address, alias, .. } => {
+                self.define(|dest| InstKind::Load { dest, cell: memory_type(ty), address, alias })
             }
         }
     }
 
-    /// Writes `value`, and returns what the place then holds.
-    pub fn write(&mut self, place: Place, ty: Type, value: Operand) -> Operand {
-        match place {
-            Place::Variable(var) => {
+    /// Writes `value`, and returns what the lvalue then holds.
+    pub fn write(&mut self, lvalue: Lvalue, ty: Type, value: Operand) -> Operand {
+        match lvalue {
+            Lvalue::Variable(var) => {
                 self.assign(var, lower_type(ty), value);
                 var.into()
             }
-            Place::Memory { address, bits: Some(bits), alias } => {
+            Lvalue::Memory { address, bits: Some(bits), alias } => {
                 self.write_bits(address, bits, alias, lower_type(ty), value)
             }
-            Place::Memory { address, alias, .. } => {
-                self.emit(InstKind::Store { cell: cell(ty), address, value, alias });
+            Lvalue::Memory { address, alias, .. } => {
+                self.emit(InstKind::Store { cell: memory_type(ty), address, value, alias });
                 value
             }
         }
@@ -108,11 +108,11 @@ impl Builder<'_, '_> {
         let (Init::Pieces { pieces }, ty) = (init, self.local_types[&name]);
         match &pieces[..] {
             [only] if ty.is_scalar() => {
-                let (value, place) = (self.value(&only.value), self.local_place(name, ty));
-                self.write(place, ty, value);
+                let (value, lvalue) = (self.value(&only.value), self.local_lvalue(name, ty));
+                self.write(lvalue, ty, value);
             }
             _ => {
-                let address = self.address_of_home(self.homes[&name]);
+                let address = self.address_of_storage(self.storage[&name]);
                 self.initialise(address, ty, init);
             }
         }
@@ -121,12 +121,12 @@ impl Builder<'_, '_> {
     fn initialise(&mut self, object: Operand, ty: Type, Init::Pieces { pieces }: &Init) {
         let whole = pieces.iter().filter(|piece| piece.spot.bits.is_none());
         let covered: u32 = whole.map(|piece| bytes(piece.value.ty, self.layouts)).sum();
-        let has_gaps = covered < bytes(ty, self.layouts);
-        if has_gaps {
+        let needs_zeroing = covered < bytes(ty, self.layouts);
+        if needs_zeroing {
             self.emit(InstKind::ZeroBytes { dest: object, bytes: bytes(ty, self.layouts) });
         }
         for Piece { spot, value } in
-            pieces.iter().filter(|piece| !has_gaps || piece.value.as_int() != Some(0))
+            pieces.iter().filter(|piece| !needs_zeroing || piece.value.as_int() != Some(0))
         {
             let src = self.value(value);
             let dest = self.adjusted(BinaryOp::Add, Ty::I64, object, spot.offset as i64);
@@ -136,7 +136,7 @@ impl Builder<'_, '_> {
                 } else {
                     class_of(value.ty.bare())
                 };
-                self.write(Place::Memory { address: dest, bits: spot.bits, alias }, value.ty, src);
+                self.write(Lvalue::Memory { address: dest, bits: spot.bits, alias }, value.ty, src);
             } else {
                 self.copy_aggregate(dest, src, value.ty);
             }

@@ -3,14 +3,14 @@
 use super::expressions::stated;
 use super::{Translator, find};
 use crate::any::{Expr, ExprKind};
-use crate::interpret::code::{Access, Check, Format, Op, Place};
+use crate::interpret::code::{Access, Check, Format, Lvalue, Op};
 use crate::print::excerpt;
 use crate::{Local, Type};
 use sic_core::framework::{Symbol, Violation};
 use sic_core::require;
 
-/// A place, and the type of what it holds.
-type Found = Result<(Place, Type), Violation>;
+/// An lvalue, and the type of what it holds.
+type Found = Result<(Lvalue, Type), Violation>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -19,13 +19,13 @@ pub enum Purpose {
 }
 
 impl<'a> Translator<'a> {
-    /// Adds the operations that push the operands of a place. Its checks come with its use.
-    pub(super) fn place(&mut self, expr: &'a Expr, purpose: Purpose) -> Found {
+    /// Adds the operations that push the operands of an lvalue. Its checks come with its use.
+    pub(super) fn lvalue(&mut self, expr: &'a Expr, purpose: Purpose) -> Found {
         match &expr.kind {
             ExprKind::Var { name } => self.variable(*name),
             ExprKind::Global { name } => {
                 let (position, ty) = find(&self.globals, *name, "global")?;
-                Ok((Place::Global(position), ty))
+                Ok((Lvalue::Global(position), ty))
             }
             ExprKind::Field { object, field, op_span } => {
                 let object = self.value(object)?;
@@ -51,7 +51,7 @@ impl<'a> Translator<'a> {
                 }
                 let ty = stated(expr)?;
                 let access = Access { offset: *offset, format: Format::of(ty), class: *class };
-                Ok((Place::Bytes(access), ty))
+                Ok((Lvalue::Bytes(access), ty))
             }
             _ => Err(Violation::new(format!("`{}` cannot be written", excerpt(expr)))),
         }
@@ -60,9 +60,9 @@ impl<'a> Translator<'a> {
     pub(super) fn variable(&mut self, name: Local) -> Found {
         let (slot, variable) = self.scope.resolve(name)?;
         if !variable.is_shared {
-            return Ok((Place::Slot(slot), variable.ty));
+            return Ok((Lvalue::Slot(slot), variable.ty));
         }
-        self.emit(Op::Load(Place::Slot(slot)));
+        self.emit(Op::Load(Lvalue::Slot(slot)));
         Ok((boxed(variable.ty), variable.ty))
     }
 
@@ -74,7 +74,7 @@ impl<'a> Translator<'a> {
         };
         let fields = fields.ok_or_else(|| Violation::new(format!("{object} is not a struct")))?;
         let (position, ty) = find(fields, field, "field")?;
-        Ok((Place::Word(position, Format::of(ty), check), ty))
+        Ok((Lvalue::Word(position, Format::of(ty), check), ty))
     }
 
     fn element(
@@ -88,12 +88,12 @@ impl<'a> Translator<'a> {
         require!(sequence != Type::Str || purpose == Purpose::Read, "a `str` cannot be written");
         self.expect(index, Type::Int)?;
         let ty = element_of(sequence)?;
-        Ok((Place::Element(Format::of(ty), check), ty))
+        Ok((Lvalue::Element(Format::of(ty), check), ty))
     }
 }
 
-fn boxed(content: Type) -> Place {
-    Place::Word(0, Format::of(content), Check::Raw)
+fn boxed(content: Type) -> Lvalue {
+    Lvalue::Word(0, Format::of(content), Check::Raw)
 }
 
 pub fn element_of(sequence: Type) -> Result<Type, Violation> {

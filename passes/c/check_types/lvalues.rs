@@ -1,4 +1,4 @@
-//! Expressions that name objects: `*p`, `a[i]` and `s.m`, and what may be done with them.
+//! Lvalues, which are the expressions that name objects: `*p`, `a[i]` and `s.m`, and what may be done with them.
 
 use super::{Checked, Checker, Entity, written};
 use crate::framework::{Diagnostic, Span, Symbol};
@@ -6,7 +6,7 @@ use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{BinaryOp, Type};
 
 /// Whether it names an object or a function, rather than being only a value.
-pub fn is_place(expr: &Expr) -> bool {
+pub fn is_lvalue(expr: &Expr) -> bool {
     use ExprKind::*;
     matches!(whole(expr).kind, Var { .. } | Deref { .. } | Str { .. } | Literal { .. })
 }
@@ -108,21 +108,29 @@ impl Checker<'_> {
         declared.unwrap_or_else(|| self.layouts.align(expr.ty))
     }
 
-    pub(super) fn address_of(&mut self, place: written::Expr, span: Span) -> Checked<Expr> {
-        let place = self.expr(place)?;
-        let is_register = matches!(whole(&place).kind, ExprKind::Var { name }
+    pub(super) fn address_of(&mut self, lvalue: written::Expr, span: Span) -> Checked<Expr> {
+        let lvalue = self.expr(lvalue)?;
+        let is_register = matches!(whole(&lvalue).kind, ExprKind::Var { name }
             if matches!(self.names.get(&name), Some(Entity::Local { is_register: true, .. })));
-        self.require(is_place(&place), place.span, "this is only a value, so it has no address")?;
-        self.require(!is_register, place.span, "a `register` has no address")?;
-        self.require(!self.is_bit_field(&place), place.span, "a bit-field has no address")?;
-        Ok(Expr { ty: place.ty.pointer(), kind: ExprKind::AddressOf { place: place.into() }, span })
+        self.require(
+            is_lvalue(&lvalue),
+            lvalue.span,
+            "this is only a value, so it has no address",
+        )?;
+        self.require(!is_register, lvalue.span, "a `register` has no address")?;
+        self.require(!self.is_bit_field(&lvalue), lvalue.span, "a bit-field has no address")?;
+        Ok(Expr {
+            ty: lvalue.ty.pointer(),
+            kind: ExprKind::AddressOf { place: lvalue.into() },
+            span,
+        })
     }
 
     /// Checks what is to be assigned to.
     pub(super) fn modifiable(&mut self, target: written::Expr) -> Checked<Expr> {
         let target = self.value(target)?;
         let (ty, layout) = (target.ty, self.layouts.get(target.ty));
-        let why = if !is_place(&target) {
+        let why = if !is_lvalue(&target) {
             "is only a value".to_owned()
         } else if !ty.is_scalar() && layout.is_none() {
             format!("is `{ty}`")
