@@ -3,7 +3,7 @@
 //! A call leaves here with arguments of exactly its function's types, so later passes can find that
 //! function again by looking it up.
 
-use super::literals::natural;
+use super::literals::default_type;
 use super::overloads::Candidate;
 use super::{Checker, broken, is_broken, node};
 use crate::framework::{Diagnostic, Span, Symbol, commas};
@@ -71,7 +71,7 @@ impl Checker<'_> {
         op_span: Span,
         span: Span,
     ) -> Expr {
-        let callee = Box::new(self.close(callee));
+        let callee = Box::new(self.with_default_type(callee));
         let (args, ty) = self.pass_to_value(&callee, args, span);
         node(ExprKind::Apply { callee, args, op_span }, span, ty)
     }
@@ -126,14 +126,16 @@ impl Checker<'_> {
         if args.iter().any(is_broken) {
             return None;
         }
-        let naturals: Vec<Option<Type>> =
-            args.iter().map(|arg| natural(arg).filter(|ty| ty.depth() <= MAX_TYPE_DEPTH)).collect();
-        let params: Option<Params> = naturals.iter().copied().collect();
+        let default_types: Vec<Option<Type>> = args
+            .iter()
+            .map(|arg| default_type(arg).filter(|ty| ty.depth() <= MAX_TYPE_DEPTH))
+            .collect();
+        let params: Option<Params> = default_types.iter().copied().collect();
         if let Some(signature) = params.and_then(|params| self.overloads.exact(site.name, params)) {
             return Some(Candidate::placeless(signature));
         }
 
-        let first = naturals.first().copied().flatten();
+        let first = default_types.first().copied().flatten();
         let types: Vec<Type> = args.iter().map(|arg| arg.ty).collect();
         let likely = self.overloads.likely(site.name, &types, first);
         let fits = |candidate: &&Candidate| {
@@ -141,12 +143,12 @@ impl Checker<'_> {
             params.len() == args.len()
                 && args.iter().zip(params.iter()).all(|(arg, &ty)| self.fits(arg, ty))
         };
-        let is_natural = |candidate: &&Candidate| {
-            let mut pairs = naturals.iter().zip(candidate.signature.params.iter());
-            pairs.all(|(natural, param)| natural.is_none_or(|ty| ty == *param))
+        let takes_default_types = |candidate: &&Candidate| {
+            let mut pairs = default_types.iter().zip(candidate.signature.params.iter());
+            pairs.all(|(default_type, param)| default_type.is_none_or(|ty| ty == *param))
         };
         let fitting: Vec<&Candidate> = likely.iter().filter(fits).collect();
-        let best: Vec<&Candidate> = fitting.iter().copied().filter(is_natural).collect();
+        let best: Vec<&Candidate> = fitting.iter().copied().filter(takes_default_types).collect();
         if let ([only], _) | (_, [only]) = (&best[..], &fitting[..]) {
             return Some((*only).clone());
         }

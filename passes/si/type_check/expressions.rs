@@ -1,6 +1,6 @@
 //! The types of names and operators.
 
-use super::literals::{is_open_integer, shared};
+use super::literals::{is_untyped_integer, shared};
 use super::wanted::expected;
 use super::{Cause, Checker, Wanted, broken, is_broken, node};
 use crate::framework::{Diagnostic, Span, Symbol};
@@ -14,7 +14,7 @@ impl Checker<'_> {
         self.coerce(expr, wanted)
     }
 
-    /// Types an expression as far as its own parts decide. It may be left open.
+    /// Types an expression as far as its own parts decide. It may be left untyped.
     pub(super) fn infer(&mut self, unique::Expr { kind, span }: unique::Expr) -> Expr {
         let expr = self.form(kind, span);
         if expr.ty.depth() > MAX_TYPE_DEPTH { self.too_deep(span) } else { expr }
@@ -68,15 +68,15 @@ impl Checker<'_> {
         exprs.into_iter().map(|expr| self.infer(expr)).collect()
     }
 
-    /// Closes an expression that must give a value, of any type.
+    /// Gives its default type to an expression that must have a value, of any type.
     pub(super) fn value(&mut self, expr: Expr) -> Expr {
-        let expr = self.close(expr);
+        let expr = self.with_default_type(expr);
         self.demand(expr, |ty| ty != Type::Void, "a value")
     }
 
-    /// Refuses an expression whose type does not pass `test`. An open integer is tested as `int`.
+    /// Refuses an expression whose type does not pass `test`. An untyped integer is tested as `int`.
     pub(super) fn demand(&mut self, expr: Expr, test: impl Fn(Type) -> bool, what: &str) -> Expr {
-        if is_broken(&expr) || test(if is_open_integer(&expr) { Type::Int } else { expr.ty }) {
+        if is_broken(&expr) || test(if is_untyped_integer(&expr) { Type::Int } else { expr.ty }) {
             return expr;
         }
         self.refuse(expected(what, &self.describe(&expr), expr.span), expr.span)
@@ -146,13 +146,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Makes two operands fit their operator. Arithmetic on open integers stays open.
+    /// Makes two operands fit their operator. Arithmetic on untyped integers stays untyped.
     pub(super) fn operands(&mut self, op: BinaryOp, left: Expr, right: Expr) -> [Expr; 2] {
         if op.is_shift() {
             let count = Wanted::by_rule(Type::Int, "a shift's count is an `int`");
             return [self.demand(left, Type::is_integer, "an integer"), self.coerce(right, count)];
         }
-        if !op.compares() && is_open_integer(&left) && is_open_integer(&right) {
+        if !op.compares() && is_untyped_integer(&left) && is_untyped_integer(&right) {
             return [left, right];
         }
         let what = match op {
@@ -188,14 +188,14 @@ impl Checker<'_> {
             (None, Some(ty)) if ty.depth() <= MAX_TYPE_DEPTH => {
                 Wanted::by_rule(ty, "both sides have one type")
             }
-            (None, _) => return [self.close(left), broken(right.span)],
+            (None, _) => return [self.with_default_type(left), broken(right.span)],
         };
         [self.coerce(left, wanted), self.coerce(right, wanted)]
     }
 
     fn cast(&mut self, operand: unique::Expr, to: Type, span: Span) -> Expr {
         let operand = self.infer(operand);
-        let operand = Box::new(self.close(operand));
+        let operand = Box::new(self.with_default_type(operand));
         let (from, to) = (operand.ty, self.declared.known(to));
         let converts = from.is_scalar() && to.is_integer();
         if !converts && ![from, to].contains(&Type::Unknown) {

@@ -1,16 +1,17 @@
 //! Gives literals the types that their contexts ask for.
 //!
 //! An integer, `null`, the name of overloaded functions, and arithmetic or an array made only of
-//! those, is *open*: its type stays `Unknown` until something above it knows. Each open node is
-//! then closed once, so the time is linear.
+//! those, is *untyped*, like Go's untyped constants: its type stays `Unknown` until an enclosing
+//! node asks for one. In `let n: long = 1 << 40;` that is the `let`. If none asks, the expression
+//! gets its *default type*. Each untyped node is given a type once, so the time is linear.
 
 use super::{Checker, Wanted, broken, is_broken};
 use crate::framework::Diagnostic;
 use crate::lang::si::typed::{Expr, ExprKind};
 use crate::lang::si::{MAX_TYPE_DEPTH, Signature, Type};
 
-/// Whether it is open, and will be an integer.
-pub fn is_open_integer(expr: &Expr) -> bool {
+/// Whether it is untyped, and will be an integer.
+pub fn is_untyped_integer(expr: &Expr) -> bool {
     expr.ty == Type::Unknown
         && matches!(
             expr.kind,
@@ -19,23 +20,23 @@ pub fn is_open_integer(expr: &Expr) -> bool {
 }
 
 /// The type that an expression has if its context asks for none.
-pub fn natural(expr: &Expr) -> Option<Type> {
+pub fn default_type(expr: &Expr) -> Option<Type> {
     match &expr.kind {
         _ if expr.ty != Type::Unknown => Some(expr.ty),
         ExprKind::Int { value } => {
             Some(if Type::Int.holds(*value) { Type::Int } else { Type::Long })
         }
-        ExprKind::Unary { operand, .. } => natural(operand),
-        ExprKind::Binary { op, left, .. } if op.is_shift() => natural(left),
+        ExprKind::Unary { operand, .. } => default_type(operand),
+        ExprKind::Binary { op, left, .. } if op.is_shift() => default_type(left),
         ExprKind::Binary { left, right, .. } => shared([&**left, right]),
         ExprKind::Array { elements } => shared(elements).map(Type::array),
         _ => None,
     }
 }
 
-/// The same for open expressions that must have one type.
+/// The same for untyped expressions that must have one type.
 pub fn shared<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Option<Type> {
-    exprs.into_iter().filter_map(natural).reduce(wider)
+    exprs.into_iter().filter_map(default_type).reduce(wider)
 }
 
 fn wider(first: Type, second: Type) -> Type {
@@ -74,13 +75,13 @@ impl Checker<'_> {
         if ty == Type::Unknown || is_broken(&expr) {
             return if expr.ty == Type::Unknown { broken(expr.span) } else { expr };
         }
-        if is_open_integer(&expr) && ty.is_integer() {
-            self.close_integer(&mut expr, ty);
+        if is_untyped_integer(&expr) && ty.is_integer() {
+            self.type_integer(&mut expr, ty);
         } else if let (Type::Unknown, ExprKind::Array { elements }, Type::Array { element }) =
             (expr.ty, &mut expr.kind, ty)
         {
-            let open = std::mem::take(elements).into_iter();
-            *elements = open.map(|each| self.coerce(each, wanted.element(*element))).collect();
+            let untyped = std::mem::take(elements).into_iter();
+            *elements = untyped.map(|each| self.coerce(each, wanted.element(*element))).collect();
         } else if !self.fits(&expr, ty) {
             return self.refuse(wanted.mismatch(&self.describe(&expr), expr.span), expr.span);
         }
@@ -88,11 +89,11 @@ impl Checker<'_> {
     }
 
     /// Puts an expression in a context that asks for no type.
-    pub(super) fn close(&mut self, expr: Expr) -> Expr {
+    pub(super) fn with_default_type(&mut self, expr: Expr) -> Expr {
         if expr.ty != Type::Unknown || is_broken(&expr) {
             return expr;
         }
-        let message = match natural(&expr) {
+        let message = match default_type(&expr) {
             Some(ty) if ty.depth() > MAX_TYPE_DEPTH => return self.too_deep(expr.span),
             Some(ty) => {
                 return self.coerce(expr, Wanted::by_rule(ty, "an array's elements have one type"));
@@ -108,7 +109,7 @@ impl Checker<'_> {
 
     /// An expression's type for a message, as far as it is known.
     pub(super) fn describe(&self, expr: &Expr) -> String {
-        match (natural(expr), &expr.kind) {
+        match (default_type(expr), &expr.kind) {
             (Some(ty), _) if ty.depth() <= MAX_TYPE_DEPTH => ty.to_string(),
             (_, ExprKind::Function { name }) => format!("fn {name}"),
             (_, ExprKind::Array { .. }) => "[…]".to_owned(),
@@ -116,7 +117,7 @@ impl Checker<'_> {
         }
     }
 
-    fn close_integer(&mut self, expr: &mut Expr, ty: Type) {
+    fn type_integer(&mut self, expr: &mut Expr, ty: Type) {
         expr.ty = ty;
         match &mut expr.kind {
             ExprKind::Int { value } if !ty.holds(*value) => {
@@ -125,11 +126,11 @@ impl Checker<'_> {
                 let range = format!("`{ty}` goes from {least} to {greatest}");
                 *expr = self.refuse(mistake.label(expr.span, "").note(range), expr.span);
             }
-            ExprKind::Unary { operand, .. } => self.close_integer(operand, ty),
+            ExprKind::Unary { operand, .. } => self.type_integer(operand, ty),
             ExprKind::Binary { op, left, right, .. } => {
-                self.close_integer(left, ty);
+                self.type_integer(left, ty);
                 if !op.is_shift() {
-                    self.close_integer(right, ty);
+                    self.type_integer(right, ty);
                 }
             }
             _ => {}

@@ -19,7 +19,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let object = self.infer(object);
-        let object = Box::new(self.close(object));
+        let object = Box::new(self.with_default_type(object));
         let ty = self.field_of(object.ty, field, op_span).ty;
         node(ExprKind::Field { object, field, op_span }, span, ty)
     }
@@ -39,7 +39,7 @@ impl Checker<'_> {
     /// An array or a `str`, and the type of its elements.
     pub(super) fn sequence(&mut self, expr: unique::Expr) -> (Expr, Type) {
         let expr = self.infer(expr);
-        let expr = self.close(expr);
+        let expr = self.with_default_type(expr);
         let expr = self.demand(expr, |ty| ty.element().is_some(), "an array or a `str`");
         let element = expr.ty.element().unwrap_or(Type::Unknown);
         (expr, element)
@@ -88,7 +88,7 @@ impl Checker<'_> {
         )
     }
 
-    /// The first element that has a type decides. If none has, the array is open.
+    /// The first element that has a type decides. If none has, the array is untyped.
     pub(super) fn array(&mut self, elements: Vec<unique::Expr>, span: Span) -> Expr {
         let elements = self.infer_all(elements).into_iter();
         let elements: Vec<Expr> =

@@ -86,7 +86,7 @@ impl Checker<'_> {
             }
             Old::Eval { value } => {
                 let value = self.infer(value);
-                StmtKind::Eval { value: self.close(value) }
+                StmtKind::Eval { value: self.with_default_type(value) }
             }
             Old::Return { value } => StmtKind::Return { value: self.returned(value, span) },
             Old::If { cond, then, otherwise } => {
