@@ -1,12 +1,16 @@
-//! Takes back every promise that arithmetic does not wrap.
+//! Drops the no-wrap flags: every promise that signed arithmetic does not overflow.
 //!
-//! The processor wraps anyway. Once ranges and `widen-counters` have used the promises, later passes
-//! need look for only one form of each operator.
+//!     t = a +! b    =>    t = a + b
+//!
+//! C leaves signed overflow undefined, so its `+` becomes `+!`, which promises not to wrap (LLVM
+//! calls this `nsw`). Range analysis and `widen-counters` use the promise. The processor wraps
+//! anyway, so afterwards it can be dropped, and later passes need look for only one form of each
+//! operator.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{Inst, Ssa};
 
-#[sic::pass]
+#[sic::pass(known_as("dropping no-wrap flags"))]
 pub struct AllowWrapping;
 
 impl FunctionPass for AllowWrapping {

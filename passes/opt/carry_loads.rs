@@ -1,22 +1,31 @@
-//! Keeps what a loop reads from a fixed address in a variable.
+//! Register promotion: keeps what a loop loads from an invariant address in a variable.
 //!
-//! The load moves before the loop. If the loop also stores there, each store sets the variable too,
-//! so `total += x` no longer waits for memory in every round (after Cooper and Lu, "Register
-//! Promotion in C Programs", 1997). The stores stay, so it does not matter who else reads them. No
-//! other write in the loop may overlap the address.
+//!     loop:                     held = load [p]
+//!         t = load [p]          loop:
+//!         u = t + x       =>        t = held
+//!         store [p], u              u = t + x
+//!                                   store [p], u
+//!                                   held = u
 //!
-//! Loading early must be harmless, so the loop has to start with an access of that address, before
-//! any call or check. `rotate-loops` makes that common.
+//! The load moves to the loop's preheader. If the loop also stores to that address, each store sets
+//! the variable too, so `total += x` no longer waits for memory in every iteration. The stores
+//! stay, so it does not matter who else reads the address. Alias analysis must show that no other
+//! write in the loop overlaps it.
+//!
+//! Loading early must not trap, so the loop has to start with an access of that address, before any
+//! call or check. `rotate-loops` makes that common. See Cooper and Lu, "Register Promotion in C
+//! Programs", 1997.
 
 use std::mem::take;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{
-    Access, Alias, Block, Expr, ExternAttributes, Function, Inst, InstKind, Nest, Ssa, Writes,
+    Access, Alias, AliasAnalysis, Block, Expr, ExternAttributes, Function, Inst, InstKind,
+    LoopForest, Ssa,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("register promotion", "scalar promotion", "loop-invariant load motion"))]
 pub struct CarryLoads {
     /// The most instructions and blocks in a loop that is looked at.
     #[default(300)]
@@ -35,28 +44,33 @@ impl FunctionPass for CarryLoads {
         if !function.insts().any(is_load) {
             return Ssa(function);
         }
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let writes = Writes::new(&function, &nest.cfg, &nest.dominators, ExternAttributes::of(cx));
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+        let aliases = AliasAnalysis::new(
+            &function,
+            &forest.cfg,
+            &forest.dominators,
+            ExternAttributes::of(cx),
+        );
         let mut carried = 0;
-        for body in nest.small_bodies(&function, self.size) {
+        for body in forest.small_bodies(&function, self.size) {
             let mut chosen: Vec<Access> = Vec::new();
             let start = function.blocks[body[0]].insts.iter().take_while(|inst| !inst.may_stop());
             for access in start.filter_map(Inst::access) {
                 if chosen.len() < self.addresses
-                    && nest.is_invariant(access.address, body[0])
+                    && forest.is_invariant(access.address, body[0])
                     && !chosen.contains(&access)
-                    && can_carry(access, &function, &body, &writes)
+                    && can_carry(access, &function, &body, &aliases)
                 {
                     chosen.push(access);
                 }
             }
             carried += chosen.len();
             for access in chosen {
-                carry(access, &mut function, &body, nest.preheader(body[0]));
+                carry(access, &mut function, &body, forest.preheader(body[0]));
             }
         }
         if carried > 0 {
-            function.make_assignments_single();
+            function.construct_ssa();
         }
         cx.count("loads carried", carried);
         Ssa(function)
@@ -68,15 +82,20 @@ fn is_load(inst: &Inst) -> bool {
 }
 
 /// Whether the loop loads with `access`, and writes that memory in no other way.
-fn can_carry(access: Access, function: &Function, body: &[BlockId], writes: &Writes) -> bool {
+fn can_carry(
+    access: Access,
+    function: &Function,
+    body: &[BlockId],
+    aliases: &AliasAnalysis,
+) -> bool {
     let (read, mut insts) =
-        (writes.footprint(access), body.iter().flat_map(|&id| &function.blocks[id].insts));
+        (aliases.footprint(access), body.iter().flat_map(|&id| &function.blocks[id].insts));
     let is_same = |inst: &Inst| inst.access() == Some(access);
     access.alias != Alias::Volatile {}
         && insts.clone().any(|inst| is_same(inst) && is_load(inst))
-        && (writes.spare_in_loop(read, body[0])
+        && (aliases.is_unclobbered_in_loop(read, body[0])
             || insts.all(|inst| {
-                is_same(inst) || writes.written_by(inst).is_none_or(|write| !write.overlaps(&read))
+                is_same(inst) || aliases.written_by(inst).is_none_or(|write| !write.overlaps(&read))
             }))
 }
 

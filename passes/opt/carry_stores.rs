@@ -1,19 +1,29 @@
-//! Hands what one round of a loop stores to the next round, which would load it.
+//! Loop-carried store forwarding: passes what one iteration stores to the next, which would load
+//! it.
 //!
-//! In `a[i] = a[i - 1] + x`, each round waits for the last one's store to come back from memory. A
-//! parameter of the loop carries the value instead, and only the first round's is loaded, before
-//! the loop. So that this is harmless, the load must start the loop, before any call or check.
+//!     loop:                     t = a[i - 1]
+//!         t = a[i - 1]          loop:
+//!         u = t + x       =>        u = t + x
+//!         a[i] = u                  a[i] = u
+//!         i = i + 1                 t = u
+//!                                   i = i + 1
 //!
-//! The two addresses must differ by a constant alone, as `regroup-addresses` leaves them.
+//! On the left, each iteration waits for the last one's store to come back from memory. On the
+//! right, a parameter of the loop's header carries the value, and only the first iteration's is
+//! loaded, in the preheader. That early load must not trap, so it has to be in the header, before
+//! any call or check.
+//!
+//! The two addresses must differ by a constant alone, as `regroup-addresses` leaves them. See
+//! Callahan, Carr and Kennedy, "Improving Register Allocation for Subscripted Variables", 1990.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{
-    Access, Alias, Builder, Definitions, Expr, ExternAttributes, Function, Induction, Inst,
-    InstKind, Nest, Operand, Param, Ssa, Ty, Writes,
+    Access, Alias, AliasAnalysis, Builder, Definitions, Expr, ExternAttributes, Function,
+    Induction, Inst, InstKind, LoopForest, Operand, Param, Ssa, Ty,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("loop-carried store forwarding", "predictive commoning"))]
 pub struct CarryStores {
     /// The most instructions and blocks in a loop that is looked at.
     #[default(100)]
@@ -29,23 +39,27 @@ impl FunctionPass for CarryStores {
         if !function.insts().any(|inst| matches!(inst.kind, InstKind::Store { .. })) {
             return Ssa(function);
         }
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let (writes, definitions) = (
-            Writes::new(&function, &nest.cfg, &nest.dominators, ExternAttributes::of(cx)),
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+        let (aliases, definitions) = (
+            AliasAnalysis::new(
+                &function,
+                &forest.cfg,
+                &forest.dominators,
+                ExternAttributes::of(cx),
+            ),
             Definitions::new(&function),
         );
-        for body in nest.small_bodies(&function, self.size) {
+        for body in forest.small_bodies(&function, self.size) {
             let header = body[0];
-            let ([latch], true) =
-                (&nest.latches(header).collect::<Vec<_>>()[..], nest.is_innermost(&body))
-            else {
+            let Some(latch) = forest.only_latch(header) else { continue };
+            if !forest.is_innermost(&body) {
                 continue;
-            };
-            let induction = Induction::new(&function, &nest, &definitions, header);
+            }
+            let induction = Induction::new(&function, &forest, &definitions, header);
             let each =
-                Loop { nest: &nest, definitions: &definitions, induction, header, latch: *latch };
+                Loop { forest: &forest, definitions: &definitions, induction, header, latch };
             let insts = function.blocks[header].insts.iter().take_while(|inst| !inst.may_stop());
-            let found = |(at, _)| Some((at, each.stored_for(at, &body, &function, &writes)?));
+            let found = |(at, _)| Some((at, each.stored_for(at, &body, &function, &aliases)?));
             for (at, value) in insts.enumerate().filter_map(found).collect::<Vec<_>>() {
                 each.carry(at, value, &mut function);
                 cx.count("stores carried", 1);
@@ -56,7 +70,7 @@ impl FunctionPass for CarryStores {
 }
 
 struct Loop<'a> {
-    nest: &'a Nest,
+    forest: &'a LoopForest,
     definitions: &'a Definitions,
     header: BlockId,
     latch: BlockId,
@@ -64,24 +78,25 @@ struct Loop<'a> {
 }
 
 impl Loop<'_> {
-    /// The value that each round stores where the next one's load, at `at` in the header, reads.
+    /// The value that each iteration stores where the next one's load, at `at` in the header,
+    /// reads.
     fn stored_for(
         &self,
         at: usize,
         body: &[BlockId],
         function: &Function,
-        writes: &Writes,
+        aliases: &AliasAnalysis,
     ) -> Option<Operand> {
         let (inst, earlier) = function.blocks[self.header].insts[..=at].split_last()?;
         let load = inst.access().filter(|_| !inst.has_effect())?;
         let (base, offset) = self.definitions.base_and_offset(load.address);
         let stride = self.induction.stride(load.address)?.constant.filter(|&it| it != 0)?;
         let wanted = (base, offset.checked_add(stride)?);
-        let read = writes.footprint(load);
-        if earlier.iter().filter_map(|inst| writes.written_by(inst)).any(|it| it.overlaps(&read)) {
+        let read = aliases.footprint(load);
+        if earlier.iter().filter_map(|inst| aliases.written_by(inst)).any(|it| it.overlaps(&read)) {
             return None;
         }
-        let always = body.iter().filter(|&&id| self.nest.dominators.dominates(id, self.latch));
+        let always = body.iter().filter(|&&id| self.forest.dominators.dominates(id, self.latch));
         let mut insts = always
             .flat_map(|&id| function.blocks[id].insts.iter().enumerate().map(move |it| (id, it)));
         insts.find_map(|(id, (position, inst))| {
@@ -89,8 +104,8 @@ impl Loop<'_> {
             (cell == load.cell
                 && !matches!(alias, Alias::Fixed {} | Alias::Volatile {})
                 && self.definitions.base_and_offset(address) == wanted
-                && writes.spare(
-                    writes.footprint(Access { address, ..load }),
+                && aliases.is_unclobbered(
+                    aliases.footprint(Access { address, ..load }),
                     (id, position),
                     (self.latch, usize::MAX),
                 ))
@@ -114,8 +129,12 @@ impl Loop<'_> {
         out.pos = pos;
         let address = self.induction.after(0, address, Ty::I64, &mut out);
         let first = out.load(cell, address, alias);
-        function.blocks[self.nest.preheader(self.header)].hand_on(&mut out.insts, first, label);
+        function.blocks[self.forest.preheader(self.header)].append_and_pass(
+            &mut out.insts,
+            first,
+            label,
+        );
         let next = out.value(param.ty, cell.kept(stored));
-        function.blocks[self.latch].hand_on(&mut out.insts, next, label);
+        function.blocks[self.latch].append_and_pass(&mut out.insts, next, label);
     }
 }

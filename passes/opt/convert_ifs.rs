@@ -1,9 +1,18 @@
-//! Computes both arms of a small `if`, and selects the result without a branch.
+//! If-conversion: computes both arms of a small `if`, and selects the result without a branch.
 //!
-//! A branch that the processor guesses wrong costs as much as dozens of instructions. Arms that
-//! have an effect, read memory or divide stay behind their branch. So does a choice on the way into
-//! a switch, as in an interpreter: the branch would tell the processor which case comes next.
-//! A search through memory keeps it too: its test seldom holds, and its next load would wait for a select.
+//!     if (a < b)             c = a < b
+//!         x = a + 1    =>    t = a + 1
+//!     else                   x = c ? t : b
+//!         x = b
+//!
+//! A mispredicted branch costs as much as dozens of instructions, and a select becomes a
+//! conditional move, which needs no prediction. Both arms now always run, so an arm that has a side
+//! effect, reads memory or divides stays behind its branch.
+//!
+//! Two more kinds of branch stay. One leads into a switch, as in an interpreter, where it helps the
+//! processor to predict the next case. The other is the test of a search through memory, which
+//! seldom holds, and whose next load would have to wait for the select. See Allen, Kennedy,
+//! Porterfield and Warren, "Conversion of Control Dependence to Data Dependence", 1983.
 
 mod searches;
 
@@ -15,7 +24,7 @@ use crate::lang::tac::{
     Block, Builder, Cond, Expr, Function, Inst, Label, Param, Ssa, Target, Terminator, Test, Ty,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("if-conversion"))]
 pub struct ConvertIfs {
     /// The most instructions in the two arms, with one more for each value that is selected.
     #[default(6)]
@@ -61,7 +70,7 @@ impl FunctionPass for ConvertIfs {
     }
 }
 
-/// One way out of a branch: instructions that may run either way, and the jump after them.
+/// One side of a branch: instructions that can be speculated, and the jump after them.
 #[derive(Clone, Copy)]
 struct Arm<'a> {
     insts: &'a [Inst],
@@ -89,8 +98,8 @@ impl<'a> Arm<'a> {
     }
 }
 
-/// Whether only integers are selected, or the lesser or the greater of two floats that are compared.
-/// Processors have instructions for only those.
+/// Whether only integers are selected, or the lesser or the greater of two floats that are
+/// compared. Processors have instructions for only those.
 fn can_select(test: Test, [then, otherwise]: [&Target; 2], params: &[Param]) -> bool {
     let is_strict = matches!(test.cond, Cond::FLt | Cond::FGt | Cond::FNotLt | Cond::FNotGt);
     let compared = [(test.left, test.right), (test.right, test.left)];
@@ -102,7 +111,8 @@ fn can_select(test: Test, [then, otherwise]: [&Target; 2], params: &[Param]) -> 
     })
 }
 
-/// Ends the block `id` with `insts`, and a jump whose arguments `test` selects from the two `exits`.
+/// Ends the block `id` with `insts`, and a jump whose arguments `test` selects from the two
+/// `exits`.
 fn convert(
     function: &mut Function,
     id: BlockId,

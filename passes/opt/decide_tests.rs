@@ -1,10 +1,16 @@
-//! Answers a comparison from earlier branches and checks on the same two operands.
+//! Redundant branch elimination: decides a comparison from the branches and checks that dominate
+//! it.
 //!
-//! Below `if a < b`, a second `a < b` holds, `a != b` does too, and `a > b` does not. Two values
-//! can stand to each other in only five ways, so all that is known of a pair is a set of five bits.
+//!     if (a < b)                   if (a < b)
+//!         if (a != b) f()    =>        f()
+//!         if (a > b) g()
 //!
-//! That removes a null check below another, or below `if (p != null)`. New objects and symbols
-//! are known not to be null from the start.
+//! Only tests of the same two operands are used. Two integers can be ordered in just five set:
+//! they are equal, or the first is less or greater as a signed number and less or greater as an
+//! unsigned one. So all that is known of a pair is a set of five bits, which each test narrows.
+//!
+//! That removes a null check below another, or below `if (p != null)`. The addresses of symbols, of
+//! stack objects and of new objects are known not to be null from the start.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +18,7 @@ use crate::analysis::{BlockId, Dominators, UndoLog};
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{Cond, Expr, ExternAttributes, Inst, InstKind, Operand, Ssa, Test, Ty, Var};
 
-#[sic::pass]
+#[sic::pass(known_as("redundant branch elimination", "null-check elimination"))]
 pub struct DecideTests;
 
 impl FunctionPass for DecideTests {
@@ -69,36 +75,40 @@ fn never_null(inst: &Inst, externs: &ExternAttributes) -> Option<Var> {
     }
 }
 
-/// One pair of values for each way to stand: equal, or less or greater as signed and as unsigned.
-const WAYS: [(i64, i64); 5] = [(0, 0), (0, 1), (1, 0), (-1, 0), (0, -1)];
+/// One pair of values for each possible ordering: equal, or less or greater as signed and as
+/// unsigned.
+const ORDERINGS: [(i64, i64); 5] = [(0, 0), (0, 1), (1, 0), (-1, 0), (0, -1)];
 
-/// A set of [`WAYS`], one bit each.
-type Ways = u8;
-const ANY_WAY: Ways = 0b11111;
+/// A set of [`ORDERINGS`], one bit each.
+type Orderings = u8;
+const ANY_ORDERING: Orderings = 0b11111;
 
 /// The same for floats: equal, less, greater, and unordered by a NaN on either side.
-const FLOAT_WAYS: [(f64, f64); 5] = [(0., 0.), (0., 1.), (1., 0.), (f64::NAN, 0.), (0., f64::NAN)];
+const FLOAT_ORDERINGS: [(f64, f64); 5] =
+    [(0., 0.), (0., 1.), (1., 0.), (f64::NAN, 0.), (0., f64::NAN)];
 
-fn ways_that_satisfy(cond: Cond, ty: Ty) -> Ways {
+fn orderings_that_satisfy(cond: Cond, ty: Ty) -> Orderings {
     let bits = |(left, right)| (ty.float_bits(left), ty.float_bits(right));
-    let pairs = if ty.is_float() { FLOAT_WAYS.map(bits) } else { WAYS };
-    pairs.iter().fold(0, |ways, &(left, right)| ways << 1 | Ways::from(cond.holds(ty, left, right)))
+    let pairs = if ty.is_float() { FLOAT_ORDERINGS.map(bits) } else { ORDERINGS };
+    pairs
+        .iter()
+        .fold(0, |set, &(left, right)| set << 1 | Orderings::from(cond.holds(ty, left, right)))
 }
 
 type Pair = (Ty, Operand, Operand);
 
 #[derive(Default)]
 struct Facts {
-    possible: FxHashMap<Pair, Ways>,
-    log: UndoLog<(Pair, Ways)>,
+    possible: FxHashMap<Pair, Orderings>,
+    log: UndoLog<(Pair, Orderings)>,
 }
 
 impl Facts {
     fn learn(&mut self, test: Test, block: BlockId) {
         let Test { cond, ty, left, right } = test.ordered();
-        let possible = self.possible.entry((ty, left, right)).or_insert(ANY_WAY);
+        let possible = self.possible.entry((ty, left, right)).or_insert(ANY_ORDERING);
         self.log.push(block, ((ty, left, right), *possible));
-        *possible &= ways_that_satisfy(cond, ty);
+        *possible &= orderings_that_satisfy(cond, ty);
     }
 
     fn outcome(&self, test: Test) -> Option<bool> {
@@ -107,7 +117,7 @@ impl Facts {
             return Some(cond.holds(ty, 0, 0));
         }
         let possible = *self.possible.get(&(ty, left, right))?;
-        match possible & ways_that_satisfy(cond, ty) {
+        match possible & orderings_that_satisfy(cond, ty) {
             0 => Some(false),
             satisfying if satisfying == possible => Some(true),
             _ => None,

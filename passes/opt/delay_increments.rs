@@ -1,8 +1,13 @@
-//! Adds to a loop's counter as late as possible.
+//! Sinks the increment of a loop's counter down to its first use.
 //!
-//! After `*p++ = x`, both the old `p` and the new one are live until the store. They then need two
-//! registers, and a copy in every round. So a parameter plus a constant moves down to its first use,
-//! if all its uses are in one block of the same loop.
+//!     next = p + 1             store [p], x
+//!     store [p], x       =>    next = p + 1
+//!     goto loop(next)          goto loop(next)
+//!
+//! On the left, which is what `*p++ = x` gives, the live ranges of `p` and `next` overlap. They
+//! then need two registers, and a copy in every iteration. On the right the register allocator can
+//! coalesce them. A block parameter plus a constant moves only if all its uses are in one block of
+//! the same loop.
 
 use std::mem::take;
 
@@ -10,7 +15,7 @@ use crate::analysis::{BlockId, Dominators, Loops};
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::tac::{BinaryOp, Expr, Inst, InstKind, Operand, Ssa, Var};
 
-#[sic::pass]
+#[sic::pass(known_as("increment sinking"))]
 pub struct DelayIncrements;
 
 impl FunctionPass for DelayIncrements {
@@ -79,7 +84,10 @@ fn increment(inst: &Inst) -> Option<(Var, Var)> {
     else {
         return None;
     };
-    right.constant().and(Some((dest, left.var()?)))
+    match (left, right) {
+        (Operand::Var(counter), Operand::Const(_)) => Some((dest, counter)),
+        _ => None,
+    }
 }
 
 fn release(operand: &Operand, waiting: &mut Table<Var, Option<Inst>>, out: &mut Vec<Inst>) {

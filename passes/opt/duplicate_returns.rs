@@ -1,11 +1,17 @@
-//! Returns at once, in place of jumping to a block that only returns.
+//! Tail duplication of returns: returns at once, in place of jumping to a block that only returns.
 //!
-//! A call that was followed by such a jump is then plainly a tail call.
+//!         t = call f(x)              t = call f(x)
+//!         goto end(t)      =>        return t
+//!     end(result):
+//!         return result
+//!
+//! A call that was followed by such a jump is then plainly a tail call, which `loop-tail-calls` and
+//! `mark-tail-calls` look for.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{Operand, Ssa, Terminator};
 
-#[sic::pass]
+#[sic::pass(known_as("return duplication", "tail duplication"))]
 pub struct DuplicateReturns;
 
 impl FunctionPass for DuplicateReturns {

@@ -1,15 +1,18 @@
-//! Makes private data read-only if nothing can write it.
+//! Makes a private global read-only if nothing can write it.
 //!
-//! That is so when no function stores through its address or lets the address escape, and no other
-//! datum holds it. `fold-constant-loads` can then turn `static int size = 100;` into a constant.
+//!     data size = i32 100    =>    const size = i32 100
+//!
+//! This is an escape analysis of globals. Nothing can write one if no function stores through its
+//! address or lets the address escape, and no other datum holds the address. `fold-constant-loads`
+//! can then turn a use of `static int size = 100;` into a constant.
 
 use rustc_hash::FxHashSet;
 
 use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::runtime;
-use crate::lang::tac::{Attribute, Datum, Expr, Inst, InstKind, Item, Origins, Root, Ssa, Usage};
+use crate::lang::tac::{Attribute, Datum, Expr, Inst, InstKind, Item, PointsTo, Root, Ssa, Usage};
 
-#[sic::pass]
+#[sic::pass(known_as("read-only global detection"))]
 pub struct FindConstantData;
 
 impl Pass for FindConstantData {
@@ -32,8 +35,8 @@ impl Pass for FindConstantData {
         for function in &module.functions {
             let mut symbols = function.insts().filter_map(Inst::symbol);
             if symbols.any(|symbol| unwritten.contains(&Root::Symbol(symbol))) {
-                let origins = Origins::new(function, &function.cfg(), &externs);
-                for root in function.insts().filter_map(|inst| endangered(inst, &origins)) {
+                let points_to = PointsTo::new(function, &function.cfg(), &externs);
+                for root in function.insts().filter_map(|inst| possibly_written(inst, &points_to)) {
                     unwritten.remove(&root);
                 }
             }
@@ -47,12 +50,14 @@ impl Pass for FindConstantData {
 }
 
 /// The object that `inst` writes, or whose address it takes for a use that cannot be followed.
-fn endangered(inst: &Inst, origins: &Origins) -> Option<Root> {
+fn possibly_written(inst: &Inst, points_to: &PointsTo) -> Option<Root> {
     match inst.kind {
         InstKind::Store { address: dest, .. }
         | InstKind::CopyBytes { dest, .. }
-        | InstKind::ZeroBytes { dest, .. } => origins.root(dest),
+        | InstKind::ZeroBytes { dest, .. } => points_to.root(dest),
         InstKind::Assign { value: Expr::Outside { symbol }, .. } => Some(Root::Symbol(symbol)),
-        _ => inst.symbol().map(Root::Symbol).filter(|&root| origins.usage(root) == Usage::Escapes),
+        _ => {
+            inst.symbol().map(Root::Symbol).filter(|&root| points_to.usage(root) == Usage::Escapes)
+        }
     }
 }

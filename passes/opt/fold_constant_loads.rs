@@ -1,8 +1,11 @@
-//! Replaces a load from data that cannot change by what the data holds.
+//! Folds a load from constant data to the value that the data holds.
 //!
-//! The data is read-only, or the load is `Fixed`. That gives the length of a string literal, the
-//! code of a closure that captures nothing, and an entry of a table at a constant index. A load
-//! that spans two items stays.
+//!     const table = i32 10, i32 20    =>    const table = i32 10, i32 20
+//!     t = load i32 [&table + 4]             t = 20
+//!
+//! The data must be read-only, or the load marked `fixed`. That gives the length of a string
+//! literal, the code of a closure that captures nothing, and an entry of a table at a constant
+//! index. A load that spans two items of the data stays.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,7 +14,7 @@ use crate::lang::tac::{
     Alias, Datum, Definitions, Expr, Globals, InstKind, Item, MemoryType, Operand, Ssa,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("constant load folding"))]
 pub struct FoldConstantLoads;
 
 impl Pass for FoldConstantLoads {
@@ -21,7 +24,10 @@ impl Pass for FoldConstantLoads {
 
     fn run(&self, mut module: Module<Ssa>, cx: &mut Context) -> Result<Module<Ssa>, Error> {
         let data = Data::new(&module.globals);
-        for Ssa(function) in module.functions.iter_mut().filter(|_| !data.items.is_empty()) {
+        if data.items.is_empty() {
+            return Ok(module);
+        }
+        for Ssa(function) in &mut module.functions {
             let definitions = Definitions::new(function);
             for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
                 let InstKind::Load { dest, cell, address, alias } = inst.kind else { continue };
@@ -65,10 +71,16 @@ impl<'a> Data<'a> {
             return None;
         }
         // A constant has no room for a vector whose halves differ.
-        let offset = usize::try_from(offset).ok().filter(|_| cell != MemoryType::V128)?;
+        if cell == MemoryType::V128 {
+            return None;
+        }
+        let offset = usize::try_from(offset).ok()?;
         let position = ends.partition_point(|&end| end <= offset);
         let (item, end) = (datum.items.get(position)?, ends[position]);
-        let start = (offset + cell.bytes() <= end).then_some(offset + item.bytes() - end)?;
+        if offset + cell.bytes() > end {
+            return None;
+        }
+        let start = offset + item.bytes() - end;
         let bytes: &[u8] = match *item {
             Item::Address { symbol, offset: 0 } if cell == MemoryType::I64 => {
                 let is_outside = self.outside.contains(&symbol);

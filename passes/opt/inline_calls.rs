@@ -1,14 +1,19 @@
-//! Replaces calls of small functions by their bodies.
+//! Inlining: replaces calls of small functions by their bodies.
 //!
-//! Callees are finished before their callers, so a body is judged with its own calls inlined. A
-//! larger body is worth it in a loop, and where arguments are constants that will fold; a much
-//! larger one if that is the only call of a private function, which can then be removed. A caller
-//! grows by a bounded amount, so the program stays within a constant factor of its size.
+//!     fn square(x) { return x * x }    =>    fn square(x) { return x * x }
+//!     y = call square(a)                     y = a * a
 //!
-//! A function is not inlined if it can reach itself, is variadic, or has large stack objects, which
-//! would stay on the stack for as long as the caller does. Every function stays, for other callers.
-//! A caller that may be recursive takes in only bodies that need next to no stack.
-//! The attribute `NoInline` keeps a function out, and `AlwaysInline` lifts the limits on its size.
+//! The call graph is walked bottom-up, so a callee is measured with its own calls already inlined.
+//! A larger callee is accepted at a call in a loop, and where arguments are constants that will
+//! fold. A much larger one is accepted if that is the only call of a private function, which can
+//! then be removed. Each caller has a budget for growth, so the program stays within a constant
+//! factor of its size.
+//!
+//! A function is not inlined if it is recursive or variadic, or has large stack objects, which
+//! would stay on the stack for as long as the caller does. A caller that may be recursive accepts
+//! only callees that need almost no stack. The attribute `NoInline` forbids inlining a function,
+//! and `AlwaysInline` lifts the limits on its size. No function is removed here. See Muchnick,
+//! "Advanced Compiler Design and Implementation", chapter 15.
 
 mod recursion;
 
@@ -27,7 +32,7 @@ const CONSTANT_BONUS: usize = 4;
 /// twice would otherwise grow exponentially.
 const MAX_FORCED_SIZE: usize = 5000;
 
-#[sic::pass]
+#[sic::pass(known_as("inlining", "inline expansion", "procedure integration"))]
 pub struct InlineCalls {
     /// The most instructions and blocks in a function that is inlined anywhere.
     #[default(16)]
@@ -97,7 +102,7 @@ impl Pass for InlineCalls {
 /// A function that is finished, and may be inlined.
 struct Ready {
     position: usize,
-    /// What it costs to inline, which is nothing if the program insists.
+    /// What it costs to inline, which is 0 if it has `AlwaysInline`.
     size: usize,
     /// Whether it is private, and called in just one place.
     is_sole: bool,
@@ -145,7 +150,7 @@ impl InlineCalls {
                 chosen.push(None);
             }
         }
-        // The room goes to the innermost loops first, and there to the smallest bodies.
+        // The budget goes to the innermost loops first, and there to the smallest bodies.
         candidates.sort_unstable();
         let mut room = self.growth.saturating_add(2 * caller.size());
         for (_, size, call, callee) in candidates {

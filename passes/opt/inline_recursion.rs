@@ -1,17 +1,25 @@
-//! Inlines a small recursive function into itself, a few levels deep.
+//! Recursive inlining: inlines a small recursive function into itself, a few levels deep.
+//!
+//!     fn f(n):                        fn f(n):
+//!         if (n == 0) return              if (n == 0) return
+//!         out(n)                =>        out(n)
+//!         f(n - 1)                        if (n - 1 == 0) return
+//!                                         out(n - 1)
+//!                                         f(n - 1 - 1)
 //!
 //! This does for recursion what unrolling does for a loop. Most calls in a branching recursion
 //! reach a base case at once, and then cost far more than the work they do.
 //!
 //! It also shows that `f(n - 1)` and `f(n - 2)` both call `f(n - 3)`. If those calls are marked
-//! pure, `number-values` can drop the second, but only where the first is sure to have run. So the
-//! ways that meet no base case get their own copy of the code (Hwu and others, "The Superblock", 1993).
+//! pure, `number-values` can drop the second, but only where the first dominates it. So tail
+//! duplication gives the paths that meet no base case their own copy of the code (Hwu and others,
+//! "The Superblock", 1993).
 
 use crate::analysis::Cfg;
 use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::tac::{Attribute, Block, Function, Ssa};
 
-#[sic::pass]
+#[sic::pass(known_as("recursive inlining", "recursion unrolling"))]
 pub struct InlineRecursion {
     /// The most levels to inline.
     #[default(3)]
@@ -53,14 +61,15 @@ impl InlineRecursion {
         if let Some(function) = &mut grown
             && original.has_overlapping_recursion()
         {
-            separate_deepest_ways(function);
+            duplicate_deepest_paths(function);
         }
         Ssa(grown.unwrap_or(original))
     }
 }
 
-/// Starts the function in a copy of itself, which it leaves by any branch that skips a call.
-fn separate_deepest_ways(function: &mut Function) {
+/// Forms a superblock: the function starts in a copy of itself, and any branch that skips a call
+/// leads from there into the original.
+fn duplicate_deepest_paths(function: &mut Function) {
     let cfg = function.cfg();
     let Some(calls) = most_calls(function, &cfg) else { return };
     let labels: Vec<_> =
@@ -76,10 +85,10 @@ fn separate_deepest_ways(function: &mut Function) {
     }
     function.blocks.splice(..0, copies);
     function.remove_unreachable_blocks();
-    function.make_assignments_single();
+    function.construct_ssa();
 }
 
-/// For each block, the most calls on a way from there to a return, unless there is a loop.
+/// For each block, the most calls on a path from there to a return, unless there is a loop.
 fn most_calls(function: &Function, cfg: &Cfg) -> Option<Vec<usize>> {
     let mut calls = vec![None; cfg.block_count()];
     for &id in cfg.reverse_postorder().iter().rev() {

@@ -1,13 +1,20 @@
-//! Turns a function's tail calls of itself into a loop.
+//! Tail-recursion elimination: turns a function's tail calls of itself into a loop.
 //!
-//! `return n * f(n - 1)` becomes a loop as well. Wrapping multiplication can be done in any order,
-//! so the factors are gathered on the way down in an accumulator, and each other `return`
-//! multiplies by it (Burstall and Darlington, "A Transformation System for Developing Recursive
-//! Programs", 1977). The same goes for `+`, `&`, `|` and `^`.
+//!     fn gcd(a, b):                     fn gcd(a0, b0):
+//!         if (b == 0) return a              goto loop(a0, b0)
+//!         return gcd(b, a % b)    =>    loop(a, b):
+//!                                           if (b == 0) return a
+//!                                           goto loop(b, a % b)
 //!
-//! A recursion with no base case is left alone: as a loop it would hang, not overflow the stack.
-//! So is one with stack objects or aggregates, since each call must have its own. And a pure
-//! `f(n - 1) + f(n - 2)` gets no accumulator, which would hide the calls that `inline-recursion` shares.
+//! `return n * f(n - 1)` becomes a loop as well. Wrapping multiplication is associative and
+//! commutative, so the factors are collected in an accumulator, and every other `return` multiplies
+//! by it (Burstall and Darlington, "A Transformation System for Developing Recursive Programs",
+//! 1977). The same goes for `+`, `&`, `|` and `^`.
+//!
+//! A recursion with no base case is left alone, because as a loop it would hang and not overflow
+//! the stack. So is one with stack objects or aggregates, since each call must have its own. A pure
+//! `f(n - 1) + f(n - 2)` gets no accumulator, which would hide the repeated calls that
+//! `inline-recursion` exposes.
 
 use std::mem::take;
 
@@ -17,9 +24,9 @@ use crate::lang::tac::{
 };
 use crate::symbol;
 
-#[sic::pass]
+#[sic::pass(known_as("tail-recursion elimination", "TRE", "accumulator introduction"))]
 pub struct LoopTailCalls {
-    /// Whether to gather what is done to a call's result in an accumulator.
+    /// Whether to collect what is done to a call's result in an accumulator.
     #[default(true)]
     accumulate: bool,
 }
@@ -60,7 +67,7 @@ struct TailCall {
 impl TailCall {
     fn find(block: &Block, symbol: Symbol) -> Option<TailCall> {
         let Terminator::Return { value } = block.end else { return None };
-        let position = block.insts.iter().rposition(|inst| !inst.can_run_early())?;
+        let position = block.insts.iter().rposition(|inst| !inst.can_be_speculated())?;
         let (call, after) = block.insts[position..].split_first()?;
         if call.callee() != Some(symbol) {
             return None;

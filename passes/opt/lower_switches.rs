@@ -1,7 +1,16 @@
-//! Turns a switch into a binary search, down to the parts that are worth a jump table.
+//! Switch lowering: turns a switch into a binary search, except for parts that are worth a jump
+//! table.
 //!
-//! Those stay switches. A few cases are compared one by one, and neighbours that lead to the same
-//! place share one comparison.
+//!     switch (x)               if (x < 500)
+//!         case 1: A                if (x == 1) A
+//!         case 20: B     =>        else if (x == 20) B
+//!         case 500: C          else
+//!         case 600: D              if (x == 500) C
+//!                                  else if (x == 600) D
+//!
+//! A dense range of cases stays a switch, for which the back end makes the table. A few cases are
+//! compared one by one, and consecutive cases that lead to the same block share one range test. See
+//! Bernstein, "Producing Good Code for the Case Statement", 1985.
 
 use std::cmp::Reverse;
 use std::mem::take;
@@ -16,7 +25,7 @@ use crate::lang::tac::{
 /// The most comparisons that are made one after another.
 const MAX_CHAIN: usize = 3;
 
-#[sic::pass]
+#[sic::pass(known_as("switch lowering"))]
 pub struct LowerSwitches;
 
 impl FunctionPass for LowerSwitches {
@@ -67,7 +76,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Makes the blocks that choose among `cases`, and gives the way into them.
+    /// Makes the blocks that choose among `cases`, and gives the first of them.
     fn among(&mut self, cases: &[Case]) -> Target {
         let (value, ty, default) = (self.value, self.ty, self.default.clone());
         let runs: Vec<&[Case]> = cases.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1).collect();

@@ -1,15 +1,19 @@
-//! Calls a function by name where the address that is called is known.
+//! Devirtualisation: turns an indirect call into a direct one where the function's address is
+//! known.
 //!
-//! Once `number-values` has carried a closure's code from the store that made it to the load that
-//! calls it, the call is of this kind, and can then be inlined. A call that does not fit the
-//! function's signature is left alone.
+//!     p = &square       =>    p = &square
+//!     y = call *p(x)          y = call square(x)
+//!
+//! A closure's call takes this form once `number-values` has forwarded the closure's code from the
+//! store that made it to the load that calls it. The direct call can then be inlined. A call that
+//! does not fit the function's signature is left alone.
 
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Error, Module, Pass, Symbol};
 use crate::lang::tac::{Callee, Definitions, InstKind, Passing, Ssa};
 
-#[sic::pass]
+#[sic::pass(known_as("devirtualisation", "devirtualization"))]
 pub struct MakeCallsDirect;
 
 impl Pass for MakeCallsDirect {

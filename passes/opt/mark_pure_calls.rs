@@ -1,11 +1,18 @@
-//! Marks each call that changes nothing, as `pure` or `read-only`.
+//! Interprocedural side-effect analysis: marks each call that writes nothing as `pure` or
+//! `read-only`.
 //!
-//! A pass on one function must otherwise take any call to write all memory. With the marks,
-//! `number-values` keeps loads across such a call and drops a repeated one, as in
-//! `i < strlen(s)`, or `MAX(height(left), height(right))` where `MAX` is a macro.
+//!     fn square(x) { return x * x }          fn square(x) { return x * x }
+//!     y = call square(a)               =>    y = call square(a) pure
+//!     n = call strlen(s)                     n = call strlen(s) read-only
 //!
-//! Each function starts with the effect of its own instructions, and hands it on to its callers
-//! until nothing grows. So a recursion that does nothing else comes out pure.
+//! A pass on one function must otherwise assume that any call writes all memory. With the marks,
+//! `number-values` keeps loads across such a call and drops a repeated one, as in `i < strlen(s)`,
+//! or `MAX(height(left), height(right))` where `MAX` is a macro.
+//!
+//! The strongly connected components of the call graph are visited bottom-up. All the functions of
+//! one get the greatest effect of their instructions and of their other callees, so a recursion
+//! that does nothing else comes out pure. An extern may do anything, unless it has the attribute
+//! `ReadOnly`. See Muchnick, "Advanced Compiler Design and Implementation", chapter 19.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +20,7 @@ use crate::framework::{Context, Error, Module, Pass, Symbol};
 use crate::lang::runtime;
 use crate::lang::tac::{Attribute, Callee, Effect, Inst, InstKind, Ssa, call_graph};
 
-#[sic::pass]
+#[sic::pass(known_as("purity analysis", "side-effect analysis", "mod/ref analysis"))]
 pub struct MarkPureCalls;
 
 impl Pass for MarkPureCalls {
@@ -66,7 +73,8 @@ fn effects(module: &Module<Ssa>, cx: &Context) -> FxHashMap<Symbol, Effect> {
     effects
 }
 
-/// Whom it calls by name, with scalars alone. To pass an aggregate is itself to copy memory.
+/// The callee of a direct call that passes only scalars. Passing an aggregate copies memory, which
+/// is an effect of its own.
 fn plain_callee(inst: &Inst) -> Option<Symbol> {
     match inst.kind {
         InstKind::Call { callee: Callee::Direct { symbol }, passing: None, .. } => Some(symbol),

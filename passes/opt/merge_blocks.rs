@@ -1,13 +1,19 @@
-//! Joins a block to the one before it, where that is the only way in and leads nowhere else.
+//! Block merging: joins a block to its only predecessor, if that has no other successor.
 //!
-//! The parameters of the second block become copies.
+//!         a = x + 1                 a = x + 1
+//!         goto next(a)    =>        b = a
+//!     next(b):                      return b
+//!         return b
+//!
+//! The parameters of the second block become copies. Muchnick, "Advanced Compiler Design and
+//! Implementation", chapter 18, calls this straightening.
 
 use std::mem::{replace, take};
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{Expr, Inst, Ssa, Terminator};
 
-#[sic::pass]
+#[sic::pass(known_as("block merging", "straightening"))]
 pub struct MergeBlocks;
 
 impl FunctionPass for MergeBlocks {

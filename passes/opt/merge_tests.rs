@@ -1,8 +1,12 @@
-//! Makes one branch of the two in `a || b` or `a && b`.
+//! Branch merging: makes one branch of the two in `a || b` or `a && b`.
 //!
-//! Two constant bounds on one value, as in `c >= '0' && c <= '9'`, become one unsigned comparison.
-//! Two tests for a sign, or for any bit, become one test of both values' bits. Other tests are both
-//! computed only where they guard so little that `convert-ifs` can then do without any branch.
+//!     if (c < 48) goto no    =>    t = c - 48
+//!     if (c > 57) goto no          if (t >u 9) goto no
+//!
+//! Two constant bounds on one value become one unsigned comparison, as here (Warren, "Hacker's
+//! Delight", chapter 4). Two tests against zero become one test of both values' bits:
+//! `a < 0 || b < 0` is `(a | b) < 0`. Any other two tests are both computed only where they guard
+//! so little code that `convert-ifs` can then remove the branch altogether.
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass, Table};
@@ -11,7 +15,7 @@ use crate::lang::tac::{
     BinaryOp, Block, Builder, Cond, Expr, Function, Inst, Label, Ssa, Target, Terminator, Test, Ty,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("branch merging", "range-test optimisation"))]
 pub struct MergeTests {
     /// The most instructions between the two branches, and again behind them.
     #[default(3)]
@@ -62,7 +66,8 @@ struct Pair {
     other: Target,
 }
 
-/// Both ways to read a branch on integers: a test, where it leads, and where its negation does.
+/// A branch on integers as it is written, and with its test negated: each time the test, the target
+/// if it holds, and the other target.
 fn readings(end: &Terminator) -> impl Iterator<Item = (Test, &Target, &Target)> {
     let both = match end {
         Terminator::Branch { test, then, otherwise } if !test.ty.is_float() => {
@@ -88,8 +93,11 @@ impl MergeTests {
         ids: &Table<Label, BlockId>,
     ) -> Option<Pair> {
         readings(&function.blocks[id].end).find_map(|(first, shared, next)| {
-            let second = Some(ids[next.label]).filter(|&it| cfg.predecessors(it).len() == 1)?;
-            let block = Some(&function.blocks[second]).filter(|block| self.is_small(block))?;
+            let second = ids[next.label];
+            let block = &function.blocks[second];
+            if cfg.predecessors(second).len() != 1 || !self.is_small(block) {
+                return None;
+            }
             let (test, _, other) = readings(&block.end).find(|(_, target, _)| *target == shared)?;
             Some(Pair {
                 tests: [first, test],
@@ -100,7 +108,7 @@ impl MergeTests {
         })
     }
 
-    /// Whether the two ways meet again at once, or after a small block.
+    /// Whether the two paths meet again at once, or after a small block.
     fn guards_little(&self, pair: &Pair, function: &Function, ids: &Table<Label, BlockId>) -> bool {
         let [shared, other] = [&pair.shared, &pair.other].map(|target| {
             let block = &function.blocks[ids[target.label]];

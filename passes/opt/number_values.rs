@@ -1,9 +1,19 @@
-//! Reuses a value that has been computed on every path before.
+//! Global value numbering (GVN): reuses a value that a dominating instruction has already computed.
 //!
-//! This is value numbering over the dominator tree (Briggs, Cooper and Simpson, "Value Numbering",
-//! 1997). A division that has been checked once is not checked again. A load reuses what was last
-//! loaded from its address or stored there, if no write in between can overlap it. So does a call
-//! that `mark-pure-calls` has marked. Other calls are left alone.
+//!     x = a + b             x = a + b
+//!     y = b + a             store [p], x
+//!     store [p], y    =>    return x
+//!     z = load [p]
+//!     return z
+//!
+//! This is common subexpression elimination (CSE) over the dominator tree, with a hash table from
+//! each expression to the first variable that held it. A division that has been checked once is not
+//! checked again.
+//!
+//! A load reuses what was last loaded from its address or stored there, if alias analysis shows
+//! that no write in between clobbers it. A call that `mark-pure-calls` has marked is reused in the
+//! same way, and other calls are left alone. See Briggs, Cooper and Simpson, "Value Numbering",
+//! 1997.
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
@@ -12,11 +22,18 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::analysis::{BlockId, Dominators, UndoLog};
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{
-    Alias, Arg, Callee, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand, Param, Point,
-    Ssa, Ty, Writes,
+    Alias, AliasAnalysis, Arg, Callee, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand,
+    Param, Point, Ssa, Ty,
 };
 
-#[sic::pass]
+#[sic::pass(known_as(
+    "GVN",
+    "global value numbering",
+    "CSE",
+    "common subexpression elimination",
+    "redundant load elimination",
+    "store-to-load forwarding"
+))]
 pub struct NumberValues;
 
 impl FunctionPass for NumberValues {
@@ -30,33 +47,36 @@ impl FunctionPass for NumberValues {
         let reads =
             |inst: &Inst| matches!(inst.kind, InstKind::Load { .. }) || inst.is_marked_call();
         let mut memory = function.insts().any(reads).then(|| Memory {
-            writes: Writes::new(&function, &cfg, &dominators, ExternAttributes::of(cx)),
+            aliases: AliasAnalysis::new(&function, &cfg, &dominators, ExternAttributes::of(cx)),
             latest: FxHashMap::default(),
             log: UndoLog::default(),
             calls: FxHashMap::default(),
         });
-        let mut firsts = function.vars.table(None);
+        let mut leaders = function.vars.table(None);
         // The walk never returns below a block that it has left, so entries may be overwritten.
-        // This map scatters only the entries' numbers, so even a huge function's stays in the cache.
-        let mut seen: IndexMap<Work, (BlockId, Option<Operand>), _> =
+        // This map scatters only the entries' numbers, so even a huge function's stays in the
+        // cache.
+        let mut seen: IndexMap<ValueKey, (BlockId, Option<Operand>), _> =
             IndexMap::with_capacity_and_hasher(function.size(), FxBuildHasher);
         let mut reused = 0;
 
         for &id in dominators.preorder() {
-            memory.iter_mut().for_each(|memory| memory.enter(id, &dominators));
+            if let Some(memory) = &mut memory {
+                memory.enter(id, &dominators);
+            }
             let (block, mut position) = (&mut function.blocks[id], 0);
             block.insts.retain_mut(|inst| {
-                inst.operands_mut(|operand| operand.substitute(&firsts));
-                memory
-                    .iter_mut()
-                    .for_each(|memory| memory.visit(inst, (id, position), &dominators));
+                inst.operands_mut(|operand| operand.substitute(&leaders));
+                if let Some(memory) = &mut memory {
+                    memory.visit(inst, (id, position), &dominators);
+                }
                 position += 1;
 
                 let dest = inst.result().map(|(dest, _)| dest);
-                let first = match (&inst.kind, Work::of(&inst.kind)) {
+                let first = match (&inst.kind, ValueKey::of(&inst.kind)) {
                     (&InstKind::Assign { value: Expr::Copy { operand }, .. }, _) => Some(operand),
                     (_, None) => return true,
-                    (_, Some(work)) => match seen.entry(work) {
+                    (_, Some(key)) => match seen.entry(key) {
                         Entry::Occupied(it) if dominators.dominates(it.get().0, id) => it.get().1,
                         entry => {
                             entry.insert_entry((id, dest.map(Operand::Var)));
@@ -64,11 +84,13 @@ impl FunctionPass for NumberValues {
                         }
                     },
                 };
-                dest.into_iter().for_each(|dest| firsts[dest] = first);
+                if let Some(dest) = dest {
+                    leaders[dest] = first;
+                }
                 reused += 1;
                 false
             });
-            block.end.operands_mut(|operand| operand.substitute(&firsts));
+            block.end.operands_mut(|operand| operand.substitute(&leaders));
         }
         cx.count("values reused", reused);
         Ssa(function)
@@ -88,7 +110,7 @@ struct Known {
 }
 
 struct Memory<'a> {
-    writes: Writes<'a>,
+    aliases: AliasAnalysis<'a>,
     /// The last access of each place, among the instructions that dominate this one.
     latest: FxHashMap<Place, Option<Known>>,
     log: UndoLog<(Place, Option<Known>)>,
@@ -98,8 +120,9 @@ struct Memory<'a> {
 
 impl Memory<'_> {
     fn enter(&mut self, block: BlockId, dominators: &Dominators) {
-        self.log
-            .enter(block, dominators, |(place, earlier)| _ = self.latest.insert(place, earlier));
+        self.log.enter(block, dominators, |(place, earlier)| {
+            self.latest.insert(place, earlier);
+        });
     }
 
     fn visit(&mut self, inst: &mut Inst, at: Point, dominators: &Dominators) {
@@ -119,7 +142,7 @@ impl Memory<'_> {
         if *from != at
             && first.ty == result.ty
             && dominators.dominates(from.0, at.0)
-            && self.writes.spare(self.writes.read_by(inst), *from, at)
+            && self.aliases.is_unclobbered(self.aliases.read_by(inst), *from, at)
         {
             let value = Expr::Copy { operand: first.var.into() };
             inst.kind = InstKind::Assign { dest: result.var, ty: result.ty, value };
@@ -137,9 +160,9 @@ impl Memory<'_> {
         let earlier = self.latest.get(&place).copied().flatten();
         let known = match inst.kind {
             InstKind::Load { dest, .. } => {
-                match earlier
-                    .filter(|it| self.writes.spare(self.writes.footprint(access), it.at, at))
-                {
+                match earlier.filter(|it| {
+                    self.aliases.is_unclobbered(self.aliases.footprint(access), it.at, at)
+                }) {
                     Some(known) => {
                         let value = match known.is_loaded && known.cell == cell {
                             true => Expr::Copy { operand: known.value },
@@ -159,19 +182,19 @@ impl Memory<'_> {
     }
 }
 
-/// What an instruction does, in a form that is equal for any two that do the same.
+/// The key of the value table: what an instruction computes, in a canonical form.
 #[derive(PartialEq, Eq, Hash)]
-enum Work {
+enum ValueKey {
     Compute(Ty, Expr),
     CheckDivision(Ty, Operand, Operand),
 }
 
-impl Work {
-    fn of(inst: &InstKind) -> Option<Work> {
+impl ValueKey {
+    fn of(inst: &InstKind) -> Option<ValueKey> {
         match *inst {
-            InstKind::Assign { ty, value, .. } => Some(Work::Compute(ty, ordered(value))),
+            InstKind::Assign { ty, value, .. } => Some(ValueKey::Compute(ty, ordered(value))),
             InstKind::CheckDivision { ty, dividend, divisor } => {
-                Some(Work::CheckDivision(ty, dividend, divisor))
+                Some(ValueKey::CheckDivision(ty, dividend, divisor))
             }
             _ => None,
         }

@@ -1,23 +1,31 @@
-//! Puts a copy of a loop's first round before it, where every round loads or checks the same thing.
+//! Loop peeling: copies a loop's first iteration before it, if the loop repeats a load or a check.
 //!
-//! A check cannot simply move above its loop: the loop may not reach it, or may print or fail in
-//! another way first. The copy does everything in the original order, and dominates the later
-//! rounds, so `number-values` and `decide-tests` then remove their loads and checks as repeats
-//! (Ardö, Bolz and Fijałkowski, "Loop-Aware Optimizations in PyPy's Tracing JIT", 2012).
+//!     loop:                             check p != 0
+//!         check p != 0                  s = s + i
+//!         s = s + i                     if (done) goto end
+//!         if (!done) goto loop    =>    loop:
+//!     end:                                  check p != 0
+//!                                           s = s + i
+//!                                           if (!done) goto loop
+//!                                       end:
 //!
-//! The same goes for a call that `mark-pure-calls` has marked.
+//! An invariant check cannot simply be hoisted: the loop may not reach it, or may print or fail in
+//! another way first. The peeled copy does everything in the original order, and dominates the
+//! later iterations. So `number-values` and `decide-tests` then remove the loop's loads, checks and
+//! marked calls as redundant (Ardö, Bolz and Fijałkowski, "Loop-Aware Optimizations in PyPy's
+//! Tracing JIT", 2012).
 //!
-//! Only small loops are peeled, and of nested ones only one in a run, so no block is copied twice.
+//! Only small loops are peeled, and of nested loops only one in a run, so no block is copied twice.
 
 use rustc_hash::FxHashSet;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{
-    ExternAttributes, Function, Inst, InstKind, Nest, Operand, Ssa, Var, Writes,
+    AliasAnalysis, ExternAttributes, Function, Inst, InstKind, LoopForest, Operand, Ssa, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("loop peeling"))]
 pub struct PeelLoops {
     /// The most instructions and blocks in a loop that is peeled.
     #[default(80)]
@@ -33,22 +41,27 @@ impl FunctionPass for PeelLoops {
         if !function.insts().any(may_repeat) {
             return Ssa(function);
         }
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let writes = Writes::new(&function, &nest.cfg, &nest.dominators, ExternAttributes::of(cx));
-        let mut is_chosen = vec![false; nest.cfg.block_count()];
-        let mut copies = vec![Vec::new(); nest.cfg.block_count()];
-        for body in nest.small_bodies(&function, self.size) {
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+        let aliases = AliasAnalysis::new(
+            &function,
+            &forest.cfg,
+            &forest.dominators,
+            ExternAttributes::of(cx),
+        );
+        let mut is_chosen = vec![false; forest.cfg.block_count()];
+        let mut copies = vec![Vec::new(); forest.cfg.block_count()];
+        for body in forest.small_bodies(&function, self.size) {
             if !body.iter().any(|&id| is_chosen[id])
-                && repeats_itself(&function, &body, &nest, &writes)
+                && repeats_itself(&function, &body, &forest, &aliases)
             {
                 is_chosen[body[0]] = true;
-                copies[body[0]] = function.first_rounds(&body, nest.preheader(body[0]), 1);
+                copies[body[0]] = function.peel_iterations(&body, forest.preheader(body[0]), 1);
                 cx.count("loops peeled", 1);
             }
         }
         if is_chosen.contains(&true) {
             function.insert_blocks(copies);
-            function.make_assignments_single();
+            function.construct_ssa();
         }
         Ssa(function)
     }
@@ -58,11 +71,17 @@ fn may_repeat(inst: &Inst) -> bool {
     matches!(inst.kind, InstKind::Load { .. } | InstKind::Check { .. }) || inst.is_marked_call()
 }
 
-/// Whether each whole round runs some load, check or marked call that is the same every time.
-fn repeats_itself(function: &Function, body: &[BlockId], nest: &Nest, writes: &Writes) -> bool {
+/// Whether each whole iteration runs some load, check or marked call that is the same every time.
+fn repeats_itself(
+    function: &Function,
+    body: &[BlockId],
+    forest: &LoopForest,
+    aliases: &AliasAnalysis,
+) -> bool {
     let mut varying: FxHashSet<Var> = FxHashSet::default();
     for &id in body {
-        let is_on_every_way = nest.latches(body[0]).all(|last| nest.dominators.dominates(id, last));
+        let runs_in_every_iteration =
+            forest.latches(body[0]).all(|latch| forest.dominators.dominates(id, latch));
         varying.extend(function.blocks[id].params.iter().map(|param| param.var));
         for inst in &function.blocks[id].insts {
             let mut is_same = true;
@@ -72,8 +91,8 @@ fn repeats_itself(function: &Function, body: &[BlockId], nest: &Nest, writes: &W
             match inst.kind {
                 _ if may_repeat(inst)
                     && is_same
-                    && is_on_every_way
-                    && writes.spare_in_loop(writes.read_by(inst), body[0]) =>
+                    && runs_in_every_iteration
+                    && aliases.is_unclobbered_in_loop(aliases.read_by(inst), body[0]) =>
                 {
                     return true;
                 }

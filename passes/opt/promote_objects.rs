@@ -1,10 +1,23 @@
-//! Keeps an object in variables if its address is used only to reach its fields.
+//! Scalar replacement of aggregates (SROA, mem2reg): keeps an object that does not escape in
+//! variables.
 //!
-//! The object is on the stack, or comes from the runtime. Its address is never passed, stored or
-//! compared, and no jump carries it, so the function sees only the latest one that an allocation
-//! made. Each field becomes a variable that starts at 0. This removes a struct whose copies
-//! `split-copies` has taken apart, a variable that an inlined call pointed to, and a closure whose
-//! calls have been inlined.
+//!     p = &object point          x = a
+//!     store [p], a         =>    y = b
+//!     store [p + 4], b           t = y
+//!     t = load [p + 4]
+//!
+//! Each field becomes a variable that starts at 0, and the function is then put back into SSA form.
+//! For an object with a single field, such as a C variable whose address was taken, this is LLVM's
+//! mem2reg.
+//!
+//! The object is on the stack, or comes from an extern with the attribute `Allocator`. Escape
+//! analysis must show that its address is only used to load and store at constant offsets: it is
+//! never passed, stored, compared or given to a jump. So of all the objects that one allocation
+//! makes, the function sees only the latest.
+//!
+//! This removes a struct whose copies `split-copies` has taken apart, a variable that an inlined
+//! call pointed to, and a closure whose calls have been inlined. See Muchnick, "Advanced Compiler
+//! Design and Implementation", chapter 12.
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -13,14 +26,14 @@ use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, FunctionPass, Pos, Supply};
 use crate::lang::tac::{
-    Access, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand, Origins, Root, Ssa, Usage,
-    Var,
+    Access, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand, PointsTo, Root, Ssa,
+    Usage, Var,
 };
 
 /// The largest object that is promoted, in bytes. Each of its fields will want a register.
 const MAX_BYTES: i64 = 256;
 
-#[sic::pass]
+#[sic::pass(known_as("SROA", "scalar replacement of aggregates", "mem2reg", "escape analysis"))]
 pub struct PromoteObjects;
 
 impl FunctionPass for PromoteObjects {
@@ -36,7 +49,7 @@ impl FunctionPass for PromoteObjects {
         if sizes.is_empty() {
             return Ssa(function);
         }
-        let mut objects = Objects::new(sizes, Origins::new(&function, &function.cfg(), externs));
+        let mut objects = Objects::new(sizes, PointsTo::new(&function, &function.cfg(), externs));
         for inst in function.blocks.iter().flat_map(|block| &block.insts) {
             objects.note_fields(inst, &mut function.vars);
         }
@@ -51,19 +64,20 @@ impl FunctionPass for PromoteObjects {
             let insts = std::mem::replace(&mut block.insts, take(&mut start));
             insts.into_iter().for_each(|inst| objects.rewrite(inst, externs, &mut block.insts));
         }
-        function.make_assignments_single();
+        function.construct_ssa();
         Ssa(function)
     }
 }
 
 struct Candidate {
     bytes: i64,
-    /// The cell that is first used at each offset, and the variable that will stand for it.
+    /// The memory type that is first used at each offset, and the variable that will stand for it.
     fields: BTreeMap<i64, (MemoryType, Var)>,
 }
 
 impl Candidate {
-    /// Whether a cell covers one of the fields, or lies within the object and apart from them all.
+    /// Whether an access covers exactly one of the fields, or lies within the object and overlaps
+    /// none of them.
     fn admits(&self, offset: i64, cell: MemoryType) -> bool {
         let end = offset.saturating_add(cell.bytes() as i64);
         let fits_in = self.fields.range(..end).next_back().is_none_or(|(&start, (other, _))| {
@@ -77,26 +91,26 @@ impl Candidate {
 struct Objects {
     /// Those that may still be promoted.
     candidates: FxHashMap<Var, Candidate>,
-    origins: Origins,
+    points_to: PointsTo,
 }
 
 impl Objects {
-    fn new(sizes: Vec<(Var, Operand)>, origins: Origins) -> Objects {
+    fn new(sizes: Vec<(Var, Operand)>, points_to: PointsTo) -> Objects {
         let mut candidates = FxHashMap::default();
         for (name, bytes) in sizes {
             if let (Operand::Const(bytes @ 0..=MAX_BYTES), Usage::Fields) =
-                (bytes, origins.usage(Root::Local(name)))
+                (bytes, points_to.usage(Root::Local(name)))
             {
                 candidates.insert(name, Candidate { bytes, fields: BTreeMap::new() });
             }
         }
-        Objects { candidates, origins }
+        Objects { candidates, points_to }
     }
 
     /// Notes the field that `inst` touches, or drops a candidate that it touches in another way.
     fn note_fields(&mut self, inst: &Inst, vars: &mut Supply<Var>) {
         for (name, offset) in
-            inst.stretches().filter_map(|(address, _)| self.origins.field(address))
+            inst.byte_ranges().filter_map(|(address, _)| self.points_to.field(address))
         {
             match (self.candidates.get_mut(&name), inst.access()) {
                 (Some(object), Some(Access { cell, .. })) if object.admits(offset, cell) => {
@@ -105,7 +119,9 @@ impl Objects {
                         .entry(offset)
                         .or_insert_with(|| (cell, vars.fresh(crate::symbol!("field"))));
                 }
-                _ => _ = self.candidates.remove(&name),
+                _ => {
+                    self.candidates.remove(&name);
+                }
             }
         }
     }
@@ -121,7 +137,7 @@ impl Objects {
     }
 
     fn locate(&self, address: Operand) -> Option<(&Candidate, i64)> {
-        let (name, offset) = self.origins.field(address)?;
+        let (name, offset) = self.points_to.field(address)?;
         Some((self.candidates.get(&name)?, offset))
     }
 

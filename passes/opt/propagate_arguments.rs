@@ -1,8 +1,15 @@
-//! Gives a private function the constants that all its callers pass.
+//! Interprocedural constant propagation: gives a private function the constants that all its
+//! callers pass.
 //!
-//! A size or a modulus that is handed down then folds as if it were written in place, with no copy
-//! of the body. So does the address of a table, or of a function to call back. A recursive call
-//! that passes a parameter on unchanged does not count against it. The calls stay as they are.
+//!     fn f(x, m):                fn f(x, unused):
+//!         return x % m     =>        m = 7
+//!                                    return x % m
+//!     f(a, 7) + f(b, 7)          f(a, 7) + f(b, 7)
+//!
+//! A size or a modulus then folds as if it were written in place, with no copy of the function. So
+//! does the address of a table, or of a function to call back. A recursive call that passes a
+//! parameter on unchanged does not count as another value. The calls stay as they are. See
+//! Callahan, Cooper, Kennedy and Torczon, "Interprocedural Constant Propagation", 1986.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +18,7 @@ use crate::lang::tac::{
     Arg, Attribute, Callee, Definitions, Expr, Function, Inst, InstKind, Operand, Ssa,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("IPCP", "interprocedural constant propagation"))]
 pub struct PropagateArguments;
 
 impl Pass for PropagateArguments {

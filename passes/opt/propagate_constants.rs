@@ -1,11 +1,16 @@
-//! Computes at compile time what is the same in every run.
+//! Sparse conditional constant propagation (SCCP): computes at compile time what is the same in
+//! every run.
 //!
-//! This is sparse conditional constant propagation (Wegman and Zadeck, "Constant Propagation with
-//! Conditional Branches", 1991). It follows only the jumps that can be taken, and believes that a
-//! block parameter is constant until a second value reaches it. So it finds constants that go
-//! round a loop, or that hold only because a branch always goes one way.
+//!     k = 2 * 3                        return x + 6
+//!     if (k > 5) return x + k    =>
+//!     else return 0
 //!
-//! A check that always passes is removed. One that always fails stays, as does its division.
+//! The analysis is optimistic. It follows only the jumps that can be taken, and assumes that a
+//! block parameter is constant until a second value reaches it. So it finds constants that are
+//! carried around a loop, or that hold only because a branch always goes one way.
+//!
+//! A check that always passes is removed. One that always fails stays, as does its division. See
+//! Wegman and Zadeck, "Constant Propagation with Conditional Branches", 1991.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Table};
@@ -13,7 +18,12 @@ use crate::lang::tac::{
     Expr, Function, InstKind, Label, Operand, Range, Ssa, Target, Terminator, Ty, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as(
+    "SCCP",
+    "sparse conditional constant propagation",
+    "constant propagation",
+    "constant folding"
+))]
 pub struct PropagateConstants;
 
 impl FunctionPass for PropagateConstants {
@@ -55,7 +65,8 @@ impl FunctionPass for PropagateConstants {
     }
 }
 
-/// What is known of a variable. It only ever moves down this list.
+/// The lattice: what is known of a variable. A value only ever moves down this list, from top to
+/// bottom, so the analysis ends.
 #[derive(Clone, Copy, PartialEq)]
 enum Value {
     Unreached,
@@ -63,7 +74,7 @@ enum Value {
     Varying,
 }
 
-/// Something to work out.
+/// An item of the worklist: an assignment, an argument of a jump, or a terminator to evaluate.
 #[derive(Clone, Copy)]
 enum Step<'a> {
     Assign { dest: Var, ty: Ty, value: &'a Expr },
@@ -75,13 +86,13 @@ struct Solver<'a> {
     function: &'a Function,
     ids: Table<Label, BlockId>,
     values: Table<Var, Value>,
-    /// The steps that took a variable for a constant, to be done again if it turns out to vary.
-    believers: Table<Var, Vec<Step<'a>>>,
+    /// Def-use edges: the steps that read a variable as a constant, to be done again if it varies.
+    users: Table<Var, Vec<Step<'a>>>,
     is_reached: Vec<bool>,
-    /// For each block, whether all its ways out have been taken.
-    is_open: Vec<bool>,
-    new_blocks: Vec<BlockId>,
-    doubted: Vec<Step<'a>>,
+    /// For each block, whether all its outgoing edges are executable.
+    has_taken_all_edges: Vec<bool>,
+    block_worklist: Vec<BlockId>,
+    ssa_worklist: Vec<Step<'a>>,
 }
 
 impl<'a> Solver<'a> {
@@ -90,16 +101,16 @@ impl<'a> Solver<'a> {
             function,
             ids: function.block_ids(),
             values: function.vars.table(Value::Unreached),
-            believers: function.vars.table(Vec::new()),
+            users: function.vars.table(Vec::new()),
             is_reached: vec![false; function.blocks.len()],
-            is_open: vec![false; function.blocks.len()],
-            new_blocks: vec![BlockId::ENTRY],
-            doubted: Vec::new(),
+            has_taken_all_edges: vec![false; function.blocks.len()],
+            block_worklist: vec![BlockId::ENTRY],
+            ssa_worklist: Vec::new(),
         };
         function.params.iter().for_each(|param| solver.values[param.var] = Value::Varying);
-        while let Some(block) = solver.new_blocks.pop() {
+        while let Some(block) = solver.block_worklist.pop() {
             solver.enter(block);
-            while let Some(step) = solver.doubted.pop() {
+            while let Some(step) = solver.ssa_worklist.pop() {
                 solver.run(step);
             }
         }
@@ -132,7 +143,7 @@ impl<'a> Solver<'a> {
                 let end = &self.function.blocks[id].end;
                 if let Some(target) = end.certain_target(|operand| self.read(operand, step)) {
                     self.jump(target);
-                } else if !std::mem::replace(&mut self.is_open[id], true) {
+                } else if !std::mem::replace(&mut self.has_taken_all_edges[id], true) {
                     end.targets().for_each(|target| self.jump(target));
                 }
             }
@@ -145,14 +156,14 @@ impl<'a> Solver<'a> {
             self.run(Step::Pass { param: param.var, arg });
         }
         if !std::mem::replace(&mut self.is_reached[id], true) {
-            self.new_blocks.push(id);
+            self.block_worklist.push(id);
         }
     }
 
     fn read(&mut self, operand: Operand, reader: Step<'a>) -> Option<i64> {
         let Operand::Var(var) = operand else { return operand.constant() };
         let Value::Constant(value) = self.values[var] else { return None };
-        self.believers[var].push(reader);
+        self.users[var].push(reader);
         Some(value)
     }
 
@@ -162,7 +173,7 @@ impl<'a> Solver<'a> {
             self.values[var] = value;
         } else if self.values[var] != value {
             self.values[var] = Value::Varying;
-            self.doubted.append(&mut self.believers[var]);
+            self.ssa_worklist.append(&mut self.users[var]);
         }
     }
 }

@@ -1,12 +1,16 @@
-//! Reads the original in place of each copy.
+//! Copy propagation: reads the original in place of each copy.
 //!
-//! A block parameter is a copy too if every jump gives it the same value, or the parameter itself
-//! (Braun and others, "Simple and Efficient Construction of Static Single Assignment Form", 2013).
+//!     b = a        =>    c = a + 1
+//!     c = b + 1
+//!
+//! A block parameter is a copy too if every jump gives it the same value, or the parameter itself.
+//! That is the trivial phi function of Braun and others, "Simple and Efficient Construction of
+//! Static Single Assignment Form", 2013.
 
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::tac::{Expr, Function, InstKind, Operand, Ssa, Var};
 
-#[sic::pass]
+#[sic::pass(known_as("copy propagation", "trivial phi elimination"))]
 pub struct PropagateCopies;
 
 impl FunctionPass for PropagateCopies {
@@ -40,7 +44,7 @@ impl FunctionPass for PropagateCopies {
 struct Originals(Table<Var, Option<Operand>>);
 
 impl Originals {
-    /// Follows copies of copies to their start, and shortens the way for the next time.
+    /// Follows copies of copies to their start, and compresses the path for the next time.
     fn find(&mut self, mut operand: Operand) -> Operand {
         while let Operand::Var(var) = operand
             && let Some(source) = self.0[var]
@@ -62,8 +66,11 @@ fn find_trivial_params(function: &Function, originals: &mut Originals) {
                 let args = arguments[function.blocks[id].label].iter().map(|args| args[position]);
                 let mut others =
                     args.map(|arg| originals.find(arg)).filter(|&arg| arg != param.var.into());
-                let only = others.next().filter(|&first| others.all(|arg| arg == first));
-                originals.0[param.var] = only;
+                if let Some(first) = others.next()
+                    && others.all(|arg| arg == first)
+                {
+                    originals.0[param.var] = Some(first);
+                }
             }
         }
     }

@@ -1,12 +1,17 @@
-//! Removes a bounds check whose index provably lies below the length.
+//! Bounds-check elimination: removes a check whose index provably lies below the length.
 //!
-//! `use-ranges` knows constant bounds. Here the bound is a variable, as in `for (i in 0..len(a))`.
-//! The proof works back from the check: through comparisons that hold there, through arithmetic that
-//! cannot make a value larger, and by induction through a loop's parameters (after Bodík, Gupta and
-//! Sarkar, "ABCD: Eliminating Array Bounds Checks on Demand", 2000). It has a fixed number of steps.
+//!     for (i = 0; i < n; i++)          for (i = 0; i < n; i++)
+//!         check i <u n           =>        s = s + a[i]
+//!         s = s + a[i]
 //!
-//! The check is `index <u length`, and ranges must show that the index is not negative. A negative
-//! length would then pass, so the proof may take the length not to be negative either.
+//! `use-ranges` knows only constant bounds, and here the bound is a variable. The proof works back
+//! from the check: through comparisons that hold there, through arithmetic that cannot make a value
+//! larger, and by induction through a loop's parameters (after Bodík, Gupta and Sarkar, "ABCD:
+//! Eliminating Array Bounds Checks on Demand", 2000). It gives up after a fixed number of steps.
+//!
+//! The check is the unsigned comparison `index <u length`, and range analysis must show that the
+//! index is not negative. With a negative length the check would then pass anyway, so the proof may
+//! assume that the length is not negative either.
 
 use crate::analysis::{BlockId, Cfg, Dominators};
 use crate::framework::{Context, FunctionPass, Table};
@@ -18,7 +23,7 @@ use crate::lang::tac::{
 /// How many values and facts one proof may look at.
 const MAX_STEPS: u32 = 64;
 
-#[sic::pass]
+#[sic::pass(known_as("BCE", "bounds-check elimination", "ABCD"))]
 pub struct ProveBounds;
 
 impl FunctionPass for ProveBounds {
@@ -157,10 +162,10 @@ impl<'a> Prover<'a> {
         // The facts are in preorder, so those that hold here lie before the first that comes later.
         let order = |(block, position): Point| (self.dominators.rank(block), position);
         let earlier = self.facts[var].partition_point(|&(from, _)| order(from) <= order(here));
-        for &((home, _), test) in self.facts[var][..earlier].iter().rev() {
+        for &((from, _), test) in self.facts[var][..earlier].iter().rev() {
             if !proof.step() {
                 break;
-            } else if self.dominators.dominates(home, here.0)
+            } else if self.dominators.dominates(from, here.0)
                 && self.by_test(test, slack, here, proof)
             {
                 return true;
@@ -218,9 +223,10 @@ impl<'a> Prover<'a> {
 
     /// Proves it of each argument for a parameter, given that it held of the parameter before.
     fn by_induction(&self, block: BlockId, position: usize, slack: i64, proof: &mut Proof) -> bool {
-        // The length must be the same on every way in.
-        let (Source::Inst((home, _)) | Source::Param(home, _)) = self.sources[proof.length];
-        if home == block || !self.dominators.dominates(home, block) {
+        // The length must be the same on every incoming edge.
+        let (Source::Inst((defining_block, _)) | Source::Param(defining_block, _)) =
+            self.sources[proof.length];
+        if defining_block == block || !self.dominators.dominates(defining_block, block) {
             return false;
         }
         let Block { label, ref params, .. } = self.function.blocks[block];

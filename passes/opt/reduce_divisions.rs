@@ -1,10 +1,15 @@
-//! Divides by a constant with a multiplication and shifts.
+//! Division by constants: replaces a division with a multiplication and shifts.
 //!
-//! `n / d` is `n * m >> p`, where `m` is `2^p / d` rounded up and `p` is large enough for the error
-//! never to show (Granlund and Montgomery, "Division by Invariant Integers using Multiplication",
-//! 1994). A shift rounds down where division rounds toward zero, so a dividend that may be negative
-//! needs a correction. A remainder is the dividend less the quotient's multiple. An unsigned dividend
-//! with its top bit set may need a multiplier with one bit more than a register has.
+//!     q = n /u 10          wide = zero-extend n
+//!                    =>    product = wide * 3435973837
+//!                          q = truncate (product >>> 35)
+//!
+//! `n / d` is `n * m >> p`, where the "magic number" `m` is `2^p / d` rounded up, and `p` is large
+//! enough for the error never to show. A shift rounds down where division rounds toward zero, so a
+//! dividend that may be negative needs a correction. A remainder is `n - n / d * d`. An unsigned
+//! dividend with its top bit set may need a multiplier with one bit more than a register has.
+//!
+//! See Granlund and Montgomery, "Division by Invariant Integers using Multiplication", 1994.
 
 use std::mem::take;
 
@@ -17,7 +22,7 @@ use crate::lang::tac::{
     BinaryOp, Builder, Cond, Expr, Inst, InstKind, Operand, Range, Ranges, Ssa, Test, Ty, UnaryOp,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("division by constants", "magic-number division"))]
 pub struct ReduceDivisions;
 
 impl FunctionPass for ReduceDivisions {
@@ -124,7 +129,8 @@ impl Division<'_, '_> {
         if multiplier <= u64::MAX.into() {
             return self.with(Shr, high, shift - 64);
         }
-        // The 65th bit adds the dividend to `high`. Halving the sum first keeps it from overflowing.
+        // The 65th bit adds the dividend to `high`. Halving the sum first keeps it from
+        // overflowing.
         let excess = self.out.binary(Sub, Ty::I64, self.dividend, high);
         let half = self.with(Shr, excess, 1);
         let mean = self.out.binary(Add, Ty::I64, half, high);

@@ -1,17 +1,23 @@
-//! Gives a multiple of a loop's counter a counter of its own.
+//! Strength reduction: replaces a multiplication of a loop's counter by a running sum.
 //!
-//! If each round adds 1 to `i`, it adds `k` to `c + (i - b) * k`. One addition then does the work of
-//! the whole expression (Allen, Cocke and Kennedy, "Reduction of Operator Strength", 1981). Only the
-//! largest such expressions are taken, and their parts are left for `remove-dead-code`.
+//!     i = 0                   i = 0; t = 0
+//!     loop:             =>    loop:
+//!         out(i * k)              out(t)
+//!         i = i + 1               i = i + 1; t = t + k
+//!
+//! If each iteration adds 1 to the basic induction variable `i`, it adds `k` to the derived one
+//! `c + (i - b) * k`. That gets a counter of its own, and one addition does the work of the whole
+//! expression. Only the largest such expressions are taken, and their parts are left for
+//! `remove-dead-code`. See Allen, Cocke and Kennedy, "Reduction of Operator Strength", 1981.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{
-    BinaryOp, Builder, Definitions, Expr, Function, Induction, Inst, InstKind, Nest, Operand,
+    BinaryOp, Builder, Definitions, Expr, Function, Induction, Inst, InstKind, LoopForest, Operand,
     Param, Ssa, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("strength reduction", "LSR", "loop strength reduction"))]
 pub struct ReduceStrength {
     /// The most instructions and blocks in a loop that is looked at.
     #[default(100)]
@@ -27,15 +33,15 @@ impl FunctionPass for ReduceStrength {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
         let definitions = Definitions::new(&function);
-        for body in nest.small_bodies(&function, self.size) {
+        for body in forest.small_bodies(&function, self.size) {
             let header = body[0];
-            let [latch] = nest.latches(header).collect::<Vec<_>>()[..] else { continue };
-            if !nest.is_innermost(&body) {
+            let Some(latch) = forest.only_latch(header) else { continue };
+            if !forest.is_innermost(&body) {
                 continue;
             }
-            let induction = Induction::new(&function, &nest, &definitions, header);
+            let induction = Induction::new(&function, &forest, &definitions, header);
             let chosen = largest(&function, &body, &induction, &definitions);
             if chosen.len() <= self.counters {
                 cx.count("multiplications reduced", chosen.len());
@@ -43,7 +49,7 @@ impl FunctionPass for ReduceStrength {
                     reduce(
                         var,
                         &mut function,
-                        [nest.preheader(header), header, nest.homes[var], latch],
+                        [forest.preheader(header), header, forest.defining_blocks[var], latch],
                         &induction,
                     );
                 }
@@ -81,19 +87,19 @@ fn largest(
     chosen
 }
 
-/// Makes `var`, which `home` defines, a copy of a new counter.
+/// Makes `var`, which `defining_block` defines, a copy of a new counter.
 fn reduce(
     var: Var,
     function: &mut Function,
-    [preheader, header, home, latch]: [BlockId; 4],
+    [preheader, header, defining_block, latch]: [BlockId; 4],
     induction: &Induction,
 ) {
     let counter = function.vars.fresh_like(var);
-    let mut insts = function.blocks[home].insts.iter_mut();
+    let mut insts = function.blocks[defining_block].insts.iter_mut();
     let Some(Inst { kind: InstKind::Assign { ty, value, .. }, pos }) =
         insts.find(|it| it.result().is_some_and(|(dest, _)| dest == var))
     else {
-        unreachable!("a multiple is computed in its home")
+        unreachable!("a multiple is computed in its defining block")
     };
     *value = Expr::Copy { operand: counter.into() };
     let (ty, mut out) = (*ty, Builder::new(&mut function.vars));
@@ -109,7 +115,7 @@ fn reduce(
     };
     let label = function.blocks[header].label;
     function.blocks[header].params.push(Param { var: counter, ty });
-    function.blocks[preheader].hand_on(&mut out.insts, first, label);
+    function.blocks[preheader].append_and_pass(&mut out.insts, first, label);
     let next = out.binary(BinaryOp::Add, ty, counter.into(), step);
-    function.blocks[latch].hand_on(&mut out.insts, next, label);
+    function.blocks[latch].append_and_pass(&mut out.insts, next, label);
 }

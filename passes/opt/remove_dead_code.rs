@@ -1,12 +1,21 @@
-//! Removes the instructions and block parameters whose values nothing needs.
+//! Dead-code elimination (DCE): removes the instructions and block parameters whose values nothing
+//! needs.
+//!
+//!     t = a * b          u = a + 1
+//!     u = a + 1    =>    return u
+//!     return u
+//!
+//! It marks what side effects, branches and returns depend on, and sweeps away the rest. So values
+//! that only feed each other around a loop go too.
 //!
 //! Calls, stores and checks stay: a division whose result is unused can still end the program.
-//! Branches stay too, so a loop that never ends still never ends.
+//! Branches stay too, so a loop that never ends still never ends. See Cooper and Torczon,
+//! "Engineering a Compiler", chapter 10.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{Inst, Ssa};
 
-#[sic::pass]
+#[sic::pass(known_as("DCE", "dead-code elimination"))]
 pub struct RemoveDeadCode;
 
 impl FunctionPass for RemoveDeadCode {

@@ -1,13 +1,17 @@
-//! Removes the functions, data and declarations that nothing exported or `Used` can reach.
+//! Dead function elimination: removes the functions, data and declarations that nothing can reach.
 //!
-//! Inlining leaves many, such as the code of a closure whose only call is gone. Without its
-//! declaration, a part of the runtime is not linked.
+//!     fn helper() { return 1 }         =>    export fn main() { return 1 }
+//!     export fn main() { return 1 }
+//!
+//! The search starts at what is exported or has the attribute `Used`, and follows calls and
+//! addresses. Inlining leaves much behind, such as the code of a closure whose only call is gone. A
+//! part of the runtime that is no longer declared is not linked.
 
 use crate::analysis::DependencyGraph;
 use crate::framework::{Context, Error, Module, Pass};
 use crate::lang::tac::{Attribute, Ssa};
 
-#[sic::pass]
+#[sic::pass(known_as("global DCE", "dead function elimination", "tree shaking"))]
 pub struct RemoveUnusedSymbols;
 
 impl Pass for RemoveUnusedSymbols {

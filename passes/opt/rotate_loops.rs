@@ -1,14 +1,19 @@
-//! Moves a loop's test from its top to its bottom, and puts a copy of the test before the loop.
+//! Loop rotation: moves a loop's test from its top to its bottom, and puts a copy of it before the
+//! loop.
 //!
-//! `while (c) body` becomes `if (c) do body while (c)`. The first test is often decided at compile
-//! time. And the body now runs whenever the loop is entered, so `carry-loads` may move its loads
-//! out.
+//!     while (c)    =>    if (c)
+//!         body               do body while (c)
+//!
+//! Each iteration then ends in one branch, at the latch, and the first test is often decided at
+//! compile time. The body now runs whenever the loop is entered, so `carry-loads` may move its
+//! loads out. Muchnick, "Advanced Compiler Design and Implementation", chapter 18, calls this loop
+//! inversion.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Block, Function, Nest, Ssa, Terminator};
+use crate::lang::tac::{Block, Function, LoopForest, Ssa, Terminator};
 
-#[sic::pass]
+#[sic::pass(known_as("loop rotation", "loop inversion"))]
 pub struct RotateLoops {
     /// The most instructions that are copied with a test.
     #[default(12)]
@@ -21,42 +26,42 @@ impl FunctionPass for RotateLoops {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let mut new = vec![Vec::new(); nest.cfg.block_count()];
-        for header in nest.headers() {
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+        let mut new = vec![Vec::new(); forest.cfg.block_count()];
+        for header in forest.headers() {
             if function.blocks[header].insts.len() <= self.size
-                && let Some(way) = way_on(header, &nest)
-                && !nest.latches(header).all(|latch| way_on(latch, &nest).is_some())
+                && let Some(successor) = successor_in_loop(header, &forest)
+                && !forest.latches(header).all(|latch| successor_in_loop(latch, &forest).is_some())
             {
-                let top = new_top(&mut function, header, way);
-                new[header] = function.first_rounds(&[header], nest.preheader(header), 1);
+                let top = new_header(&mut function, header, successor);
+                new[header] = function.peel_iterations(&[header], forest.preheader(header), 1);
                 new[header].push(top);
                 cx.count("loops rotated", 1);
             }
         }
         if new.iter().any(|blocks| !blocks.is_empty()) {
             function.insert_blocks(new);
-            function.make_assignments_single();
+            function.construct_ssa();
         }
         Ssa(function)
     }
 }
 
-/// Which of the two ways out of `block` stays in its loop, if the other leaves it.
-fn way_on(block: BlockId, nest: &Nest) -> Option<usize> {
-    // A loop is entered through its preheader, so no way from a branch leads into another.
-    let stays = |next| nest.loops.innermost(next) == nest.loops.innermost(block);
-    match *nest.cfg.successors(block) {
+/// Which of the two successors of `block` is in its loop, if the other is an exit.
+fn successor_in_loop(block: BlockId, forest: &LoopForest) -> Option<usize> {
+    // A loop is entered through its preheader, so no edge from a branch leads into another.
+    let stays = |next| forest.loops.innermost(next) == forest.loops.innermost(block);
+    match *forest.cfg.successors(block) {
         [first, second] if stays(first) != stays(second) => Some(usize::from(stays(second))),
         _ => None,
     }
 }
 
-/// Makes the loop's new header, on the `way` from the old one into the body.
-fn new_top(function: &mut Function, header: BlockId, way: usize) -> Block {
+/// Makes the loop's new header, on the edge from the old one into the body.
+fn new_header(function: &mut Function, header: BlockId, successor: usize) -> Block {
     let label = function.labels.fresh(crate::symbol!("round"));
     let block = &mut function.blocks[header];
-    let target = block.end.targets_mut().nth(way).expect("the header has two ways out");
+    let target = block.end.targets_mut().nth(successor).expect("the header has two successors");
     let target = std::mem::replace(target, label.into());
     Block::empty(label, Terminator::Jump { target }, block.end_pos)
 }

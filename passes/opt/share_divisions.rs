@@ -1,7 +1,11 @@
-//! Gets a remainder from its quotient, where a function needs both.
+//! Computes a remainder from its quotient, where a function needs both.
 //!
-//! `a % b` becomes `a - a / b * b`, which `number-values` then makes one division with the other
-//! `a / b`. `simplify-algebra` does the opposite, so this comes after it.
+//!     q = a / b          q = a / b
+//!     r = a % b    =>    t = a / b
+//!                        r = a - t * b
+//!
+//! `number-values` then finds that `t` is `q`, which leaves one division. `simplify-algebra` does
+//! the opposite, so this pass comes after it.
 
 use std::mem::take;
 
@@ -11,7 +15,7 @@ use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::BinaryOp::{Div, Mul, Rem, Sub, UDiv, URem};
 use crate::lang::tac::{Builder, Expr, Inst, InstKind, Ssa};
 
-#[sic::pass]
+#[sic::pass(known_as("div-rem pairing"))]
 pub struct ShareDivisions;
 
 impl FunctionPass for ShareDivisions {

@@ -1,11 +1,16 @@
-//! Rewrites expressions by the laws of wrapping arithmetic.
+//! Algebraic simplification: rewrites expressions by the laws of wrapping arithmetic.
 //!
-//! `x + 0` is `x`, `(x + 1) + 2` is `x + 3`, and `a - a / b * b` is `a % b`. A branch on the result
-//! of a comparison makes that comparison itself. Constants go to the right, so that each rule has
-//! one shape to look for. What a rewrite no longer reads is left for `remove-dead-code`.
+//!     x + 0                  x
+//!     (x + 1) + 2      =>    x + 3
+//!     a - a / b * b          a % b
+//!
+//! A branch on the result of a comparison makes that comparison itself. Expressions are first made
+//! canonical, with constants on the right, so that each rule has one shape to look for. What a
+//! rewrite no longer reads is left for `remove-dead-code`.
 //!
 //! A promise not to wrap is kept only where it plainly still holds. Floats obey few of these laws:
-//! `x + 0.0` is not `x` if that is `-0.0`.
+//! `x + 0.0` is not `x` if that is `-0.0`. See Muchnick, "Advanced Compiler Design and
+//! Implementation", chapter 12.
 
 mod comparisons;
 mod conversions;
@@ -20,7 +25,7 @@ use crate::lang::tac::{
     UnaryOp, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("algebraic simplification", "instruction combining", "instcombine"))]
 pub struct SimplifyAlgebra;
 
 impl FunctionPass for SimplifyAlgebra {
@@ -32,7 +37,7 @@ impl FunctionPass for SimplifyAlgebra {
         let cfg = function.cfg();
         let mut simplifier = Simplifier {
             definitions: function.vars.table(None),
-            cells: function.vars.table(None),
+            loaded_types: function.vars.table(None),
             out: Builder::new(&mut function.vars),
         };
         for &id in cfg.reverse_postorder() {
@@ -49,8 +54,8 @@ impl FunctionPass for SimplifyAlgebra {
 struct Simplifier<'a> {
     /// The expression that defines each variable, already simplified.
     definitions: Table<Var, Option<Expr>>,
-    /// The cell that each variable was loaded from.
-    cells: Table<Var, Option<MemoryType>>,
+    /// The memory type that each variable was loaded with.
+    loaded_types: Table<Var, Option<MemoryType>>,
     out: Builder<'a>,
 }
 
@@ -65,8 +70,8 @@ impl Simplifier<'_> {
                 }
                 self.definitions[*dest] = Some(*value);
             }
-            InstKind::Check { test, .. } => self.settle(test),
-            InstKind::Load { dest, cell, .. } => self.cells[*dest] = Some(*cell),
+            InstKind::Check { test, .. } => self.simplify_test(test),
+            InstKind::Load { dest, cell, .. } => self.loaded_types[*dest] = Some(*cell),
             InstKind::Store { cell, value, .. } => *value = self.unextended(*value, *cell),
             _ => {}
         }
@@ -77,7 +82,7 @@ impl Simplifier<'_> {
         self.out.pos = pos;
         end.operands_mut(|operand| self.see_through_copy(operand));
         if let Terminator::Branch { test, .. } = end {
-            self.settle(test);
+            self.simplify_test(test);
         }
     }
 

@@ -1,10 +1,18 @@
-//! Computes each address right beside the load or store that uses it.
+//! Address sinking: computes each address again right beside the load or store that uses it.
 //!
-//! An access can add up `base + index * scale + offset` for free, but `select-instructions` finds
-//! that sum only within a block. Other passes share its parts or move them out of loops, and each
-//! check will end a block. So this pass goes last, and writes the sum out again; the parts that
-//! nothing reads any more are left for `remove-dead-code`. A sum of two variables that has left a loop
-//! stays whole, since it then takes one register and not two.
+//!         p = a + 8                    p = a + 8
+//!         if (c) goto use              if (c) goto use
+//!     use:                   =>    use:
+//!         x = load [p]                 q = a + 8
+//!                                      x = load [q]
+//!
+//! An addressing mode adds up `base + index * scale + offset` for free, but `select-instructions`
+//! finds that sum only within one block. Other passes share its parts or hoist them out of loops,
+//! and each check will end a block. So this pass comes late and rematerialises the sum, and the
+//! parts that nothing reads any more are left for `remove-dead-code`.
+//!
+//! A sum of two variables that has been hoisted out of a loop stays there, since it then takes one
+//! register and not two.
 
 use std::mem::take;
 
@@ -20,7 +28,7 @@ use crate::lang::tac::{
 /// How many sums deep the parts of an address are looked for.
 const MAX_DEPTH: u32 = 3;
 
-#[sic::pass]
+#[sic::pass(known_as("address sinking", "addressing-mode sinking"))]
 pub struct SinkAddresses;
 
 impl FunctionPass for SinkAddresses {

@@ -1,9 +1,14 @@
-//! Copies a function for each constant that its callers give it to divide by.
+//! Function specialisation: clones a function for each constant that its callers give it to divide
+//! by.
+//!
+//!     fn f(x, m) { return x % m }          fn f(x, m) { return x % m }
+//!                                    =>    fn f$copy1(x, m) { return x % 7 }
+//!     f(a, 7) + f(b, n)                    f$copy1(a, 7) + f(b, n)
 //!
 //! A division by a constant is several times quicker than one by a variable, but a modulus is often
-//! a parameter. Each copy is private and has the constant in the parameter's place, so its own calls
-//! may be specialised in turn; a recursive call comes to name the copy. The arguments stay as they
-//! are. This is the cloning of Cooper, Hall and Kennedy, "Procedure Cloning", 1992.
+//! a parameter. Each clone is private and has the constant in the parameter's place, so its own
+//! calls may be specialised in turn, and a recursive call comes to name the clone. The arguments
+//! stay as they are. See Cooper, Hall and Kennedy, "Procedure Cloning", 1992.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +20,7 @@ use crate::lang::tac::{
 /// How many calls deep a divisor is followed.
 const MAX_DEPTH: usize = 3;
 
-#[sic::pass]
+#[sic::pass(known_as("function specialisation", "function specialization", "procedure cloning"))]
 pub struct SpecialiseCalls {
     /// The most instructions and blocks in all the copies together.
     #[default(1500)]

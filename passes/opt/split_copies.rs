@@ -1,8 +1,17 @@
-//! Copies or clears a small stack object field by field, so that `promote-objects` can remove it.
+//! Splits a copy of a small stack object into a load and a store for each field: the first half of
+//! SROA.
 //!
-//! `tac` does not say what an object's fields are, so they are read off its loads and stores. A copy
-//! between two objects shows the fields of each to the other. What is left, such as padding, goes as
-//! integers.
+//!     copy 8 bytes [p], [q]          x = load i32 [q]
+//!                              =>    store i32 [p], x
+//!                                    y = load f32 [q + 4]
+//!                                    store f32 [p + 4], y
+//!
+//! `promote-objects`, the second half of scalar replacement of aggregates, can then turn the fields
+//! into variables. An instruction that clears an object is split in the same way.
+//!
+//! `tac` does not say what an object's fields are, so they are inferred from its loads and stores.
+//! The two objects of a copy are taken to have the same fields. What is left, such as padding, is
+//! copied as integers. See Muchnick, "Advanced Compiler Design and Implementation", chapter 12.
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -13,10 +22,10 @@ use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
     Access, Alias, BinaryOp, Builder, ExternAttributes, Function, Inst, InstKind, MemoryType,
-    Operand, Origins, Ssa, Ty, Var,
+    Operand, PointsTo, Ssa, Ty, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("SROA", "aggregate splitting"))]
 pub struct SplitCopies {
     /// The most bytes in an object whose copies are split.
     #[default(96)]
@@ -70,8 +79,8 @@ fn copy(dest: Operand, src: Option<Operand>, (offset, cell): (i64, MemoryType), 
 }
 
 struct Fields {
-    origins: Origins,
-    /// For each small object, its size and the cell at each offset.
+    points_to: PointsTo,
+    /// For each small object, its size and the memory type at each offset.
     objects: FxHashMap<Var, (u32, BTreeMap<i64, MemoryType>)>,
 }
 
@@ -80,7 +89,7 @@ impl Fields {
         let small = function.objects.iter().filter(|object| object.bytes <= most_bytes);
         let objects = small.map(|object| (object.name, (object.bytes, BTreeMap::new()))).collect();
         let mut fields =
-            Fields { origins: Origins::new(function, &function.cfg(), externs), objects };
+            Fields { points_to: PointsTo::new(function, &function.cfg(), externs), objects };
         for Access { cell, address, .. } in function.insts().filter_map(Inst::access) {
             fields.learn(address, &[(0, cell)]);
         }
@@ -88,13 +97,13 @@ impl Fields {
         let copies: Vec<&Inst> = function.insts().filter(|inst| whole(inst).is_some()).collect();
         for copy in copies.iter().chain(copies.iter().rev()).cycle().take(3 * copies.len()) {
             let known: Vec<_> = fields.known(copy).unwrap_or_default().into_iter().collect();
-            copy.stretches().for_each(|(address, _)| fields.learn(address, &known));
+            copy.byte_ranges().for_each(|(address, _)| fields.learn(address, &known));
         }
         fields
     }
 
     fn learn(&mut self, address: Operand, cells: &[(i64, MemoryType)]) {
-        if let Some((name, start)) = self.origins.field(address)
+        if let Some((name, start)) = self.points_to.field(address)
             && let Some((_, known)) = self.objects.get_mut(&name)
         {
             for &(offset, cell) in cells {
@@ -106,8 +115,8 @@ impl Fields {
     /// The fields that lie within a copy, by their offsets in it, if it touches a small object.
     fn known(&self, copy: &Inst) -> Option<BTreeMap<i64, MemoryType>> {
         let mut known: Option<BTreeMap<i64, MemoryType>> = None;
-        for (address, bytes) in copy.stretches() {
-            if let Some((name, start @ 0..)) = self.origins.field(address)
+        for (address, bytes) in copy.byte_ranges() {
+            if let Some((name, start @ 0..)) = self.points_to.field(address)
                 && let Some((_, cells)) = self.objects.get(&name).filter(|it| bytes <= it.0)
             {
                 let within = cells.range(start..).map(|(&offset, &cell)| (offset - start, cell));
@@ -120,9 +129,9 @@ impl Fields {
         known
     }
 
-    /// The offsets and cells that cover a copy, if it is to be split.
+    /// The offsets and memory types that cover a copy, if it is to be split.
     fn pieces(&self, copy: &Inst) -> Option<Vec<(i64, MemoryType)>> {
-        let (_, bytes) = copy.stretches().next().filter(|_| whole(copy).is_some())?;
+        let (_, bytes) = copy.byte_ranges().next().filter(|_| whole(copy).is_some())?;
         let (known, mut pieces, mut offset) = (self.known(copy)?, Vec::new(), 0);
         while offset < bytes.into() {
             let next = known.range(offset..).next().map_or(bytes.into(), |(&start, _)| start);

@@ -1,7 +1,14 @@
-//! Looks a constant up in a table, where a dense switch does nothing but choose one.
+//! Switch conversion: replaces a dense switch that only chooses a constant by a lookup in a table.
+//!
+//!     switch (x)                  const table = 31, 28, 31, 30
+//!         case 0: n = 31          if (x <u 4)
+//!         case 1: n = 28    =>        n = table[x]
+//!         case 2: n = 31
+//!         case 3: n = 30
 //!
 //! A jump through a table is hard to predict, and a load from one needs no prediction. The cases
-//! must all lead to one block, as they do once `thread-jumps` has passed the blocks between.
+//! must all jump to one block, as they do once `thread-jumps` has bypassed the empty blocks
+//! between.
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +19,7 @@ use crate::lang::tac::{
     Target, Terminator, Test, Ty, UnaryOp, is_dense,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("switch conversion", "switch to lookup table"))]
 pub struct TabulateSwitches;
 
 impl Pass for TabulateSwitches {
@@ -61,8 +68,10 @@ struct Choice {
 impl Choice {
     fn of(end: &Terminator) -> Option<Choice> {
         let Terminator::Switch { value, ty, ref cases, ref default } = *end else { return None };
-        let ((first, target), (last, _)) =
-            cases.first().zip(cases.last()).filter(|_| is_dense(cases))?;
+        if !is_dense(cases) {
+            return None;
+        }
+        let ((first, target), (last, _)) = (cases.first()?, cases.last()?);
         let differs =
             |other: &Target| other.args.iter().zip(&target.args).position(|(a, b)| a != b);
         let position = cases.iter().find_map(|(_, other)| differs(other))?;
@@ -70,11 +79,8 @@ impl Choice {
             let other =
                 end.certain_target(|_| Some(value)).filter(|it| it.label == target.label)?;
             let mut pairs = other.args.iter().zip(&target.args).enumerate();
-            other
-                .args
-                .get(position)?
-                .constant()
-                .filter(|_| pairs.all(|(at, (a, b))| at == position || a == b))
+            let others_agree = pairs.all(|(at, (a, b))| at == position || a == b);
+            if others_agree { other.args.get(position)?.constant() } else { None }
         };
         let constants = (*first..=*last).map(constant).collect::<Option<_>>()?;
         Some(Choice {

@@ -1,10 +1,14 @@
-//! Answers `n % d == 0`, for a constant `d`, without working the remainder out.
+//! Tests whether a constant divides a number with one multiplication, and computes no remainder.
 //!
-//! An odd `d` has an inverse modulo `2^bits`. Multiplying by it takes each multiple of `d` to its
-//! quotient, which is small, and so takes every other number to something large. For an even `d`, a
-//! rotation then moves the low bits, which must be zero, to the top (Granlund and Montgomery,
-//! "Division by Invariant Integers using Multiplication", 1994, section 9). Signed quotients lie on
-//! both sides of zero, so they are first moved up.
+//!     n %u 3 == 0    =>    n * 0xAAAAAAAB <=u 0x55555555
+//!
+//! An odd divisor `d` has an inverse modulo `2^bits`. Multiplying by it takes each multiple of `d`
+//! to its quotient, which is small, and so takes every other number to something large. For an even
+//! `d`, a rotation then moves the low bits, which must be zero, to the top. Signed quotients lie on
+//! both sides of zero, so a constant is first added to them.
+//!
+//! See Granlund and Montgomery, "Division by Invariant Integers using Multiplication", 1994,
+//! section 9.
 
 use std::mem::take;
 
@@ -15,7 +19,7 @@ use crate::lang::tac::{
     Builder, Cond, Expr, Function, Inst, InstKind, Operand, Ssa, Terminator, Test, Ty, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("divisibility test by modular inverse"))]
 pub struct TestDivisibility;
 
 impl FunctionPass for TestDivisibility {
@@ -106,8 +110,8 @@ impl Remainder {
     }
 }
 
-/// The inverse of an odd number modulo `2^64`. It is its own in the low three bits, and each step of
-/// Newton's method doubles the bits that are right.
+/// The inverse of an odd number modulo `2^64`. It is its own in the low three bits, and each step
+/// of Newton's method doubles the bits that are right.
 fn inverse(odd: u64) -> u64 {
     (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
 }

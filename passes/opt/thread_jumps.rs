@@ -1,21 +1,27 @@
-//! Sends a jump past a block that would only send it on.
+//! Jump threading: sends a jump straight to where an empty block would send it next.
 //!
-//! Such a block has no instructions, and ends in a jump, or in a branch that the arguments decide.
-//! That is how an inlined `return false` comes to go straight to the caller's `else`.
+//!         goto test(0)                            goto no
+//!     test(c):                          =>
+//!         if c != 0 goto yes else no
 //!
-//! A loop's header is never passed, since the loop would get a second way in. Nor is a block whose
-//! parameters are read further on.
+//! The block that is bypassed has no instructions, and ends in a jump, or in a branch that the
+//! arguments decide. That is how an inlined `return false` comes to go straight to the caller's
+//! `else`.
+//!
+//! A loop's header is never bypassed, since a second entry would make the loop irreducible. Nor is
+//! a block whose parameters are read in other blocks. See Mueller and Whalley, "Avoiding
+//! Conditional Branches by Code Replication", 1995.
 
 use crate::analysis::Cfg;
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::tac::{Block, Function, Label, Operand, Ssa, Target, Terminator, Var};
 
-/// The most blocks that one jump passes in one run.
+/// The most blocks that one jump bypasses in one run.
 const MAX_STEPS: usize = 8;
 /// The most arguments that a jump gains by one step. Many jumps may be gaining the same ones.
 const MAX_NEW_ARGS: usize = 16;
 
-#[sic::pass]
+#[sic::pass(known_as("jump threading"))]
 pub struct ThreadJumps;
 
 impl FunctionPass for ThreadJumps {
@@ -25,19 +31,20 @@ impl FunctionPass for ThreadJumps {
 
     fn run(&self, Ssa(mut function): Ssa, _: &Context) -> Ssa {
         let (cfg, ids) = (function.cfg(), function.block_ids());
-        let homes = param_homes(&function);
-        let can_pass = passable_blocks(&function, &cfg, &homes);
+        let params = locate_params(&function);
+        let can_bypass = bypassable_blocks(&function, &cfg, &params);
         let mut changed = false;
 
-        // Later blocks go first, so that one step passes a whole chain of jumps.
+        // Later blocks go first, so that one step bypasses a whole chain of jumps.
         for &id in cfg.reverse_postorder().iter().rev() {
             let mut end =
                 std::mem::replace(&mut function.blocks[id].end, Terminator::Unreachable {});
             for target in end.targets_mut() {
                 for _ in 0..MAX_STEPS {
-                    let next = Some(target.label).filter(|&label| can_pass[label]);
-                    let block = next.map(|label| &function.blocks[ids[label]]);
-                    match block.and_then(|block| onward(block, &target.args, &homes)) {
+                    if !can_bypass[target.label] {
+                        break;
+                    }
+                    match onward(&function.blocks[ids[target.label]], &target.args, &params) {
                         Some(next) => (*target, changed) = (next, true),
                         None => break,
                     }
@@ -56,38 +63,38 @@ impl FunctionPass for ThreadJumps {
 }
 
 /// For each block parameter, its block and its position there.
-type Homes = Table<Var, Option<(Label, usize)>>;
+type Params = Table<Var, Option<(Label, usize)>>;
 
-fn param_homes(function: &Function) -> Homes {
-    let mut homes = function.vars.table(None);
+fn locate_params(function: &Function) -> Params {
+    let mut params = function.vars.table(None);
     for block in &function.blocks {
         for (position, param) in block.params.iter().enumerate() {
-            homes[param.var] = Some((block.label, position));
+            params[param.var] = Some((block.label, position));
         }
     }
-    homes
+    params
 }
 
-fn passable_blocks(function: &Function, cfg: &Cfg, homes: &Homes) -> Table<Label, bool> {
-    let mut can_pass = function.labels.table(false);
+fn bypassable_blocks(function: &Function, cfg: &Cfg, params: &Params) -> Table<Label, bool> {
+    let mut can_bypass = function.labels.table(false);
     for &id in cfg.reverse_postorder() {
         let block = &function.blocks[id];
-        can_pass[block.label] = block.insts.is_empty();
-        // Only a jump back to a header finds its target already marked.
-        block.end.targets().for_each(|target| can_pass[target.label] = false);
+        can_bypass[block.label] = block.insts.is_empty();
+        // Only a back edge finds its target already marked.
+        block.end.targets().for_each(|target| can_bypass[target.label] = false);
         block.operands(|operand| {
-            if let Some((home, _)) = operand.var().and_then(|var| homes[var]) {
-                can_pass[home] &= home == block.label;
+            if let Some((owner, _)) = operand.var().and_then(|var| params[var]) {
+                can_bypass[owner] &= owner == block.label;
             }
         });
     }
-    can_pass
+    can_bypass
 }
 
 /// Where an empty block sends a jump that gives it `args`, if that is certain.
-fn onward(block: &Block, args: &[Operand], homes: &Homes) -> Option<Target> {
-    let given = |operand: Operand| match operand.var().and_then(|var| homes[var]) {
-        Some((home, position)) if home == block.label => args[position],
+fn onward(block: &Block, args: &[Operand], params: &Params) -> Option<Target> {
+    let given = |operand: Operand| match operand.var().and_then(|var| params[var]) {
+        Some((owner, position)) if owner == block.label => args[position],
         _ => operand,
     };
     let next = block.end.certain_target(|operand| given(operand).constant())?;

@@ -1,24 +1,30 @@
-//! Runs several rounds of a tight counted loop for each test.
+//! Loop unrolling: runs several iterations of a small counted loop for each test.
 //!
-//! The loop is one block that ends by comparing its counter with a limit, as `rotate-loops` leaves
-//! it. A new loop goes before it, whose body is several copies. That one runs for as long as the
-//! counter is so far from the limit that the tests between the copies would all pass. The old loop
-//! does what is left.
+//!     do                       while (i < n - 3)
+//!         s += a[i++]              s += a[i++]; s += a[i++]
+//!     while (i < n)      =>        s += a[i++]; s += a[i++]
+//!                              while (i < n)
+//!                                  s += a[i++]
+//!
+//! The loop must be one block that ends by comparing its counter with a limit, as `rotate-loops`
+//! leaves it. The unrolled loop goes before it, and runs for as long as the counter is so far from
+//! the limit that the tests between the copies would all pass. The old loop stays as the remainder
+//! loop. See Appel, "Modern Compiler Implementation", chapter 18.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt};
 use crate::lang::tac::{
-    BinaryOp, Block, Builder, Cond, Definitions, Function, Inst, InstKind, Nest, Operand, Ssa,
-    Target, Terminator, Test,
+    BinaryOp, Block, Builder, Cond, Definitions, Function, Inst, InstKind, LoopForest, Operand,
+    Ssa, Target, Terminator, Test,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("loop unrolling", "partial unrolling"))]
 pub struct UnrollLoops {
     /// The most instructions in a loop that is unrolled.
     #[default(20)]
     size: usize,
-    /// How many rounds become one.
+    /// The unroll factor: how many iterations become one.
     #[default(4)]
     rounds: u8,
 }
@@ -29,19 +35,19 @@ impl FunctionPass for UnrollLoops {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
         let definitions = Definitions::new(&function);
-        let mut new = vec![Vec::new(); nest.cfg.block_count()];
-        for header in nest.headers().filter(|_| self.rounds > 1) {
+        let mut new = vec![Vec::new(); forest.cfg.block_count()];
+        for header in forest.headers().filter(|_| self.rounds > 1) {
             let insts = &function.blocks[header].insts;
             if insts.len() <= self.size
                 && !insts.iter().any(is_slow)
-                && let Some(counted) = Counted::at(header, &function, &nest, &definitions)
+                && let Some(counted) = Counted::at(header, &function, &forest, &definitions)
             {
                 new[header] = counted.unroll(
                     &mut function,
                     header,
-                    nest.preheader(header),
+                    forest.preheader(header),
                     self.rounds.into(),
                 );
                 cx.count("loops unrolled", 1);
@@ -49,7 +55,7 @@ impl FunctionPass for UnrollLoops {
         }
         if new.iter().any(|blocks| !blocks.is_empty()) {
             function.insert_blocks(new);
-            function.make_assignments_single();
+            function.construct_ssa();
         }
         Ssa(function)
     }
@@ -78,7 +84,7 @@ impl Counted {
     fn at(
         header: BlockId,
         function: &Function,
-        nest: &Nest,
+        forest: &LoopForest,
         definitions: &Definitions,
     ) -> Option<Counted> {
         let Block { label, end: Terminator::Branch { test, then, otherwise }, .. } =
@@ -88,12 +94,12 @@ impl Counted {
         };
         let (test, back) =
             if then.label == *label { (*test, then) } else { (test.negated(), otherwise) };
-        if back.label != *label || nest.cfg.predecessors(header).len() != 2 {
+        if back.label != *label || forest.cfg.predecessors(header).len() != 2 {
             return None;
         }
-        nest.counters(function, definitions, header).into_iter().find_map(|counter| {
+        forest.counters(function, definitions, header).into_iter().find_map(|counter| {
             let test = [test, test.swapped()].into_iter().find(|test| {
-                test.left == counter.next.into() && nest.is_invariant(test.right, header)
+                test.left == counter.next.into() && forest.is_invariant(test.right, header)
             })?;
             let step = counter.step.constant().filter(|step| step.unsigned_abs() < 1 << 16)?;
             let step = if counter.op.wrapping() == BinaryOp::Sub { -step } else { step };
@@ -104,7 +110,7 @@ impl Counted {
                 (Above | AboveEq, -1) => Above,
                 _ => return None,
             };
-            let args = nest.entry_args(function, header).to_vec();
+            let args = forest.entry_args(function, header).to_vec();
             let (start, entry) = (args[counter.position], Target { label: *label, args });
             Some(Counted { test, before, start, step, entry, back: back.clone() })
         })
@@ -116,9 +122,9 @@ impl Counted {
         function: &mut Function,
         header: BlockId,
         preheader: BlockId,
-        rounds: usize,
+        iterations: usize,
     ) -> Vec<Block> {
-        let mut blocks = function.first_rounds(&[header], preheader, rounds);
+        let mut blocks = function.peel_iterations(&[header], preheader, iterations);
         let to = |label, jump: &Target| Target { label, args: jump.args.clone() };
         let [enough, rest] = ["enough", "rest"].map(|text| function.labels.fresh(text.into()));
         let (first, pos) = (blocks[0].label, blocks[0].end_pos);
@@ -126,8 +132,12 @@ impl Counted {
         // The new loop's limit is nearer. If working that out wraps, the old loop does everything.
         let Test { ty, right: limit, .. } = self.test;
         let mut out = Builder::new(&mut function.vars);
-        let near =
-            out.binary(BinaryOp::Sub, ty, limit, Operand::Const((rounds as i64 - 1) * self.step));
+        let near = out.binary(
+            BinaryOp::Sub,
+            ty,
+            limit,
+            Operand::Const((iterations as i64 - 1) * self.step),
+        );
         function.blocks[preheader].insts.append(&mut out.insts);
         let test = Test { cond: self.before, ty, left: near, right: limit };
         function.blocks[preheader].end =
@@ -136,14 +146,14 @@ impl Counted {
         let guard =
             Terminator::Branch { test, then: to(first, &self.entry), otherwise: self.entry };
 
-        for round in 1..rounds {
-            blocks[round - 1].end =
-                Terminator::Jump { target: to(blocks[round].label, &self.back) };
+        for iteration in 1..iterations {
+            blocks[iteration - 1].end =
+                Terminator::Jump { target: to(blocks[iteration].label, &self.back) };
         }
         let test = Test { right: near, ..self.test };
         let again =
             Terminator::Branch { test, then: to(first, &self.back), otherwise: rest.into() };
-        let old_end = std::mem::replace(&mut blocks[rounds - 1].end, again);
+        let old_end = std::mem::replace(&mut blocks[iterations - 1].end, again);
         blocks.insert(0, Block::empty(enough, guard, pos));
         blocks.push(Block::empty(rest, old_end, pos));
         blocks

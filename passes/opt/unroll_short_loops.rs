@@ -1,19 +1,27 @@
-//! Writes out every round of a small loop whose number of rounds is a small constant.
+//! Full unrolling: writes out every iteration of a small loop whose trip count is a small constant.
 //!
-//! The copies go before the loop, tests and all. `propagate-constants` then knows the counter in
-//! each, decides the tests, and finds that nothing leads to the loop any more. An array that the
-//! counter indexed may become one for `promote-objects`.
+//!     for (i = 0; i < 2; i++)          i = 0
+//!         s += a[i]              =>    if (i >= 2) goto end; s += a[i]; i++
+//!                                      if (i >= 2) goto end; s += a[i]; i++
+//!                                      if (i >= 2) goto end; ...
+//!
+//! The trip count is the number of iterations. That many are peeled, with their tests.
+//! `propagate-constants` then knows the counter in each copy, decides the tests, and finds the loop
+//! itself unreachable. An array that the counter indexed now has constant indices, so
+//! `promote-objects` may remove it. See Appel, "Modern Compiler Implementation", chapter 18.
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{Counter, Definitions, Function, InstKind, Nest, Operand, Ssa, Terminator};
+use crate::lang::tac::{
+    Counter, Definitions, Function, InstKind, LoopForest, Operand, Ssa, Terminator,
+};
 
-#[sic::pass]
+#[sic::pass(known_as("full unrolling", "complete unrolling"))]
 pub struct UnrollShortLoops {
-    /// The most instructions and blocks in all the rounds together.
+    /// The most instructions and blocks in all the iterations together.
     #[default(200)]
     size: usize,
-    /// The most rounds.
+    /// The greatest trip count.
     #[default(16)]
     rounds: usize,
 }
@@ -24,51 +32,53 @@ impl FunctionPass for UnrollShortLoops {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
         let definitions = Definitions::new(&function);
-        let mut copies = vec![Vec::new(); nest.cfg.block_count()];
-        for body in nest.small_bodies(&function, self.size) {
+        let mut copies = vec![Vec::new(); forest.cfg.block_count()];
+        for body in forest.small_bodies(&function, self.size) {
             let header = body[0];
             let size: usize = body.iter().map(|&id| function.blocks[id].insts.len() + 1).sum();
             let mut insts = body.iter().flat_map(|&id| &function.blocks[id].insts);
             // Beside a call or an inner loop, the test of this loop costs nothing.
             if insts.any(|inst| matches!(inst.kind, InstKind::Call { .. }))
-                || !nest.is_innermost(&body)
+                || !forest.is_innermost(&body)
             {
                 continue;
             }
             let most = self.rounds.min(self.size / size);
-            let counters = nest.counters(&function, &definitions, header);
+            let counters = forest.counters(&function, &definitions, header);
             let mut pairs = body.iter().flat_map(|&id| counters.iter().map(move |it| (id, it)));
-            if let Some(rounds) =
-                pairs.find_map(|(id, it)| rounds(it, id, &body, most, &function, &nest))
+            if let Some(iterations) =
+                pairs.find_map(|(id, it)| trip_count(it, id, &body, most, &function, &forest))
             {
-                copies[header] = function.first_rounds(&body, nest.preheader(header), rounds);
+                copies[header] =
+                    function.peel_iterations(&body, forest.preheader(header), iterations);
                 cx.count("loops written out", 1);
             }
         }
         if copies.iter().any(|blocks| !blocks.is_empty()) {
             function.insert_blocks(copies);
-            function.make_assignments_single();
+            function.construct_ssa();
         }
         Ssa(function)
     }
 }
 
-/// How many rounds start before the test of `counter` in `block` ends the loop, if at `most` end.
-fn rounds(
+/// The trip count: how many iterations start before the test of `counter` in `block` ends the loop.
+/// It is `None` if that is unknown, or more than `most` iterations complete.
+fn trip_count(
     counter: &Counter,
     block: BlockId,
     body: &[BlockId],
     most: usize,
     function: &Function,
-    nest: &Nest,
+    forest: &LoopForest,
 ) -> Option<usize> {
-    let mut value = nest.entry_args(function, body[0])[counter.position].constant()?;
-    if !nest.latches(body[0]).all(|latch| nest.dominators.dominates(block, latch)) {
+    let mut value = forest.entry_args(function, body[0])[counter.position].constant()?;
+    if !forest.latches(body[0]).all(|latch| forest.dominators.dominates(block, latch)) {
         return None;
     }
-    for round in 0..=most {
+    for iteration in 0..=most {
         let next =
             counter.op.wrapping().apply(counter.param.ty, value, counter.step.constant()?)?;
         let target = function.blocks[block].end.certain_target(|operand| match operand {
@@ -77,7 +87,7 @@ fn rounds(
             _ => operand.constant(),
         })?;
         if body.iter().all(|&id| function.blocks[id].label != target.label) {
-            return Some(round + 1);
+            return Some(iteration + 1);
         }
         if matches!(function.blocks[block].end, Terminator::Jump { .. }) {
             break;

@@ -1,15 +1,20 @@
-//! Removes the checks and branches that the ranges of their operands decide.
+//! Value range propagation (VRP): removes the checks and branches that their operands' ranges
+//! decide.
 //!
-//! Inside `while (i > 0)`, a division by `i` cannot fail; after `n % 10`, the result is below 10.
-//! A mask or a sign extension that cannot change its operand goes too. A division that cannot
-//! overflow keeps only a plain check for zero, which other divisions by that value can share.
+//!     d = n % 10         =>    d = n % 10
+//!     if (d < 10) f()          f()
+//!
+//! Range analysis gives each operand an interval. Inside `while (i > 0)`, for instance, a division
+//! by `i` cannot fail. A mask or a sign extension that cannot change its operand is removed too. A
+//! division that cannot overflow keeps only a plain check for zero, which other divisions by that
+//! value can share. See Harrison, "Compiler Analysis of the Value Ranges for Variables", 1977.
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{
     BinaryOp, Expr, InstKind, MemoryType, Operand, Range, Ranges, Ssa, Test, UnaryOp,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("VRP", "value range propagation"))]
 pub struct UseRanges;
 
 impl FunctionPass for UseRanges {
@@ -66,10 +71,10 @@ impl FunctionPass for UseRanges {
 fn unchanged(value: Expr, range: Range) -> Option<Operand> {
     let (operand, kept) = match value {
         Expr::Unary { op: UnaryOp::SignExtend8, operand } => {
-            (operand, Range::of_cell(MemoryType::I8))
+            (operand, Range::of_memory_type(MemoryType::I8))
         }
         Expr::Unary { op: UnaryOp::SignExtend16, operand } => {
-            (operand, Range::of_cell(MemoryType::I16))
+            (operand, Range::of_memory_type(MemoryType::I16))
         }
         Expr::Binary { op: BinaryOp::And, left, right: Operand::Const(mask) }
             if mask > 0 && mask & mask.wrapping_add(1) == 0 =>

@@ -1,42 +1,49 @@
-//! Runs several rounds of a counted loop at once, each in a lane of a vector.
+//! Loop vectorisation: runs several iterations of a counted loop at once, each in a lane of a
+//! vector.
 //!
-//! The loop must end in its only way out, a test of a counter, as `rotate-loops` leaves it. All its
-//! arrays have elements of one size, and it steps through them one by one, in one direction. What
-//! it hands from round to round is a counter, or a reduction of integers such as a sum. Floats are
-//! never added up in another order.
+//!     for (; i < n; i++)              if (the guards hold)
+//!         a[i] = b[i] + c[i]              for (; i + 4 <= n; i += 4)
+//!                               =>            a[i..i+4] = b[i..i+4] + c[i..i+4]
+//!                                     for (; i < n; i++)
+//!                                         a[i] = b[i] + c[i]
 //!
-//! A new loop goes before the old one, which does the rounds that are left over. The old one does
-//! them all if a guard finds that they are few, that a check would fail, or that two arrays are so
-//! close that the order of the rounds matters.
+//! The loop's only exit must be a test of a counter at its latch, as `rotate-loops` leaves it. All
+//! its arrays must have elements of one size, and be walked with unit stride in one direction. Each
+//! loop-carried value must be a counter, or a reduction of integers such as a sum. Floats are never
+//! added up in another order.
 //!
-//! A loop may hold branches and inner loops, if these go the same way in every round. So the sums
-//! in a product of matrices are worked out side by side (Nuzman and Zaks, "Outer-Loop
-//! Vectorization: Revisited for Short SIMD Architectures", 2008).
+//! The vector loop goes before the scalar one, which does the iterations that are left over. The
+//! scalar loop does them all if a runtime guard finds that the trip count is small, that a check
+//! would fail, or that two arrays are so close that one iteration depends on another.
+//!
+//! A loop may hold branches and inner loops, if these are uniform: they go the same way in every
+//! iteration. So the sums in a product of matrices are worked out side by side (Nuzman and Zaks,
+//! "Outer-Loop Vectorization: Revisited for Short SIMD Architectures", 2008).
 
 mod body;
+mod evolution;
 mod guards;
 mod lanes;
 mod masks;
-mod motion;
 mod narrow;
 mod parts;
 mod reductions;
-mod rounds;
+mod vector_loop;
 mod writer;
 
 use std::cell::LazyCell;
 
-use motion::Loop;
+use evolution::Loop;
 use writer::Writer;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Supply};
 use crate::lang::tac::{
-    Alias, Block, Definitions, ExternAttributes, Function, Inst, InstKind, Label, MemoryType, Nest,
-    Ranges, Ssa, Terminator, Ty, Var, Writes,
+    Alias, AliasAnalysis, Block, Definitions, ExternAttributes, Function, Inst, InstKind, Label,
+    LoopForest, MemoryType, Ranges, Ssa, Terminator, Ty, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("loop vectorisation", "loop vectorization", "auto-vectorisation", "SIMD"))]
 pub struct VectoriseLoops {
     /// The most instructions and blocks in a loop that is looked at.
     #[default(80)]
@@ -52,21 +59,21 @@ impl FunctionPass for VectoriseLoops {
         if !function.insts().any(|inst| inst.access().is_some()) {
             return Ssa(function);
         }
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let new = self.new_loops(&function, &nest, ExternAttributes::of(cx));
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+        let new = self.new_loops(&function, &forest, ExternAttributes::of(cx));
         if new.blocks.iter().all(Vec::is_empty) {
             return Ssa(function);
         }
-        for header in nest.headers() {
+        for header in forest.headers() {
             if let Some(first) = new.blocks[header].first() {
-                function.blocks[nest.preheader(header)].end =
+                function.blocks[forest.preheader(header)].end =
                     Terminator::jump(first.label, Vec::new());
                 cx.count("loops vectorised", 1);
             }
         }
         (function.vars, function.labels) = (new.vars, new.labels);
         function.insert_blocks(new.blocks);
-        function.make_assignments_single();
+        function.construct_ssa();
         Ssa(function)
     }
 }
@@ -79,27 +86,34 @@ struct NewLoops {
 }
 
 impl VectoriseLoops {
-    fn new_loops(&self, function: &Function, nest: &Nest, externs: &ExternAttributes) -> NewLoops {
+    fn new_loops(
+        &self,
+        function: &Function,
+        forest: &LoopForest,
+        externs: &ExternAttributes,
+    ) -> NewLoops {
         let definitions = LazyCell::new(|| Definitions::new(function));
-        let writes = LazyCell::new(|| Writes::new(function, &nest.cfg, &nest.dominators, externs));
+        let aliases = LazyCell::new(|| {
+            AliasAnalysis::new(function, &forest.cfg, &forest.dominators, externs)
+        });
         let ranges = LazyCell::new(|| Ranges::new(function));
         let reads = LazyCell::new(|| function.use_counts());
         let mut new = NewLoops {
-            blocks: vec![Vec::new(); nest.cfg.block_count()],
+            blocks: vec![Vec::new(); forest.cfg.block_count()],
             vars: function.vars.clone(),
             labels: function.labels.clone(),
         };
-        for body in nest.small_bodies(function, self.size) {
+        for body in forest.small_bodies(function, self.size) {
             let is_open = |&id: &BlockId| {
                 new.blocks[id].is_empty() && function.blocks[id].insts.iter().all(may_be_in_loop)
             };
             if body.iter().all(is_open)
-                && let Some(each) = Loop::new(function, nest, &definitions, &body)
-                && let Some(folds) = each.folds()
-                && each.keeps_its_values(&reads)
+                && let Some(each) = Loop::new(function, forest, &definitions, &body)
+                && let Some(reductions) = each.reductions()
+                && each.only_carried_values_are_live_out(&reads)
                 && let Some(writer) = each.lane_sizes().find_map(|bytes| {
                     let (vars, labels) = (new.vars.clone(), new.labels.clone());
-                    Writer::new(&each, &ranges, bytes, vars, labels).write(&folds, &writes)
+                    Writer::new(&each, &ranges, bytes, vars, labels).write(&reductions, &aliases)
                 })
             {
                 (new.vars, new.labels) = (writer.vars, writer.labels);

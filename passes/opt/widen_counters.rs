@@ -1,22 +1,26 @@
-//! Counts in 64 bits where a 32-bit counter is extended to index with.
+//! Induction variable widening: counts in 64 bits where a 32-bit counter is extended to index with.
+//!
+//!     loop(i: i32):                  loop(w: i64):
+//!         w = sign-extend i    =>        x = a[w]
+//!         x = a[w]                       goto loop(w + 1)
+//!         goto loop(i +! 1)
 //!
 //! If `a + b` cannot wrap, extending it is the same as adding the extended `a` and `b`. So the
-//! extension moves up through such arithmetic to where a value is made, which for a loop's counter
-//! is before the loop. The loop's test then compares the wide counter, and any other use truncates
-//! it.
+//! extension moves up through such arithmetic to where the counter starts, before the loop. The
+//! loop's test then compares the wide counter, and any other use truncates it.
 //!
-//! An extension moves only where it does not become two in the same loop.
+//! An extension moves only where that does not make two extensions in the same loop.
 
 use std::mem::take;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Pos, Table};
 use crate::lang::tac::{
-    Block, Definitions, Expr, Function, Inst, InstKind, Nest, Operand, Param, Ssa, Terminator,
-    Test, Ty, UnaryOp, Var,
+    Block, Definitions, Expr, Function, Inst, InstKind, LoopForest, Operand, Param, Ssa,
+    Terminator, Test, Ty, UnaryOp, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("induction variable widening"))]
 pub struct WidenCounters;
 
 impl FunctionPass for WidenCounters {
@@ -28,14 +32,14 @@ impl FunctionPass for WidenCounters {
         if !function.insts().any(|inst| extended(inst).is_some()) {
             return Ssa(function);
         }
-        let Some(nest) = Nest::with_preheaders(&mut function) else { return Ssa(function) };
-        let mut widening = Widening::new(&function, nest);
+        let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+        let mut widening = Widening::new(&function, forest);
         widening.choose(&mut function);
 
         let ids = function.block_ids();
         let params: Vec<Vec<Param>> =
             function.blocks.iter().map(|block| block.params.clone()).collect();
-        for (id, block) in widening.nest.cfg.blocks().zip(&mut function.blocks) {
+        for (id, block) in widening.forest.cfg.blocks().zip(&mut function.blocks) {
             for target in block.end.targets_mut() {
                 for (arg, param) in target.args.iter_mut().zip(&params[ids[target.label]]) {
                     if widening.is_widened(param.var.into()) {
@@ -64,40 +68,42 @@ fn extended(inst: &Inst) -> Option<Var> {
     }
 }
 
-/// How a variable's wide twin would be made.
+/// How a variable's twin, its copy in 64 bits, would be computed.
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
+enum Method {
     /// By extending the variable.
     Extend,
-    /// From counters and what is the same in every round. The twin takes the variable's place.
+    /// From counters and what is the same in every iteration. The twin takes the variable's place.
     Replace,
 }
 
 struct Widening {
-    nest: Nest,
-    ways: Table<Var, Way>,
+    forest: LoopForest,
+    methods: Table<Var, Method>,
     /// The operands whose twins each twin is made from.
     sources: Table<Var, [Option<Var>; 2]>,
     twins: Table<Var, Option<Var>>,
 }
 
 impl Widening {
-    fn new(function: &Function, nest: Nest) -> Widening {
+    fn new(function: &Function, forest: LoopForest) -> Widening {
         let definitions = Definitions::new(function);
-        let (mut ways, mut sources) =
-            (function.vars.table(Way::Extend), function.vars.table([None; 2]));
-        for &id in nest.cfg.reverse_postorder() {
-            let Some(header) = nest.around(id).next().map(|each| nest.loops[each].header) else {
+        let (mut methods, mut sources) =
+            (function.vars.table(Method::Extend), function.vars.table([None; 2]));
+        for &id in forest.cfg.reverse_postorder() {
+            let Some(header) =
+                forest.enclosing_loops(id).next().map(|each| forest.loops[each].header)
+            else {
                 continue;
             };
             let counters =
-                if id == header { nest.counters(function, &definitions, id) } else { Vec::new() };
+                if id == header { forest.counters(function, &definitions, id) } else { Vec::new() };
             for counter in
                 counters.iter().filter(|it| it.param.ty == Ty::I32 && it.op != it.op.wrapping())
             {
-                let start = nest.entry_args(function, header)[counter.position];
-                (ways[counter.param.var], sources[counter.param.var]) =
-                    (Way::Replace, [start.var(), Some(counter.next)]);
+                let start = forest.entry_args(function, header)[counter.position];
+                (methods[counter.param.var], sources[counter.param.var]) =
+                    (Method::Replace, [start.var(), Some(counter.next)]);
             }
             for inst in &function.blocks[id].insts {
                 if let InstKind::Assign {
@@ -108,31 +114,34 @@ impl Widening {
                     && op != op.wrapping()
                 {
                     let is_free = |it: Operand| {
-                        nest.is_invariant(it, header)
-                            || it.var().is_some_and(|var| ways[var] == Way::Replace)
+                        forest.is_invariant(it, header)
+                            || it.var().is_some_and(|var| methods[var] == Method::Replace)
                     };
                     if is_free(left) && is_free(right) {
-                        (ways[dest], sources[dest]) = (Way::Replace, [left.var(), right.var()]);
+                        (methods[dest], sources[dest]) =
+                            (Method::Replace, [left.var(), right.var()]);
                     }
                 }
             }
         }
-        Widening { nest, ways, sources, twins: function.vars.table(None) }
+        Widening { forest, methods, sources, twins: function.vars.table(None) }
     }
 
     /// Names the twins that extensions need, and then those that let tests use them.
     fn choose(&mut self, function: &mut Function) {
-        let wanted =
-            function.insts().filter_map(extended).filter(|&var| self.ways[var] != Way::Extend);
+        let wanted = function
+            .insts()
+            .filter_map(extended)
+            .filter(|&var| self.methods[var] != Method::Extend);
         self.demand(wanted.collect(), function);
-        for id in self.nest.cfg.blocks() {
+        for id in self.forest.cfg.blocks() {
             if let Some(Test { ty: Ty::I32, left, right, .. }) = function.blocks[id].end.test()
                 && let Some(header) =
-                    self.nest.loops.innermost(id).map(|it| self.nest.loops[it].header)
+                    self.forest.loops.innermost(id).map(|it| self.forest.loops[it].header)
                 && [left, right].iter().any(|&it| self.is_widened(it))
                 && [left, right]
                     .iter()
-                    .all(|&it| self.is_widened(it) || self.nest.is_invariant(it, header))
+                    .all(|&it| self.is_widened(it) || self.forest.is_invariant(it, header))
             {
                 self.demand([left, right].into_iter().filter_map(Operand::var).collect(), function);
                 if let Terminator::Branch { test, .. } = &mut function.blocks[id].end {
@@ -162,7 +171,9 @@ impl Widening {
     }
 
     fn is_widened(&self, operand: Operand) -> bool {
-        operand.var().is_some_and(|var| self.twins[var].is_some() && self.ways[var] == Way::Replace)
+        operand
+            .var()
+            .is_some_and(|var| self.twins[var].is_some() && self.methods[var] == Method::Replace)
     }
 
     /// Defines each twin beside its variable, and reads twins for extensions.
@@ -182,7 +193,7 @@ impl Widening {
                     *value = Expr::Copy { operand: twin.into() };
                 } else if let (Some(twin), Expr::Binary { op, left, right }) =
                     (self.twins[*dest], *value)
-                    && self.ways[*dest] != Way::Extend
+                    && self.methods[*dest] != Method::Extend
                 {
                     let wide = Expr::Binary {
                         op: op.wrapping(),
@@ -201,9 +212,9 @@ impl Widening {
 
     /// The instruction that makes `var` from its twin, or the twin from it.
     fn conversion(&self, var: Var, pos: Pos) -> Option<Inst> {
-        let (dest, ty, op, from) = match (self.ways[var], self.twins[var]?) {
-            (Way::Extend, twin) => (twin, Ty::I64, UnaryOp::SignExtend, var),
-            (Way::Replace, twin) => (var, Ty::I32, UnaryOp::Truncate, twin),
+        let (dest, ty, op, from) = match (self.methods[var], self.twins[var]?) {
+            (Method::Extend, twin) => (twin, Ty::I64, UnaryOp::SignExtend, var),
+            (Method::Replace, twin) => (var, Ty::I32, UnaryOp::Truncate, twin),
         };
         Some(Inst::assign(dest, ty, Expr::Unary { op, operand: from.into() }, pos))
     }

@@ -1,12 +1,18 @@
-//! Replaces block parameters by copies on the jumps that lead to them.
+//! SSA destruction: replaces block parameters by copies on the jumps that lead to them.
 //!
-//! The copies of a branch get a block of their own, so that they run on that way out alone. A jump
-//! gives all its arguments at once, so a copy waits until no other needs the value that it would
-//! overwrite, and a cycle such as a swap goes through a temporary (Boissinot and others,
-//! "Revisiting Out-of-SSA Translation for Correctness, Code Quality, and Efficiency", 2009).
-//! Most of the copies disappear when the register allocator gives both sides one register.
+//!         goto loop(b, a)              t = a; a = b; b = t
+//!     loop(a, b):            =>        goto loop
+//!                                  loop:
 //!
-//! Calls lose their marks, so that later passes may add code to any function.
+//! The copies for one side of a branch get a block of their own, which splits the edge, so that
+//! they run on that side alone. A jump's arguments are a parallel copy: all are read before any is
+//! written. So a copy waits until no other needs the value that it would overwrite, and a cycle
+//! such as the swap above goes through a temporary (Boissinot and others, "Revisiting Out-of-SSA
+//! Translation for Correctness, Code Quality, and Efficiency", 2009). Most of the copies disappear
+//! when the register allocator coalesces their two sides.
+//!
+//! Calls lose their `pure` and `read-only` marks, so that later passes may add code to any
+//! function.
 
 use std::mem::take;
 
@@ -15,7 +21,7 @@ use crate::lang::tac::{
     Block, Effect, Expr, Inst, InstKind, Operand, Param, Ssa, Tac, Terminator, Var,
 };
 
-#[sic::pass]
+#[sic::pass(known_as("SSA destruction", "out-of-SSA translation", "phi elimination"))]
 pub struct LeaveSsa;
 
 impl FunctionPass for LeaveSsa {
@@ -74,7 +80,9 @@ impl Sequencer<'_> {
         for (&param, &arg) in params.iter().zip(args) {
             if arg != param.var.into() {
                 self.sources[param.var] = Some((param, arg));
-                arg.var().into_iter().for_each(|var| self.readers[var] += 1);
+                if let Some(var) = arg.var() {
+                    self.readers[var] += 1;
+                }
             }
         }
         let mut copies = Vec::with_capacity(params.len());
@@ -109,7 +117,9 @@ impl Sequencer<'_> {
     /// Takes the copy that writes `var` out of the waiting ones.
     fn take(&mut self, var: Var) -> Option<(Param, Operand)> {
         let (dest, source) = self.sources[var].take()?;
-        source.var().into_iter().for_each(|var| self.readers[var] -= 1);
+        if let Some(var) = source.var() {
+            self.readers[var] -= 1;
+        }
         Some((dest, source))
     }
 }

@@ -1,9 +1,15 @@
 //! Turns each runtime check into a branch to a block that reports the error.
 //!
-//! That block hands `sic_fail` a message such as `division by zero at a.si:3:14`, and lies at the
-//! end of the function, out of the way. A division can fail only if its divisor is 0 or -1, so
-//! one unsigned comparison, `divisor + 1 > 1`, clears all the others. What constant operands rule
-//! out is not tested.
+//!     check i <u n else "..."              if i <u n goto checked else fail
+//!     x = load [p]                     checked:
+//!                                =>        x = load [p]
+//!                                      fail:
+//!                                          call sic_fail(message)
+//!
+//! The message is such as `division by zero at a.si:3:14`. The failing block seldom runs, so it is
+//! put at the end of the function. A division can fail only if its divisor is 0 or -1, so one
+//! unsigned comparison, `divisor + 1 > 1`, lets all other divisors pass. What constant operands
+//! rule out is not tested.
 
 use std::mem::{replace, take};
 

@@ -24,12 +24,12 @@ pub mod runtime;
 mod transform;
 mod verify;
 
-pub use analysis::alias::{Footprint, Point, Writes};
+pub use analysis::alias::{AliasAnalysis, Footprint, Point};
 pub use analysis::call_graph::call_graph;
 pub use analysis::definitions::Definitions;
 pub use analysis::induction::{Induction, Stride};
-pub use analysis::loop_forest::{Counter, Nest};
-pub use analysis::points_to::{Origins, Pointer, Root, Usage};
+pub use analysis::loop_forest::{Counter, LoopForest};
+pub use analysis::points_to::{Pointer, PointsTo, Root, Usage};
 pub use analysis::range::Range;
 pub use analysis::ranges::Ranges;
 /// The earlier name of [`MemoryType`].

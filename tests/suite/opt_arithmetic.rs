@@ -42,7 +42,7 @@ fn assert_divides(op: BinaryOp, ty: Ty, divisor: i64, [min, max]: [i64; 2], samp
     let program = program(vec![Tac(function)]);
     let steps = r#"Pass("enter-ssa"), Pass("reduce-divisions"), Pass("leave-ssa")"#;
     let reduced: Module<Tac> = through(steps, &program);
-    assert!(reduced.functions[0].insts().all(|inst| inst.has_effect() || inst.can_run_early()));
+    assert!(reduced.functions[0].insts().all(|inst| inst.has_effect() || inst.can_be_speculated()));
 
     let multiples = [min, max, sample].map(|n| n.wrapping_sub(n.wrapping_rem(divisor)));
     for near in [min, max, sample, 0, divisor].into_iter().chain(multiples) {

@@ -67,7 +67,7 @@ shows! {
         "void f(int *a, long row, unsigned long n) { for (unsigned long i = 0; i < n; i++) a[i + row + 1] = 0; }";
     a_total_in_memory_is_carried: "hoist-invariants; carry-loads",
         "long total; void f(int *p) { do total += *p; while (*++p); }";
-    a_store_is_carried_to_the_next_round: "carry-stores",
+    a_store_is_carried_to_the_next_iteration: "carry-stores",
         "void f(int *p, int *end) { do p[1] += *p; while (++p < end); }";
     a_multiple_gets_its_own_counter: "reduce-strength",
         "void g(unsigned); void f(unsigned k) { for (unsigned i = 0; i < 99; i++) g(i * k + 1); }";

@@ -76,13 +76,13 @@ fn a_branch_an_earlier_check_or_an_allocation_decides_a_null_check() {
 }
 
 #[test]
-fn only_the_first_round_of_a_peeled_loop_checks_and_loads_what_stays_the_same() {
+fn only_the_first_iteration_of_a_peeled_loop_checks_and_loads_what_stays_the_same() {
     let source = "fn f(p: Point, n: int) { while (n > 0) { out(n); n -= p.x; } }";
     assert_snapshot!(after(&format!("peel-loops; {SHARE}"), source));
 }
 
 #[test]
-fn a_loop_is_not_peeled_for_what_changes_or_what_only_some_rounds_do() {
+fn a_loop_is_not_peeled_for_what_changes_or_what_only_some_iterations_do() {
     let source =
         "fn f(p: Point, q: Point) { while (p != null) { if (p.x > 0) { q.x = 1; } p = p.next; } }";
     assert_eq!(after("propagate-copies; peel-loops", source), after("propagate-copies", source));
@@ -142,7 +142,7 @@ fn an_object_that_does_not_escape_becomes_variables() {
 }
 
 #[test]
-fn an_object_that_is_passed_stored_or_carried_round_a_loop_stays() {
+fn an_object_that_is_passed_stored_or_carried_around_a_loop_stays() {
     for escape in ["f(p);", "q.next = p;", "while (q.x > 0) { q = p; }"] {
         let source = format!(
             "fn f(q: Point) {{ let p = new Point {{ x: 1, y: 2, next: null }}; {escape} }}"

@@ -219,7 +219,7 @@ fn random_loops_do_what_they_do_with_gcc() {
 }
 
 #[test]
-fn what_depends_on_the_order_of_the_rounds_stays_scalar() {
+fn what_depends_on_the_order_of_the_iterations_stays_scalar() {
     let sources = [
         "double f(double *a, int n) { double s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }",
         "void f(int *a, int n) { for (int i = 0; i < n; i++) a[i + 2] = a[i] + 1; }",
@@ -300,7 +300,7 @@ fn memory_may_change_its_type_as_a_loop_goes_over_it() {
 }
 
 #[test]
-fn an_index_out_of_bounds_is_still_found_in_its_round() {
+fn an_index_out_of_bounds_is_still_found_in_its_iteration() {
     let source = "fn main(): int {
         for (n in 0..30) {
             let a = new [int](n);

@@ -1,11 +1,13 @@
-//! Recognises `if (a[i] < a[least]) least = i` and `if (text[i] == word[k]) k++`.
+//! Recognises the branch of a search, as in `if (a[i] < a[least]) least = i` or
+//! `if (text[i] == word[k]) k++`.
 //!
-//! With a select, each round's load of `a[least]` must wait for the last round's comparison. With a
-//! branch the rounds overlap, and of `n` random elements only about `ln n` are the least so far.
-//! Likewise, few letters match.
+//! With a select, each iteration's load of `a[least]` must wait for the last iteration's
+//! comparison. With a branch the processor overlaps the iterations, and predicts well: of `n`
+//! random elements only about `ln n` are the least so far. Likewise, few letters match.
 //!
-//! A binary search or a heap also loads through what it chooses. But it works out the new place
-//! from the old one, by a test of order that goes each way as often. It is better off with a select.
+//! A binary search or a heap also loads through the index that it chooses. But it computes the new
+//! index from the old one, by a comparison that goes each way equally often. There a select is
+//! better.
 
 use rustc_hash::FxHashSet;
 

@@ -1,8 +1,8 @@
 //! Finds the functions that may be called again before they return.
 //!
-//! The call graph gets one more node, for code that cannot be seen. A call through a pointer or to
-//! another file leads there, and from there to each function that is exported or has its address
-//! taken. A function may recurse if it lies on a cycle.
+//! The call graph gets one more node, for unknown code. An indirect call leads there, and so does a
+//! call of an extern without the attribute `Leaf`. From there, edges lead to each function that is
+//! exported or has its address taken. A function may recurse if it lies on a cycle.
 
 use rustc_hash::FxHashSet;
 

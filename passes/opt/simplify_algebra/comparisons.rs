@@ -6,7 +6,7 @@ use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{Cond, Expr, Operand, Test, Ty, UnaryOp};
 
 impl Simplifier<'_> {
-    pub(super) fn settle(&mut self, test: &mut Test) {
+    pub(super) fn simplify_test(&mut self, test: &mut Test) {
         while let Some(simpler) = self.test(*test) {
             *test = simpler;
         }

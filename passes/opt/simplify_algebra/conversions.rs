@@ -45,7 +45,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Whether `value` could have a root in [`Origins`], now or after other passes.
+    /// Whether `value` could have a root in [`PointsTo`], now or after other passes.
     fn may_be_address(&self, value: Operand) -> bool {
         !matches!(
             self.definition(value),
@@ -70,14 +70,14 @@ impl Simplifier<'_> {
     }
 
     fn cell(&self, operand: Operand) -> Option<MemoryType> {
-        *self.cells.get(operand.var()?)?
+        *self.loaded_types.get(operand.var()?)?
     }
 
     /// The mask of the bits that an unsigned load gave `operand`.
     pub(super) fn loaded_bits(&self, operand: Operand) -> Option<i64> {
         let cell =
             self.cell(operand).filter(|cell| matches!(cell, MemoryType::U8 | MemoryType::U16));
-        cell.map(|cell| Range::of_cell(cell).max)
+        cell.map(|cell| Range::of_memory_type(cell).max)
     }
 
     /// A value that is the same as `value` in the bits that a store of `cell` keeps.

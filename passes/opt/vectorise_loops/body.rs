@@ -1,10 +1,10 @@
-//! Copies the blocks of the old loop, with vectors for its irregular values.
+//! Copies the blocks of the old loop, with vectors for its varying values.
 
 use std::mem::{replace, take};
 
 use rustc_hash::FxHashMap;
 
-use super::motion::Motion;
+use super::evolution::Evolution;
 use super::writer::Writer;
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I64, V128};
@@ -21,16 +21,16 @@ impl Writer<'_> {
         self.truths.clear();
         let mut params = Vec::new();
         for &Param { var, ty } in old.params.iter().filter(|_| old.label != self.old.entry.label) {
-            let ty = if self.old.motion(var.into()) == Motion::Irregular { V128 } else { ty };
+            let ty = if self.old.evolution(var.into()) == Evolution::Varying { V128 } else { ty };
             let copy = self.vars.fresh_like(var);
             params.push(Param { var: copy, ty });
             self.names.insert((var, 0), copy.into());
         }
         // Taking one part all the way to a store needs fewer registers than taking all in step.
-        for stretch in old.insts.split_inclusive(|it| matches!(it.kind, InstKind::Store { .. })) {
+        for segment in old.insts.split_inclusive(|it| matches!(it.kind, InstKind::Store { .. })) {
             for part in 0..self.parts() {
                 self.part = part;
-                stretch.iter().try_for_each(|inst| self.inst(inst))?;
+                segment.iter().try_for_each(|inst| self.inst(inst))?;
             }
         }
         self.pos = old.end_pos;
@@ -40,7 +40,7 @@ impl Writer<'_> {
                 Terminator::Jump { target: self.target(target, labels)? }
             }
             Terminator::Branch { test, then, otherwise } => Terminator::Branch {
-                test: self.shared_test(*test)?,
+                test: self.uniform_test(*test)?,
                 then: self.target(then, labels)?,
                 otherwise: self.target(otherwise, labels)?,
             },
@@ -55,8 +55,8 @@ impl Writer<'_> {
 
     fn target(&mut self, old: &Target, labels: &Labels) -> Option<Target> {
         let pairs = self.old.block(old.label).params.iter().zip(&old.args);
-        let args = pairs.map(|(param, &arg)| match self.old.motion(param.var.into()) {
-            Motion::Irregular => self.vector(arg, param.ty),
+        let args = pairs.map(|(param, &arg)| match self.old.evolution(param.var.into()) {
+            Evolution::Varying => self.vector(arg, param.ty),
             _ => Some(self.scalar(arg, param.ty)),
         });
         Some(Target { label: labels[&old.label], args: args.collect::<Option<_>>()? })
@@ -64,13 +64,13 @@ impl Writer<'_> {
 
     fn inst(&mut self, inst: &Inst) -> Option<()> {
         self.pos = inst.pos;
-        let result = inst.result().map(|(dest, _)| self.old.motion(dest.into()));
+        let result = inst.result().map(|(dest, _)| self.old.evolution(dest.into()));
         match (&inst.kind, result) {
             // These two are worked out where they are used.
-            (_, Some(Motion::Known(_)))
-            | (InstKind::Assign { value: Expr::Compare { .. }, .. }, Some(Motion::Irregular)) => {}
-            (_, Some(Motion::Relative(_))) | (InstKind::Check { .. }, _) if self.part > 0 => {}
-            (_, Some(Motion::Relative(_))) => self.copy(inst)?,
+            (_, Some(Evolution::Affine(_)))
+            | (InstKind::Assign { value: Expr::Compare { .. }, .. }, Some(Evolution::Varying)) => {}
+            (_, Some(Evolution::Strided(_))) | (InstKind::Check { .. }, _) if self.part > 0 => {}
+            (_, Some(Evolution::Strided(_))) => self.copy(inst)?,
             (&InstKind::Assign { dest, ty, value }, _) => {
                 let vector =
                     self.short_product(dest, value, ty).or_else(|| self.compute(value, ty))?;
@@ -95,7 +95,7 @@ impl Writer<'_> {
                 }
             }
             (&InstKind::Check { test, error }, _) if !self.is_guarded(test) => {
-                let test = self.shared_test(test)?;
+                let test = self.uniform_test(test)?;
                 self.push(InstKind::Check { test, error });
             }
             _ => {}
@@ -103,10 +103,10 @@ impl Writer<'_> {
         Some(())
     }
 
-    /// Runs an instruction for the first of the rounds alone.
+    /// Runs an instruction for the first of the iterations alone.
     fn copy(&mut self, inst: &Inst) -> Option<()> {
         let (mut copy, (old, mut ty)) = (inst.clone(), inst.result()?);
-        // Only an operand that moves needs its type, and no other operator changes that.
+        // Only an operand with a stride needs its type, and no other operator changes that.
         if let InstKind::Assign { value: Expr::Unary { op, .. }, .. } = inst.kind {
             ty = op.operand_ty(ty)?;
         }
@@ -118,7 +118,7 @@ impl Writer<'_> {
         Some(())
     }
 
-    /// The lowest address that an access has in the rounds that are under way.
+    /// The lowest address that an access has in the iterations that are under way.
     fn lowest(&mut self, address: Operand) -> Operand {
         let (first, others) = (self.scalar(address, I64), self.old.width() - 1);
         let offset =

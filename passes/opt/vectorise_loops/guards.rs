@@ -1,15 +1,19 @@
-//! The tests before the new loop. If one fails, the old loop does everything.
+//! The runtime guards before the vector loop. If one fails, the scalar loop does all the
+//! iterations.
+//!
+//! They test that the trip count is large enough, that no index will leave its bounds, and that the
+//! arrays are far enough apart. This is also known as loop versioning.
 
 use std::mem::{replace, take};
 
-use super::motion::Motion::Known;
+use super::evolution::Evolution::Affine;
 use super::writer::Writer;
 use crate::lang::tac::BinaryOp::{Add, And, Mul, Shr, Sub};
 use crate::lang::tac::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt, Ne};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I32, I64};
 use crate::lang::tac::{
-    Access, Alias, Block, Expr, InstKind, Operand, Terminator, Test, UnaryOp, Writes,
+    Access, Alias, AliasAnalysis, Block, Expr, InstKind, Operand, Terminator, Test, UnaryOp,
 };
 
 /// How far a counter may have to go. Within that, no sum of a guard overflows.
@@ -26,12 +30,13 @@ const VECTOR_BYTES: i64 = 16;
 const SETTLED_BYTES: i64 = 128;
 
 impl Writer<'_> {
-    /// Writes the guards, unless one is sure to fail. Gives the number of rounds for the new loop.
-    pub fn guards(&mut self, writes: &Writes) -> Option<Operand> {
-        let rounds = self.count_rounds()?;
-        self.keep_in_bounds(rounds)?;
-        self.keep_apart(writes)?;
-        Some(rounds)
+    /// Writes the guards, unless one is sure to fail. Gives the vector loop's trip count, in scalar
+    /// iterations.
+    pub fn guards(&mut self, aliases: &AliasAnalysis) -> Option<Operand> {
+        let iterations = self.trip_count()?;
+        self.guard_bounds(iterations)?;
+        self.guard_dependences(aliases)?;
+        Some(iterations)
     }
 
     fn require(&mut self, test: Test) -> Option<()> {
@@ -49,13 +54,13 @@ impl Writer<'_> {
         self.require(Test { cond: Below, ty: I64, left, right })
     }
 
-    /// The rounds that are sure to come, less those that would not fill a vector.
-    fn count_rounds(&mut self) -> Option<Operand> {
+    /// The trip count, rounded down to a multiple of the vectorisation factor.
+    fn trip_count(&mut self) -> Option<Operand> {
         let old = self.old;
         let test = [old.test, old.test.swapped()]
             .into_iter()
-            .find(|it| old.motion(it.right) == Known(0))?;
-        let Known(stride) = old.motion(test.left) else { return None };
+            .find(|it| old.evolution(it.right) == Affine(0))?;
+        let Affine(stride) = old.evolution(test.left) else { return None };
         let beyond = match (test.cond, stride.signum()) {
             (Lt | Below | Ne, 1) | (Gt | Above | Ne, -1) => 0,
             (Le | BelowEq, 1) | (Ge | AboveEq, -1) => 1,
@@ -69,27 +74,29 @@ impl Writer<'_> {
         let (low, high) = if stride > 0 { (first, limit) } else { (limit, first) };
         let distance = self.binary(Sub, test.ty, high, low);
         let distance = self.widened(distance, test.ty);
-        // A shorter loop would not earn what the guards cost.
-        let fewest_rounds = (2 * old.width()).min(VECTOR_BYTES * self.parts() as i64);
-        let spare = self.binary(Add, I64, distance, Const(beyond - (fewest_rounds - 1) * step));
-        self.require_below(spare, Const(MAX_DISTANCE))?;
+        // A shorter loop would not repay the cost of the guards.
+        let fewest_iterations = (2 * old.width()).min(VECTOR_BYTES * self.parts() as i64);
+        let surplus =
+            self.binary(Add, I64, distance, Const(beyond - (fewest_iterations - 1) * step));
+        self.require_below(surplus, Const(MAX_DISTANCE))?;
 
-        // The division rounds up, and the round in which the test fails counts too.
-        let mut rounds = self.binary(Add, I64, distance, Const(beyond + 2 * step - 1));
+        // The division rounds up, and the iteration in which the test fails counts too.
+        let mut iterations = self.binary(Add, I64, distance, Const(beyond + 2 * step - 1));
         if step > 1 {
-            rounds = self.binary(Shr, I64, rounds, Const(step.trailing_zeros().into()));
+            iterations = self.binary(Shr, I64, iterations, Const(step.trailing_zeros().into()));
         }
-        Some(self.binary(And, I64, rounds, Const(-old.width())))
+        Some(self.binary(And, I64, iterations, Const(-old.width())))
     }
 
     /// Whether a guard stands in for the check of this test.
     pub fn is_guarded(&self, Test { cond, ty, left, right }: Test) -> bool {
-        let motions = [left, right].map(|it| self.old.motion(it));
-        matches!((cond, ty, motions), (Below, I32, [Known(..=-1 | 1..), Known(0)]))
+        let evolutions = [left, right].map(|it| self.old.evolution(it));
+        matches!((cond, ty, evolutions), (Below, I32, [Affine(..=-1 | 1..), Affine(0)]))
     }
 
-    /// An index moves steadily, so it passes its check and does not wrap if that holds at both ends.
-    fn keep_in_bounds(&mut self, rounds: Operand) -> Option<()> {
+    /// An index has a constant stride, so it passes its check and does not wrap if that holds at
+    /// both ends.
+    fn guard_bounds(&mut self, iterations: Operand) -> Option<()> {
         let old = self.old;
         for inst in old.insts() {
             let (index, bias, length) = match inst.kind {
@@ -103,7 +110,7 @@ impl Writer<'_> {
                 },
                 _ => continue,
             };
-            let Known(stride @ (..=-1 | 1..)) = old.motion(index) else { continue };
+            let Affine(stride @ (..=-1 | 1..)) = old.evolution(index) else { continue };
             let first = self.start(index);
             let first = self.binary(Add, I32, first, Const(bias));
             let first = self.widened(first, I32);
@@ -113,27 +120,29 @@ impl Writer<'_> {
                 end = self.widened(length, I32);
                 self.require_below(first, end)?;
             }
-            let steps = self.binary(Add, I64, rounds, Const(-1));
-            let way = self.binary(Mul, I64, steps, Const(stride));
-            let last = self.binary(Add, I64, first, way);
+            let steps = self.binary(Add, I64, iterations, Const(-1));
+            let distance = self.binary(Mul, I64, steps, Const(stride));
+            let last = self.binary(Add, I64, first, distance);
             self.require_below(last, end)?;
         }
         Some(())
     }
 
-    /// Each access now runs for several rounds before the next runs for any. That is wrong if the
-    /// later one is ahead by less than a vector.
-    fn keep_apart(&mut self, writes: &Writes) -> Option<()> {
+    /// The dependence test. Each access now runs for several iterations before the next runs for
+    /// any. That is wrong if the later one is ahead by less than a vector.
+    fn guard_dependences(&mut self, aliases: &AliasAnalysis) -> Option<()> {
         let old = self.old;
         let accesses: Vec<_> =
             old.insts().filter_map(|it| Some((it.access()?, it.has_effect()))).collect();
         let mut tested = 0;
         for (position, &(later, later_stores)) in accesses.iter().enumerate() {
-            let is_steady =
-                |it: Access| matches!(old.motion(it.address), Known(stride) if stride != 0);
-            (is_steady(later) || !later_stores).then_some(())?;
+            let has_stride =
+                |it: Access| matches!(old.evolution(it.address), Affine(stride) if stride != 0);
+            if later_stores && !has_stride(later) {
+                return None;
+            }
             for &(earlier, earlier_stores) in &accesses[..position] {
-                // The leads that will not do lie strictly between these.
+                // The unsafe dependence distances lie strictly between these.
                 let (behind, ahead) = match (earlier_stores, later_stores) {
                     (false, false) => continue,
                     // An inner loop runs each of the two after the other.
@@ -145,46 +154,57 @@ impl Writer<'_> {
                 let [(base, from), (other_base, to)] =
                     [earlier, later].map(|it| old.definitions.base_and_offset(it.address));
                 let store_overtakes = earlier_stores || old.blocks.len() > 1;
-                if base != other_base && !self.may_meet([earlier, later], store_overtakes, writes) {
+                if base != other_base && !self.may_meet([earlier, later], store_overtakes, aliases)
+                {
                     continue;
                 }
-                (is_steady(earlier) && is_steady(later)).then_some(())?;
-                let lead = match base == other_base {
+                if !(has_stride(earlier) && has_stride(later)) {
+                    return None;
+                }
+                let distance = match base == other_base {
                     true if from == to => continue,
                     true => Const(to.wrapping_sub(from).wrapping_mul(old.direction)),
                     false => {
                         tested += 1;
-                        self.lead(earlier.address, later.address)
+                        self.distance(earlier.address, later.address)
                     }
                 };
-                let lead = self.binary(Add, I64, lead, Const(-behind - 1));
+                let distance = self.binary(Add, I64, distance, Const(-behind - 1));
                 self.require(Test {
                     cond: AboveEq,
                     ty: I64,
-                    left: lead,
+                    left: distance,
                     right: Const(ahead - behind - 1),
                 })?;
-                (tested <= MAX_PAIRS).then_some(())?;
+                if tested > MAX_PAIRS {
+                    return None;
+                }
             }
         }
         Some(())
     }
 
-    /// Whether the accesses may share a byte. A store gives memory a new class, so one that overtakes
-    /// a moving access of another class may still destroy what that was to find.
-    fn may_meet(&self, mut pair: [Access; 2], store_overtakes: bool, writes: &Writes) -> bool {
+    /// Whether the accesses may share a byte. A store gives memory a new class, so one that
+    /// overtakes a moving access of another class may still destroy what that was to find.
+    fn may_meet(
+        &self,
+        mut pair: [Access; 2],
+        store_overtakes: bool,
+        aliases: &AliasAnalysis,
+    ) -> bool {
         let moves_in_class = |access: &Access| {
             matches!(access.alias, Alias::Class { .. })
-                && self.old.motion(access.address).stride() != Some(0)
+                && self.old.evolution(access.address).stride() != Some(0)
         };
         if store_overtakes && pair.iter().all(moves_in_class) {
             pair[1].alias = pair[0].alias;
         }
-        writes.footprint(pair[0]).overlaps(&writes.footprint(pair[1]))
+        aliases.footprint(pair[0]).overlaps(&aliases.footprint(pair[1]))
     }
 
-    /// How far the second address is ahead of the first, in the loop's direction.
-    fn lead(&mut self, first: Operand, second: Operand) -> Operand {
+    /// The dependence distance: how far the second address is ahead of the first, in the loop's
+    /// direction.
+    fn distance(&mut self, first: Operand, second: Operand) -> Operand {
         let (first, second) = (self.start(first), self.start(second));
         let (low, high) = if self.old.direction > 0 { (first, second) } else { (second, first) };
         self.binary(Sub, I64, high, low)

@@ -1,9 +1,9 @@
-//! Computes the values of several rounds in one vector.
+//! Computes the values of several iterations in one vector.
 //!
-//! An integer may be wider than its lane, which then holds its low bits. That does for a sum that
-//! ends up in a byte, but not for a shift to the right, nor for a comparison of larger values.
+//! An integer may be wider than its lane, which then holds its low bits. That is enough for a sum
+//! that ends up in a byte, but not for a shift to the right, nor for a comparison of larger values.
 
-use super::motion::Motion;
+use super::evolution::Evolution;
 use super::writer::{Carried, Next, Writer};
 use crate::lang::tac::LaneOp::{
     Add, And, AndNot, Div, Lows, Mul, MulLow, Or, Sar, Shl, Shr, Sub, Xor,
@@ -61,29 +61,34 @@ impl Writer<'_> {
         self.unary(UnaryOp::Splat, Ty::V128, half)
     }
 
-    /// The values that `operand` has in the rounds that are under way.
+    /// The values that `operand` has in the iterations that are under way.
     pub fn vector(&mut self, operand: Operand, ty: Ty) -> Option<Operand> {
         self.lane(ty)?;
-        match (self.old.motion(operand), self.old.own_definition(operand)) {
-            (Motion::Known(0), _) => Some(self.before_loop(|this| {
+        match (self.old.evolution(operand), self.old.own_definition(operand)) {
+            (Evolution::Affine(0), _) => Some(self.before_loop(|this| {
                 let start = this.start(operand);
                 this.splat(start, ty)
             })),
-            (Motion::Known(stride), _) => self.before_loop(|this| this.ramp(operand, ty, stride)),
-            (Motion::Relative(0), _) => Some(self.splat(self.names[&(operand.var()?, 0)], ty)),
-            (Motion::Relative(_), _) => None,
-            (Motion::Irregular, Some(Expr::Compare { .. })) => self.truth(self.lane_test(operand)?),
-            (Motion::Irregular, _) => Some(self.names[&(operand.var()?, self.part)]),
+            (Evolution::Affine(stride), _) => {
+                self.before_loop(|this| this.vector_induction(operand, ty, stride))
+            }
+            (Evolution::Strided(0), _) => Some(self.splat(self.names[&(operand.var()?, 0)], ty)),
+            (Evolution::Strided(_), _) => None,
+            (Evolution::Varying, Some(Expr::Compare { .. })) => {
+                self.truth(self.lane_test(operand)?)
+            }
+            (Evolution::Varying, _) => Some(self.names[&(operand.var()?, self.part)]),
         }
     }
 
-    /// A counter that is used as data gets a vector of its own, which counts too.
-    fn ramp(&mut self, operand: Operand, ty: Ty, stride: i64) -> Option<Operand> {
+    /// A counter that is used as data gets a vector induction variable, such as
+    /// `[i, i + 1, i + 2, i + 3]`.
+    fn vector_induction(&mut self, operand: Operand, ty: Ty, stride: i64) -> Option<Operand> {
         let (width, bits) = (self.old.width(), 8 * self.lane_bytes as i64);
         let elements = (self.part as i64..width).step_by(self.parts());
         let offsets = elements.zip(0..).fold(0, |offsets, (element, lane)| {
-            let round = if self.old.direction > 0 { element } else { width - 1 - element };
-            let offset = stride.wrapping_mul(round) as u64 & self.lane_mask();
+            let iteration = if self.old.direction > 0 { element } else { width - 1 - element };
+            let offset = stride.wrapping_mul(iteration) as u64 & self.lane_mask();
             offsets | u128::from(offset) << (lane * bits)
         });
         let offsets = self.on_halves(Lows, Const(offsets as i64), Const((offsets >> 64) as i64));
@@ -96,7 +101,7 @@ impl Writer<'_> {
         Some(var.into())
     }
 
-    /// The vector of an irregular computation, if there are instructions for it.
+    /// The vector of a varying computation, if there are instructions for it.
     pub fn compute(&mut self, value: Expr, ty: Ty) -> Option<Operand> {
         self.lane(ty)?;
         match value {
@@ -120,9 +125,9 @@ impl Writer<'_> {
                 return Some(vector);
             }
             (SignExtend8 | SignExtend16, 4) => {
-                let spare = if op == SignExtend8 { 24 } else { 16 };
-                let at_top = self.shifted(Shl, vector, spare);
-                return Some(self.shifted(Sar, at_top, spare));
+                let high_bits = if op == SignExtend8 { 24 } else { 16 };
+                let at_top = self.shifted(Shl, vector, high_bits);
+                return Some(self.shifted(Sar, at_top, high_bits));
             }
             (Neg, _) => return self.packed(Sub, ty, Const(0), vector),
             (Not, _) => (Xor, -1),
@@ -175,7 +180,7 @@ impl Writer<'_> {
     fn shift(&mut self, op: LaneOp, ty: Ty, vector: Operand, count: Operand) -> Option<Operand> {
         if count == Const(0) {
             return Some(vector);
-        } else if self.old.motion(count) != Motion::Known(0) {
+        } else if self.old.evolution(count) != Evolution::Affine(0) {
             return None;
         }
         let count = self.before_loop(|this| {

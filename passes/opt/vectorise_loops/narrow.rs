@@ -17,9 +17,13 @@ impl Writer<'_> {
     /// A product of two numbers of 16 bits, which takes one multiplication instead of two.
     pub fn short_product(&mut self, dest: Var, value: Expr, ty: Ty) -> Option<Operand> {
         let Expr::Binary { op, left, right } = value else { return None };
-        (op.wrapping() == BinaryOp::Mul && self.lane_bytes == 4).then_some(())?;
+        if op.wrapping() != BinaryOp::Mul || self.lane_bytes != 4 {
+            return None;
+        }
         let ranges = self.operand_ranges(dest.into())?;
-        ranges.iter().all(|it| it.is_within(Range::of_cell(MemoryType::I16))).then_some(())?;
+        if !ranges.iter().all(|it| it.is_within(Range::of_memory_type(MemoryType::I16))) {
+            return None;
+        }
         let (left, mut right) = (self.vector(left, ty)?, self.vector(right, ty)?);
         // The high halves are multiplied too, so one of them must be zero.
         if ranges.iter().all(|it| it.min < 0) {
@@ -35,8 +39,12 @@ impl Writer<'_> {
         if self.is_exact(test.ty) {
             return Some(test);
         }
-        (!test.ty.is_float() && self.lane_bytes < test.ty.cell().bytes()).then_some(())?;
-        matches!(self.old.own_definition(condition)?, Expr::Compare { .. }).then_some(())?;
+        if test.ty.is_float() || self.lane_bytes >= test.ty.cell().bytes() {
+            return None;
+        }
+        if !matches!(self.old.own_definition(condition)?, Expr::Compare { .. }) {
+            return None;
+        }
         let [left, right] = self.operand_ranges(condition)?;
         let count = 1 << (8 * self.lane_bytes);
         let both_within = |range| left.is_within(range) && right.is_within(range);
@@ -48,7 +56,8 @@ impl Writer<'_> {
             Gt if both_within(unsigned) => Above,
             Ge if both_within(unsigned) => AboveEq,
             Lt | Le | Gt | Ge => return None,
-            // As in `c - 'a' <=u 25`, a negative number is above the limit even when it is cut short.
+            // As in `c - 'a' <=u 25`, a negative number is above the limit even when it is cut
+            // short.
             cond if right.is_within(unsigned)
                 && left.is_within(Range::new(right.max + 1 - count, count - 1)) =>
             {

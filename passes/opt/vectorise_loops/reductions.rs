@@ -1,13 +1,16 @@
-//! Finds the totals that each lane can keep for itself, to be combined after the loop.
+//! Finds the reductions: totals such as `sum += a[i]`, which each lane can keep for itself.
+//!
+//! The lanes' totals are combined after the loop. That reorders the operations, so they must be
+//! associative and commutative.
 
-use super::motion::{Loop, Motion};
+use super::evolution::{Evolution, Loop};
 use crate::lang::tac::BinaryOp::{Add, And, Or, Sub, Xor};
 use crate::lang::tac::Cond::{Eq, Ne};
 use crate::lang::tac::{BinaryOp, Cond, Expr, InstKind, Operand, Param};
 
 /// How two parts of a total are combined. Their order does not matter.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fold {
+pub enum Reduction {
     Operator(BinaryOp),
     /// `a cond b ? a : b`.
     Extremum(Cond),
@@ -37,24 +40,25 @@ impl Tainted {
 }
 
 impl Loop<'_> {
-    /// For each parameter of the header, its fold, or nothing if it is a counter.
-    pub fn folds(&self) -> Option<Vec<Option<Fold>>> {
-        let fold = |(position, param): (usize, &Param)| match self.motion(param.var.into()) {
-            Motion::Irregular => self.reduction(position).map(Some),
+    /// For each parameter of the header, its reduction, or nothing if it is a counter.
+    pub fn reductions(&self) -> Option<Vec<Option<Reduction>>> {
+        let reduction = |(position, param): (usize, &Param)| match self.evolution(param.var.into())
+        {
+            Evolution::Varying => self.reduction(position).map(Some),
             _ => Some(None),
         };
-        self.blocks[0].params.iter().enumerate().map(fold).collect()
+        self.blocks[0].params.iter().enumerate().map(reduction).collect()
     }
 
     /// How the header's parameter at `position` is built up, if the loop does nothing else with it.
-    fn reduction(&self, position: usize) -> Option<Fold> {
+    fn reduction(&self, position: usize) -> Option<Reduction> {
         let [block] = self.blocks[..] else { return None };
         let Param { var, ty } = block.params[position];
         if ty.is_float() {
             return None;
         }
         let mut tainted = Tainted { totals: vec![var.into()], comparisons: Vec::new() };
-        let mut folds = Vec::new();
+        let mut reductions = Vec::new();
         for inst in &block.insts {
             let mut is_tainted = false;
             inst.operands(|&operand| is_tainted |= tainted.has(operand));
@@ -67,7 +71,7 @@ impl Loop<'_> {
                     let only_chooses = matches!(value, Expr::Select { condition, then, otherwise }
                         if tainted.extends(then, condition) && tainted.extends(otherwise, condition));
                     if !only_chooses {
-                        folds.push(self.fold(value, &tainted)?);
+                        reductions.push(self.reduction_step(value, &tainted)?);
                     }
                     tainted.totals.push(dest.into());
                 }
@@ -77,22 +81,22 @@ impl Loop<'_> {
         let is_kept_apart = self.back.args.iter().enumerate().all(|(at, &arg)| {
             if at == position { tainted.totals.contains(&arg) } else { !tainted.has(arg) }
         });
-        folds.dedup();
-        (is_kept_apart && folds.len() == 1).then(|| folds[0])
+        reductions.dedup();
+        (is_kept_apart && reductions.len() == 1).then(|| reductions[0])
     }
 
-    fn fold(&self, value: Expr, tainted: &Tainted) -> Option<Fold> {
+    fn reduction_step(&self, value: Expr, tainted: &Tainted) -> Option<Reduction> {
         match value {
             Expr::Binary { op, left, right } => match op.wrapping() {
-                Sub if tainted.extends(left, right) => Some(Fold::Operator(Add)),
+                Sub if tainted.extends(left, right) => Some(Reduction::Operator(Add)),
                 op @ (Add | And | Or | Xor) if tainted.joins(left, right) => {
-                    Some(Fold::Operator(op))
+                    Some(Reduction::Operator(op))
                 }
                 _ => None,
             },
             Expr::Select { condition, then, otherwise } if tainted.joins(then, otherwise) => {
                 let cond = self.extremum(condition, [then, otherwise])?;
-                (!matches!(cond, Eq | Ne)).then_some(Fold::Extremum(cond))
+                (!matches!(cond, Eq | Ne)).then_some(Reduction::Extremum(cond))
             }
             _ => None,
         }

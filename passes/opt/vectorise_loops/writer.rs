@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::motion::{Loop, Motion};
+use super::evolution::{Evolution, Loop};
 use crate::framework::{Pos, Supply};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
@@ -26,9 +26,9 @@ pub struct Writer<'a> {
     pub early: Vec<Inst>,
     pub code: Vec<Inst>,
     is_early: bool,
-    /// The new loop's counter: the rounds that are done, times the direction.
-    pub round: Var,
-    /// What stands for each part of each variable whose motion is not known. A scalar has one part.
+    /// The new loop's counter: the iterations that are done, times the direction.
+    pub iteration: Var,
+    /// What stands for each part of each variable that is not affine. A scalar has one part.
     pub names: FxHashMap<(Var, usize), Operand>,
     /// The parts of the tests that the current block has used as numbers. To work each out again
     /// would take exponential time where comparisons are compared.
@@ -36,7 +36,7 @@ pub struct Writer<'a> {
     /// What each load of vectors has given, and the parts so far of the current store.
     pub loaded: FxHashMap<Var, Operand>,
     pub stored: Operand,
-    /// The vectors that go round the new loop.
+    /// The loop-carried vectors of the new loop.
     pub carried: Vec<Carried>,
     starts: FxHashMap<Operand, Operand>,
 }
@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
             early: Vec::new(),
             code: Vec::new(),
             is_early: false,
-            round: vars.fresh(symbol!("round")),
+            iteration: vars.fresh(symbol!("round")),
             names: FxHashMap::default(),
             carried: Vec::new(),
             starts: params.zip(old.entry.args.iter().copied()).collect(),
@@ -126,9 +126,9 @@ impl<'a> Writer<'a> {
         if ty == Ty::I64 { operand } else { self.unary(UnaryOp::ZeroExtend, Ty::I64, operand) }
     }
 
-    /// What an operand whose motion is known is in the first round.
+    /// What an operand that is affine is in the first iteration.
     pub fn start(&mut self, operand: Operand) -> Operand {
-        if self.old.own_motion(operand).is_none() {
+        if self.old.own_evolution(operand).is_none() {
             return operand;
         } else if let Some(&start) = self.starts.get(&operand) {
             return start;
@@ -138,40 +138,43 @@ impl<'a> Writer<'a> {
         copy.allow_wrapping();
         copy.operands_mut(|operand| *operand = self.start(*operand));
         let InstKind::Assign { ty, value, .. } = copy.kind else {
-            unreachable!("it can run early")
+            unreachable!("it can be speculated")
         };
         let start = self.before_loop(|this| this.value(ty, value));
         self.starts.insert(operand, start);
         start
     }
 
-    /// The same after `rounds`, an `I64`, times `sign`.
-    pub fn after(&mut self, rounds: Operand, sign: i64, operand: Operand, ty: Ty) -> Operand {
+    /// The same after `iterations`, an `I64`, times `sign`.
+    pub fn after(&mut self, iterations: Operand, sign: i64, operand: Operand, ty: Ty) -> Operand {
         let start = self.start(operand);
-        let Some(stride) = self.old.motion(operand).stride().filter(|&it| it != 0) else {
+        let Some(stride) = self.old.evolution(operand).stride().filter(|&it| it != 0) else {
             return start;
         };
-        let mut way = self.binary(BinaryOp::Mul, Ty::I64, rounds, Const(stride.wrapping_mul(sign)));
+        let mut distance =
+            self.binary(BinaryOp::Mul, Ty::I64, iterations, Const(stride.wrapping_mul(sign)));
         if ty == Ty::I32 {
-            way = self.unary(UnaryOp::Truncate, ty, way);
+            distance = self.unary(UnaryOp::Truncate, ty, distance);
         }
-        self.binary(BinaryOp::Add, ty, start, way)
+        self.binary(BinaryOp::Add, ty, start, distance)
     }
 
-    /// What a regular operand is in the first of the rounds that are under way.
+    /// What an operand with a stride is in the first of the iterations that are under way.
     pub fn scalar(&mut self, operand: Operand, ty: Ty) -> Operand {
-        match (self.old.motion(operand), operand) {
-            (Motion::Known(_), _) | (_, Const(_)) => {
-                self.after(self.round.into(), self.old.direction, operand, ty)
+        match (self.old.evolution(operand), operand) {
+            (Evolution::Affine(_), _) | (_, Const(_)) => {
+                self.after(self.iteration.into(), self.old.direction, operand, ty)
             }
             (_, Operand::Var(var)) => self.names[&(var, 0)],
         }
     }
 
-    /// A test that comes out the same in all the rounds that are under way, if this one does.
-    pub fn shared_test(&mut self, test: Test) -> Option<Test> {
-        let is_still = |operand| self.old.motion(operand).stride() == Some(0);
-        (is_still(test.left) && is_still(test.right)).then_some(())?;
+    /// A test that comes out the same in all the iterations that are under way, if this one does.
+    pub fn uniform_test(&mut self, test: Test) -> Option<Test> {
+        let is_uniform = |operand| self.old.evolution(operand).stride() == Some(0);
+        if !(is_uniform(test.left) && is_uniform(test.right)) {
+            return None;
+        }
         let [left, right] = [test.left, test.right].map(|it| self.scalar(it, test.ty));
         Some(Test { left, right, ..test })
     }

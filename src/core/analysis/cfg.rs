@@ -1,4 +1,4 @@
-//! The control-flow graph: which block can follow which.
+//! The control-flow graph (CFG): which block can follow which.
 
 use std::ops::{Index, IndexMut};
 
@@ -120,7 +120,8 @@ impl Cfg {
         self.predecessors(block).chunk_by(BlockId::eq).map(|same| same[0])
     }
 
-    /// The reachable blocks, each before its successors except around a loop.
+    /// The reachable blocks, in reverse postorder: each before its successors, except along a back
+    /// edge.
     pub fn reverse_postorder(&self) -> &[BlockId] {
         &self.reverse_postorder
     }

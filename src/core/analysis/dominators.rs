@@ -131,7 +131,7 @@ fn least_semidominator(
         path.push(node);
         node = nodes[node].ancestor;
     }
-    // Shorten the path, so that no later walk is long.
+    // Path compression, so that no later walk is long.
     while let Some(node) = path.pop() {
         let ancestor = nodes[node].ancestor;
         nodes[node].least = nodes[node].least.min(nodes[ancestor].least);

@@ -7,11 +7,11 @@
 use super::cfg::Lists;
 use super::{BlockId, Cfg};
 
-/// Takes note of what a block reads and writes, in the order that it does.
+/// Collects the uses and definitions of a block, in their order.
 pub struct Accesses {
     block: BlockId,
     last_written_in: Vec<Option<BlockId>>,
-    /// Reads of a value from an earlier block.
+    /// The upward-exposed uses: reads of a value from an earlier block.
     reads: Vec<(u32, BlockId)>,
     writes: Vec<(u32, BlockId)>,
 }
@@ -147,12 +147,12 @@ impl Liveness {
         is_excess
     }
 
-    /// What is live as `block` starts.
+    /// The live-in set: what is live as `block` starts.
     pub fn live_in(&self, block: BlockId) -> &[u32] {
         self.live_in.of(block)
     }
 
-    /// What is live as `block` ends.
+    /// The live-out set: what is live as `block` ends.
     pub fn live_out(&self, block: BlockId) -> &[u32] {
         self.live_out.of(block)
     }

@@ -1,7 +1,8 @@
 //! Natural loops, and how they nest.
 //!
-//! An edge to a block that dominates its source closes a loop. The loop is that block, its header,
-//! and all that reach the edge without passing the header. A cycle with two ways in is no loop.
+//! A back edge is one to a block that dominates its source. Its natural loop is that block, the
+//! header, and all that reach the edge without passing the header. A cycle with two entries is
+//! irreducible, and is not a loop here. See Appel, "Modern Compiler Implementation", chapter 18.
 
 use super::{BlockId, Cfg, Dominators};
 
@@ -31,7 +32,7 @@ impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
         let mut loops: Vec<Loop> = Vec::new();
         let mut innermost: Vec<Option<LoopId>> = vec![None; cfg.block_count()];
-        // For each loop, a shortcut to one around it, or to itself while none is known.
+        // For each loop, a union-find link to one around it, or to itself while none is known.
         let mut outer: Vec<LoopId> = Vec::new();
 
         for &header in dominators.preorder().iter().rev() {

@@ -1,4 +1,5 @@
-//! Facts that hold in a block and in all that it dominates.
+//! Scoped tables for a walk of the dominator tree: facts that hold in a block and in all that it
+//! dominates, and are undone when the walk leaves those.
 
 use super::{BlockId, Dominators};
 
@@ -22,7 +23,7 @@ impl<T> UndoLog<T> {
     /// Moves on to `block`, and undoes the changes of blocks that do not dominate it, latest first.
     pub fn enter(&mut self, block: BlockId, dominators: &Dominators, mut undo: impl FnMut(T)) {
         while let Some((_, change)) =
-            self.entries.pop_if(|(home, _)| !dominators.dominates(*home, block))
+            self.entries.pop_if(|(changed_in, _)| !dominators.dominates(*changed_in, block))
         {
             undo(change);
         }

@@ -1,10 +1,13 @@
-//! Alias analysis: whether anything between two places can change what a load reads.
+//! Alias analysis: whether two accesses may touch the same memory, and so whether anything between
+//! two places may clobber what a load reads.
 //!
-//! Two accesses are apart if their classes differ, if they lie in different objects or at different
-//! offsets from one address, or if just one of them is in an object that does not escape. Two stack
-//! objects with disjoint lifetimes are not apart, since they may be given the same bytes.
+//! Two accesses do not alias if their classes differ (type-based alias analysis), if they lie in
+//! different objects or at different offsets from one address, or if just one of them is in an
+//! object that does not escape. Two stack objects with disjoint lifetimes do alias, since they may
+//! be given the same bytes.
 //!
-//! A question looks at a bounded number of blocks and writes, and after that assumes the worst.
+//! A query looks at a bounded number of blocks and writes, and after that assumes a clobber. See
+//! Muchnick, "Advanced Compiler Design and Implementation", chapter 10.
 
 use std::cell::OnceCell;
 
@@ -12,13 +15,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Access, Alias, Attribute, Definitions, Effect, ExternAttributes, Function, Inst, InstKind,
-    Lifetime, Operand, Origins, Pointer, Root, Usage,
+    Lifetime, Operand, Pointer, PointsTo, Root, Usage,
 };
 use sic_core::analysis::{BlockId, Cfg, Dominators};
 
 /// The most blocks between a block and its dominator.
 const MAX_BLOCKS: usize = 128;
-/// The most blocks and writes that one question looks at.
+/// The most blocks and writes that one query looks at.
 const MAX_STEPS: usize = 512;
 
 /// An instruction, by its block and its position there.
@@ -30,7 +33,7 @@ pub struct Footprint {
     alias: Alias,
     pointer: Option<Pointer>,
     lifetime: Option<Lifetime>,
-    /// Whether only addresses with the same root can reach it.
+    /// Whether its object does not escape, so that only addresses with the same root can reach it.
     is_private: bool,
     /// The address, as a value and an offset from it.
     address: Option<(Operand, i64)>,
@@ -38,7 +41,8 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// Whether the two may share a byte, if each variable has one value for both.
+    /// Whether the two may alias, that is, share a byte. Each variable is taken to have the same
+    /// value for both.
     pub fn overlaps(&self, other: &Footprint) -> bool {
         let meet = |ours: i64, theirs: i64| {
             let distance = theirs.wrapping_sub(ours);
@@ -68,12 +72,12 @@ impl Footprint {
     }
 }
 
-/// What each instruction of a function in SSA form writes.
-pub struct Writes<'a> {
+/// Answers alias queries about a function in SSA form, from what each instruction writes.
+pub struct AliasAnalysis<'a> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,
     externs: &'a ExternAttributes,
-    origins: Origins,
+    points_to: PointsTo,
     definitions: Definitions,
     lifetimes: FxHashMap<Root, Lifetime>,
     /// For each block, its writes and their positions.
@@ -82,25 +86,25 @@ pub struct Writes<'a> {
     between: Vec<OnceCell<Option<Vec<BlockId>>>>,
 }
 
-impl<'a> Writes<'a> {
-    /// Gathers them. The answers are about the function as it is now.
+impl<'a> AliasAnalysis<'a> {
+    /// Analyses a function. The answers are about the function as it is now.
     pub fn new(
         function: &Function,
         cfg: &'a Cfg,
         dominators: &'a Dominators,
         externs: &'a ExternAttributes,
     ) -> Self {
-        let (origins, definitions) =
-            (Origins::new(function, cfg, externs), Definitions::new(function));
+        let (points_to, definitions) =
+            (PointsTo::new(function, cfg, externs), Definitions::new(function));
         let between = vec![OnceCell::new(); cfg.block_count()];
         let objects = function.objects.iter();
         let lifetimes =
             objects.filter_map(|it| Some((Root::Local(it.name), it.lifetime?))).collect();
-        let mut this = Writes {
+        let mut this = AliasAnalysis {
             cfg,
             dominators,
             externs,
-            origins,
+            points_to,
             definitions,
             lifetimes,
             writes: Vec::new(),
@@ -116,13 +120,13 @@ impl<'a> Writes<'a> {
 
     /// What a load or a store touches.
     pub fn footprint(&self, Access { cell, address, alias }: Access) -> Footprint {
-        self.stretch(address, cell.bytes() as u32, alias)
+        self.byte_range(address, cell.bytes() as u32, alias)
     }
 
-    fn stretch(&self, address: Operand, bytes: u32, alias: Alias) -> Footprint {
-        let pointer = self.origins.pointer(address);
+    fn byte_range(&self, address: Operand, bytes: u32, alias: Alias) -> Footprint {
+        let pointer = self.points_to.pointer(address);
         let is_private = pointer.is_some_and(|Pointer { root, .. }| {
-            matches!(root, Root::Local(_)) && self.origins.usage(root) != Usage::Escapes
+            matches!(root, Root::Local(_)) && self.points_to.usage(root) != Usage::Escapes
         });
         let address = Some(self.definitions.base_and_offset(address));
         let lifetime = pointer.and_then(|it| self.lifetimes.get(&it.root).copied());
@@ -145,7 +149,7 @@ impl<'a> Writes<'a> {
         match inst.kind {
             InstKind::Store { .. } => inst.access().map(|access| self.footprint(access)),
             InstKind::CopyBytes { dest, bytes, .. } | InstKind::ZeroBytes { dest, bytes } => {
-                Some(self.stretch(dest, bytes, Alias::Any {}))
+                Some(self.byte_range(dest, bytes, Alias::Any {}))
             }
             InstKind::Call { .. } if inst.is_marked_call() => None,
             // It writes as if with a class of its own, which no load has.
@@ -164,30 +168,30 @@ impl<'a> Writes<'a> {
         }
     }
 
-    /// Whether `read` stays the same from after `from` to before `to`, which `from` dominates.
-    pub fn spare(&self, read: Footprint, from: Point, to: Point) -> bool {
+    /// Whether nothing clobbers `read` after `from` and before `to`, which `from` dominates.
+    pub fn is_unclobbered(&self, read: Footprint, from: Point, to: Point) -> bool {
         if let Some(answer) = by_alias(read.alias) {
             return answer;
         }
         let mut steps = 0;
         let (mut block, mut end) = to;
         while block != from.0 {
-            if !self.spare_in(&read, block, 0..end, &mut steps)
-                || !self.spare_before(&read, block, &mut steps)
+            if !self.is_unclobbered_in(&read, block, 0..end, &mut steps)
+                || !self.is_unclobbered_before(&read, block, &mut steps)
             {
                 return false;
             }
             (block, end) = (self.dominators.parent(block).expect("`from` is above"), usize::MAX);
         }
-        self.spare_in(&read, block, from.1 + 1..end, &mut steps)
+        self.is_unclobbered_in(&read, block, from.1 + 1..end, &mut steps)
     }
 
-    /// Whether `read` stays the same throughout the loop at `header`.
-    pub fn spare_in_loop(&self, read: Footprint, header: BlockId) -> bool {
-        by_alias(read.alias).unwrap_or_else(|| self.spare_before(&read, header, &mut 0))
+    /// Whether nothing clobbers `read` in the loop at `header`.
+    pub fn is_unclobbered_in_loop(&self, read: Footprint, header: BlockId) -> bool {
+        by_alias(read.alias).unwrap_or_else(|| self.is_unclobbered_before(&read, header, &mut 0))
     }
 
-    fn spare_in(
+    fn is_unclobbered_in(
         &self,
         read: &Footprint,
         block: BlockId,
@@ -201,14 +205,14 @@ impl<'a> Writes<'a> {
         *steps <= MAX_STEPS && writes[start..end].iter().all(|(_, write)| !write.overlaps(read))
     }
 
-    fn spare_before(&self, read: &Footprint, block: BlockId, steps: &mut usize) -> bool {
+    fn is_unclobbered_before(&self, read: &Footprint, block: BlockId, steps: &mut usize) -> bool {
         let between = self.between[block].get_or_init(|| self.blocks_before(block));
-        between
-            .as_ref()
-            .is_some_and(|all| all.iter().all(|&it| self.spare_in(read, it, 0..usize::MAX, steps)))
+        between.as_ref().is_some_and(|all| {
+            all.iter().all(|&it| self.is_unclobbered_in(read, it, 0..usize::MAX, steps))
+        })
     }
 
-    /// The blocks that write on some way from the dominator of `block` to its start.
+    /// The blocks that write on some path from the dominator of `block` to its start.
     fn blocks_before(&self, block: BlockId) -> Option<Vec<BlockId>> {
         let top = self.dominators.parent(block);
         let (mut seen, mut pending) = (FxHashSet::default(), vec![block]);

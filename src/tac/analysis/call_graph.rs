@@ -19,7 +19,8 @@ pub fn call_graph(functions: &[Ssa]) -> DependencyGraph {
 
 impl Function {
     /// In SSA form, whether it makes two pure calls of itself in a row whose arguments differ only
-    /// by constants, as `f(n - 1) + f(n - 2)` does. Those soon come to ask for the same values.
+    /// by constants, as `f(n - 1) + f(n - 2)` does. Such a recursion has overlapping subproblems:
+    /// it soon repeats the same calls.
     pub fn has_overlapping_recursion(&self) -> bool {
         let is_recursion =
             |inst: &&Inst| inst.callee() == Some(self.symbol) && inst.effect() == Effect::Pure;

@@ -7,7 +7,7 @@ use sic_core::framework::{Symbol, Table};
 pub struct Definitions(Table<Var, Option<Expr>>);
 
 impl Definitions {
-    /// Gathers them.
+    /// Finds the definitions in `function`.
     pub fn new(function: &Function) -> Definitions {
         let mut definitions = function.vars.table(None);
         for inst in function.insts() {

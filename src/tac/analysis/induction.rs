@@ -1,26 +1,29 @@
-//! Values to which each round of a loop adds the same amount: its induction variables.
+//! Induction variables: the values to which each iteration of a loop adds the same amount, their
+//! stride.
 //!
-//! They are the loop's counters, their sums, and their multiples by what the loop does not change.
+//! The basic induction variables are the loop's counters. The derived ones are their sums, and
+//! their multiples by loop-invariant values. If `i` has a stride of 1, `a + 4 * i` has a stride of
+//! 4. See Appel, "Modern Compiler Implementation", chapter 18.
 
 use crate::BinaryOp::{Add, Mul, Shl, Sub};
-use crate::{BinaryOp, Builder, Counter, Definitions, Expr, Function, Nest, Operand, Ty};
+use crate::{BinaryOp, Builder, Counter, Definitions, Expr, Function, LoopForest, Operand, Ty};
 use sic_core::analysis::BlockId;
 
 /// How many operators deep a value is followed.
 const MAX_DEPTH: u32 = 5;
 
-/// How an induction variable moves.
+/// How an induction variable changes in each iteration.
 #[derive(Clone, Copy)]
 pub struct Stride {
-    /// What each round adds, if that is a constant. It may need [wrapping](Ty::wrap).
+    /// What each iteration adds, if that is a constant. It may need [wrapping](Ty::wrap).
     pub constant: Option<i64>,
-    /// Whether working the value out takes a multiplication that an address cannot do.
+    /// Whether working the value out takes a multiplication that no addressing mode can do.
     pub multiplies: bool,
 }
 
 /// The induction variables of one loop.
 pub struct Induction<'a> {
-    nest: &'a Nest,
+    forest: &'a LoopForest,
     definitions: &'a Definitions,
     header: BlockId,
     /// Each counter, and its first value.
@@ -31,27 +34,27 @@ impl<'a> Induction<'a> {
     /// Finds the counters of the loop at `header`.
     pub fn new(
         function: &Function,
-        nest: &'a Nest,
+        forest: &'a LoopForest,
         definitions: &'a Definitions,
         header: BlockId,
     ) -> Self {
         let (counters, starts) =
-            (nest.counters(function, definitions, header), nest.entry_args(function, header));
+            (forest.counters(function, definitions, header), forest.entry_args(function, header));
         let counters = counters.into_iter().map(|it| (it, starts[it.position])).collect();
-        Induction { nest, definitions, header, counters }
+        Induction { forest, definitions, header, counters }
     }
 
     fn counter(&self, operand: Operand) -> Option<(Counter, Operand)> {
         self.counters.iter().copied().find(|(counter, _)| operand == counter.param.var.into())
     }
 
-    /// How `operand` moves, if it is an induction variable or does not change at all.
+    /// The stride of `operand`, if it is an induction variable or is invariant.
     pub fn stride(&self, operand: Operand) -> Option<Stride> {
         self.follow(operand, 0)
     }
 
     fn follow(&self, operand: Operand, depth: u32) -> Option<Stride> {
-        let is_invariant = |operand| self.nest.is_invariant(operand, self.header);
+        let is_invariant = |operand| self.forest.is_invariant(operand, self.header);
         let apply = |op: BinaryOp, left: Option<i64>, right: Option<i64>| {
             op.wrapping().apply(Ty::I64, left?, right?)
         };
@@ -89,16 +92,16 @@ impl<'a> Induction<'a> {
         })
     }
 
-    /// Computes, before the loop, what an operand with a stride will be after so many `rounds`.
-    pub fn after(&self, rounds: u32, operand: Operand, ty: Ty, out: &mut Builder) -> Operand {
+    /// Computes, before the loop, what an operand with a stride will be after so many `iterations`.
+    pub fn after(&self, iterations: u32, operand: Operand, ty: Ty, out: &mut Builder) -> Operand {
         match (self.counter(operand), self.definitions.of(operand)) {
             (Some((Counter { op, step, .. }, start)), _) => {
-                (0..rounds).fold(start, |value, _| out.binary(op.wrapping(), ty, value, step))
+                (0..iterations).fold(start, |value, _| out.binary(op.wrapping(), ty, value, step))
             }
             (_, Some(Expr::Binary { op, left, right }))
-                if !self.nest.is_invariant(operand, self.header) =>
+                if !self.forest.is_invariant(operand, self.header) =>
             {
-                let [left, right] = [left, right].map(|it| self.after(rounds, it, ty, out));
+                let [left, right] = [left, right].map(|it| self.after(iterations, it, ty, out));
                 out.binary(op, ty, left, right)
             }
             _ => operand,

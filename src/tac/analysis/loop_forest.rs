@@ -1,4 +1,8 @@
-//! A function's loops, in the form that loop optimisations want: each with one way in.
+//! The loop-nesting forest of a function, with what loop optimisations ask of each loop.
+//!
+//! A loop is entered at its *header*. A *latch* is a block that jumps back to the header. The
+//! *preheader* is the only other block that jumps to the header, and it has no other successor, so
+//! code that must run once before the loop can go there.
 
 use crate::{
     BinaryOp, Block, Definitions, Expr, Function, Inst, Operand, Param, Target, Terminator, Var,
@@ -7,15 +11,15 @@ use sic_core::analysis::{BlockId, Cfg, Dominators, LoopId, Loops};
 use sic_core::framework::Table;
 
 /// The loops of a function in SSA form.
-pub struct Nest {
+pub struct LoopForest {
     pub cfg: Cfg,
     pub dominators: Dominators,
     pub loops: Loops,
     /// The block that defines each variable.
-    pub homes: Table<Var, BlockId>,
+    pub defining_blocks: Table<Var, BlockId>,
 }
 
-/// A loop's parameter to which each round adds the same amount.
+/// A basic induction variable: a header's parameter to which each iteration adds the same amount.
 #[derive(Clone, Copy)]
 pub struct Counter {
     pub param: Param,
@@ -24,42 +28,49 @@ pub struct Counter {
     /// `Add` or `Sub`, or one of their forms that do not wrap.
     pub op: BinaryOp,
     pub step: Operand,
-    /// The variable that holds its value for the next round.
+    /// The variable that holds its value for the next iteration.
     pub next: Var,
 }
 
-impl Nest {
-    /// Finds the loops, if there are any. Each gets a preheader if it has none: a block that is the
-    /// only way in, and leads nowhere else.
-    pub fn with_preheaders(function: &mut Function) -> Option<Nest> {
-        let nest = Nest::new(function)?;
-        let mut new = vec![Vec::new(); nest.cfg.block_count()];
-        for header in nest.loops.all().iter().map(|each| each.header) {
-            let entries = nest.cfg.distinct_predecessors(header);
+impl LoopForest {
+    /// Finds the loops, if there are any. Each gets a preheader if it has none: a block that is its
+    /// only entry, and has no other successor.
+    pub fn with_preheaders(function: &mut Function) -> Option<LoopForest> {
+        let forest = LoopForest::new(function)?;
+        let mut new = vec![Vec::new(); forest.cfg.block_count()];
+        for header in forest.loops.all().iter().map(|each| each.header) {
+            let entries = forest.cfg.distinct_predecessors(header);
             let entries: Vec<_> =
-                entries.filter(|&from| !nest.dominators.dominates(header, from)).collect();
+                entries.filter(|&from| !forest.dominators.dominates(header, from)).collect();
             if !matches!(entries[..], [only] if matches!(function.blocks[only].end, Terminator::Jump { .. }))
             {
                 new[header].push(preheader(function, header, &entries));
             }
         }
         if new.iter().all(Vec::is_empty) {
-            return Some(nest);
+            return Some(forest);
         }
         function.insert_blocks(new);
-        Nest::new(function)
+        LoopForest::new(function)
     }
 
-    fn new(function: &Function) -> Option<Nest> {
+    fn new(function: &Function) -> Option<LoopForest> {
         let cfg = function.cfg();
         let dominators = Dominators::new(&cfg);
-        let loops = Some(Loops::new(&cfg, &dominators)).filter(|loops| !loops.all().is_empty())?;
-        let mut homes = function.vars.table(BlockId::ENTRY);
-        for (id, block) in cfg.blocks().zip(&function.blocks) {
-            block.params.iter().for_each(|param| homes[param.var] = id);
-            block.insts.iter().filter_map(Inst::result).for_each(|(dest, _)| homes[dest] = id);
+        let loops = Loops::new(&cfg, &dominators);
+        if loops.all().is_empty() {
+            return None;
         }
-        Some(Nest { cfg, dominators, loops, homes })
+        let mut defining_blocks = function.vars.table(BlockId::ENTRY);
+        for (id, block) in cfg.blocks().zip(&function.blocks) {
+            block.params.iter().for_each(|param| defining_blocks[param.var] = id);
+            block
+                .insts
+                .iter()
+                .filter_map(Inst::result)
+                .for_each(|(dest, _)| defining_blocks[dest] = id);
+        }
+        Some(LoopForest { cfg, dominators, loops, defining_blocks })
     }
 
     /// The header of each loop, inner ones first.
@@ -67,7 +78,7 @@ impl Nest {
         self.loops.all().iter().map(|each| each.header)
     }
 
-    /// The block before the loop at `header`.
+    /// The preheader of the loop at `header`.
     pub fn preheader(&self, header: BlockId) -> BlockId {
         self.dominators.parent(header).expect("no jump leads to the entry")
     }
@@ -82,21 +93,33 @@ impl Nest {
             .args
     }
 
-    /// The blocks that jump back to `header`.
+    /// The latches: the blocks that jump back to `header`.
     pub fn latches(&self, header: BlockId) -> impl Iterator<Item = BlockId> + Clone {
         self.cfg
             .distinct_predecessors(header)
             .filter(move |&from| self.dominators.dominates(header, from))
     }
 
+    /// The latch of the loop at `header`, if it has just one.
+    pub fn only_latch(&self, header: BlockId) -> Option<BlockId> {
+        let mut latches = self.latches(header);
+        match (latches.next(), latches.next()) {
+            (Some(latch), None) => Some(latch),
+            _ => None,
+        }
+    }
+
     /// The loops that hold `block`, from the innermost out.
-    pub fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> + Clone {
+    pub fn enclosing_loops(&self, block: BlockId) -> impl Iterator<Item = LoopId> + Clone {
         std::iter::successors(self.loops.innermost(block), |&inner| self.loops[inner].parent)
     }
 
-    /// Whether an operand that is read in the loop at `header` gets its value before that loop.
+    /// Whether an operand that is read in the loop at `header` is loop-invariant, because it is
+    /// defined before the loop.
     pub fn is_invariant(&self, operand: Operand, header: BlockId) -> bool {
-        operand.var().is_none_or(|var| !self.dominators.dominates(header, self.homes[var]))
+        operand
+            .var()
+            .is_none_or(|var| !self.dominators.dominates(header, self.defining_blocks[var]))
     }
 
     /// For each loop of at most `size` instructions and blocks, its blocks in reverse postorder.
@@ -105,7 +128,7 @@ impl Nest {
         let mut bodies = vec![(0, Vec::new()); self.loops.all().len()];
         for &id in self.cfg.reverse_postorder() {
             // A loop with more levels than this inside it is too large anyway.
-            for each in self.around(id).take(size.saturating_add(1)) {
+            for each in self.enclosing_loops(id).take(size.saturating_add(1)) {
                 let (own_size, body) = &mut bodies[each.0 as usize];
                 *own_size += function.blocks[id].insts.len() + 1;
                 body.push(id);
@@ -150,7 +173,7 @@ fn preheader(function: &mut Function, header: BlockId, entries: &[BlockId]) -> B
     let label = function.labels.fresh(sic_core::symbol!("before_loop"));
     let Block { label: header_label, end_pos, .. } = function.blocks[header];
     entries.iter().for_each(|&from| function.blocks[from].end.redirect(header_label, label));
-    // One jump hands its arguments over, so that the loop's first values stay in sight.
+    // A single entry's arguments move to the preheader, where `entry_args` finds them as they are.
     if let [only] = *entries
         && let mut jumps = function.blocks[only].end.targets_mut().filter(|it| it.label == label)
         && let (Some(jump), None) = (jumps.next(), jumps.next())

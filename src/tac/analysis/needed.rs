@@ -1,4 +1,4 @@
-//! Which values of a function in SSA form matter.
+//! The mark phase of dead-code elimination: which values of a function in SSA form are needed.
 
 use crate::{Function, Inst, Operand, Terminator, Var};
 use sic_core::framework::{Numbered, Table};
@@ -9,7 +9,8 @@ impl Function {
     /// An argument of a jump is needed only if its parameter is, so values that feed nothing but
     /// each other around a loop are not. The function must be in SSA form.
     pub fn needed_vars(&self, stays: impl Fn(&Inst) -> bool) -> Table<Var, bool> {
-        // The search follows these alone. In a huge function they fit the cache, and the code does not.
+        // The search follows these alone. In a huge function they fit the cache, and the code does
+        // not.
         let mut inputs = Inputs { latest: vec![NONE; self.vars.bound()], links: Vec::new() };
         let mut pending: Vec<Var> = Vec::new();
         let ids = self.block_ids();

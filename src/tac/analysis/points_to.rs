@@ -1,11 +1,13 @@
-//! Which object each address of a function in SSA form points into, and which objects escape.
+//! Points-to and escape analysis: which object each address of a function in SSA form points into,
+//! and which objects escape.
 //!
-//! An address starts at a symbol, a stack object or an allocation, and keeps that root through sums,
-//! selects and jumps. An object escapes (Choi and others, "Escape Analysis for Java", 1999) where
-//! its address goes out of sight: into memory, a call, or a value with no root or another one.
+//! An address starts at a symbol, a stack object or an allocation. That object is its *root*, which
+//! it keeps through sums, selects and jumps. An object *escapes* where the analysis loses track of
+//! its address: when that is stored, passed to a call, or used for a value with no root or another
+//! one (Choi and others, "Escape Analysis for Java", 1999).
 //!
-//! A loop's parameter is guessed to keep the root that it starts with. A jump back that breaks a
-//! guess costs another walk.
+//! The analysis is optimistic. It guesses that a loop's parameter keeps the root that it starts
+//! with, and walks the function again if a back edge proves the guess wrong.
 
 use rustc_hash::FxHashMap;
 
@@ -42,28 +44,28 @@ pub enum Usage {
     Fields,
     /// It also computes offsets, or compares addresses.
     Indexed,
-    /// It lets other addresses reach the object.
+    /// The object escapes: addresses that the analysis does not follow may reach it.
     Escapes,
 }
 
-/// The roots of a function's addresses.
-pub struct Origins {
+/// The object that each address of a function points into, and how each object is used.
+pub struct PointsTo {
     pointers: Table<Var, Option<Pointer>>,
     usages: FxHashMap<Root, Usage>,
 }
 
-impl Origins {
+impl PointsTo {
     /// Analyses a function in SSA form.
-    pub fn new(function: &Function, cfg: &Cfg, externs: &ExternAttributes) -> Origins {
-        let mut origins =
-            Origins { pointers: function.vars.table(None), usages: FxHashMap::default() };
+    pub fn new(function: &Function, cfg: &Cfg, externs: &ExternAttributes) -> PointsTo {
+        let mut points_to =
+            PointsTo { pointers: function.vars.table(None), usages: FxHashMap::default() };
         let mut is_refuted = function.vars.table(false);
         let mut walks = 0;
-        while !origins.follow(function, cfg, externs, walks < GUESSING_WALKS, &mut is_refuted) {
+        while !points_to.follow(function, cfg, externs, walks < GUESSING_WALKS, &mut is_refuted) {
             walks += 1;
         }
-        origins.note_usages(function);
-        origins
+        points_to.note_usages(function);
+        points_to
     }
 
     /// What is known of the address `operand`.
@@ -155,7 +157,8 @@ impl Origins {
             {
                 (BinaryOp::Add, Some(pointer), None) => moved(pointer, right.constant()),
                 (BinaryOp::Add, None, Some(pointer)) => moved(pointer, left.constant()),
-                // What is taken away may be another address, and then the result is none.
+                // A variable that is subtracted may be another address, and a difference has no
+                // root.
                 (BinaryOp::Sub, Some(pointer), None) if right.constant().is_some() => {
                     moved(pointer, right.constant().and_then(i64::checked_neg))
                 }

@@ -41,7 +41,7 @@ impl Range {
     }
 
     /// The values that a load of `cell` can give.
-    pub fn of_cell(cell: MemoryType) -> Range {
+    pub fn of_memory_type(cell: MemoryType) -> Range {
         match cell {
             MemoryType::I8 => Range::new(i8::MIN.into(), i8::MAX.into()),
             MemoryType::U8 => Range::new(0, u8::MAX.into()),
@@ -74,8 +74,8 @@ impl Range {
             UnaryOp::ZeroExtend | UnaryOp::SignExtend | UnaryOp::Truncate => {
                 Range::binary(BinaryOp::Add, ty, operand, Range::new(0, 0))
             }
-            UnaryOp::SignExtend8 => Range::of_cell(MemoryType::I8),
-            UnaryOp::SignExtend16 => Range::of_cell(MemoryType::I16),
+            UnaryOp::SignExtend8 => Range::of_memory_type(MemoryType::I8),
+            UnaryOp::SignExtend16 => Range::of_memory_type(MemoryType::I16),
             _ => Range::full(ty),
         }
     }

@@ -4,7 +4,7 @@
 //! variable's range below each branch or check that tests it (after Harrison, "Compiler Analysis
 //! of the Value Ranges for Variables", 1977).
 //!
-//! A loop's parameter is needed before the jump back to it has been seen. If it starts at zero or
+//! A loop's parameter is needed before the back edge to it has been seen. If it starts at zero or
 //! above, the walk guesses that it stays so. A jump that breaks a guess costs another walk. A
 //! counter that only rises, and never turns negative, also stays at its start or above.
 
@@ -111,7 +111,8 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether each jump that is still to come gives a parameter its own value or more, if it does not wrap.
+    /// Whether each jump that is still to come gives a parameter its own value or more, if it does
+    /// not wrap.
     fn only_rises(&self, id: BlockId, position: usize) -> bool {
         let Block { label, ref params, .. } = self.function.blocks[id];
         let later = self.cfg.distinct_predecessors(id).filter(|&from| !self.is_entered[from]);
@@ -171,7 +172,9 @@ impl Walk<'_> {
                     self.masks[dest] = Some((left, mask));
                 }
             }
-            InstKind::Load { dest, cell, .. } => self.known[dest] = Some(Range::of_cell(cell)),
+            InstKind::Load { dest, cell, .. } => {
+                self.known[dest] = Some(Range::of_memory_type(cell))
+            }
             InstKind::Check { test, .. } => self.assume(test, id),
             _ => {}
         }
@@ -205,8 +208,8 @@ impl Walk<'_> {
     }
 
     fn leave(&mut self, end: &Terminator) -> [Range; 2] {
-        for (way, target) in end.targets().enumerate() {
-            let test = end.test().map(|test| if way == 0 { test } else { test.negated() });
+        for (side, target) in end.targets().enumerate() {
+            let test = end.test().map(|test| if side == 0 { test } else { test.negated() });
             let next = self.ids[target.label];
             for (&Param { var, ty }, &arg) in
                 self.function.blocks[next].params.iter().zip(&target.args)

@@ -1,12 +1,13 @@
 //! An estimate of the stack that a function's body needs wherever it is inlined.
 //!
 //! A call gives its frame back when it returns. An inlined body holds its share of the caller's
-//! frame throughout, even on paths that never reach it, and a recursion multiplies that by its depth.
+//! frame throughout, even on paths that never reach it, and a recursion multiplies that by its
+//! depth.
 
 use rustc_hash::FxHashSet;
 
 use crate::{
-    ExternAttributes, Function, Inst, InstKind, Origins, Passing, Root, Terminator, Usage,
+    ExternAttributes, Function, Inst, InstKind, Passing, PointsTo, Root, Terminator, Usage,
 };
 use sic_core::framework::Numbered;
 
@@ -16,7 +17,8 @@ const RECURSIVE_FRAME_BYTES: usize = 32;
 /// The largest object that is expected to become variables, if it is used only by its fields.
 const PROMOTED_BYTES: u32 = 64;
 
-/// About how many values fit in registers: at all, across a call, and as a call's arguments.
+/// About how many values fit in registers: at all, across a call (the callee-saved ones), and as a
+/// call's arguments.
 const REGISTERS: usize = 16;
 const CALLEE_SAVED_REGISTERS: usize = 6;
 const ARGUMENT_REGISTERS: usize = 8;
@@ -46,9 +48,10 @@ impl Function {
                 *value = None;
             }
         }
-        let origins = Origins::new(&body, &body.cfg(), &ExternAttributes::default());
+        let points_to = PointsTo::new(&body, &body.cfg(), &ExternAttributes::default());
         let unpromoted = self.objects.iter().filter(|object| {
-            object.bytes > PROMOTED_BYTES || origins.usage(Root::Local(object.name)) > Usage::Fields
+            object.bytes > PROMOTED_BYTES
+                || points_to.usage(Root::Local(object.name)) > Usage::Fields
         });
         unpromoted.map(|object| object.bytes as usize).sum()
     }
@@ -62,7 +65,9 @@ impl Function {
                 liveness.live_out(id).iter().map(|&index| index as usize).collect();
             self.blocks[id].end.operands(|it| live.extend(it.var().map(Numbered::index)));
             for inst in self.blocks[id].insts.iter().rev() {
-                inst.result().into_iter().for_each(|(dest, _)| _ = live.remove(&dest.index()));
+                if let Some((dest, _)) = inst.result() {
+                    live.remove(&dest.index());
+                }
                 let is_call = matches!(inst.kind, InstKind::Call { .. });
                 let registers = if is_call { CALLEE_SAVED_REGISTERS } else { REGISTERS };
                 most = most.max(live.len().saturating_sub(registers));

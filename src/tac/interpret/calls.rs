@@ -98,7 +98,8 @@ impl<'a> Machine<'a, '_> {
         Ok(start)
     }
 
-    /// Writes a `va_list`: a plain pointer, or one of System V that says that every register is used up.
+    /// Writes a `va_list`: a plain pointer, or one of System V that says that every register is
+    /// used up.
     pub(super) fn start_list(&mut self, list: u64) -> Outcome {
         if self.host.target.os == Os::Windows {
             self.memory.store_bits(list, 8, Bits::known(self.frame.rest), 0)?;

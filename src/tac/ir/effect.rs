@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Alias, Inst, InstKind};
 
-/// The most that some code does. At any level it may fail a check, or never end.
+/// The side effects that some code may have. At any level it may fail a check, or never end.
 #[derive(
     Clone,
     Copy,

@@ -48,7 +48,7 @@ pub struct Object {
     pub lifetime: Option<Lifetime>,
 }
 
-/// A variable where it is defined, with its type.
+/// A variable where it is defined, with its type. A block's parameter stands for a phi function.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Param {
@@ -56,7 +56,7 @@ pub struct Param {
     pub ty: Ty,
 }
 
-/// Instructions that run from first to last, and the way out.
+/// A basic block: instructions that run from first to last, and the terminator that ends it.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Block {
@@ -263,7 +263,9 @@ impl Function {
                 inst.operands(|operand| {
                     operand.var().into_iter().for_each(|var| accesses.read(var.index()))
                 });
-                inst.result().into_iter().for_each(|(dest, _)| accesses.write(dest.index()));
+                if let Some((dest, _)) = inst.result() {
+                    accesses.write(dest.index());
+                }
             }
             block.end.operands(|operand| {
                 operand.var().into_iter().for_each(|var| accesses.read(var.index()))

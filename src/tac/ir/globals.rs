@@ -165,7 +165,8 @@ impl Globals {
         self.data.iter().flat_map(Datum::held_symbols)
     }
 
-    /// Checks the globals beside the symbols of the program's `functions`, and returns every symbol.
+    /// Checks the globals beside the symbols of the program's `functions`, and returns every
+    /// symbol.
     pub fn verify(
         &self,
         functions: impl Iterator<Item = Symbol>,

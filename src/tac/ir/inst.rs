@@ -133,14 +133,16 @@ pub struct Arg {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub enum Alias {
-    /// Nothing.
+    /// It promises nothing, so the access may alias any other.
     Any {},
-    /// A load finds what `Any` or this class stored. A store may reuse memory of another class.
+    /// An alias class, as in type-based alias analysis. A load reads only what was stored with this
+    /// class or with `Any`. A store may reuse memory of another class.
     Class { name: Symbol },
-    /// It is written once, as its object is made, before any load of it. Data is made with the
-    /// items that it holds.
+    /// The memory is immutable: it is written once, as its object is made, before any load of it.
+    /// For a datum, that write is its initial items.
     Fixed {},
-    /// Less than nothing: the access is never removed, merged or moved.
+    /// The access is itself a side effect, as with C's `volatile`, so it is never removed, merged
+    /// or moved.
     Volatile {},
 }
 
@@ -187,14 +189,14 @@ pub enum InstKind {
         result: Option<Param>,
         callee: Callee,
         args: Vec<Arg>,
-        /// Nothing, if it is [plain](Passing::is_plain).
+        /// How aggregates and variadic arguments are passed, or `None` if the call has neither.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         passing: Option<Box<Passing>>,
         /// The most that the callee does. Only `ssa` may promise less than `Any`.
         #[serde(default, skip_serializing_if = "Effect::is_any")]
         effect: Effect,
     },
-    /// Copies memory. The two stretches are the same, or do not overlap.
+    /// Copies memory. The two ranges are the same, or do not overlap.
     CopyBytes {
         dest: Operand,
         src: Operand,
@@ -204,7 +206,8 @@ pub enum InstKind {
         dest: Operand,
         bytes: u32,
     },
-    /// Makes the 24 bytes at `list`, or on Windows 8, a `va_list` of the arguments after the function's parameters.
+    /// Makes the 24 bytes at `list`, or on Windows 8, a `va_list` of the arguments after the
+    /// function's parameters.
     VaStart {
         list: Operand,
     },

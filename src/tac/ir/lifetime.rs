@@ -113,7 +113,7 @@ impl Function {
             for inst in block.insts.iter().filter(|it| !matches!(it.kind, InstKind::Assign { .. }))
             {
                 note(&inst.has_effect());
-                inst.stretches().for_each(|(address, _)| note(&address));
+                inst.byte_ranges().for_each(|(address, _)| note(&address));
             }
             block.end.targets().for_each(|target| note(&target.label));
         }

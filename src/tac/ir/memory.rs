@@ -21,13 +21,13 @@ impl Inst {
     }
 
     /// The addresses that it reads or writes at, and how many bytes at each, unless it is a call.
-    pub fn stretches(&self) -> impl Iterator<Item = (Operand, u32)> {
-        let stretches = match self.kind {
+    pub fn byte_ranges(&self) -> impl Iterator<Item = (Operand, u32)> {
+        let byte_ranges = match self.kind {
             InstKind::CopyBytes { dest, src, bytes } => [Some((dest, bytes)), Some((src, bytes))],
             InstKind::ZeroBytes { dest, bytes } => [Some((dest, bytes)), None],
             _ => [self.access().map(|it| (it.address, it.cell.bytes() as u32)), None],
         };
-        stretches.into_iter().flatten()
+        byte_ranges.into_iter().flatten()
     }
 }
 
@@ -49,7 +49,7 @@ impl MemoryType {
         }
     }
 
-    /// What a load gives after `value` was stored as `stored`, a cell of the same size.
+    /// What a load gives after `value` was stored as `stored`, a memory type of the same size.
     pub fn kept_from(self, stored: MemoryType, value: Operand) -> Expr {
         if stored.ty() == self.ty() {
             self.kept(value)

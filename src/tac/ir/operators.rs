@@ -30,7 +30,8 @@ pub enum UnaryOp {
     I32ToFloat,
     /// From a signed `I64` to the nearest float of either type.
     I64ToFloat,
-    /// Rounds toward zero, to a signed integer of either type. It is undefined if that does not fit.
+    /// Rounds toward zero, to a signed integer of either type. It is undefined if that does not
+    /// fit.
     F32ToInt,
     /// The same from an `F64`.
     F64ToInt,

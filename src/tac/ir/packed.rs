@@ -162,7 +162,8 @@ impl PackedOp {
         }
     }
 
-    /// The bits of its result that could be anything, given the operands and their `undefined` bits.
+    /// The bits of its result that could be anything, given the operands and their `undefined`
+    /// bits.
     pub fn undefined(self, [left, right]: [u128; 2], undefined: [u128; 2]) -> u128 {
         use LaneOp::*;
         let ([in_left, in_right], either) = (undefined, undefined[0] | undefined[1]);

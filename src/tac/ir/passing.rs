@@ -29,7 +29,8 @@ pub struct Passing {
     /// The shape of the result.
     ///
     /// The function returns the `I64` address of the bytes. A call has no result variable, but one
-    /// more argument at the end: the address to put them at, which the callee cannot otherwise reach.
+    /// more argument at the end: the address to put them at, which the callee cannot otherwise
+    /// reach.
     pub result: Option<Shape>,
     /// If the callee is variadic, or may be, how many of the arguments are fixed.
     pub fixed: Option<usize>,

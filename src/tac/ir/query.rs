@@ -92,7 +92,7 @@ impl Inst {
         }
     }
 
-    /// Whether it may end the program, or never come back.
+    /// Whether it may trap, end the program or never return.
     pub fn may_stop(&self) -> bool {
         matches!(
             self.kind,
@@ -100,9 +100,10 @@ impl Inst {
         )
     }
 
-    /// Whether it may run wherever its operands exist, even on paths that did not run it before.
-    /// It must be [allowed to wrap](Inst::allow_wrapping) there.
-    pub fn can_run_early(&self) -> bool {
+    /// Whether it can be speculated: run wherever its operands exist, even on paths that did not
+    /// run it before, because it cannot trap and has no side effect. It must be [allowed to
+    /// wrap](Inst::allow_wrapping) there.
+    pub fn can_be_speculated(&self) -> bool {
         match self.kind {
             InstKind::Assign { value: Expr::Binary { op, .. }, .. } => !op.divides(),
             InstKind::Assign { value: Expr::Unary { op, .. }, .. } => !op.is_partial(),
@@ -111,7 +112,7 @@ impl Inst {
         }
     }
 
-    /// Whether it can run early, and takes little time where its result is not wanted.
+    /// Whether it can be speculated, and takes little time where its result is not wanted.
     pub fn is_cheap(&self) -> bool {
         match self.kind {
             InstKind::Assign {
@@ -121,7 +122,7 @@ impl Inst {
                     | Expr::Unary { op: UnaryOp::Sqrt, .. },
                 ..
             } => false,
-            _ => self.can_run_early(),
+            _ => self.can_be_speculated(),
         }
     }
 }
@@ -157,7 +158,7 @@ impl Function {
         self.blocks.iter().map(|block| block.insts.len() + 1).sum()
     }
 
-    /// In SSA form, the test that holds as `block` starts, if the only way in is one side of a
+    /// In SSA form, the test that holds as `block` starts, if its only entry is one side of a
     /// branch. A loop may lead back to the block, since it cannot change the test's operands.
     pub fn test_on_entry(
         &self,
@@ -166,8 +167,8 @@ impl Function {
         dominators: &Dominators,
     ) -> Option<Test> {
         let from_outside = |&&from: &&BlockId| !dominators.dominates(block, from);
-        let mut ways_in = cfg.predecessors(block).iter().filter(from_outside);
-        let (Some(&from), None) = (ways_in.next(), ways_in.next()) else { return None };
+        let mut entries = cfg.predecessors(block).iter().filter(from_outside);
+        let (Some(&from), None) = (entries.next(), entries.next()) else { return None };
         let test = self.blocks[from].end.test()?;
         Some(if cfg.successors(from)[0] == block { test } else { test.negated() })
     }

@@ -68,7 +68,7 @@ impl Ty {
         }
     }
 
-    /// The cell that holds a whole value.
+    /// The memory type that holds a whole value.
     pub fn cell(self) -> MemoryType {
         match self {
             Ty::I32 => MemoryType::I32,
@@ -80,8 +80,8 @@ impl Ty {
     }
 }
 
-/// How a value lies in memory. A load extends a narrow cell to an `I32`, with its sign if it is
-/// an `I8` or `I16`; a store keeps the low bits.
+/// A memory type: the width and kind of a load or a store. A load extends a narrow one to an `I32`,
+/// with its sign if it is an `I8` or `I16`; a store keeps the low bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum MemoryType {
     I8,
@@ -111,7 +111,7 @@ impl MemoryType {
         }
     }
 
-    /// The value that a load gives, from the cell's bits.
+    /// The value that a load gives, from the bits in memory.
     pub fn extend(self, bits: u64) -> i64 {
         match self {
             MemoryType::I8 => (bits as i8).into(),

@@ -54,7 +54,8 @@ impl Memory {
         Memory::laid_out(functions, globals, limit, false)
     }
 
-    /// The same, with [other addresses](sic_core::framework::Host::varies_addresses) for everything if `is_scattered`.
+    /// The same, with [other addresses](sic_core::framework::Host::varies_addresses) for everything
+    /// if `is_scattered`.
     pub fn laid_out(
         functions: impl Iterator<Item = Symbol>,
         globals: &Globals,

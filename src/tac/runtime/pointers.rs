@@ -33,7 +33,8 @@ impl Memory {
         Ok(())
     }
 
-    /// Whether one pointer is just past the end of an object, and the other at the start of another.
+    /// Whether one pointer is just past the end of an object, and the other at the start of
+    /// another.
     pub fn could_touch(&self, left: u64, right: u64) -> bool {
         [(left, right), (right, left)].into_iter().any(|(end, start)| {
             self.heap.nearest(end).zip(self.heap.nearest(start)).is_some_and(|(lower, upper)| {

@@ -22,7 +22,7 @@ impl Inst {
         }
     }
 
-    /// Takes back any promise not to wrap.
+    /// Drops any promise not to wrap.
     pub fn allow_wrapping(&mut self) {
         if let InstKind::Assign { value: Expr::Binary { op, .. }, .. } = &mut self.kind {
             *op = op.wrapping();
@@ -72,8 +72,8 @@ impl Block {
         Block { label, params: Vec::new(), insts: Vec::new(), end, end_pos }
     }
 
-    /// Runs `insts` last, and gives `value` to a new last parameter of the block `target`.
-    pub fn hand_on(&mut self, insts: &mut Vec<Inst>, value: Operand, target: Label) {
+    /// Appends `insts`, and passes `value` as a new last argument on each jump to `target`.
+    pub fn append_and_pass(&mut self, insts: &mut Vec<Inst>, value: Operand, target: Label) {
         self.insts.append(insts);
         self.end.targets_mut().filter(|it| it.label == target).for_each(|it| it.args.push(value));
     }

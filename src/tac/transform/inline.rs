@@ -23,7 +23,8 @@ impl Function {
     }
 
     /// A copy with some calls inlined. `bodies` has an item for each of [`Function::callees`]: the
-    /// function to put in that call's place, or nothing to keep the call. It [can be inlined](Function::can_be_inlined).
+    /// function to put in that call's place, or nothing to keep the call. It [can be
+    /// inlined](Function::can_be_inlined).
     pub fn with_calls_inlined<'a>(
         &self,
         mut bodies: impl Iterator<Item = Option<&'a Function>>,

@@ -1,4 +1,5 @@
-//! Hiding where an address comes from.
+//! Removes the casts with which a front end hides an address's provenance: the object that it comes
+//! from.
 //!
 //! In `tac`, a sum that starts from an object's address stays in that object. C promises that of
 //! pointers, but not of the integers that they are converted to: `(uintptr_t)&a + n` may be the
@@ -9,8 +10,9 @@
 //! t.2: i64 = bitcast t.1
 //! ```
 //!
-//! That changes no bit, and any pass understands it. But [`Origins`](crate::Origins) does not follow
-//! it, so the object escapes and `t.2` may point anywhere. The optimiser must leave the pair alone.
+//! That changes no bit, and any pass understands it. But [`PointsTo`](crate::PointsTo) does not
+//! follow it, so the object escapes and `t.2` may point anywhere. The optimiser must leave the pair
+//! alone.
 
 use crate::{Expr, Function, Inst, InstKind, Operand, Ty, UnaryOp, Var};
 

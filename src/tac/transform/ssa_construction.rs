@@ -1,4 +1,4 @@
-//! Bringing a function into SSA form, or back into it.
+//! SSA construction: bringing a function into SSA form, or back into it after code was copied.
 //!
 //! Where two assignments of one variable meet, the block gets a parameter for it. These blocks are
 //! the iterated dominance frontier of the assignments (Cytron and others, "Efficiently Computing
@@ -16,7 +16,7 @@ impl Function {
     /// Gives each assignment a variable of its own, and drops unreachable blocks.
     ///
     /// A block's parameter counts as an assignment. Some assignment must precede each read.
-    pub fn make_assignments_single(&mut self) {
+    pub fn construct_ssa(&mut self) {
         self.remove_unreachable_blocks();
         let cfg = self.cfg();
         let mut dominators = Dominators::new(&cfg);
@@ -33,7 +33,7 @@ impl Function {
     }
 }
 
-/// For each block, the blocks where its dominance ends.
+/// For each block, its dominance frontier: the blocks where its dominance ends.
 ///
 /// Those that also end the dominance of a loop's header are listed only there, and iteration finds
 /// them. Otherwise each of many nested `do` loops would list all those around it.
@@ -148,7 +148,9 @@ fn rename(function: &mut Function, dominators: &Dominators) {
         block.params.iter_mut().for_each(|param| write(&mut param.var, &mut latest));
         for inst in &mut block.insts {
             inst.operands_mut(|operand| read(operand, &latest));
-            inst.dest_mut().into_iter().for_each(|dest| write(dest, &mut latest));
+            if let Some(dest) = inst.dest_mut() {
+                write(dest, &mut latest);
+            }
         }
         block.end.operands_mut(|operand| read(operand, &latest));
     }

@@ -1,8 +1,9 @@
-//! Keeps SSA form small where very many jumps meet with very many variables.
+//! Keeps SSA form small where a block has very many predecessors and very many parameters.
 //!
 //! A loop with n variables and n `break`s would need n arguments on each of n jumps. But jumps that
-//! lie near each other agree on most of them. So they first meet a few at a time, in a tree of empty
-//! blocks, and each of those needs parameters only for the variables on which its own jumps differ.
+//! lie near each other agree on most of them. So they first join a few at a time, in a tree of
+//! empty blocks, and each of those needs parameters only for the variables on which its own jumps
+//! differ.
 
 use crate::{Block, Function, Label, Param, Terminator};
 use sic_core::analysis::{BlockId, Cfg, Dominators};
@@ -26,7 +27,7 @@ impl Function {
             if count > FAN_IN && count * cfg.predecessors(join).len() > MAX_ARGUMENTS {
                 let mut sources: Vec<BlockId> = cfg.distinct_predecessors(join).collect();
                 sources.sort_by_key(|&from| dominators.rank(from));
-                // Jumps back stay apart from the others, so that a loop keeps its header.
+                // Back edges stay apart from the others, so that a loop keeps its header.
                 let (back, forward) =
                     sources.into_iter().partition(|&it| dominators.dominates(join, it));
                 self.gather(back, join);

@@ -56,7 +56,7 @@ pub(super) fn passing(passing: &Passing, types: &[Ty]) -> Verdict {
 }
 
 impl Shape {
-    /// Checks that its cells lie inside it, and that the stack can hold it.
+    /// Checks that its scalars lie inside it, and that the stack can hold it.
     pub fn verify(&self) -> Verdict {
         shape(self)
     }

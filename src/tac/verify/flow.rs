@@ -84,8 +84,13 @@ pub(super) fn single_assignment(function: &Function) -> Verdict {
     let dominators = Dominators::new(&cfg);
     cfg.blocks().try_for_each(|id| {
         each_read(&function.blocks[id], |var, at| {
-            let dominates =
-                |(home, from)| if home == id { from <= at } else { dominators.dominates(home, id) };
+            let dominates = |(defining_block, from)| {
+                if defining_block == id {
+                    from <= at
+                } else {
+                    dominators.dominates(defining_block, id)
+                }
+            };
             require!(
                 definitions[var].is_some_and(dominates),
                 "the definition of `{var}` does not dominate this use"

@@ -55,7 +55,7 @@ impl<'h> dyn Caller<'h> + '_ {
         })
     }
 
-    /// Copies memory, written or not. The two stretches may overlap.
+    /// Copies memory, written or not. The two ranges may overlap.
     pub fn copy(&mut self, dest: u64, src: u64, bytes: u64) -> Outcome<()> {
         let goes_down = dest.wrapping_sub(src) < bytes;
         for (offset, size) in pieces(bytes) {
@@ -67,7 +67,7 @@ impl<'h> dyn Caller<'h> + '_ {
         Ok(())
     }
 
-    /// Copies memory between stretches that are the same, or apart.
+    /// Copies memory between ranges that are the same, or apart.
     pub fn copy_apart(&mut self, dest: u64, src: u64, bytes: u64) -> Outcome<()> {
         if (1..bytes).contains(&dest.abs_diff(src)) {
             return Err(Violation::new("it copies between memory that overlaps").into());

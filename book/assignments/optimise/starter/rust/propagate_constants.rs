@@ -1,4 +1,5 @@
-//! Computes at compile time what is the same in every run.
+//! Sparse conditional constant propagation (SCCP): computes at compile time what is the same in
+//! every run.
 //!
 //! ```text
 //! Function { params, blocks, .. }    Block { label, params, insts, end, .. }    Inst { kind, pos }

@@ -1,4 +1,5 @@
-//! Removes the instructions and block parameters whose values nothing needs.
+//! Dead-code elimination (DCE): removes the instructions and block parameters whose values nothing
+//! needs.
 //!
 //! It reads and writes the nodes that propagate_constants.rs lists. `inst.operands(|operand| …)`
 //! visits what an instruction reads, and `block.end.targets_mut()` the jumps out of a block.

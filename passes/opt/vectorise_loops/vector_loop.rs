@@ -1,24 +1,28 @@
-//! Writes the new loop, and the block that hands over from it to the old one.
+//! Writes the vector loop, and the block that continues from it into the scalar remainder loop.
 
 use std::mem::take;
 
 use super::body::Labels;
-use super::motion::Motion;
-use super::reductions::Fold;
+use super::evolution::Evolution;
+use super::reductions::Reduction;
 use super::writer::{Carried, Next, Writer};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I32, I64, V128};
 use crate::lang::tac::{
-    BinaryOp, Block, Cond, Expr, Inst, InstKind, Label, LaneOp, Operand, Param, Target, Terminator,
-    Test, Ty, UnaryOp, Writes,
+    AliasAnalysis, BinaryOp, Block, Cond, Expr, Inst, InstKind, Label, LaneOp, Operand, Param,
+    Target, Terminator, Test, Ty, UnaryOp,
 };
 use crate::symbol;
 
 impl Writer<'_> {
-    /// Writes all the new blocks, if the loop can be vectorised and that pays.
-    pub fn write(mut self, folds: &[Option<Fold>], writes: &Writes) -> Option<Self> {
-        let rounds = self.before_loop(|this| this.guards(writes))?;
-        self.before_loop(|this| this.start_totals(folds))?;
+    /// Writes all the new blocks, if the loop can be vectorised and that is profitable.
+    pub fn write(
+        mut self,
+        reductions: &[Option<Reduction>],
+        aliases: &AliasAnalysis,
+    ) -> Option<Self> {
+        let iterations = self.before_loop(|this| this.guards(aliases))?;
+        self.before_loop(|this| this.start_totals(reductions))?;
 
         let old = self.old;
         let labels: Labels =
@@ -27,13 +31,16 @@ impl Writer<'_> {
         let mut body: Vec<Block> = blocks.collect::<Option<_>>()?;
         let (header, rest) = (body[0].label, self.labels.fresh(symbol!("rest")));
         let latch = body.iter_mut().find(|block| block.label == labels[&old.latch.label])?;
-        latch.end = self.go_round(rounds, header, rest)?;
+        latch.end = self.back_edge(iterations, header, rest)?;
         latch.insts.append(&mut self.code);
         let vectors = self.carried.iter().map(|it| Param { var: it.var, ty: V128 });
-        body[0].params = [Param { var: self.round, ty: I64 }].into_iter().chain(vectors).collect();
-        self.pays(&body).then_some(())?;
+        body[0].params =
+            [Param { var: self.iteration, ty: I64 }].into_iter().chain(vectors).collect();
+        if !self.is_profitable(&body) {
+            return None;
+        }
 
-        let rest = self.hand_over(rest, rounds, folds);
+        let rest = self.resume_scalar_loop(rest, iterations, reductions);
         let firsts = [Const(0)].into_iter().chain(self.carried.iter().map(|it| it.first));
         let entry =
             Block::empty(self.next_label, Terminator::jump(header, firsts.collect()), self.pos);
@@ -42,13 +49,16 @@ impl Writer<'_> {
         Some(self)
     }
 
-    fn start_totals(&mut self, folds: &[Option<Fold>]) -> Option<()> {
+    fn start_totals(&mut self, reductions: &[Option<Reduction>]) -> Option<()> {
         let old = self.old;
-        for (position, (param, fold)) in old.blocks[0].params.iter().zip(folds).enumerate() {
-            // The total so far is folded in after the loop. To an extremum, twice is as good as once.
-            let first = match fold {
-                Some(Fold::Operator(op)) => Const(op.identity()?),
-                Some(Fold::Extremum(_)) => self.splat(old.entry.args[position], param.ty),
+        for (position, (param, reduction)) in
+            old.blocks[0].params.iter().zip(reductions).enumerate()
+        {
+            // The total so far is folded in after the loop. A minimum or a maximum is not changed
+            // by seeing it twice.
+            let first = match reduction {
+                Some(Reduction::Operator(op)) => Const(op.identity()?),
+                Some(Reduction::Extremum(_)) => self.splat(old.entry.args[position], param.ty),
                 None => continue,
             };
             let next = old.back.args[position].var().filter(|_| self.is_exact(param.ty))?;
@@ -61,11 +71,11 @@ impl Writer<'_> {
         Some(())
     }
 
-    fn go_round(&mut self, rounds: Operand, header: Label, rest: Label) -> Option<Terminator> {
+    fn back_edge(&mut self, iterations: Operand, header: Label, rest: Label) -> Option<Terminator> {
         let (direction, width) = (self.old.direction, self.old.width());
-        let left = self.binary(BinaryOp::Add, I64, self.round.into(), Const(direction * width));
+        let left = self.binary(BinaryOp::Add, I64, self.iteration.into(), Const(direction * width));
         let right =
-            self.before_loop(|this| this.binary(BinaryOp::Mul, I64, rounds, Const(direction)));
+            self.before_loop(|this| this.binary(BinaryOp::Mul, I64, iterations, Const(direction)));
         let mut args = vec![left];
         for position in 0..self.carried.len() {
             args.push(match self.carried[position] {
@@ -84,10 +94,10 @@ impl Writer<'_> {
         })
     }
 
-    /// Whether the work on vectors is at most three quarters of what it replaces.
-    fn pays(&self, body: &[Block]) -> bool {
+    /// The cost model: whether the work on vectors is at most three quarters of what it replaces.
+    fn is_profitable(&self, body: &[Block]) -> bool {
         let is_replaced = |inst: &&Inst| match inst.kind {
-            InstKind::Assign { dest, .. } => self.old.motion(dest.into()) == Motion::Irregular,
+            InstKind::Assign { dest, .. } => self.old.evolution(dest.into()) == Evolution::Varying,
             _ => true,
         };
         let cost = |inst: &Inst| match inst.kind {
@@ -100,16 +110,23 @@ impl Writer<'_> {
         4 * body.iter().flat_map(|block| &block.insts).map(cost).sum::<usize>() <= 3 * before
     }
 
-    /// Assigns what the old loop would have handed on after the same rounds, and ends as it would.
-    fn hand_over(&mut self, label: Label, rounds: Operand, folds: &[Option<Fold>]) -> Block {
+    /// Assigns the loop-carried values that the scalar loop would have after the same iterations,
+    /// and ends with its test.
+    fn resume_scalar_loop(
+        &mut self,
+        label: Label,
+        iterations: Operand,
+        reductions: &[Option<Reduction>],
+    ) -> Block {
         let old = self.old;
-        let last = self.binary(BinaryOp::Add, I64, rounds, Const(-1));
+        let last = self.binary(BinaryOp::Add, I64, iterations, Const(-1));
         for (position, &Param { ty, .. }) in old.blocks[0].params.iter().enumerate() {
-            let dest = old.back.args[position].var().expect("each round changes it");
-            let operand = match folds[position] {
-                Some(fold) => (0..self.parts()).fold(old.entry.args[position], |total, part| {
-                    self.total(fold, ty, total, self.names[&(dest, part)])
-                }),
+            let dest = old.back.args[position].var().expect("each iteration changes it");
+            let operand = match reductions[position] {
+                Some(reduction) => (0..self.parts())
+                    .fold(old.entry.args[position], |total, part| {
+                        self.total(reduction, ty, total, self.names[&(dest, part)])
+                    }),
                 None => self.after(last, 1, dest.into(), ty),
             };
             self.push(InstKind::Assign { dest, ty, value: Expr::Copy { operand } });
@@ -122,7 +139,7 @@ impl Writer<'_> {
     }
 
     /// Folds each lane of `vector` into `start`.
-    fn total(&mut self, fold: Fold, ty: Ty, start: Operand, vector: Operand) -> Operand {
+    fn total(&mut self, reduction: Reduction, ty: Ty, start: Operand, vector: Operand) -> Operand {
         let high = self.on_halves(LaneOp::Highs, vector, vector);
         let mut lanes = [vector, high].map(|it| self.unary(UnaryOp::LowHalf, I64, it)).to_vec();
         if ty == I32 {
@@ -130,9 +147,9 @@ impl Writer<'_> {
             lanes.extend(odd);
             lanes.iter_mut().for_each(|lane| *lane = self.unary(UnaryOp::Truncate, I32, *lane));
         }
-        lanes.into_iter().fold(start, |left, right| match fold {
-            Fold::Operator(op) => self.binary(op, ty, left, right),
-            Fold::Extremum(cond) => {
+        lanes.into_iter().fold(start, |left, right| match reduction {
+            Reduction::Operator(op) => self.binary(op, ty, left, right),
+            Reduction::Extremum(cond) => {
                 let condition =
                     self.value(I32, Expr::Compare { test: Test { cond, ty, left, right } });
                 self.value(ty, Expr::Select { condition, then: left, otherwise: right })

@@ -1,4 +1,8 @@
-//! The shape of a loop, and how each of its values moves from one round to the next.
+//! The shape of a loop, and its scalar evolution: how each value changes from one iteration to the
+//! next.
+//!
+//! In `a[i] = b[i] * k`, the counter `i` and both addresses have a constant stride, and `k` has a
+//! stride of 0. These stay scalars. What is loaded from `b[i]`, and the product, become vectors.
 
 use rustc_hash::FxHashMap;
 
@@ -6,32 +10,32 @@ use crate::analysis::BlockId;
 use crate::framework::Table;
 use crate::lang::tac::BinaryOp::{Add, Mul, Shl, Sub};
 use crate::lang::tac::{
-    Access, Block, Cond, Counter, Definitions, Expr, Function, Inst, InstKind, Label, MemoryType,
-    Nest, Operand, Target, Terminator, Test, Ty, UnaryOp, Var,
+    Access, Block, Cond, Counter, Definitions, Expr, Function, Inst, InstKind, Label, LoopForest,
+    MemoryType, Operand, Target, Terminator, Test, Ty, UnaryOp, Var,
 };
 
-/// How a value differs from that of the round before.
+/// How a value differs from that of the iteration before.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Motion {
-    /// By this stride, from a start that can be worked out before the loop. For an extension that
-    /// takes a guard, lest its operand wrap.
-    Known(i64),
+pub enum Evolution {
+    /// By this stride, from a start that can be computed before the loop. An extension of such a
+    /// value needs a guard that its operand does not wrap.
+    Affine(i64),
     /// By this stride, but it also depends on memory or on an inner loop.
-    Relative(i64),
+    Strided(i64),
     /// In any way. It will be a vector.
-    Irregular,
+    Varying,
 }
 
-impl Motion {
+impl Evolution {
     pub fn stride(self) -> Option<i64> {
         match self {
-            Motion::Known(stride) | Motion::Relative(stride) => Some(stride),
-            Motion::Irregular => None,
+            Evolution::Affine(stride) | Evolution::Strided(stride) => Some(stride),
+            Evolution::Varying => None,
         }
     }
 }
 
-/// A loop whose only way out is at its end.
+/// A loop whose only exit is at its latch.
 pub struct Loop<'a> {
     /// In reverse postorder, so the header comes first.
     pub blocks: Vec<&'a Block>,
@@ -46,19 +50,19 @@ pub struct Loop<'a> {
     pub element_bytes: usize,
     /// 1 if it goes up through them, and -1 if down.
     pub direction: i64,
-    motions: FxHashMap<Var, Motion>,
+    evolutions: FxHashMap<Var, Evolution>,
 }
 
 impl<'a> Loop<'a> {
     pub fn new(
         function: &'a Function,
-        nest: &Nest,
+        forest: &LoopForest,
         definitions: &'a Definitions,
         body: &[BlockId],
     ) -> Option<Self> {
-        let [latch] = nest.latches(body[0]).collect::<Vec<_>>()[..] else { return None };
+        let latch = forest.only_latch(body[0])?;
         let stays_inside =
-            |&id: &BlockId| nest.cfg.successors(id).iter().all(|it| body.contains(it));
+            |&id: &BlockId| forest.cfg.successors(id).iter().all(|it| body.contains(it));
         let (header, end) = (&function.blocks[body[0]], &function.blocks[latch].end);
         let Terminator::Branch { test, then, otherwise } = end else { return None };
         if stays_inside(&latch) || !body.iter().filter(|&&id| id != latch).all(stays_inside) {
@@ -74,18 +78,18 @@ impl<'a> Loop<'a> {
             definitions,
             entry: Target {
                 label: header.label,
-                args: nest.entry_args(function, body[0]).to_vec(),
+                args: forest.entry_args(function, body[0]).to_vec(),
             },
             back,
             exit,
             test,
             element_bytes: 0,
             direction: 0,
-            motions: header.params.iter().map(|param| (param.var, Motion::Irregular)).collect(),
+            evolutions: header.params.iter().map(|param| (param.var, Evolution::Varying)).collect(),
         };
-        for Counter { param, op, step, .. } in nest.counters(function, definitions, body[0]) {
+        for Counter { param, op, step, .. } in forest.counters(function, definitions, body[0]) {
             let stride = step.constant().and_then(|step| op.wrapping().apply(param.ty, 0, step));
-            this.motions.extend(stride.map(|stride| (param.var, Motion::Known(stride))));
+            this.evolutions.extend(stride.map(|stride| (param.var, Evolution::Affine(stride))));
         }
         this.follow_values();
         (this.element_bytes, this.direction) = this.common_step()?;
@@ -96,7 +100,7 @@ impl<'a> Loop<'a> {
         self.blocks.iter().flat_map(|&block| &block.insts)
     }
 
-    /// How many rounds a vector holds.
+    /// The vectorisation factor: how many iterations a vector holds.
     pub fn width(&self) -> i64 {
         (MemoryType::V128.bytes() / self.element_bytes) as i64
     }
@@ -111,65 +115,69 @@ impl<'a> Loop<'a> {
         self.blocks.iter().find(|block| block.label == label).expect("only the latch leaves")
     }
 
-    /// How `operand` moves, if the loop gives it its value.
-    pub fn own_motion(&self, operand: Operand) -> Option<Motion> {
-        self.motions.get(&operand.var()?).copied()
+    /// How `operand` evolves, if the loop defines it.
+    pub fn own_evolution(&self, operand: Operand) -> Option<Evolution> {
+        self.evolutions.get(&operand.var()?).copied()
     }
 
-    /// The computation behind `operand`, if the loop does it. The operands of one in an earlier loop
-    /// are out of reach, since that loop's vectorised copy never assigns them.
+    /// The computation behind `operand`, if the loop does it. The operands of one in an earlier
+    /// loop are out of reach, since that loop's vectorised copy never assigns them.
     pub fn own_definition(&self, operand: Operand) -> Option<Expr> {
-        self.own_motion(operand).and(self.definitions.of(operand))
+        self.own_evolution(operand).and(self.definitions.of(operand))
     }
 
-    pub fn motion(&self, operand: Operand) -> Motion {
-        self.own_motion(operand).unwrap_or(Motion::Known(0))
+    pub fn evolution(&self, operand: Operand) -> Evolution {
+        self.own_evolution(operand).unwrap_or(Evolution::Affine(0))
     }
 
-    /// The parameters of inner blocks are believed to be the same in every round, until they get an
-    /// argument that is not.
+    /// The parameters of inner blocks are optimistically taken to be uniform, the same in every
+    /// iteration, until they get an argument that is not.
     fn follow_values(&mut self) {
         let blocks = self.blocks.clone();
         let params = blocks[1..].iter().flat_map(|block| &block.params);
-        self.motions.extend(params.map(|param| (param.var, Motion::Relative(0))));
+        self.evolutions.extend(params.map(|param| (param.var, Evolution::Strided(0))));
         let mut is_settled = false;
-        while !std::mem::replace(&mut is_settled, true) {
+        while !is_settled {
+            is_settled = true;
             for inst in blocks.iter().flat_map(|block| &block.insts) {
-                let motion = inst.result().map(|(dest, ty)| (dest, self.motion_of(inst, ty)));
-                self.motions.extend(motion);
+                let evolution = inst.result().map(|(dest, ty)| (dest, self.evolution_of(inst, ty)));
+                self.evolutions.extend(evolution);
             }
             let inner = blocks.iter().filter(|block| block.label != self.latch.label);
             for target in inner.flat_map(|block| block.end.targets()) {
                 for (param, &arg) in self.block(target.label).params.iter().zip(&target.args) {
-                    if self.motion(arg).stride() != Some(0) {
-                        let earlier = self.motions.insert(param.var, Motion::Irregular);
-                        is_settled &= earlier == Some(Motion::Irregular);
+                    if self.evolution(arg).stride() != Some(0) {
+                        let earlier = self.evolutions.insert(param.var, Evolution::Varying);
+                        is_settled &= earlier == Some(Evolution::Varying);
                     }
                 }
             }
         }
     }
 
-    fn motion_of(&self, inst: &Inst, ty: Ty) -> Motion {
-        let (mut is_known, mut is_still) = (inst.can_run_early(), true);
+    fn evolution_of(&self, inst: &Inst, ty: Ty) -> Evolution {
+        let (mut is_affine, mut is_uniform) = (inst.can_be_speculated(), true);
         inst.operands(|&operand| {
-            is_known &= matches!(self.motion(operand), Motion::Known(_));
-            is_still &= self.motion(operand).stride() == Some(0);
+            is_affine &= matches!(self.evolution(operand), Evolution::Affine(_));
+            is_uniform &= self.evolution(operand).stride() == Some(0);
         });
         let stride = match inst.kind {
-            _ if is_still => Some(0),
-            InstKind::Assign { value, .. } => self.stride_of(value, ty, is_known),
+            _ if is_uniform => Some(0),
+            InstKind::Assign { value, .. } => self.stride_of(value, ty, is_affine),
             _ => None,
         };
-        stride.map_or(Motion::Irregular, if is_known { Motion::Known } else { Motion::Relative })
+        stride.map_or(
+            Evolution::Varying,
+            if is_affine { Evolution::Affine } else { Evolution::Strided },
+        )
     }
 
-    fn stride_of(&self, value: Expr, ty: Ty, is_known: bool) -> Option<i64> {
-        let stride = |operand| self.motion(operand).stride();
+    fn stride_of(&self, value: Expr, ty: Ty, is_affine: bool) -> Option<i64> {
+        let stride = |operand| self.evolution(operand).stride();
         match value {
             Expr::Copy { operand } => stride(operand),
             Expr::Unary { op: UnaryOp::Truncate, operand } => Some(ty.wrap(stride(operand)?)),
-            Expr::Unary { op: UnaryOp::SignExtend | UnaryOp::ZeroExtend, operand } if is_known => {
+            Expr::Unary { op: UnaryOp::SignExtend | UnaryOp::ZeroExtend, operand } if is_affine => {
                 stride(operand)
             }
             Expr::Binary { op, left, right } => match op.wrapping() {
@@ -181,30 +189,33 @@ impl<'a> Loop<'a> {
         }
     }
 
-    /// The size and direction of the accesses, if each goes on to the next element or is a load that
-    /// stays where it is.
+    /// The size and direction of the accesses, if each goes on to the next element or is a load
+    /// that stays where it is.
     fn common_step(&self) -> Option<(usize, i64)> {
         let mut common = None;
         for inst in self.insts() {
             let Some(Access { cell, address, .. }) = inst.access() else { continue };
-            let stride = self.motion(address).stride()?;
+            let stride = self.evolution(address).stride()?;
             let is_next = stride.unsigned_abs() == cell.bytes() as u64;
             let fits = match stride {
                 0 => !inst.has_effect(),
                 _ => is_next && *common.get_or_insert(stride) == stride,
             };
-            fits.then_some(())?;
+            if !fits {
+                return None;
+            }
         }
         common.map(|stride| (stride.unsigned_abs() as usize, stride.signum()))
     }
 
-    /// Whether what follows the loop reads only values that it would hand to the next round.
-    pub fn keeps_its_values(&self, all_reads: &Table<Var, u32>) -> bool {
+    /// Whether every value that is live after the loop is also loop-carried: passed to the next
+    /// iteration.
+    pub fn only_carried_values_are_live_out(&self, all_reads: &Table<Var, u32>) -> bool {
         let mut own_reads: FxHashMap<Operand, u32> = FxHashMap::default();
         for block in &self.blocks {
             block.operands(|&operand| *own_reads.entry(operand).or_default() += 1);
         }
-        self.motions.keys().all(|&var| {
+        self.evolutions.keys().all(|&var| {
             let is_private = own_reads.get(&var.into()).copied().unwrap_or(0) == all_reads[var];
             self.back.args.contains(&var.into())
                 || (is_private && !self.exit.args.contains(&var.into()))
