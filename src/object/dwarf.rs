@@ -7,13 +7,13 @@
 
 mod call_frames;
 mod debug_info;
-mod legacy;
+mod former_names;
 mod source_line;
 
 pub use call_frames::{ENTRY_ALIGNMENT, eh_frame};
 pub use debug_info::debug_sections;
 #[doc(hidden)]
-pub use legacy::{COMMON_ENTRY, Entry, entries, push_signed, push_unsigned};
+pub use former_names::{COMMON_ENTRY, Entry, entries, push_signed, push_unsigned};
 pub use source_line::SourceLine;
 
 use gimli::LittleEndian;
