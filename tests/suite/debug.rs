@@ -305,7 +305,7 @@ fn objects_with_g_are_built_and_linked_with_no_tool() {
         let output = gdb(&folder, "a", &["break b.c:2", "run", "bt"]);
         assert_eq!(frames(&output), ["half at b.c:2", "main at a.si:3"], "{pipeline}: {output}");
     }
-    for line in ["run -g a.si b.c", "run -O0 -g a.si b.o"] {
+    for line in ["run -g a.si b.o", "run -O0 -g a.si b.o"] {
         assert_eq!(without_tools(line).status, Some(7), "{line}");
     }
 }
