@@ -1,4 +1,4 @@
-//! Branch relaxation: states for each jump whether it is short or near.
+//! States for each jump whether it is short or near.
 //!
 //!     jl done          =>    jl short done        2 bytes, and reaches about 127
 //!     jmp far_away           jmp near far_away    5 bytes, and reaches anywhere

@@ -39,7 +39,8 @@ pub fn require_support(registry: &Registry, plan: &Plan, settings: &Settings) ->
         return Err(Error::usage(Diagnostic::error(message).help("leave it out, or add `-g0`")));
     }
     let steps = plan.steps();
-    // Assembly, machine code and objects bring their own, and a build that stops early writes no file.
+    // Assembly, machine code and objects bring their own, and a build that stops early writes no
+    // file.
     let is_file = |name: &str| registry.language(name).is_ok_and(|it| it.extension.is_some());
     let is_code = steps
         .first()

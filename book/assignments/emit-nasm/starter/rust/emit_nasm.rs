@@ -1,6 +1,7 @@
 //! Writes the program as assembly for nasm.
 //!
-//! The handout lists the forms of `InstKind`. The rest is:
+//! Import the types that you need from `sic::lang::x86`, and `Item` from `sic::lang::tac`. The
+//! handout lists the forms of `InstKind`. The rest is:
 //!
 //! ```text
 //! Globals { externs, data }    Extern { symbol, .. }    Datum { symbol, items, .. }
@@ -12,7 +13,7 @@
 
 use sic::framework::{Context, Error, Module, Pass};
 use sic::lang::toolchain::Nasm;
-use sic::lang::x86::*;
+use sic::lang::x86::{Final, Function};
 
 #[sic::pass]
 pub struct EmitNasm;
