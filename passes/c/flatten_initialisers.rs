@@ -9,7 +9,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Error, Pass, Span};
-use crate::lang::c::flat::{self, *};
+use crate::lang::c::flat::{
+    self, Expr, ExprKind, Function, Global, Init, Piece, Program, Rewrite, Spot, StmtKind,
+};
 use crate::lang::c::{Bytes, Ident, Layouts, Type, supported};
 
 #[sic::pass]

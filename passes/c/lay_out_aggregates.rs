@@ -7,7 +7,7 @@
 //! See Sandler, Writing a C Compiler, chapters 15 and 18.
 
 use crate::framework::{Context, Error, Pass, Span};
-use crate::lang::c::low::{self, *};
+use crate::lang::c::low::{self, BinaryOp, Expr, ExprKind, Program, Rewrite};
 use crate::lang::c::{Layouts, Type, flat};
 
 #[sic::pass(known_as("data layout", "struct layout"))]

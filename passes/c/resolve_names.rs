@@ -18,7 +18,9 @@ mod tags;
 use tags::TagKind;
 
 use crate::framework::{Context, Diagnostic, Error, Pass, Scopes, Span, Supply, Symbol};
-use crate::lang::c::resolved::{self, *};
+use crate::lang::c::resolved::{
+    self, Base, Block, Expr, ExprKind, Program, Rewrite, Specifiers, Step, Stmt, StmtKind, Storage,
+};
 use crate::lang::c::{Arity, Ident, surface};
 
 /// Looking for a likely name takes time, so it is done only for the mistakes that will be shown.

@@ -12,7 +12,7 @@ use crate::framework::{Context, Diagnostic, Error, Pass, Span};
 use crate::lang::si::typed::{self, Expr, ExprKind, Function, Stmt, StmtKind, Visit};
 use crate::lang::si::{Type, returning};
 
-#[sic::pass(known_as("return path analysis", "missing return check"))]
+#[sic::pass(known_as("definite return analysis"))]
 pub struct CheckReturns;
 
 impl Pass for CheckReturns {

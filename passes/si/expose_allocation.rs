@@ -15,7 +15,7 @@ use crate::framework::{Context, Error, Pass, Span, Supply, Symbol};
 use crate::lang::si::allocated::{Atom, Block, Expr, ExprKind, Program, Rewrite, Stmt, StmtKind};
 use crate::lang::si::{BinaryOp, Bytes, Local, Prelude, Type, checked};
 
-#[sic::pass(known_as("allocation lowering"))]
+#[sic::pass]
 pub struct ExposeAllocation;
 
 impl Pass for ExposeAllocation {

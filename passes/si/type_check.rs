@@ -8,7 +8,7 @@
 //! unknown, that type fits every context, so one mistake gives one message.
 //!
 //! It also checks what only the whole program shows: that each struct, global and function that is
-//! used is declared exactly once.
+//! used is declared, and that none is declared twice.
 //!
 //! See Appel, Modern Compiler Implementation, chapter 5.
 

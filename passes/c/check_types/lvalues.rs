@@ -1,4 +1,5 @@
-//! Lvalues, which are the expressions that name objects: `*p`, `a[i]` and `s.m`, and what may be done with them.
+//! Lvalues, which are the expressions that name objects, such as `*p`, `a[i]` and `s.m`, and what
+//! may be done with them.
 
 use super::{Checked, Checker, Entity, written};
 use crate::framework::{Diagnostic, Span, Symbol};

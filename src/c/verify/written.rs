@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::any::{self, *};
+use crate::any::{
+    self, Attribute, Base, Declarator, Enumerator, Expr, ExprKind, Program, Step, Stmt, StmtKind,
+    Storage, TypeName, Visit,
+};
 use crate::stages::Stage;
 use crate::tokens::verify_name;
 use crate::{Ident, Kind};
