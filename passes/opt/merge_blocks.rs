@@ -32,8 +32,10 @@ impl FunctionPass for MergeBlocks {
                 let (label, args) = (target.label, take(&mut target.args));
                 is_merged[label] = true;
                 let both = [id, ids[label]].map(|block| block.0 as usize);
-                let [first, second] =
-                    function.blocks.get_disjoint_mut(both).expect("a loop has a second way in");
+                let [first, second] = function
+                    .blocks
+                    .get_disjoint_mut(both)
+                    .expect("a loop has a second predecessor");
                 for (param, operand) in second.params.iter().zip(args) {
                     let copy = Expr::Copy { operand };
                     first.insts.push(Inst::assign(param.var, param.ty, copy, first.end_pos));

@@ -15,16 +15,16 @@
 //! same way, and other calls are left alone. See Briggs, Cooper and Simpson, "Value Numbering",
 //! 1997.
 
+mod memory;
+
 use indexmap::IndexMap;
 use indexmap::map::Entry;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use memory::Memory;
+use rustc_hash::FxBuildHasher;
 
-use crate::analysis::{BlockId, Dominators, UndoLog};
+use crate::analysis::{BlockId, Dominators};
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::{
-    Alias, AliasAnalysis, Arg, Callee, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand,
-    Param, Point, Ssa, Ty,
-};
+use crate::lang::tac::{AliasAnalysis, Expr, ExternAttributes, Inst, InstKind, Operand, Ssa, Ty};
 
 #[sic::pass(known_as(
     "GVN",
@@ -46,12 +46,10 @@ impl FunctionPass for NumberValues {
         let dominators = Dominators::new(&cfg);
         let reads =
             |inst: &Inst| matches!(inst.kind, InstKind::Load { .. }) || inst.is_marked_call();
-        let mut memory = function.insts().any(reads).then(|| Memory {
-            aliases: AliasAnalysis::new(&function, &cfg, &dominators, ExternAttributes::of(cx)),
-            latest: FxHashMap::default(),
-            log: UndoLog::default(),
-            calls: FxHashMap::default(),
+        let mut memory = function.insts().any(reads).then(|| {
+            Memory::new(AliasAnalysis::new(&function, &cfg, &dominators, ExternAttributes::of(cx)))
         });
+        // For each redundant variable, its leader: the first value that is equal to it.
         let mut leaders = function.vars.table(None);
         // The walk never returns below a block that it has left, so entries may be overwritten.
         // This map scatters only the entries' numbers, so even a huge function's stays in the
@@ -94,91 +92,6 @@ impl FunctionPass for NumberValues {
         }
         cx.count("values reused", reused);
         Ssa(function)
-    }
-}
-
-/// An address, and a number of bytes there.
-type Place = (Operand, usize);
-
-/// A load or a store, and what it shows memory to hold.
-#[derive(Clone, Copy)]
-struct Known {
-    at: Point,
-    cell: MemoryType,
-    value: Operand,
-    is_loaded: bool,
-}
-
-struct Memory<'a> {
-    aliases: AliasAnalysis<'a>,
-    /// The last access of each place, among the instructions that dominate this one.
-    latest: FxHashMap<Place, Option<Known>>,
-    log: UndoLog<(Place, Option<Known>)>,
-    /// Where each marked call was last made, and its result.
-    calls: FxHashMap<(Callee, Vec<Arg>), (Point, Param)>,
-}
-
-impl Memory<'_> {
-    fn enter(&mut self, block: BlockId, dominators: &Dominators) {
-        self.log.enter(block, dominators, |(place, earlier)| {
-            self.latest.insert(place, earlier);
-        });
-    }
-
-    fn visit(&mut self, inst: &mut Inst, at: Point, dominators: &Dominators) {
-        if inst.is_marked_call() {
-            self.visit_call(inst, at, dominators);
-        } else {
-            self.visit_access(inst, at);
-        }
-    }
-
-    /// Learns from a marked call, or replaces it if its result is known.
-    fn visit_call(&mut self, inst: &mut Inst, at: Point, dominators: &Dominators) {
-        let InstKind::Call { result: Some(result), callee, ref args, .. } = inst.kind else {
-            return;
-        };
-        let (from, first) = self.calls.entry((callee, args.clone())).or_insert((at, result));
-        if *from != at
-            && first.ty == result.ty
-            && dominators.dominates(from.0, at.0)
-            && self.aliases.is_unclobbered(self.aliases.read_by(inst), *from, at)
-        {
-            let value = Expr::Copy { operand: first.var.into() };
-            inst.kind = InstKind::Assign { dest: result.var, ty: result.ty, value };
-        } else {
-            (*from, *first) = (at, result);
-        }
-    }
-
-    /// Learns from a load or a store, and replaces a load whose result is known.
-    fn visit_access(&mut self, inst: &mut Inst, at: Point) {
-        let Some(access) = inst.access().filter(|it| it.alias != Alias::Volatile {}) else {
-            return;
-        };
-        let (cell, place) = (access.cell, (access.address, access.cell.bytes()));
-        let earlier = self.latest.get(&place).copied().flatten();
-        let known = match inst.kind {
-            InstKind::Load { dest, .. } => {
-                match earlier.filter(|it| {
-                    self.aliases.is_unclobbered(self.aliases.footprint(access), it.at, at)
-                }) {
-                    Some(known) => {
-                        let value = match known.is_loaded && known.cell == cell {
-                            true => Expr::Copy { operand: known.value },
-                            false => cell.kept_from(known.cell, known.value),
-                        };
-                        inst.kind = InstKind::Assign { dest, ty: cell.ty(), value };
-                        return;
-                    }
-                    None => Known { at, cell, value: dest.into(), is_loaded: true },
-                }
-            }
-            InstKind::Store { value, .. } => Known { at, cell, value, is_loaded: false },
-            _ => return,
-        };
-        self.log.push(at.0, (place, earlier));
-        self.latest.insert(place, Some(known));
     }
 }
 

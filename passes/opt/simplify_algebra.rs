@@ -14,11 +14,12 @@
 
 mod comparisons;
 mod conversions;
+mod identities;
+
+use identities::{float_identity, identity};
 
 use crate::framework::{Context, FunctionPass, Pos, Table};
-use crate::lang::tac::BinaryOp::{
-    Add, AddNoWrap, And, Div, FDiv, FMul, Mul, Or, Rem, Sar, Shl, Shr, Sub, SubNoWrap, UDiv, Xor,
-};
+use crate::lang::tac::BinaryOp::{Add, And, Div, Mul, Rem, Sar, Shl, Shr, Sub, Xor};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
     BinaryOp, Builder, Cond, Expr, Inst, InstKind, MemoryType, Operand, Ssa, Terminator, Test, Ty,
@@ -219,42 +220,6 @@ impl Simplifier<'_> {
         let test = Test { cond: Cond::Ge, left: then, ..test };
         let condition = self.out.value(Ty::I32, Expr::Compare { test });
         Some(Expr::Select { condition, then, otherwise })
-    }
-}
-
-/// The rules that need only the operands themselves.
-fn identity(op: BinaryOp, ty: Ty, left: Operand, right: Operand) -> Option<Expr> {
-    let negation = |operand| Expr::Unary { op: UnaryOp::Neg, operand };
-    Some(match (op.wrapping(), left, right) {
-        (_, Const(_), Operand::Var(_)) if op.commutes() => binary(op, right, left),
-        (Add | Sub | Or | Xor | Shl | Shr | Sar, _, Const(0)) => copy(left),
-        (Mul | Div | UDiv, _, Const(1)) | (And, _, Const(-1)) => copy(left),
-        (Mul | And, _, Const(0)) | (Or, _, Const(-1)) => copy(right),
-        (Rem, _, Const(1 | -1)) => copy(Const(0)),
-        (Mul | Div, _, Const(-1)) => negation(left),
-        (Sub, Const(0), _) => negation(right),
-        (Sub, _, Const(value)) if op == SubNoWrap && value != ty.min() => {
-            binary(AddNoWrap, left, Const(-value))
-        }
-        (Sub, _, Const(value)) => binary(Add, left, Const(ty.wrap(value.wrapping_neg()))),
-        (Sub | Xor, ..) if left == right => copy(Const(0)),
-        (And | Or, ..) if left == right => copy(left),
-        _ => return None,
-    })
-}
-
-/// The few rules that are exact for every float.
-fn float_identity(op: BinaryOp, ty: Ty, left: Operand, right: Operand) -> Option<Expr> {
-    let Const(bits) = right else {
-        return (op.commutes() && left.constant().is_some()).then_some(binary(op, right, left));
-    };
-    let number = ty.float(bits);
-    // As an `f64`, a power of two has no bits but its sign and its exponent.
-    let is_power_of_two = number.to_bits() << 12 == 0 && (1e-30..1e30).contains(&number.abs());
-    match op {
-        FMul if number == 1.0 => Some(copy(left)),
-        FDiv if is_power_of_two => Some(binary(FMul, left, Const(ty.float_bits(1.0 / number)))),
-        _ => None,
     }
 }
 

@@ -68,8 +68,13 @@ impl Loop<'_> {
                     tainted.comparisons.push(dest.into());
                 }
                 InstKind::Assign { dest, value, .. } => {
-                    let only_chooses = matches!(value, Expr::Select { condition, then, otherwise }
-                        if tainted.extends(then, condition) && tainted.extends(otherwise, condition));
+                    let only_chooses = match value {
+                        Expr::Select { condition, then, otherwise } => {
+                            tainted.extends(then, condition)
+                                && tainted.extends(otherwise, condition)
+                        }
+                        _ => false,
+                    };
                     if !only_chooses {
                         reductions.push(self.reduction_step(value, &tainted)?);
                     }

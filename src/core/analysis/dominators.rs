@@ -144,10 +144,10 @@ fn least_semidominator(
 mod tests {
     use petgraph::algo::dominators::simple_fast;
     use petgraph::graph::{DiGraph, NodeIndex};
-    use proptest::prelude::*;
+    use proptest::prelude::{ProptestConfig, prop, prop_assert_eq, proptest};
     use proptest::test_runner::RngSeed;
 
-    use super::*;
+    use super::{BlockId, Cfg, Dominators};
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]

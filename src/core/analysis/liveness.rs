@@ -160,7 +160,7 @@ impl Liveness {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{BlockId, Cfg, Liveness};
 
     #[test]
     fn a_variable_is_live_around_the_loop_that_reads_it_and_not_before_its_write() {

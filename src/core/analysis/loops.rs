@@ -109,7 +109,7 @@ fn outermost(outer: &mut [LoopId], mut id: LoopId) -> LoopId {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{BlockId, Cfg, Dominators, Loops};
 
     #[test]
     fn depth_counts_the_loops_around_a_block() {

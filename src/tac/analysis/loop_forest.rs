@@ -42,8 +42,9 @@ impl LoopForest {
             let entries = forest.cfg.distinct_predecessors(header);
             let entries: Vec<_> =
                 entries.filter(|&from| !forest.dominators.dominates(header, from)).collect();
-            if !matches!(entries[..], [only] if matches!(function.blocks[only].end, Terminator::Jump { .. }))
-            {
+            let has_preheader = entries.len() == 1
+                && matches!(function.blocks[entries[0]].end, Terminator::Jump { .. });
+            if !has_preheader {
                 new[header].push(preheader(function, header, &entries));
             }
         }

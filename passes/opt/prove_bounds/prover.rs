@@ -1,0 +1,213 @@
+//! Proves inequalities of the form `value <= length + slack`, where `slack` is a constant.
+//!
+//! A bounds check needs `index <= length - 1`. If `index < n` is known to hold, that follows from
+//! `n <= length + 0`, which is the next thing to prove.
+
+use super::bounds_check;
+use crate::analysis::{BlockId, Cfg, Dominators};
+use crate::framework::Table;
+use crate::lang::tac::BinaryOp::{Add, And, Div, Rem, Sar, Shr, Sub};
+use crate::lang::tac::{
+    Block, Cond, Expr, Function, Inst, InstKind, Operand, Point, Range, Ranges, Test, Ty, Var,
+};
+
+/// How many values and facts one proof may look at.
+const MAX_STEPS: u32 = 64;
+
+/// Where a variable gets its value.
+#[derive(Clone, Copy)]
+enum Source {
+    Inst(Point),
+    /// The parameter at this position. The function's own are those of the entry.
+    Param(BlockId, usize),
+}
+
+pub struct Prover<'a> {
+    function: &'a Function,
+    cfg: &'a Cfg,
+    dominators: &'a Dominators,
+    ranges: &'a Ranges,
+    sources: Table<Var, Source>,
+    /// For each variable, the tests that have it on their left, and from where on they hold.
+    facts: Table<Var, Vec<(Point, Test)>>,
+}
+
+/// The state of one proof.
+struct Proof {
+    length: Var,
+    steps_left: u32,
+    /// The parameters that are being proved, each with its slack.
+    assumed: Vec<(Var, i64)>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(
+        function: &'a Function,
+        cfg: &'a Cfg,
+        dominators: &'a Dominators,
+        ranges: &'a Ranges,
+    ) -> Self {
+        let sources = function.vars.table(Source::Param(BlockId::ENTRY, 0));
+        let facts = function.vars.table(Vec::new());
+        let mut prover = Prover { function, cfg, dominators, ranges, sources, facts };
+        for &id in dominators.preorder() {
+            let block = &function.blocks[id];
+            if let Some(test) = function.test_on_entry(id, cfg, dominators) {
+                prover.learn(test, (id, 0));
+            }
+            for (position, param) in block.params.iter().enumerate() {
+                prover.sources[param.var] = Source::Param(id, position);
+            }
+            for (position, inst) in block.insts.iter().enumerate() {
+                if let Some((dest, _)) = inst.result() {
+                    prover.sources[dest] = Source::Inst((id, position));
+                } else if let InstKind::Check { test, .. } = inst.kind {
+                    prover.learn(test, (id, position + 1));
+                }
+            }
+        }
+        prover
+    }
+
+    fn learn(&mut self, test: Test, from: Point) {
+        for test in [test, test.swapped()] {
+            if let (Cond::Lt | Cond::Le | Cond::Below, Operand::Var(var)) = (test.cond, test.left) {
+                self.facts[var].push((from, test));
+            }
+        }
+    }
+
+    /// For each instruction of a block, whether it is a bounds check that cannot fail.
+    pub fn walk(&self, id: BlockId) -> Vec<bool> {
+        let block = &self.function.blocks[id];
+        let insts = block.insts.iter().zip(self.ranges.in_block(block.label));
+        let is_proved = |(position, (inst, [range, _])): (usize, (&Inst, &[Range; 2]))| {
+            let Some((index, length)) = bounds_check(inst) else { return false };
+            let mut proof = Proof { length, steps_left: MAX_STEPS, assumed: Vec::new() };
+            range.min >= 0 && self.at_most(index, -1, (id, position), &mut proof)
+        };
+        insts.enumerate().map(is_proved).collect()
+    }
+
+    /// Whether `value <= length + slack` can be shown to hold at `here`, with no wrapping.
+    fn at_most(&self, value: Operand, slack: i64, here: Point, proof: &mut Proof) -> bool {
+        let var = match value {
+            Operand::Const(value) => return value <= slack,
+            Operand::Var(var) if var == proof.length => return slack >= 0,
+            Operand::Var(var) => var,
+        };
+        if let Some(&(_, assumed)) = proof.assumed.iter().find(|(param, _)| *param == var)
+            && assumed <= slack
+        {
+            return true;
+        }
+        proof.step()
+            && (self.by_facts(var, slack, here, proof)
+                || match self.sources[var] {
+                    Source::Inst(made) => self.by_arithmetic(made, slack, here, proof),
+                    Source::Param(block, position) => {
+                        self.by_induction(block, position, slack, proof)
+                    }
+                })
+    }
+
+    fn by_facts(&self, var: Var, slack: i64, here: Point, proof: &mut Proof) -> bool {
+        // The facts are in preorder, so those that hold here lie before the first that comes later.
+        let order = |(block, position): Point| (self.dominators.rank(block), position);
+        let earlier = self.facts[var].partition_point(|&(from, _)| order(from) <= order(here));
+        for &((from, _), test) in self.facts[var][..earlier].iter().rev() {
+            if !proof.step() {
+                break;
+            } else if self.dominators.dominates(from, here.0)
+                && self.by_test(test, slack, here, proof)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Proves it of the left side of a test that holds.
+    fn by_test(&self, test: Test, slack: i64, here: Point, proof: &mut Proof) -> bool {
+        match test.cond {
+            Cond::Le => self.at_most(test.right, slack, here, proof),
+            Cond::Lt => self.at_most(test.right, slack + 1, here, proof),
+            // `<u` says as much as `<` only if its right side is not negative.
+            Cond::Below => test.right == proof.length.into() && slack >= -1,
+            _ => false,
+        }
+    }
+
+    fn by_arithmetic(
+        &self,
+        (id, position): Point,
+        slack: i64,
+        here: Point,
+        proof: &mut Proof,
+    ) -> bool {
+        let block = &self.function.blocks[id];
+        let InstKind::Assign { value: Expr::Binary { op, left, right }, .. } =
+            block.insts[position].kind
+        else {
+            return false;
+        };
+        let [mut lefts, rights] = self.ranges.in_block(block.label)[position];
+        if left == proof.length.into() {
+            lefts.min = lefts.min.max(0);
+        }
+        // A result that wraps from above only gets smaller. One that wraps from below does not.
+        let stays_above = |least: i64| least >= Ty::I32.min();
+        match op {
+            Add if stays_above(lefts.min + rights.min) => {
+                self.at_most(left, slack - rights.max, here, proof)
+            }
+            Sub if stays_above(lefts.min - rights.max) => {
+                self.at_most(left, slack + rights.min, here, proof)
+            }
+            Div if lefts.min >= 0 && rights.min > 0 => self.at_most(left, slack, here, proof),
+            Sar | Shr if lefts.min >= 0 => self.at_most(left, slack, here, proof),
+            And if rights.min >= 0 => self.at_most(right, slack, here, proof),
+            Rem if rights.min >= 0 || right == proof.length.into() => {
+                self.at_most(right, slack + 1, here, proof)
+            }
+            _ => false,
+        }
+    }
+
+    /// Proves it of each argument for a parameter, given that it held of the parameter before.
+    fn by_induction(&self, block: BlockId, position: usize, slack: i64, proof: &mut Proof) -> bool {
+        // The length must be the same on every incoming edge.
+        let (Source::Inst((defining_block, _)) | Source::Param(defining_block, _)) =
+            self.sources[proof.length];
+        if defining_block == block || !self.dominators.dominates(defining_block, block) {
+            return false;
+        }
+        let Block { label, ref params, .. } = self.function.blocks[block];
+        if proof.assumed.iter().any(|&(param, _)| param == params[position].var) {
+            return false;
+        }
+        proof.assumed.push((params[position].var, slack));
+        let holds = self.cfg.predecessors(block).iter().all(|&from| {
+            let Block { insts, end, .. } = &self.function.blocks[from];
+            let here = (from, insts.len());
+            let jumps = end.targets().zip([end.test(), end.test().map(Test::negated)]);
+            proof.step()
+                && jumps.filter(|(jump, _)| jump.label == label).all(|(jump, taken_if)| {
+                    let arg = jump.args[position];
+                    let mut sides = taken_if.into_iter().flat_map(|test| [test, test.swapped()]);
+                    sides.any(|test| test.left == arg && self.by_test(test, slack, here, proof))
+                        || self.at_most(arg, slack, here, proof)
+                })
+        });
+        proof.assumed.pop();
+        holds
+    }
+}
+
+impl Proof {
+    /// Takes a step, if any is left.
+    fn step(&mut self) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left > 0
+    }
+}
