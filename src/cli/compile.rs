@@ -54,7 +54,7 @@ pub struct Args {
 }
 
 impl Args {
-    /// The system that the command line names.
+    /// The target that the command line names.
     pub fn target(&self) -> Option<Target> {
         self.pipeline.target
     }

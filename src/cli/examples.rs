@@ -40,10 +40,12 @@ pub const SIM: &str = "Examples:
 
 pub const PASSES: &str = "Examples:
   sic passes                              Every pass
-  sic passes add.si --pipeline naive.ron  Those that this build would run";
+  sic passes add.si --pipeline naive.ron  Those that this build would run
+  sic passes dce                          Those that textbooks call by this name";
 
 pub const EXPLAIN: &str = "Examples:
   sic explain allocate-registers  A pass and its options
+  sic explain licm                A pass, by the name that textbooks have for it
   sic explain ssa                 A language's rules and grammar
   sic explain tac --schema        The JSON that an outside pass reads
   sic explain default.ron         A pipeline, to start your own from";

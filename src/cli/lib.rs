@@ -33,7 +33,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use sic_core::framework::{Diagnostic, Error, Registry, cleanup, nearest, on_large_stacks};
 
-/// Idle threads look for work among all the others, so many more would never get started.
+/// Each idle thread polls all the others for work, so with many more the build would not get going.
 const MOST_THREADS: i64 = 512;
 
 /// A nanopass compiler: small passes, chained by a pipeline file, from source to x86-64.

@@ -23,7 +23,7 @@ pub struct PipelineArgs {
     /// `-O0` chooses a pipeline that does not optimise, unless `--pipeline` or a dump names one. The other levels choose the default
     #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "g", "z"])]
     levels: Vec<String>,
-    /// The system to build for [default: a dump's own, else x86_64-linux]
+    /// The target to build for [default: a dump's own, else x86_64-linux]
     #[arg(long, value_name = "T", value_parser = target_parser())]
     pub target: Option<Target>,
     /// Give a value to a setting that a front end or a plugin has declared

@@ -12,7 +12,7 @@ pub struct Args {
     /// Where to write; `-` is standard output [default: runtime.o, or runtime.obj for Windows]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// The system that it is for
+    /// The target that it is for
     #[arg(long, value_name = "T", value_parser = target_parser(), default_value_t)]
     target: Target,
 }

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use super::output;
 use sic_core::framework::Error;
 
-/// Standard output, which the program and sic take turns at.
+/// Standard output, which the interpreted program and sic both write to.
 pub struct Screen {
     stdout: RefCell<io::BufWriter<io::Stdout>>,
     is_mid_line: Cell<bool>,

@@ -25,7 +25,7 @@ pub struct Args {
     /// Start at this label [default: main, program, si_main, _start, or else the first]
     #[arg(long, value_name = "LABEL")]
     entry: Option<String>,
-    /// The system whose convention the code follows [default: what its first line says, else x86_64-linux]
+    /// The target whose convention the code follows [default: what its first line says, else x86_64-linux]
     #[arg(long, value_name = "T", value_parser = target_parser())]
     target: Option<Target>,
     /// Show each step with the registers that it changes, and draw the stack

@@ -61,7 +61,7 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// A site at which `user` runs the students' code, or else the current user.
+    /// An environment in which `user` runs the students' code, or else the current user.
     pub fn new(user: Option<User>) -> Environment {
         Environment { user, python: OnceLock::new(), builders: Mutex::default() }
     }
@@ -119,7 +119,7 @@ impl Environment {
     }
 }
 
-/// The tool, or again the reason why there is none.
+/// The tool, or a copy of the error that says why there is none.
 fn shared<T>(tool: &Result<T, Error>) -> Result<&T, Error> {
     tool.as_ref().map_err(|error| {
         let text = error.to_string();

@@ -21,7 +21,7 @@ use sic_tools::check::{Behaviour, Runner, without_place};
 pub struct Evaluation {
     /// The text of the pipeline.
     pub pipeline: String,
-    /// The system that it builds for.
+    /// The target that it builds for.
     pub target: Target,
     /// The language of the case.
     pub origin: String,
@@ -94,7 +94,7 @@ pub fn main(registry: &Registry) -> Result<(), Error> {
 }
 
 impl Evaluation {
-    /// Holds it in this process. An error is not the fault of `output`.
+    /// Evaluates `output` in this process. An error is not the fault of `output`.
     pub fn evaluate(&self, registry: &Registry, output: &[u8]) -> Result<Observations, Error> {
         let origin = registry.language(&self.origin).map_err(Error::usage)?.name;
         let plan =

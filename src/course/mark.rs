@@ -146,7 +146,7 @@ impl TestSuite {
             } else if is_untouched && !test.is_shown {
                 untouched()
             } else {
-                // A visible test of a starter is run for what it shows.
+                // A visible test runs even on an unchanged starter, so that the student sees a case.
                 let (line, was_slow) = self.run_test(test, environment, &passes)?;
                 *time_outs = if was_slow { *time_outs + 1 } else { 0 };
                 if is_untouched { Line { details: line.details, ..untouched() } } else { line }

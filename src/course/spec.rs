@@ -27,7 +27,7 @@ pub struct Spec {
     /// The reference pipeline: a file in the folder, or else a built-in one. It runs each pass to be
     /// written exactly once, outside any `Repeat`, and runs no outside program.
     pub pipeline: String,
-    /// The system that the pipeline builds for.
+    /// The target that the pipeline builds for.
     #[serde(default)]
     pub target: Target,
     /// The passes to write. Each is marked alone, on every case.

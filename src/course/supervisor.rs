@@ -1,7 +1,8 @@
 //! Runs what cannot be trusted, within limits on all the processes that it starts.
 //!
-//! The supervisor is a second sic, which stands between the grader and the command. Linux hands it every
-//! orphan below it, so even a process that has left its group is counted, and ends with the command.
+//! The supervisor is a second sic, which runs between the grader and the command. It is a
+//! subreaper: Linux makes it the parent of every orphaned process below it. So even a process that
+//! has left its process group is counted, and is killed when the command ends.
 
 mod descendants;
 
@@ -135,7 +136,7 @@ fn watch(job: &Job, input: &[u8]) -> io::Result<Outcome> {
     Ok(Outcome { failure, stdout, stderr })
 }
 
-/// The clock is only a last resort: the [`Meter`] keeps the time.
+/// The limit on wall time is only a last resort. The [`Meter`] enforces the real one.
 fn bounds(limits: Limits) -> Bounds {
     let time = Duration::from_secs(60 + 20 * u64::from(limits.seconds));
     Bounds { time, output: (limits.output_mib as usize) << 20 }

@@ -1,7 +1,7 @@
 //! Prepares an assignment's cases, once for the whole class.
 //!
 //! The reference pass must get every case right, so that whatever goes wrong later is the
-//! submission's fault. Passes that do no work are tried too, to learn which cases tell.
+//! submission's fault. Passes that do no work are tried too, to learn which cases need the pass.
 
 use std::io;
 use std::ops::Range;
@@ -94,7 +94,7 @@ impl TestSuite {
         let mut tests = Vec::new();
         for task in &spec.passes {
             let idle_scripts = idle_scripts(environment, &assignment, task)?;
-            let setter = Setter {
+            let builder = TestBuilder {
                 registry,
                 environment,
                 assignment: &assignment,
@@ -104,18 +104,18 @@ impl TestSuite {
             };
             let shares = apportion(100 * u64::from(task.weight), &spec.case_weights());
             let is_all_shown = scope == Scope::Everything;
-            let visible = setter.cases(&assignment.cases(&spec.visible), true)?;
-            tests.extend(setter.tests("visible", visible, true, shares[0])?);
+            let visible = builder.cases(&assignment.cases(&spec.visible), true)?;
+            tests.extend(builder.tests("visible", visible, true, shares[0])?);
             if scope == Scope::Visible {
                 continue;
             }
             if let Some(hidden) = &spec.hidden {
-                let cases = setter.cases(&assignment.cases(hidden), is_all_shown)?;
-                tests.extend(setter.tests("hidden", cases, is_all_shown, shares[1])?);
+                let cases = builder.cases(&assignment.cases(hidden), is_all_shown)?;
+                tests.extend(builder.tests("hidden", cases, is_all_shown, shares[1])?);
             }
             if let Some(random) = &spec.random {
-                let cases = setter.random_cases(random, is_all_shown)?;
-                tests.extend(setter.tests("random", cases, is_all_shown, shares[2])?);
+                let cases = builder.random_cases(random, is_all_shown)?;
+                tests.extend(builder.tests("random", cases, is_all_shown, shares[2])?);
             }
         }
         tests.sort_by_key(|test| !test.is_shown);
@@ -123,7 +123,7 @@ impl TestSuite {
     }
 }
 
-/// The programs whose seeds are so far past the first.
+/// The random programs whose seeds are the first seed plus each of `offsets`.
 fn generate(random: &Random, offsets: Range<u32>) -> Files {
     let program = if random.full { fuzz::generate_full } else { fuzz::generate };
     let mut files = Files::default();
@@ -153,8 +153,8 @@ fn idle_scripts(
     scripts.map(install).collect()
 }
 
-/// Sets the tests of one pass.
-struct Setter<'a> {
+/// Builds the tests of one pass.
+struct TestBuilder<'a> {
     registry: &'a Registry,
     environment: &'a Environment,
     assignment: &'a Assignment,
@@ -163,9 +163,9 @@ struct Setter<'a> {
     idle_scripts: Vec<Installed>,
 }
 
-impl Setter<'_> {
-    /// Few random programs fail a check, say. So that any seed will do, the last case is drawn again
-    /// for as long as none needs the pass.
+impl TestBuilder<'_> {
+    /// The random cases. It may be that none of them needs the pass: few fail a bounds check, for
+    /// example. The last one is then generated again from further seeds, so that any seed will do.
     fn random_cases(&self, random: &Random, is_shown: bool) -> Result<Vec<Case>, Error> {
         let mut cases = self.cases(&generate(random, 0..random.count), is_shown)?;
         for index in random.count..random.count + MOST_REDRAWS {
@@ -240,7 +240,7 @@ impl Setter<'_> {
     }
 
     fn case(&self, name: &str, text: &[u8], is_shown: bool) -> Result<Case, Error> {
-        let Setter { registry, task, .. } = *self;
+        let TestBuilder { registry, task, .. } = *self;
         let refuse = |why: String| Err(Error::usage(Diagnostic::error(why)));
         // A file's name ends up in the messages of runtime errors, and so in the pass's input.
         let file = if is_shown {
@@ -286,12 +286,17 @@ impl Setter<'_> {
             reference_cost: 0,
             idle_cost: None,
         };
-        self.calibrate(&mut case, &*output, behaviour.steps)?;
+        self.measure_baselines(&mut case, &*output, behaviour.steps)?;
         Ok(case)
     }
 
     /// Tries the reference pass's output on `case`, then the passes that do no work.
-    fn calibrate(&self, case: &mut Case, reference: &dyn Program, steps: u64) -> Result<(), Error> {
+    fn measure_baselines(
+        &self,
+        case: &mut Case,
+        reference: &dyn Program,
+        steps: u64,
+    ) -> Result<(), Error> {
         let observations = case
             .evaluation
             .evaluate(self.registry, bare_dump(reference, case.evaluation.target)?.as_bytes())?;
@@ -307,7 +312,7 @@ impl Setter<'_> {
                 Diagnostic::error(message).suggest(name, counted.keys().map(String::as_str)),
             ));
         }
-        // A right answer may be much slower than the reference, but one that needs this does not end.
+        // A right answer may be much slower than the reference, but one that needs this many steps never ends.
         let most = observations.runs.iter().map(|run| run.steps).fold(steps, u64::max);
         case.evaluation.steps = 40 * most + 200_000;
 

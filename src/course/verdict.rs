@@ -17,7 +17,7 @@ const MOST_COLUMNS: usize = 400;
 pub struct Fault {
     /// A fixed phrase, which gives away nothing of the case.
     pub kind: &'static str,
-    /// The whole story, with the input and the output. It is empty unless the case may be shown.
+    /// The details, with the input and the output. It is empty unless the case may be shown.
     pub details: String,
     /// Whether it used up a limit on time.
     pub was_slow: bool,

@@ -83,7 +83,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     Ok(status)
 }
 
-/// Prepares each assignment once, and gives each submission's index in `test_suites`, or why it has none.
+/// Prepares each assignment once. For each submission it returns an index into `test_suites`, or
+/// the reason why there is none.
 fn prepare_test_suites(
     args: &Args,
     registry: &Registry,

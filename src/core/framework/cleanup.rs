@@ -36,7 +36,7 @@ struct State {
 static STATE: Mutex<State> =
     Mutex::new(State { leftovers: BTreeMap::new(), foreground: None, passed_on: None });
 
-/// Once a signal has come this blocks for good, so nothing new is made while sic cleans up.
+/// Once a signal has come this blocks for ever, so nothing new is made while sic cleans up.
 fn state() -> MutexGuard<'static, State> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }

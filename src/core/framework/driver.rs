@@ -79,16 +79,17 @@ impl Driver<'_, '_> {
             let selection = &node.first().units;
             if let Some((units, selection)) = Units::of_mut(&mut *program).zip(selection.as_ref()) {
                 units.selected = selection.clone();
-                // One file goes all the way before the next starts, so few are ever large at once.
-                let count = self.stretch(nodes, |it| it.first().units.as_ref() == Some(selection));
+                // Each file goes through all these steps before the next starts, which saves memory.
+                let count =
+                    self.count_fusable(nodes, |it| it.first().units.as_ref() == Some(selection));
                 if let (own @ [.., last], rest) = nodes.split_at(count) {
                     units.translate(&last.end(&self.iterations), |unit| self.nodes(own, unit))?;
                     nodes = rest;
                     continue;
                 }
             }
-            let by_function = self.stretch(nodes, is_function_level);
-            let by_pieces = self.stretch(nodes, works_by_pieces);
+            let by_function = self.count_fusable(nodes, is_function_level);
+            let by_pieces = self.count_fusable(nodes, works_by_pieces);
             program = match node {
                 _ if by_function > 0 => run_fused(&nodes[..by_function], program, self.cx)?,
                 _ if by_pieces > 0 => run_by_pieces(&nodes[..by_pieces], program, self.cx)?,
@@ -102,8 +103,8 @@ impl Driver<'_, '_> {
         Ok(program)
     }
 
-    /// How many of the first nodes are of one kind, and can run with nobody looking in between.
-    fn stretch(&self, nodes: &[Node], is_of_kind: impl Fn(&Node) -> bool) -> usize {
+    /// How many of the first nodes are of one kind, and can be fused because no watcher looks in between.
+    fn count_fusable(&self, nodes: &[Node], is_of_kind: impl Fn(&Node) -> bool) -> usize {
         let is_unwatched = |node: &Node| node.steps().iter().all(|step| !self.is_watched(step));
         nodes.iter().take_while(|node| is_of_kind(node) && is_unwatched(node)).count()
     }

@@ -1,4 +1,4 @@
-//! Runs a stretch of function passes: one function through all of them, many functions at once.
+//! Runs a sequence of function passes: one function through all of them, many functions at once.
 //!
 //! A function stays in the cache from pass to pass, and a `Repeat` ends for each function as soon
 //! as that one stops changing. No pass sees another function, so threads cannot change the result.

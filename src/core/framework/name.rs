@@ -200,12 +200,12 @@ pub struct Table<K, V> {
 }
 
 impl<K: Numbered, V> Table<K, V> {
-    /// The value for `name`, unless the name is younger than the table.
+    /// The value for `name`, unless the name was made after the table.
     pub fn get(&self, name: K) -> Option<&V> {
         self.values.get(name.index())
     }
 
-    /// Sets the value for `name`, which may be younger than the table.
+    /// Sets the value for `name`, which may have been made after the table.
     pub fn insert(&mut self, name: K, value: V)
     where
         V: Default,
@@ -244,7 +244,7 @@ pub struct Adoption<K> {
 impl<K: Numbered> Adoption<K> {
     /// Starts from the supply that came with the names.
     pub fn new(claimed: &Supply<K>) -> Self {
-        // Numbers size the side tables, so absurd ones are not believed.
+        // The highest number decides the size of side tables, so a huge one is replaced.
         let highest = if claimed.highest < 1 << 23 { claimed.highest } else { 0 };
         Adoption {
             supply: Supply { highest, kind: PhantomData },

@@ -99,7 +99,7 @@ pub trait Pass: Described {
 
 /// A pass that needs one function at a time.
 ///
-/// The driver takes each function through a whole stretch of such passes, and spreads the
+/// The driver takes each function through a whole sequence of such passes, and spreads the
 /// functions over threads.
 pub trait FunctionPass: Described {
     /// Its name in pipelines and on the command line.

@@ -1,4 +1,4 @@
-//! Runs a stretch of passes on trees a few functions at a time, many such pieces at once.
+//! Runs a sequence of passes on trees a few functions at a time, many such pieces at once.
 //!
 //! A piece stays with one thread, and in its cache, from pass to pass. The program's
 //! outline goes through the passes first, so that each can [survey](Context::survey) what is

@@ -36,7 +36,7 @@ impl Pos {
     pub const NONE: Pos = Pos(0);
 }
 
-/// A stretch of source, as `[start, end]`. Copy it from the node that a new node stands for, or
+/// A range of source text, as `[start, end]`. Copy it from the node that a new node stands for, or
 /// leave it out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "(Pos, Pos)", into = "(Pos, Pos)")]

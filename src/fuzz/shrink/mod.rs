@@ -87,7 +87,7 @@ impl Choice {
     }
 }
 
-/// The edits that follow the removal of whole stretches, each finer than the last.
+/// The edits that follow the removal of whole sequences of statements, each finer than the last.
 const EDITS: &[fn(&mut Program, &mut Choice)] = &[
     declarations::remove_unused,
     functions::remove,

@@ -11,16 +11,16 @@ pub fn longest_block(program: &mut Program) -> usize {
     longest
 }
 
-/// Removes a stretch of `length` statements. Literals stand in for the variables that it declared.
+/// Removes a sequence of `length` statements. Literals stand in for the variables that it declared.
 pub fn remove(program: &mut Program, length: usize, choice: &mut Choice) {
     walk::blocks(program, |block| {
         // A shorter length does the same to a short block, or has done.
         let ends = (1..=block.len()).rev().step_by(length).filter(|_| block.len() > length / 2);
         let Some(end) = choice.among(ends) else { return };
         let mut rest = block.split_off(end);
-        let stretch = block.split_off(end.saturating_sub(length));
+        let sequence = block.split_off(end.saturating_sub(length));
         let mut values = Vec::new();
-        for stmt in stretch {
+        for stmt in sequence {
             match stmt.kind {
                 StmtKind::Let { init, binding } => {
                     let value = if is_literal(&init) { init } else { placeholder(binding.ty) };

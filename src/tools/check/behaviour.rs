@@ -54,14 +54,14 @@ impl Behaviour {
     /// Whether this run was cut short through no fault of the program, having been right so far.
     ///
     /// Frames and objects differ in size between stages, so a stage may run out of room for the
-    /// same calls or data. One that makes many more calls has lost its way out of a recursion.
+    /// same calls or data. One that makes many more calls is in an infinite recursion.
     pub(super) fn was_cut_short(&self, expected: &Behaviour) -> bool {
         let is_excused = match self.ending {
             Ending::Exhausted(Resource::Stack) => {
                 self.deepest <= expected.deepest && expected.deepest > SHALLOW
             }
             Ending::Exhausted(Resource::Memory) => true,
-            // One that starts, and then calls what the input never did, has been changed.
+            // A program that starts, and then calls something that the input never called, was changed.
             Ending::Unsupported(_) => self.steps == 0,
             _ => false,
         };
@@ -69,7 +69,7 @@ impl Behaviour {
     }
 }
 
-/// So few calls fit on any stack.
+/// A depth of calls that fits on the stack of every stage.
 const SHALLOW: usize = 16;
 
 /// A runtime error's message, without the ` at FILE:LINE:COLUMN` at its end.

@@ -146,7 +146,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// Lowering multiplies steps by a few. A stage that needs this many more does not end.
+    /// The limits for a later stage. One that needs far more steps than the earlier ones never ends.
     fn limits_of_stage(&self) -> Limits {
         let steps = self.most_steps.saturating_mul(40).saturating_add(200_000);
         Limits { steps, output: self.expected.output.len() + (1 << 16), ..self.limits }
@@ -177,7 +177,7 @@ impl Checker<'_> {
             return Ok(None);
         }
         if !self.runner.can_run(event.after.language(), event.cx.settings.target) {
-            // sic's own passes get here only to assemble and link for another system.
+            // sic's own passes get here only to assemble and link for a target that cannot run here.
             self.unconfirmed.extend((!is_built_in).then_some(name));
             return Ok(None);
         }

@@ -2,7 +2,7 @@
 //!
 //! A pass may remove calls, as inlining does, but adds none. So each event of the later run should
 //! be found, in order, among those of the earlier one. The first that is not has a wrong argument,
-//! result or output, or should not happen at all. Whoever did it is the culprit.
+//! result or output, or should not happen at all. The function that did it is at fault.
 //!
 //! A pass may also rename a function or lift one out of another, so calls are matched by the
 //! [stems](Symbol::stem) of their names.
@@ -43,7 +43,7 @@ pub(super) fn concerned_function(
     suspects.chain(after?.functions()).find(was_changed)
 }
 
-/// The functions that were at work where the runs part, the likeliest first. `known` has the
+/// The functions that were running where the two runs diverge, the likeliest first. `known` has the
 /// stems of the earlier program's functions.
 fn suspects(right: &Trace, wrong: &Trace, known: &FxHashSet<&str>) -> Vec<Symbol> {
     let is_same = |ours, theirs| is_same(ours, theirs, known);

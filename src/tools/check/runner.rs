@@ -54,8 +54,8 @@ pub struct Runner<'a> {
     pub registry: &'a Registry,
     /// The programs' standard input.
     pub input: Replay,
-    /// Whether a program that no interpreter can run is built and run on this machine, if it is
-    /// for this system.
+    /// Whether a program that no interpreter can run is built and run on this machine, if this
+    /// machine can run its target.
     pub native: bool,
 }
 
@@ -130,12 +130,12 @@ impl Runner<'_> {
             || (HostMachine::CURRENT.can_run(target) && becomes_executable())
     }
 
-    /// The shortest way down from a program to a language in which it runs.
+    /// The shortest plan that lowers a program to a language in which it can run.
     fn lowering(&self, program: &dyn Program, native: bool) -> Option<Plan> {
         let runnable = self.registry.languages().iter().filter(|language| {
             language.has_interpreter || (native && language.name == Executable::NAME)
         });
-        // Only towards the machine: a pass may lead back up, as `enter-ssa` does.
+        // Only lower languages count. Some passes, such as `enter-ssa`, lead to a higher one.
         let is_lower =
             |goal| program.is_in_units() || self.registry.route(goal, program.language()).is_none();
         let goals = runnable.filter(|goal| is_lower(goal.name));

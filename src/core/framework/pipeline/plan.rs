@@ -1,4 +1,4 @@
-//! A pipeline made ready for one input: its choices settled and its languages checked.
+//! A pipeline made ready for one input: each `When` decided and its languages checked.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::framework::{Blame, Diagnostic, Error, PassInfo, Registry, Sources};
 #[derive(Clone)]
 pub struct Plan {
     pub(in crate::framework) nodes: Vec<Node>,
-    /// The language that the build first started from, which settled each `When`.
+    /// The language that the build first started from, which decided each `When`.
     pub(in crate::framework) origin: &'static str,
     /// See [`Pipeline::record`].
     pub(in crate::framework) recorded: String,
@@ -226,7 +226,8 @@ fn select_steps(
     nodes
 }
 
-/// The type check: neighbours must meet, and a `Repeat` must end in the language it starts from.
+/// The type check: each step reads the language that the one before it writes, and a `Repeat` ends
+/// in the language that it starts from.
 fn check(nodes: &[Node], whole: &[Node], registry: &Registry, errors: &mut Vec<Diagnostic>) {
     for (index, node) in nodes.iter().enumerate() {
         let (step, wanted) = (node.first(), node.first().input);

@@ -3,9 +3,9 @@
 use super::{Item, Pipeline, Step};
 
 impl Pipeline {
-    /// Lets `arrange` reorder, drop or repeat the steps of each stretch that stays in one language.
+    /// Lets `arrange` reorder, drop or repeat the steps of each sequence that stays in one language.
     ///
-    /// The steps of a `Repeat` join the stretch around it, once each.
+    /// The steps of a `Repeat` join the sequence around it, once each.
     pub fn rearrange(&mut self, mut arrange: impl FnMut(&mut Vec<Step>)) {
         self.items = rearranged(std::mem::take(&mut self.items), &mut arrange);
         self.reference = None;
@@ -20,13 +20,13 @@ fn rearranged(items: Vec<Item>, arrange: &mut dyn FnMut(&mut Vec<Step>)) -> Vec<
     let mut rest = without_repeats(items).into_iter().peekable();
     let mut items = Vec::new();
     while rest.peek().is_some() {
-        let mut stretch = Vec::new();
+        let mut sequence = Vec::new();
         while let Some(step) = rest.peek().and_then(stays) {
-            stretch.push(step);
+            sequence.push(step);
             rest.next();
         }
-        arrange(&mut stretch);
-        items.extend(stretch.into_iter().map(Item::Step));
+        arrange(&mut sequence);
+        items.extend(sequence.into_iter().map(Item::Step));
         items.extend(rest.next().map(|item| match item {
             Item::When { language, items } => {
                 Item::When { language, items: rearranged(items, arrange) }

@@ -20,7 +20,7 @@ use super::{Diagnostic, Error, Target};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, remote = "Self")]
 pub struct Settings {
-    /// The system to build for.
+    /// The target to build for.
     pub target: Target,
     /// Further object files to link, and archives of them.
     pub objects: Vec<PathBuf>,

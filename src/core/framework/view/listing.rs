@@ -10,7 +10,7 @@ pub struct Listing {
     pub chunks: Vec<Chunk>,
 }
 
-/// One function, or what stands between two.
+/// A part of a listing: one function, or the text between two functions.
 #[derive(Clone, Debug, Default)]
 pub struct Chunk {
     /// What the source calls it, if it is a function.

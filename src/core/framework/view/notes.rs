@@ -1,4 +1,8 @@
 //! What a pass knows about its work that its output does not show.
+//!
+//! A *sketch* is a function's text and pictures as they are in the middle of a pass. A register
+//! allocator, for example, sketches the interference graph that it has coloured, since the
+//! variables are gone from its output.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 

@@ -11,7 +11,7 @@ pub enum Picture {
         /// The first is the entry.
         blocks: Vec<FlowBlock>,
     },
-    /// The live ranges of variables, and their graph of interference.
+    /// The live ranges of variables, and their interference graph.
     Variables {
         /// The nodes of the graph.
         variables: Vec<Variable>,
@@ -28,11 +28,11 @@ pub enum Picture {
 pub struct FlowBlock {
     /// Its first line, which is its label, and the line after its last.
     pub lines: [usize; 2],
-    /// The ways out of it.
+    /// The edges to its successors.
     pub edges: Vec<Edge>,
 }
 
-/// A way from one block to another.
+/// An edge of a control-flow graph.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Edge {
     /// The position of the block that it leads to.
@@ -47,7 +47,7 @@ pub struct Edge {
 pub struct Variable {
     /// As the function's text has it.
     pub name: String,
-    /// Where it is to live, if that has been decided.
+    /// Its register or stack slot, if that has been decided.
     pub storage: Option<Storage>,
     /// Where it is live, in half lines: `2n` is the top of line `n`, and `2n + 1` its middle.
     pub live: Vec<[usize; 2]>,
@@ -63,7 +63,7 @@ pub struct Variable {
     pub avoids: String,
 }
 
-/// Where a variable lives.
+/// Where a register allocator has put a variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Storage {
@@ -78,7 +78,7 @@ pub enum Storage {
     Spilled,
 }
 
-/// A stretch of a stack frame.
+/// A part of a stack frame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct FrameRegion {
     /// How the code refers to its lowest byte.
@@ -100,10 +100,10 @@ pub enum Purpose {
     /// The return address.
     #[serde(rename = "return")]
     ReturnAddress,
-    /// A register that is the caller's.
+    /// A callee-saved register.
     Saved,
     /// A variable or an object.
     Local,
-    /// Nothing.
+    /// Unused bytes that align the frame.
     Padding,
 }

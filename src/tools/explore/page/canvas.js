@@ -26,7 +26,7 @@ function showCanvas(bar, drawing, { width, height, focusX = width / 2 }) {
   const fitting = () =>
     Math.min((canvas.offsetWidth - 4) / width, (canvas.offsetHeight - 4) / height, 1.3);
   bar.append(
-    dress(
+    populate(
       button("−", "Zoom out", () => zoom(scale / 1.25)),
       { class: "end" },
     ),

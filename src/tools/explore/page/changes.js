@@ -38,7 +38,7 @@ function changesView(root) {
     if (isTranslation) {
       // A lit line would be lost among the colours.
       const tint = fileAt(places[line]) && !state.place ? "hued tinted" : "";
-      return dress(numberedLine(line, tint), { style: hueOf(places[line]) });
+      return populate(numberedLine(line, tint), { style: hueOf(places[line]) });
     }
     if (!differs(pair)) return numberedLine(line);
     const content = pair.includes(null)
@@ -72,7 +72,7 @@ function changesView(root) {
       button("↑", "Previous change (p)", () => jump(-1)),
       button("↓", "Next change (n)", () => jump(1)),
     ];
-    dress(panes.at(-1).bar, {}, [span("faint end", counted(starts.length, "change")), buttons]);
+    populate(panes.at(-1).bar, {}, [span("faint end", counted(starts.length, "change")), buttons]);
   }
 
   const ruler = div("ruler");

@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 
 /** Gives a node attributes (`onclick` and the like are listeners) and children. Falsy ones are left out. */
-function dress(node, attributes, ...children) {
+function populate(node, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value || value === 0) node.setAttribute(name, value);
@@ -13,10 +13,10 @@ function dress(node, attributes, ...children) {
 }
 
 const html = (tag, attributes = {}, ...children) =>
-  dress(document.createElement(tag), attributes, children);
+  populate(document.createElement(tag), attributes, children);
 
 const svg = (tag, attributes = {}, ...children) =>
-  dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const span = (className, ...children) => html("span", { class: className }, ...children);
 const div = (className, ...children) => html("div", { class: className }, ...children);
@@ -26,7 +26,7 @@ const button = (label, title, onclick) =>
 /** Replaces what is in a node. */
 function fill(node, ...children) {
   node.replaceChildren();
-  return dress(node, {}, children);
+  return populate(node, {}, children);
 }
 
 /** Prose in which `this` is code. */

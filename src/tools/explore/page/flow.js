@@ -90,7 +90,7 @@ function drawBlock({ lines, x, width, height, layer }, isNew) {
     const text = isCut ? `${whole.slice(0, MOST_BLOCK_COLUMNS - 1)}…` : whole;
     // An instruction is known by its indentation, which would only take room here.
     const tokens = at ? tokenise(` ${text}`).slice(1) : tokenise(text);
-    return dress(codeLine(places[line], isNew(line) ? "added" : "", coloured(tokens)), {
+    return populate(codeLine(places[line], isNew(line) ? "added" : "", coloured(tokens)), {
       title: isCut && whole,
     });
   });

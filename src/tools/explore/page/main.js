@@ -2,7 +2,7 @@
 
 const shortTitle = baseName(data.title);
 document.title = `${shortTitle} · sic explore`;
-dress(byId("title"), { title: data.title }, [shortTitle]);
+populate(byId("title"), { title: data.title }, [shortTitle]);
 document.body.style.setProperty(
   "--digits",
   String(greatest(files.map((file) => file.lines.length))).length,
@@ -28,7 +28,7 @@ const verdict = byId("verdict");
 verdict.hidden = !data.failure && !data.checked;
 if (data.failure) {
   fill(byId("failure"), data.failure.message);
-  dress(verdict, { class: "failed", title: "Show what went wrong" }, [
+  populate(verdict, { class: "failed", title: "Show what went wrong" }, [
     faultyStage ? `✗ ${faultyStage.id}` : "✗ failed",
   ]);
   verdict.addEventListener("click", () =>

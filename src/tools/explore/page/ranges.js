@@ -51,7 +51,7 @@ function drawRanges(root, bar, chunk) {
 function rangeLine(line) {
   const isCut = texts[line].length > 40;
   const tokens = tokenise(isCut ? `${texts[line].slice(0, 39)}…` : texts[line]);
-  return dress(numberedLine(line, "", coloured(tokens)), { title: isCut && texts[line] });
+  return populate(numberedLine(line, "", coloured(tokens)), { title: isCut && texts[line] });
 }
 
 /** Packs variables into as few lanes as keep them apart. Those in one lane have the same storage. */
