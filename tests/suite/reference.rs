@@ -88,6 +88,15 @@ fn the_page_of_passes_is_current() {
     assert_current("passes.md", "Passes", &page);
 }
 
+#[test]
+fn every_pass_has_an_indented_example_in_its_header() {
+    let registry = sic::registry();
+    let lacks_example = |pass: &&PassInfo| !pass.about.split("\n\n").any(is_example);
+    let lacking: Vec<_> =
+        registry.passes().iter().filter(lacks_example).map(|it| it.name).collect();
+    assert!(lacking.is_empty(), "these show no before and after: {}", commas(lacking));
+}
+
 fn describe_language(language: &LanguageInfo, registry: &Registry) -> String {
     let mut text = format!("## {}\n\n{}", language.name, prose(language.about));
     for (title, sides) in
