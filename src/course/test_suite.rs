@@ -6,7 +6,7 @@
 use std::io;
 use std::ops::Range;
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use super::environment::Installed;
 use super::evaluation::{self, Effects, Evaluation};

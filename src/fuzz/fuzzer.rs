@@ -6,11 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{fmt, io};
 
 use indexmap::IndexSet;
-use rayon::iter::{
-    IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator,
-    IntoParallelRefMutIterator, ParallelBridge, ParallelExtend, ParallelIterator,
-};
-use rayon::slice::{ParallelSlice, ParallelSliceMut};
+use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use super::generate_full;
 use super::random::Random;

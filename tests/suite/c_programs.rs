@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::fs;
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::support::{Folder, PIPELINES, repository};
 use crate::x86_native::generate::Random;

@@ -1,6 +1,6 @@
 //! The verifiers of the C languages: a dump is refused, or else no pass goes wrong on it.
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use serde_json::Value;
 use sic::framework::Blame;
 

@@ -5,7 +5,7 @@ mod forms;
 use std::fs;
 
 use object::{Object as _, ObjectSegment, ObjectSymbol, SegmentFlags, SymbolKind, elf};
-use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use sic::framework::{Context, Language, Pass, Program};
 use sic::lang::toolchain::encoding::Fragment;
 use sic::lang::toolchain::{MachineCode, Object, Scope, Section, SectionKind, Target};

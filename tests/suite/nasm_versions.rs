@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use object::{Object as _, ObjectSection, ObjectSymbol, RelocationTarget};
-use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use crate::support::{Folder, PIPELINES, Ran, repository};
 

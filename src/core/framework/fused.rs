@@ -3,7 +3,7 @@
 //! A function stays in the cache from pass to pass, and a `Repeat` ends for each function as soon
 //! as that one stops changing. No pass sees another function, so threads cannot change the result.
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::erased::{FunctionStage, Part};
 use super::pipeline::Node;

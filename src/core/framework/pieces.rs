@@ -4,11 +4,7 @@
 //! outline goes through the passes first, so that each can [survey](Context::survey) what is
 //! declared. Where pieces begin and end depends on the program alone, so threads change nothing.
 
-use rayon::iter::{
-    IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator,
-    IntoParallelRefMutIterator, ParallelBridge, ParallelExtend, ParallelIterator,
-};
-use rayon::slice::{ParallelSlice, ParallelSliceMut};
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::context::Survey;
 use super::pipeline::Node;

@@ -8,8 +8,7 @@ mod x86;
 
 use sic::check::{Failure, Finding, Options, check};
 use sic::framework::{
-    Context, Described, Error, FunctionLanguage, FunctionPass, Input, Language, OptionDoc, Pass,
-    Pipeline, Program, Registry, Watcher, on_large_stacks,
+    Context, Described, Error, Input, OptionDoc, Pass, Pipeline, Registry, on_large_stacks,
 };
 use sic::fuzz::Fuzzer;
 use sic::serde::Deserialize;
