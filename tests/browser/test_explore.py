@@ -90,7 +90,7 @@ class PageTest(unittest.TestCase):
         self.browser.open(self.optimised)
         everything = self.browser.texts(".pass .name")
         self.found_passes("number-values")
-        self.browser.press("ArrowUp", "ArrowUp", "ArrowUp", "ArrowDown")
+        self.browser.press(*["ArrowUp"] * len(self.browser.texts(".pass")), "Enter", "ArrowDown")
         self.assertEqual(self.chosen_pass(), "number-values:2")
         self.browser.press("Escape")
         self.assertEqual(self.browser.texts(".pass .name"), everything)

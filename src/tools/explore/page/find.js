@@ -26,13 +26,15 @@ function showFound() {
   showChosenPass();
 }
 
+function clearSearch() {
+  byId("find").value = "";
+  showFound();
+}
+
 byId("find").addEventListener("input", showFound);
 
 // Enter leaves the box and keeps the list as it is. Escape also brings back the whole list.
 byId("find").addEventListener("keydown", ({ key, target }) => {
-  if (key === "Escape") {
-    target.value = "";
-    showFound();
-  }
+  if (key === "Escape") clearSearch();
   if (key === "Escape" || key === "Enter") target.blur();
 });

@@ -44,7 +44,7 @@ const BINDINGS = [
   ],
   [["Home", "End"], "The first or last pass, or step.", toEnd],
   [["k", "j"], "Light the previous or next line of the source.", (at) => stepLine(sign(at))],
-  [["Escape"], "Leave a pane or a menu that has the focus, or else light no line.", leaveOrUnlight],
+  [["Escape"], "Leave a pane or a menu, end a search, or else light no line.", leaveOrUnlight],
   [
     ["p", "n"],
     "The previous or next change. In a run, arrival at the lit line, or at any.",
@@ -63,6 +63,7 @@ const BINDINGS = [
 
 function leaveOrUnlight() {
   if (document.activeElement === tabbedTo && tabbedTo.matches(".scroll, pre")) tabbedTo.blur();
+  else if (wantedName()) clearSearch();
   else light(0);
 }
 
