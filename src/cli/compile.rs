@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(short = 'L', value_name = "DIR")]
     library_folders: Vec<PathBuf>,
     #[command(flatten)]
-    pipeline: PipelineArgs,
+    pub pipeline: PipelineArgs,
     #[command(flatten)]
     dumps: dumps::Args,
     #[command(flatten)]

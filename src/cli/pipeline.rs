@@ -103,6 +103,11 @@ impl PipelineArgs {
         Ok(pipeline)
     }
 
+    /// The passes that outside programs replace or follow.
+    pub fn edited_passes(&self) -> impl Iterator<Item = &str> {
+        self.replace.iter().chain(&self.insert_after).map(|(pass, _)| pass.as_str())
+    }
+
     /// Whether the last `-O` is `-O0`.
     fn is_unoptimised(&self) -> bool {
         self.levels.last().is_some_and(|level| level == "0")

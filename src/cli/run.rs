@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use super::compile;
 use sic_core::framework::{
-    Diagnostic, Error, HostMachine, Language, Os, Registry, Target, cleanup,
+    Diagnostic, Error, HostMachine, Language, Os, PassInfo, Registry, Target, cleanup,
 };
-use sic_object::Executable;
+use sic_object::{Executable, Nasm};
 use sic_tools::native;
 
 #[derive(clap::Args)]
@@ -23,9 +23,14 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
-    // Assembly takes nasm. Anything else runs sooner without it.
+    // Assembly takes nasm, and so does an edit of the passes around it. Anything else runs sooner
+    // without it.
     let has_assembly = args.files.iter().any(|file| file.extension() == Some("asm".as_ref()));
-    let pipeline = if has_assembly { registry.default_pipeline() } else { "direct.ron" };
+    let uses_assembly = |pass: &PassInfo| [pass.input, pass.output].contains(&Nasm::NAME);
+    let mut edited = args.compile.pipeline.edited_passes();
+    let needs_nasm =
+        has_assembly || edited.any(|name| registry.pass(name).is_ok_and(uses_assembly));
+    let pipeline = if needs_nasm { registry.default_pipeline() } else { "direct.ron" };
     let registry = &registry.clone().or_default_pipeline(pipeline);
     args.compile.target().map_or(Ok(()), require_runnable)?;
     let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;

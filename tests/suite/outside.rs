@@ -103,6 +103,13 @@ fn the_check_shows_what_a_crashed_script_said_before_it_lists_the_program() {
 }
 
 #[test]
+fn run_goes_through_assembly_for_an_outside_pass_that_works_on_it() {
+    let folder = Folder::with("a.si", "fn main(): int { out(12345); return 0; }");
+    let edit = "--insert-after=emit-nasm=sed s/12345/54321/";
+    assert_eq!(folder.sic(&["run", "a.si", edit]).ok(), "54321\n");
+}
+
+#[test]
 fn a_mistake_in_the_program_is_not_blamed_on_an_outside_pass() {
     let folder = Folder::with("a.si", "fn main(): int { return x; }");
     assert!(folder.sic_line("a.si --replace uniquify=cat").fails(1).contains("no variable `x`"));
