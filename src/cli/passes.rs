@@ -50,7 +50,7 @@ fn row_of_pass(pass: &PassInfo) -> [String; 3] {
 fn summary_with_names(pass: &PassInfo) -> String {
     match pass.known_as {
         [] => pass.summary(),
-        names => format!("{} [{}]", pass.summary(), commas(names)),
+        names => format!("{} Known as: {}.", pass.summary(), commas(names)),
     }
 }
 
