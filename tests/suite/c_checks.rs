@@ -124,11 +124,26 @@ fn a_check_says_what_it_could_not_judge() {
         ("return !getenv(\"HOME\");", "the function `getenv`"),
         ("extern char **environ; return !environ;", "the data `environ`"),
         ("int n; printf(\"%p\", (void *)&n);", "depends on the addresses"),
+        (
+            "char a[8], b[8]; long x = (long)a, y = (long)b; return x + 8 == y || y + 8 == x;",
+            "addresses",
+        ),
+        ("char a[8], b[8]; return labs((long)a - (long)b) < 64;", "depends on the addresses"),
     ];
     for (body, words) in cases {
         let message = with_main(body).sic_line("a.c --check --pipeline naive.ron").fails(1);
         assert!(message.contains("inconclusive") && message.contains(words), "{message}");
     }
+}
+
+#[test]
+fn no_pass_is_blamed_when_the_real_library_calls_the_programs_own_malloc() {
+    let source =
+        "char *strdup(const char *); static _Alignas(16) char pool[9000]; static long used;
+        void *malloc(unsigned long n) { used += (n + 15) & ~15ul; return pool + 9000 - used; }
+        int main(void) { strdup(\"x\"); return used > 0; }";
+    let message = Folder::with("a.c", source).sic_line("a.c --check -O0").fails(1);
+    assert!(message.contains("inconclusive") && message.contains("own `malloc`"), "{message}");
 }
 
 #[test]

@@ -70,6 +70,11 @@ impl Parser<'_> {
         let unsupported =
             || Attribute::Unsupported { name: Symbol::new(&format!("__attribute__(({name}))")) };
         Ok(Some(match name {
+            // These make a definition of a declaration, so they matter even if nothing here uses it.
+            "alias" | "ifunc" => {
+                let message = format!("`__attribute__(({name}))` is not supported");
+                return Err(self.refuse(self.last_span(), &message));
+            }
             "packed" => Attribute::Packed,
             "noinline" => Attribute::Flagged { flag: Flag::NoInline },
             "always_inline" => Attribute::Flagged { flag: Flag::AlwaysInline },

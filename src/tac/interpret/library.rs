@@ -5,11 +5,15 @@ use crate::runtime::library::{self, Caller};
 use crate::runtime::{self, Bits, Memory};
 use crate::{Arg, Ty};
 use sic_core::framework::{Ending, Host, Symbol, Violation};
+use sic_core::symbol;
 
 impl<'a, 'h> Machine<'a, 'h> {
     /// Runs an outside function, and gives its result if it has one.
     pub(super) fn serve(&mut self, symbol: Symbol, args: &'a [Arg]) -> Outcome<Option<i64>> {
         if self.globals.on_c_library && runtime::service(symbol.as_str()).is_none() {
+            if self.host.varies_addresses {
+                self.refuse_own_allocator()?;
+            }
             self.untaken = args;
             return Ok(library::call(symbol.as_str(), self)?.map(|(_, value)| value));
         }
@@ -23,6 +27,16 @@ impl<'a, 'h> Machine<'a, 'h> {
         let args: Vec<i64> = args.collect::<Outcome<_>>()?;
         let value = (service.run)(&args, &mut self.memory, self.host)?;
         Ok(service.result.map(|_| value))
+    }
+
+    /// The real library allocates with the program's `malloc`, if it has one, and the model does
+    /// not. The run that varies addresses looks for such excuses for a pass, and this is one.
+    fn refuse_own_allocator(&self) -> Outcome {
+        let is_exported = |&id: &usize| self.functions.get(id).is_some_and(|it| it.exported);
+        match self.ids.get(&symbol!("malloc")).filter(|id| is_exported(id)) {
+            Some(_) => Err(Ending::Unsupported("a library that calls its own `malloc`".into())),
+            None => Ok(()),
+        }
     }
 
     /// The machine as the library sees it, which can copy and fill memory.

@@ -28,9 +28,7 @@ impl Machine<'_, '_> {
             }
             Probe::Equality => {
                 self.memory.require_alive(left, right)?;
-                // One object may or may not start where another ends, so both must be tried.
-                let touch = self.host.varies_addresses && self.memory.could_touch(left, right);
-                return Ok(if touch { second } else { first });
+                return Ok(first);
             }
             Probe::Shift | Probe::Index if left < right => return Ok(first),
             Probe::Shift => format!("it shifts a value of {right} bits by {}", left as i64),

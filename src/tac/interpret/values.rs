@@ -44,6 +44,9 @@ impl Machine<'_, '_> {
         let is_settled = undefined == 0
             || (matches!(test.cond, Cond::Eq | Cond::Ne)
                 && (left.value ^ right.value) & !undefined != 0);
+        // One object may or may not start where another ends, so both must be tried.
+        let touch = self.host.varies_addresses && self.memory.could_touch(left.value, right.value);
+        let right = if touch { left } else { right };
         let holds = test.cond.holds(test.ty, left.value as i64, right.value as i64);
         Bits { value: holds.into(), undefined: (!is_settled).into() }
     }
@@ -53,6 +56,13 @@ impl Machine<'_, '_> {
         Ok(match *expr {
             Expr::Copy { operand } => self.read(operand),
             Expr::Unary { op, operand } => unary(op, ty, self.read(operand))?,
+            Expr::Binary { op: BinaryOp::Sub, left, right } if self.host.varies_addresses => {
+                let (left, right) = (self.read(left), self.read(right));
+                match self.memory.distance_if_adjacent(left.value, right.value) {
+                    Some(distance) => Bits::known(distance),
+                    None => binary(BinaryOp::Sub, ty, left, right)?,
+                }
+            }
             Expr::Binary { op, left, right } => binary(op, ty, self.read(left), self.read(right))?,
             Expr::Packed { .. } => unreachable!("vectors are computed elsewhere"),
             Expr::Compare { ref test } => self.compare(test),

@@ -1,5 +1,7 @@
 //! C's rules for comparing and subtracting pointers.
 
+use std::cmp::Ordering;
+
 use super::Memory;
 use super::heap::{Kind, Object};
 use sic_core::framework::Verdict;
@@ -32,6 +34,8 @@ impl Memory {
         require!(left == right, "it orders or subtracts pointers to different objects");
         Ok(())
     }
+
+use std::cmp::Ordering;
 
     /// Whether one pointer is just past the end of an object, and the other at the start of
     /// another.

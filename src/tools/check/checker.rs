@@ -197,15 +197,14 @@ impl Checker<'_> {
                 Some(format!("after `{}`, the program {}", event.step.name, actual.ending));
         } else if !actual.agrees_with(&self.expected) {
             let (input, cx) = &self.input;
-            if self
-                .runner
-                .run_at_other_addresses(&**input, cx, self.limits)?
-                .agrees_with(&self.expected)
-            {
+            let varied = self.runner.run_at_other_addresses(&**input, cx, self.limits)?;
+            if varied.agrees_with(&self.expected) {
                 return Ok(Some(Cause::Changed { expected: self.expected.clone(), actual }));
             }
-            self.doubt =
-                Some("what the program does depends on the addresses of its objects".to_owned());
+            self.doubt = Some(match varied.ending {
+                Ending::Unsupported(_) => format!("the program {}", varied.ending),
+                _ => "what the program does depends on the addresses of its objects".to_owned(),
+            });
         } else {
             self.unconfirmed.clear();
             if actual.steps > 0 {
