@@ -128,7 +128,10 @@ fn a_check_says_what_it_could_not_judge() {
             "char a[8], b[8]; long x = (long)a, y = (long)b; return x + 8 == y || y + 8 == x;",
             "addresses",
         ),
-        ("char a[8], b[8]; return labs((long)a - (long)b) < 64;", "depends on the addresses"),
+        (
+            "char a[8], b[8]; long d = (long)a - (long)b; return d > -64 && d < 64;",
+            "depends on the addresses",
+        ),
     ];
     for (body, words) in cases {
         let message = with_main(body).sic_line("a.c --check --pipeline naive.ron").fails(1);

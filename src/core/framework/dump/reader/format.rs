@@ -67,7 +67,7 @@ struct Relay<'a>(Receiver<'a>);
 
 impl Relay<'_> {
     fn give<E: de::Error>(self, found: Found) -> Result<(), E> {
-        (self.0)(found).map_err(theirs)
+        self.0.receive(found).map_err(theirs)
     }
 }
 
@@ -101,11 +101,11 @@ impl<'de> Visitor<'de> for Relay<'_> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<(), D::Error> {
-        Filler(&mut |reader| (self.0)(Found::Some(reader))).deserialize(inner)
+        Filler(&mut |reader: Reader| self.0.receive(Found::Some(reader))).deserialize(inner)
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<(), D::Error> {
-        Filler(&mut |reader| (self.0)(Found::Newtype(reader))).deserialize(inner)
+        Filler(&mut |reader: Reader| self.0.receive(Found::Newtype(reader))).deserialize(inner)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
@@ -123,11 +123,7 @@ impl<'de> Visitor<'de> for Relay<'_> {
 
     fn visit_enum<A: EnumAccess<'de>>(self, data: A) -> Result<(), A::Error> {
         let mut name = String::new();
-        let mut keep_name = |found: Found| match found {
-            Found::Text(text) => Ok(text.clone_into(&mut name)),
-            other => Err(other.refusal(&"the name of a form")),
-        };
-        let mut read_name = |reader: Reader| (reader.0)(Hint::Identifier, &mut keep_name);
+        let mut read_name = |reader: Reader| reader.read_name(&mut name);
         let mut variant = Some(data.variant_seed(Filler(&mut read_name))?.1);
         let mut payload = |payload: Payload| {
             let variant = variant.take().expect(ONCE);
@@ -152,6 +148,6 @@ impl<'de> DeserializeSeed<'de> for Filler<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, format: D) -> Result<(), D::Error> {
-        with_reader(format, self.0)
+        with_reader(format, |reader| self.0.fill(reader))
     }
 }
