@@ -68,3 +68,20 @@ fn the_x86_instructions_need_no_simulator() {
     let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
     assert_never_names(&paths, &["assembly::", "machine::"]);
 }
+
+#[test]
+fn the_map_of_the_code_lists_every_crate_with_what_it_uses() {
+    let page = std::fs::read_to_string(repository("book/src/architecture.md")).unwrap();
+    let entries = ["src", "passes"].into_iter().flat_map(|it| repository(it).read_dir().unwrap());
+    let folders = entries.map(|entry| entry.unwrap().path()).chain([repository("runtime")]);
+    for folder in folders.filter(|folder| folder.is_dir()) {
+        let manifest = std::fs::read_to_string(folder.join("Cargo.toml")).unwrap();
+        let used =
+            manifest.lines().filter_map(|line| line.strip_prefix("sic-")?.split([' ', '.']).next());
+        let used: Vec<String> = used.map(|name| format!("`{name}`")).collect();
+
+        let start = format!("| `{}` |", folder.strip_prefix(repository("")).unwrap().display());
+        let row = page.lines().find(|line| line.starts_with(&start)).expect(&start);
+        assert_eq!(row.split('|').nth(3).unwrap().trim(), used.join(", "), "{start}");
+    }
+}

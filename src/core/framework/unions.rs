@@ -4,6 +4,9 @@
 //! node is *widened* to the union's. None of these is inlined, so that each form of each language
 //! costs only a few calls.
 
+// Grammars hold boxes, so these take them.
+#![allow(clippy::boxed_local)]
+
 use super::dump::within;
 
 type Narrowed<T> = Result<T, String>;

@@ -35,7 +35,19 @@ impl Memory {
         Ok(())
     }
 
-use std::cmp::Ordering;
+    /// For addresses in two objects, what `left - right` would be if the objects lay side by side.
+    /// Here they lie far apart, but on a real stack they are near.
+    pub fn distance_if_adjacent(&self, left: u64, right: u64) -> Option<u64> {
+        let (ours, theirs) = self.heap.nearest(left).zip(self.heap.nearest(right))?;
+        let between_starts = match ours.address.cmp(&theirs.address) {
+            Ordering::Equal => return None,
+            Ordering::Greater => theirs.bytes.len() as u64,
+            Ordering::Less => (ours.bytes.len() as u64).wrapping_neg(),
+        };
+        let offsets =
+            left.wrapping_sub(ours.address).wrapping_sub(right.wrapping_sub(theirs.address));
+        Some(between_starts.wrapping_add(offsets))
+    }
 
     /// Whether one pointer is just past the end of an object, and the other at the start of
     /// another.
