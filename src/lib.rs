@@ -22,7 +22,6 @@ pub use compiler::{main, registry};
 /// }
 /// ```
 ///
-#[allow(clippy::needless_doctest_main)]
 pub use sic_core::framework::serve;
 pub use sic_core::{
     analysis, framework, function_language, languages, name_type, pass, require, schemars, serde,
