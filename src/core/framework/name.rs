@@ -287,7 +287,7 @@ impl<K: Numbered> Adoption<K> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Adoption, Name, Numbered, Supply, Symbol};
+    use super::{Adoption, Name, Supply, Symbol};
 
     crate::name_type! { struct Thing; }
 
