@@ -50,7 +50,7 @@ impl History<'_> {
         self.sole_load(operand).filter(|(cell, _)| cell.bytes() >= 4).map(|(_, address)| address)
     }
 
-    /// The cell and the address of the load that gave the value, if that was for this use alone.
+    /// The memory type and address of the load that gave the value, if only this use reads it.
     pub fn sole_load(&self, operand: tac::Operand) -> Option<(MemoryType, tac::Operand)> {
         let InstKind::Load { cell, address, .. } = *self.definition(operand)? else { return None };
         self.is_single_use(operand).then_some((cell, address))
