@@ -5,7 +5,7 @@
 //!         if (a != b) f()    =>        f()
 //!         if (a > b) g()
 //!
-//! Only tests of the same two operands are used. Two integers can be ordered in just five set:
+//! Only tests of the same two operands are used. Two integers can be ordered in just five ways:
 //! they are equal, or the first is less or greater as a signed number and less or greater as an
 //! unsigned one. So all that is known of a pair is a set of five bits, which each test narrows.
 //!
