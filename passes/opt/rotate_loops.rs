@@ -59,7 +59,7 @@ fn successor_in_loop(block: BlockId, forest: &LoopForest) -> Option<usize> {
 
 /// Makes the loop's new header, on the edge from the old one into the body.
 fn new_header(function: &mut Function, header: BlockId, successor: usize) -> Block {
-    let label = function.labels.fresh(crate::symbol!("round"));
+    let label = function.labels.fresh(crate::symbol!("iteration"));
     let block = &mut function.blocks[header];
     let target = block.end.targets_mut().nth(successor).expect("the header has two successors");
     let target = std::mem::replace(target, label.into());

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn main(Args { name, schema }: &Args, registry: &Registry) -> Result<u8, Error> {
     let name = &name.join(" ");
-    let passes = registry.passes_called(name);
+    let passes = registry.find_passes(name);
     let text = if *schema {
         format!("{:#}\n", json_schema(registry.language(name).map_err(Error::usage)?))
     } else if let Ok(language) = registry.language(name)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output;
 use super::pipeline::PipelineArgs;
-use sic_core::framework::{Error, PassInfo, Registry, Step, commas};
+use sic_core::framework::{Diagnostic, Error, PassInfo, Registry, Step, commas};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,8 +16,15 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
-    let name = args.file.as_ref().filter(|file| !file.is_file()).and_then(|file| file.to_str());
-    let called = name.map(|name| registry.passes_called(name)).unwrap_or_default();
+    let is_name = |file: &&PathBuf| !file.is_file() && file.extension().is_none();
+    let name = args.file.as_ref().filter(is_name).and_then(|file| file.to_str());
+    let called = name.map(|name| registry.find_passes(name)).unwrap_or_default();
+    if let Some(name) = name.filter(|_| called.is_empty()) {
+        let names =
+            registry.passes().iter().flat_map(|it| it.known_as.iter().copied().chain([it.name]));
+        let diagnostic = Diagnostic::error(format!("`{name}` is neither a file nor a pass"));
+        return Err(Error::usage(diagnostic.suggest(name, names)));
+    }
     let rows: Vec<_> = match &args.file {
         Some(_) if !called.is_empty() => called.into_iter().map(row_of_pass).collect(),
         Some(file) => rows_of(&args.pipeline.prepare(registry, file)?.0.plan.steps(), registry),

@@ -118,6 +118,8 @@ fn anchor(heading: &str) -> String {
 /// The targets of a page's links to files, outside its code.
 fn links(page: &str) -> Vec<&str> {
     let prose = page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2));
+    // A pass's example is indented, and not fenced.
+    let prose = prose.flat_map(|text| text.split('\n')).filter(|line| !line.starts_with("    "));
     let targets = prose.flat_map(|text| text.split("](").skip(1));
     let targets = targets.filter_map(|rest| Some(rest.split_once(')')?.0));
     targets.filter(|target| !target.contains("://")).collect()

@@ -58,3 +58,12 @@ fn explain_keeps_the_layout_of_an_example() {
     assert!(about.contains("\n\n    "));
     assert!(Folder::new().sic_line("explain licm").ok().contains(about));
 }
+
+#[test]
+fn a_part_of_a_name_finds_a_pass_and_an_unknown_name_is_no_missing_file() {
+    assert!(explained("dead code").contains(&"remove-dead-code".to_owned()));
+    let folder = Folder::new();
+    assert!(folder.sic(&["passes", "value numbering"]).ok().contains("number-values"));
+    assert!(folder.sic_line("passes inline-cals").fails(2).contains("`inline-calls`"));
+    assert!(folder.sic_line("passes absent.si").fails(1).contains("cannot read"));
+}

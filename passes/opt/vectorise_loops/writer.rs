@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
             early: Vec::new(),
             code: Vec::new(),
             is_early: false,
-            iteration: vars.fresh(symbol!("round")),
+            iteration: vars.fresh(symbol!("iteration")),
             names: FxHashMap::default(),
             carried: Vec::new(),
             starts: params.zip(old.entry.args.iter().copied()).collect(),

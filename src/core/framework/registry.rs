@@ -248,6 +248,20 @@ impl Registry {
         self.passes.iter().filter(|pass| pass.is_called(name)).collect()
     }
 
+    /// Those that are called `words`, or else all with a name that holds them: "dead code".
+    pub fn find_passes(&self, words: &str) -> Vec<&PassInfo> {
+        let called = self.passes_called(words);
+        if !called.is_empty() {
+            return called;
+        }
+        // With a space at each end, only whole words match.
+        let spaced = |name: &str| format!(" {} ", name.to_lowercase().replace('-', " "));
+        let holds_them = |name: &&str| spaced(name).contains(&spaced(words));
+        let matches =
+            |pass: &&PassInfo| holds_them(&pass.name) || pass.known_as.iter().any(holds_them);
+        self.passes.iter().filter(matches).collect()
+    }
+
     /// The language of this name, or an error that offers the nearest.
     pub fn language(&self, name: &str) -> Result<&LanguageInfo, Diagnostic> {
         self.languages.iter().find(|language| language.name == name).ok_or_else(|| {

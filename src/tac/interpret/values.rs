@@ -56,11 +56,13 @@ impl Machine<'_, '_> {
         Ok(match *expr {
             Expr::Copy { operand } => self.read(operand),
             Expr::Unary { op, operand } => unary(op, ty, self.read(operand))?,
-            Expr::Binary { op: BinaryOp::Sub, left, right } if self.host.varies_addresses => {
+            Expr::Binary { op, left, right }
+                if self.host.varies_addresses && op.wrapping() == BinaryOp::Sub =>
+            {
                 let (left, right) = (self.read(left), self.read(right));
                 match self.memory.distance_if_adjacent(left.value, right.value) {
                     Some(distance) => Bits::known(distance),
-                    None => binary(BinaryOp::Sub, ty, left, right)?,
+                    None => binary(op, ty, left, right)?,
                 }
             }
             Expr::Binary { op, left, right } => binary(op, ty, self.read(left), self.read(right))?,

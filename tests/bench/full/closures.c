@@ -70,10 +70,10 @@ static Generator *generator(int state) {
     return made;
 }
 
-typedef struct { int limit, above; } Counters;
+typedef struct { int limit, above; } Tally;
 
 static void count_above(void *context, int x) {
-    Counters *tally = context;
+    Tally *tally = context;
     tally->above += x > tally->limit;
 }
 
@@ -88,7 +88,7 @@ int main(void) {
         map(a, length, chained);
         release(chained);
         map(a, length, &(Function){.call = call_adder, .a = round});
-        Counters tally = {round, 0};
+        Tally tally = {round, 0};
         each(a, length, count_above, &tally);
         for (int i = 0; i < 200; i++) {
             Function *step = compose(affine(31, tally.above), mixer((i & 7) | 8));
