@@ -1,6 +1,7 @@
 //! The passes, languages and pipelines that one compiler knows by name.
 
 use std::any::TypeId;
+use std::sync::OnceLock;
 
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
@@ -18,6 +19,9 @@ pub struct Registry {
     /// The first pass that had each name. A later one may have taken its place in `passes`.
     references: Vec<PassInfo>,
     languages: Vec<LanguageInfo>,
+    /// A node for each language, and an edge with its position for each of the `references`. A check
+    /// asks for hundreds of routes, so it is made once, when the first is wanted.
+    graph: OnceLock<DiGraph<(), usize>>,
     absent_languages: Vec<&'static str>,
     pipelines: Vec<(&'static str, &'static str)>,
     default_pipeline: Option<&'static str>,
@@ -126,6 +130,7 @@ impl Registry {
         match self.passes.iter_mut().find(|pass| pass.name == info.name) {
             Some(earlier) => *earlier = info,
             None => {
+                self.graph.take();
                 self.references.push(info.clone());
                 self.passes.push(info);
             }
@@ -186,6 +191,7 @@ impl Registry {
             assert!(known.type_id == TypeId::of::<L>(), "two languages are named `{}`", L::NAME);
             return self;
         }
+        self.graph.take();
         self.languages.push(LanguageInfo {
             name: L::NAME,
             about: L::ABOUT,
@@ -273,23 +279,31 @@ impl Registry {
     /// The fewest reference passes that lead from one language to another. Of routes that are
     /// equally long, it is the one whose passes were added first.
     pub fn route(&self, from: &str, to: &str) -> Option<Vec<&PassInfo>> {
-        let node = |name| {
-            self.languages.iter().position(|language| language.name == name).map(NodeIndex::new)
-        };
+        let graph = self.graph.get_or_init(|| self.make_graph());
+        let (start, goal) = (self.node(from)?, self.node(to)?);
+        // One more pass outweighs any sum of ranks.
+        let cost = |edge: EdgeReference<usize>| self.references.len().pow(2) + edge.weight();
+        let (_, path) = astar(graph, start, |node| node == goal, cost, |_| 0)?;
+        let rank = |pair: &[NodeIndex]| Some(graph[graph.find_edge(pair[0], pair[1])?]);
+        path.windows(2).map(|pair| Some(&self.references[rank(pair)?])).collect()
+    }
+
+    fn node(&self, language: &str) -> Option<NodeIndex> {
+        self.languages.iter().position(|known| known.name == language).map(NodeIndex::new)
+    }
+
+    fn make_graph(&self) -> DiGraph<(), usize> {
         let mut graph = DiGraph::new();
         for _ in &self.languages {
             graph.add_node(());
         }
         // Of two passes between the same languages, the first added is the reference.
         for (rank, pass) in self.references.iter().enumerate().rev() {
-            graph.update_edge(node(pass.input)?, node(pass.output)?, rank);
+            let [input, output] = [pass.input, pass.output]
+                .map(|language| self.node(language).expect("a pass brings its languages"));
+            graph.update_edge(input, output, rank);
         }
-        let goal = node(to)?;
-        // One more pass outweighs any sum of ranks.
-        let cost = |edge: EdgeReference<usize>| self.references.len().pow(2) + edge.weight();
-        let (_, path) = astar(&graph, node(from)?, |node| node == goal, cost, |_| 0)?;
-        let rank = |pair: &[NodeIndex]| Some(graph[graph.find_edge(pair[0], pair[1])?]);
-        path.windows(2).map(|pair| Some(&self.references[rank(pair)?])).collect()
+        graph
     }
 }
 
