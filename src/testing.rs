@@ -5,7 +5,7 @@
 //! assert!(sic::testing::after("uniquify", source).contains("x.1"));
 //! ```
 
-use std::process::{Child, Output, Stdio};
+use std::process::{Output, Stdio};
 
 use sic_tools::native;
 
@@ -97,9 +97,9 @@ impl Tester {
             let mut build = self.build(pipeline, input)?;
             build.plan.end_at(&self.registry, Executable::NAME)?;
             let child = native::spawn(&*build.run(&mut [&mut Verify])?, |command| {
-                command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+                command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
             })?;
-            child.finish(Child::wait_with_output).map_err(native::cannot_run)
+            child.wait_with_output().map_err(native::cannot_run)
         })
     }
 

@@ -37,7 +37,9 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     require_runnable(build.cx.settings.target)?;
     build.plan.end_at(registry, Executable::NAME)?;
     let program = args.compile.run(registry, build, &mut inputs, None)?;
-    let child = native::spawn(&*program, |command| _ = command.args(&args.arguments))?;
+    let child = native::spawn(&*program, |command| {
+        cleanup::spawn_in_foreground(command.args(&args.arguments))
+    })?;
     let status = cleanup::wait_in_foreground(child).map_err(native::cannot_run)?;
     Ok(native::shell_status(status))
 }

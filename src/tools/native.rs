@@ -1,29 +1,28 @@
 //! Runs a compiled program on this machine.
 
 use std::io;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
-use sic_core::framework::cleanup::{self, Listed};
+use sic_core::framework::cleanup;
 use sic_core::framework::process::{Bounds, Finished, Group};
 use sic_core::framework::{Diagnostic, Error, Program};
 
 /// Starts an executable from a temporary file, which is gone once the program runs, so that
-/// nothing is left however the program or sic ends. `prepare` sets its arguments and streams.
-pub fn spawn(
+/// nothing is left however the program or sic ends. `start` sets its arguments and streams, and
+/// spawns it; it may be called more than once.
+pub fn spawn<T>(
     executable: &dyn Program,
-    prepare: impl FnOnce(&mut Command),
-) -> Result<Listed<Child>, Error> {
+    start: impl Fn(&mut Command) -> io::Result<T>,
+) -> Result<T, Error> {
     let mut builder = tempfile::Builder::new();
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let create = || Ok(builder.prefix("sic-").tempfile()?.into_temp_path());
     let path = cleanup::temporary(create).map_err(cannot_run)?;
     std::fs::write(&*path, executable.file_bytes().unwrap_or_default()).map_err(cannot_run)?;
 
-    let mut command = Command::new(&*path);
-    prepare(&mut command);
     for _ in 0..1000 {
-        match cleanup::spawn(&mut command) {
+        match start(&mut Command::new(&*path)) {
             // A child that another thread is starting holds the file open for a moment.
             Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
                 std::thread::sleep(Duration::from_millis(1));
@@ -44,7 +43,8 @@ pub fn run_bounded(
     let group = Group::new().map_err(cannot_run)?;
     let child = spawn(executable, |command| {
         std::os::unix::process::CommandExt::arg0(command, "").env_clear();
-        group.enrol(command)
+        group.enrol(command);
+        cleanup::spawn(command)
     })?;
     child.finish(|child| group.supervise(child, input, bounds)).map_err(cannot_run)
 }

@@ -14,8 +14,13 @@ const HELLO: &str = "fn main(): int { out(\"hello\"); return 0; }";
 
 /// Starts a line of the shell, and waits for the first line of its output.
 fn started(folder: &Folder, line: &str) -> Child {
-    let mut command = folder.command("sh");
-    command.args(["-c", line]).env("SIC", SIC).stdin(Stdio::piped()).stdout(Stdio::piped());
+    // The tests themselves may have been started with a signal ignored, as under `nohup`.
+    let mut command = folder.command("env");
+    command
+        .args(["--default-signal", "sh", "-c", line])
+        .env("SIC", SIC)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
     BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
     child

@@ -7,11 +7,13 @@ use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use rustix::process::{
+    Pid, Signal, getpid, getppid, kill_process, kill_process_group, set_parent_process_death_signal,
+};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
@@ -96,27 +98,38 @@ pub fn spawn(command: &mut Command) -> io::Result<Listed<Child>> {
     Listed::new(|| command.spawn(), |child| Leftover::Process(Pid::from_child(child)))
 }
 
-/// Waits for a program that stands in for sic: a signal to sic goes to the program, and sic ends
-/// as the program does.
-pub fn wait_in_foreground(mut program: Listed<Child>) -> io::Result<ExitStatus> {
-    state().foreground = Some(Pid::from_child(&program));
-    // SIGKILL cannot be passed on. This shell sees its input end when sic dies, and then kills.
-    let mut watchdog = Command::new("/bin/sh")
-        .args(["-c", "read -r _; kill -s KILL \"$0\"", &program.id().to_string()])
-        .process_group(0)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn();
+/// Has the system kill what `command` starts if sic dies, as it does of SIGKILL with no chance to
+/// pass that on.
+// Only the child itself can ask for this in time. A process that watches it from outside starts
+// too late on a busy machine, and the program was then seen to be left running.
+#[allow(unsafe_code)]
+fn end_with_sic(command: &mut Command) {
+    let sic = getpid();
+    let ask = move || {
+        set_parent_process_death_signal(Some(Signal::KILL))?;
+        if getppid() == Some(sic) { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
+    };
+    // SAFETY: between `fork` and `exec` this makes two system calls, and neither allocates nor locks.
+    unsafe { command.pre_exec(ask) };
+}
+
+/// Starts a program that stands in for sic: from now on, a signal to sic goes to the program.
+pub fn spawn_in_foreground(command: &mut Command) -> io::Result<Child> {
+    end_with_sic(command);
+    let mut state = state();
+    let program = command.spawn()?;
+    state.foreground = Some(Pid::from_child(&program));
+    Ok(program)
+}
+
+/// Waits for that program. If a signal that was passed on has ended it, that ends sic too.
+pub fn wait_in_foreground(mut program: Child) -> io::Result<ExitStatus> {
     let status = program.wait()?;
     let passed_on = {
         let mut state = state();
         state.foreground = None;
         state.passed_on.take()
     };
-    if let Ok(watchdog) = &mut watchdog {
-        watchdog.kill().and_then(|()| watchdog.wait())?;
-    }
     // A shell leaves its loop at Ctrl-C only if the command itself was ended by the signal.
     if let Some(signal) = status.signal().filter(|&signal| Some(signal) == passed_on) {
         emulate_default_handler(signal)?;
