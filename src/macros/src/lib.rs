@@ -31,7 +31,7 @@ pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Makes a struct's fields settings of the whole build, which every pass can read.
 ///
-/// ```ignore
+/// ```text
 /// #[sic::settings]
 /// struct ShiftSettings {
 ///     /// The most bits to shift by.
