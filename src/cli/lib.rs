@@ -31,7 +31,7 @@ mod verdict;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use sic_core::framework::{Diagnostic, Error, Registry, cleanup, nearest, on_large_stacks};
+use sic_core::framework::{Diagnostic, Error, Registry, cannot, cleanup, nearest, on_large_stacks};
 
 /// Each idle thread polls all the others for work, so with many more the build would not get going.
 const MOST_THREADS: i64 = 512;
@@ -128,8 +128,7 @@ pub fn main(registry: Registry) -> ! {
 }
 
 fn watch_for_signals() -> Result<(), Error> {
-    let cannot = |error| Diagnostic::error(format!("cannot watch for signals: {error}"));
-    cleanup::on_signals().map_err(|error| Error::machine(cannot(error)))
+    cleanup::on_signals().map_err(cannot("watch for signals"))
 }
 
 /// A subcommand that is misspelt, or stands after an option, is parsed as a file.

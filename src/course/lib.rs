@@ -30,12 +30,7 @@ pub use mark::{Marks, ScoreSheet};
 pub use submission::assignment_of;
 pub use test_suite::{Scope, TestSuite};
 
-use sic_core::framework::{Diagnostic, Error};
-
-/// Makes the error for a failure of this machine, which no student answers for.
-fn cannot<E: std::fmt::Display>(action: impl std::fmt::Display) -> impl FnOnce(E) -> Error {
-    move |error| Error::machine(Diagnostic::error(format!("cannot {action}: {error}")))
-}
+use sic_core::framework::cannot;
 
 #[doc(hidden)]
 pub const SOURCES: &[(&str, &[u8])] = sic_core::sources!();

@@ -1,5 +1,7 @@
 //! Why a build failed, and whose fault it is.
 
+use std::fmt::Display;
+
 use annotate_snippets::Renderer;
 
 use super::render::render;
@@ -138,4 +140,10 @@ impl Error {
         parts.extend(self.appendices.iter().map(|appendix| appendix.text.clone()));
         parts.join("\n\n")
     }
+}
+
+/// Makes the error for a failure [of this machine](Error::machine) out of its cause, as in
+/// `.map_err(cannot("read standard input"))`.
+pub fn cannot<E: Display>(action: impl Display) -> impl FnOnce(E) -> Error {
+    move |cause| Error::machine(Diagnostic::error(format!("cannot {action}: {cause}")))
 }

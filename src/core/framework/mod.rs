@@ -56,7 +56,7 @@ pub use diagnostic::{Diagnostic, Footnote, Label, nearest};
 pub use diff::diff;
 pub use dump::{Dump, DumpFormat, json_schema};
 pub use erased::Program;
-pub use error::{Blame, Culprit, Error};
+pub use error::{Blame, Culprit, Error, cannot};
 pub use file::read_file;
 pub use grammar::grammar;
 pub use guard::{Panic, catch_panic};

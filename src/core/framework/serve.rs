@@ -3,9 +3,7 @@
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
-use super::{
-    Build, Diagnostic, Dump, DumpFormat, Error, Pass, Pipeline, Registry, on_large_stacks,
-};
+use super::{Build, Dump, DumpFormat, Error, Pass, Pipeline, Registry, cannot, on_large_stacks};
 
 /// Runs `P`, with its default options, on the JSON dump on standard input, and writes the result's.
 pub fn serve<P: Pass>() -> ExitCode {
@@ -29,8 +27,4 @@ fn answer(registry: &Registry, pass: &str) -> Result<(), Error> {
     let output = Build { program: input.program, plan, cx: input.cx }.run(&mut [])?;
     let text = Dump::alone(&*output, &cx).write(DumpFormat::Json)?;
     io::stdout().write_all(text.as_bytes()).map_err(cannot("write to standard output"))
-}
-
-fn cannot(action: &str) -> impl FnOnce(io::Error) -> Error {
-    move |error| Error::machine(Diagnostic::error(format!("cannot {action}: {error}")))
 }

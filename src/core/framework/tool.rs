@@ -11,7 +11,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use tempfile::TempDir;
 
 use crate::framework::cleanup::{self, Listed};
-use crate::framework::{Diagnostic, Error};
+use crate::framework::{Diagnostic, Error, cannot};
 
 /// The file that a tool is told to write. To a name with no dot, MinGW would add `.exe`.
 const OUTPUT: &str = "output.bin";
@@ -61,7 +61,7 @@ impl TempFolder {
     /// Makes an empty one.
     pub fn new() -> Result<TempFolder, Error> {
         let folder = cleanup::temporary(|| TempDir::with_prefix("sic-"))
-            .map_err(|error| cannot("make a temporary folder", &error))?;
+            .map_err(cannot("make a temporary folder"))?;
         Ok(TempFolder { folder })
     }
 
@@ -73,8 +73,7 @@ impl TempFolder {
     /// Puts a file in it.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<(), Error> {
         let path = self.folder.path().join(name);
-        std::fs::write(&path, contents)
-            .map_err(|error| cannot(&format!("write `{}`", path.display()), &error))
+        std::fs::write(&path, contents).map_err(cannot(format_args!("write `{}`", path.display())))
     }
 
     /// Runs a tool that writes the file named after `-o`, and returns that file's bytes.
@@ -106,7 +105,7 @@ impl TempFolder {
         }
         std::fs::read(self.folder.path().join(OUTPUT))
             .map(Ok)
-            .map_err(|error| cannot(&format!("read what `{}` wrote", tool.name), &error))
+            .map_err(cannot(format_args!("read what `{}` wrote", tool.name)))
     }
 }
 
@@ -118,14 +117,10 @@ pub fn with_note(mut error: Error, note: impl Into<String>) -> Error {
     error
 }
 
-fn cannot(action: &str, error: &io::Error) -> Error {
-    Error::machine(Diagnostic::error(format!("cannot {action}: {error}")))
-}
-
 /// The error for a tool that could not be started.
 pub fn cannot_start(Tool { name, package }: Tool, error: &io::Error) -> Error {
     if error.kind() != ErrorKind::NotFound {
-        return cannot(&format!("run `{name}`"), error);
+        return cannot(format!("run `{name}`"))(error);
     }
     Error::machine(Diagnostic::error(format!("cannot find `{name}` on PATH")).help(format!(
         "install the package `{package}`; on Debian and Ubuntu, `sudo apt-get install {package}`"
