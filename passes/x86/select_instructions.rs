@@ -21,6 +21,7 @@ mod control;
 mod floats;
 mod history;
 mod idioms;
+mod intrinsics;
 mod memory;
 mod objects;
 mod overflow;

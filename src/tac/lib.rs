@@ -43,8 +43,8 @@ pub use build::{FunctionBuilder, ModuleBuilder, TacService};
 pub use ir::MemoryType as Cell;
 pub use ir::{
     Access, Alias, Arg, Attribute, BinaryOp, Block, Builder, Callee, Cond, Datum, Effect, Expr,
-    Extern, ExternAttributes, Function, Globals, Inst, InstKind, Item, Label, LaneOp, Lifetime,
-    MemoryType, Object, Operand, PackedOp, Param, Passing, Probe, Shape, Signature,
+    Extern, ExternAttributes, Function, Globals, Inst, InstKind, Intrinsic, Item, Label, LaneOp,
+    Lifetime, MemoryType, Object, Operand, PackedOp, Param, Passing, Probe, Shape, Signature,
     SymbolAttribute, TailCallBuffer, Target, Terminator, Test, Ty, UnaryOp, Var, is_dense,
 };
 pub use results::{

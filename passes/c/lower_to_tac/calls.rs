@@ -7,7 +7,7 @@ use super::types::{lower_type, passing, shape};
 use crate::framework::Symbol;
 use crate::lang::c::low::{Expr, ExprKind};
 use crate::lang::c::{Arity, Type};
-use crate::lang::tac::{Arg, Callee, Effect, InstKind, Operand, Param, Passing, Ty};
+use crate::lang::tac::{Arg, Callee, Effect, InstKind, Intrinsic, Operand, Param, Passing, Ty};
 
 impl Lowering<'_, '_> {
     pub fn call(&mut self, callee: &Expr, given: &[Expr], result: Type) -> Operand {
@@ -24,7 +24,10 @@ impl Lowering<'_, '_> {
         let is_direct =
             is_outside || definition.is_some_and(|it| it.admits(given, result, &passing));
         let callee = match symbol.filter(|_| is_direct) {
-            Some(symbol) => Callee::Direct { symbol },
+            Some(symbol) => match Intrinsic::from_symbol(symbol) {
+                Some(intrinsic) => Callee::Intrinsic { intrinsic },
+                None => Callee::Direct { symbol },
+            },
             None => Callee::Indirect { address: self.value(callee) },
         };
         let args: Vec<Arg> = given

@@ -82,6 +82,7 @@ impl Lowering<'_, '_> {
             _ if self.fenv_cell.is_none() => return callee,
             Callee::Direct { symbol } => self.code.value(Ty::I64, self.symbols.address_of(symbol)),
             Callee::Indirect { address } => address,
+            Callee::Intrinsic { .. } => return callee,
         };
         Callee::Indirect { address: self.fenced(address, Ty::I64) }
     }

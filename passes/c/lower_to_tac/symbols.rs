@@ -7,7 +7,7 @@ use crate::framework::Symbol;
 use crate::lang::c::low::{Function, Global, Linkage, Program};
 use crate::lang::c::{Bytes, Flag, Ident, Layouts};
 use crate::lang::tac::{
-    self, Attribute, Datum, Extern, Item, ModuleBuilder, Passing, SymbolAttribute, Ty,
+    self, Attribute, Datum, Extern, Intrinsic, Item, ModuleBuilder, Passing, SymbolAttribute, Ty,
 };
 
 /// What a symbol is.
@@ -54,7 +54,9 @@ impl<'a> Symbols<'a> {
                     module.globals.outside_data.push(symbol);
                     return Definition::OutsideData;
                 }
-                module.declare(Extern::unchecked(symbol));
+                if Intrinsic::from_symbol(symbol).is_none() {
+                    module.declare(Extern::unchecked(symbol));
+                }
                 Definition::OutsideFunction
             });
         }

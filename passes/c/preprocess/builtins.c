@@ -80,6 +80,8 @@ void __builtin_unreachable(void) __asm__("abort");
 
 void __builtin_trap(void) __asm__("abort");
 
+void __builtin_compiler_barrier(void) __asm__("__intrinsic.barrier");
+
 void __builtin_abort(void) __asm__("abort");
 
 int __builtin_abs(int) __asm__("abs");

@@ -9,6 +9,7 @@ pub fn select_callee(callee: tac::Callee) -> Callee {
     match callee {
         tac::Callee::Direct { symbol } => Callee::Direct { symbol },
         tac::Callee::Indirect { address } => Callee::Indirect { address: plain(address) },
+        tac::Callee::Intrinsic { .. } => unreachable!("an intrinsic has instructions of its own"),
     }
 }
 

@@ -140,6 +140,9 @@ impl<'a> Selector<'a> {
             Store { cell, address, value, .. } => self.store(cell, address, value),
             CopyBytes { dest, src, bytes } => self.copy(dest, src, bytes),
             ZeroBytes { dest, bytes } => self.clear(dest, bytes),
+            Call { result, callee: tac::Callee::Intrinsic { intrinsic }, ref args, .. } => {
+                self.intrinsic(intrinsic, result, args);
+            }
             Call { callee, ref args, tail: true, .. } => self.tail_call(callee, args),
             Call { result, callee, ref args, ref passing, .. } => {
                 self.call(result, callee, args, tac::Passing::of(passing));

@@ -26,6 +26,10 @@ impl<'a> Machine<'a, '_> {
         let id = match callee {
             Callee::Direct { symbol } => self.ids[&symbol],
             Callee::Indirect { address } => self.memory.function_at(self.address(address)?)?,
+            Callee::Intrinsic { intrinsic } => {
+                let value = self.intrinsic(intrinsic, args)?;
+                return self.receive(result, value);
+            }
         };
         let Some(function) = self.functions.get(id) else {
             let symbol = self.globals.externs[id - self.functions.len()].symbol;

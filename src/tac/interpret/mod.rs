@@ -4,6 +4,7 @@
 //! behaviour. Other front ends promise never to let it happen, so there it is a fault.
 
 mod calls;
+mod intrinsics;
 mod library;
 mod probes;
 mod trace;

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BinaryOp, Cond, Effect, MemoryType, PackedOp, Param, Passing, Shape, Ty, UnaryOp, Var,
+    BinaryOp, Cond, Effect, Intrinsic, MemoryType, PackedOp, Param, Passing, Shape, Ty, UnaryOp,
+    Var,
 };
 use sic_core::framework::{Pos, Symbol};
 
@@ -130,6 +131,7 @@ pub enum Expr {
 pub enum Callee {
     Direct { symbol: Symbol },
     Indirect { address: Operand },
+    Intrinsic { intrinsic: Intrinsic },
 }
 
 impl From<Symbol> for Callee {

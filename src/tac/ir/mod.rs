@@ -9,6 +9,7 @@ mod effect;
 mod function;
 mod globals;
 mod inst;
+mod intrinsic;
 mod lifetime;
 mod memory;
 mod operators;
@@ -30,6 +31,7 @@ pub use function::{Block, Function, Object, Param, Target, Terminator, is_dense}
 pub(crate) use globals::usual_align;
 pub use globals::{Datum, Extern, Globals, Item};
 pub use inst::{Alias, Arg, Callee, Expr, Inst, InstKind, Operand, Test};
+pub use intrinsic::Intrinsic;
 pub(crate) use lifetime::InlinedLifetimes;
 pub use lifetime::Lifetime;
 pub use memory::Access;

@@ -348,6 +348,7 @@ impl Display for Callee {
         match self {
             Callee::Direct { symbol } => write!(f, "{symbol}"),
             Callee::Indirect { address } => write!(f, "*{address}"),
+            Callee::Intrinsic { intrinsic } => write!(f, "@{intrinsic}"),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Questions that many optimisations ask of code.
 
 use super::{
-    BinaryOp, Callee, Expr, Function, Inst, InstKind, LaneOp, Operand, PackedOp, Terminator, Test,
-    Ty, UnaryOp, Var,
+    BinaryOp, Callee, Expr, Function, Inst, InstKind, Intrinsic, LaneOp, Operand, PackedOp,
+    Terminator, Test, Ty, UnaryOp, Var,
 };
 use sic_core::analysis::{BlockId, Cfg, Dominators};
 use sic_core::framework::{Numbered, Symbol};
@@ -78,6 +78,14 @@ impl Inst {
     pub fn callee(&self) -> Option<Symbol> {
         match self.kind {
             InstKind::Call { callee: Callee::Direct { symbol }, .. } => Some(symbol),
+            _ => None,
+        }
+    }
+
+    /// The intrinsic that it calls.
+    pub fn intrinsic(&self) -> Option<Intrinsic> {
+        match self.kind {
+            InstKind::Call { callee: Callee::Intrinsic { intrinsic }, .. } => Some(intrinsic),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! Whether a call fits the function that it calls.
 
-use super::{Arg, Extern, Function, Param, Passing, Ty};
+use super::{Arg, Extern, Function, Intrinsic, Param, Passing, Ty};
 use sic_core::framework::{Symbol, Verdict, commas};
 use sic_core::require;
 
@@ -31,6 +31,14 @@ impl Extern {
         let Extern { symbol, result, .. } = *self;
         let (params, passing) = (self.params.clone(), Passing::default());
         (!self.unchecked).then_some(Signature { symbol, params, result, passing })
+    }
+}
+
+impl Intrinsic {
+    /// What it takes and gives.
+    pub fn signature(self) -> Signature {
+        let (symbol, (params, result)) = (Symbol::new(&format!("@{self}")), self.types());
+        Signature { symbol, params, result, passing: Passing::default() }
     }
 }
 

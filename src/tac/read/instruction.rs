@@ -6,8 +6,8 @@ use super::token::{
     Cursor, Kind, NEWLINE, count, is_name, operator, quoted_text, rest_of_line, symbol,
 };
 use crate::{
-    Alias, Arg, BinaryOp, Callee, Cond, Effect, Expr, InstKind, Operand, PackedOp, Param, Shape,
-    Test, Ty, UnaryOp, Var,
+    Alias, Arg, BinaryOp, Callee, Cond, Effect, Expr, InstKind, Intrinsic, Operand, PackedOp,
+    Param, Shape, Test, Ty, UnaryOp, Var,
 };
 use sic_core::framework::{Combinators, Diagnostic, Parsed, Span, Stop, Symbol};
 
@@ -239,6 +239,10 @@ impl Scope<'_> {
         cursor.expect("call")?;
         let (callee, signature) = if cursor.eat("*") {
             (Callee::Indirect { address: operand(cursor, Ty::I64)? }, None)
+        } else if cursor.eat("@") {
+            let intrinsic =
+                cursor.expect_map("an intrinsic", |it| Intrinsic::from_text(it.text))?;
+            (Callee::Intrinsic { intrinsic }, None)
         } else {
             let symbol = symbol(cursor)?;
             (Callee::Direct { symbol }, Some(self.signature(symbol, cursor)?))

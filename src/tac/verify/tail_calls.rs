@@ -30,6 +30,7 @@ fn tail_call(call: &Inst, after: &[Inst], block: &Block, function: &Function) ->
         matches!(&call.kind, InstKind::Call { passing, .. } if Passing::of(passing).is_plain()),
         "a tail call cannot be variadic or pass aggregates"
     );
+    require!(call.intrinsic().is_none(), "a call of an intrinsic cannot be a tail call");
     Ok(())
 }
 

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates;
 use crate::{
-    Arg, Callee, Expr, Function, Globals, InstKind, Label, Operand, Param, Passing, Signature,
-    Target, Terminator, Test, Ty, Var,
+    Arg, Callee, Expr, Function, Globals, InstKind, Intrinsic, Label, Operand, Param, Passing,
+    Signature, Target, Terminator, Test, Ty, Var,
 };
 use sic_core::analysis::BlockId;
 use sic_core::framework::{Symbol, Table, Verdict, Violation};
@@ -214,6 +214,10 @@ impl Checker<'_> {
         }
         match callee {
             Callee::Indirect { address } => self.operand(address, Ty::I64),
+            Callee::Intrinsic { intrinsic } => {
+                require!(Intrinsic::all().contains(&intrinsic), "there is no `@{intrinsic}`");
+                intrinsic.signature().admits(result, args, passing)
+            }
             Callee::Direct { symbol } => match self.symbols.signatures.get(&symbol) {
                 Some(Some(signature)) => signature.admits(result, args, passing),
                 Some(None) => Ok(()),

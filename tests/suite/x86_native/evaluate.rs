@@ -114,6 +114,7 @@ impl Machine<'_> {
                 let symbol = match callee {
                     Callee::Direct { symbol } => symbol,
                     Callee::Indirect { address } => self.symbols[get(address) as usize / STRIDE],
+                    Callee::Intrinsic { .. } => unreachable!("no intrinsic is generated"),
                 };
                 self.call(symbol, &args.iter().map(|arg| get(arg.value)).collect::<Vec<_>>())
             }

@@ -1,0 +1,18 @@
+//! Selects instructions for the calls that are intrinsics.
+
+use super::Selector;
+use crate::lang::tac::{self, Intrinsic};
+
+impl Selector<'_> {
+    pub fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        _result: Option<tac::Param>,
+        _args: &[tac::Arg],
+    ) {
+        match intrinsic {
+            // No pass of the back end reorders accesses to memory.
+            Intrinsic::Barrier {} => {}
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! What each [`Intrinsic`] does.
+
+use super::{Machine, Outcome};
+use crate::runtime::Bits;
+use crate::{Arg, Intrinsic};
+
+impl Machine<'_, '_> {
+    /// Runs an intrinsic, and gives its result if it has one.
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        _args: &[Arg],
+    ) -> Outcome<Option<Bits>> {
+        match intrinsic {
+            Intrinsic::Barrier {} => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Intrinsics: operations that look like calls, but for which a back end writes instructions.
+//!
+//!     old = call @fetch-add.i32(counter, 1)      =>      lock xadd [counter], old
+//!
+//! The optimiser treats one as it does a call of a function that it cannot see, which may read and
+//! write any memory. So a new intrinsic needs no change to any optimisation. It needs a name and a
+//! signature here, a meaning in the interpreter, and instructions in `select-instructions`.
+
+use std::fmt::{self, Display, Formatter};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Ty;
+use sic_core::framework::Symbol;
+
+/// An operation that is written as a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub enum Intrinsic {
+    /// `()`: does nothing, but the optimiser moves no load or store across it.
+    Barrier {},
+}
+
+/// What the [symbol](Intrinsic::symbol) of an intrinsic starts with.
+const PREFIX: &str = "__intrinsic.";
+
+impl Intrinsic {
+    /// Every one.
+    pub fn all() -> Vec<Intrinsic> {
+        vec![Intrinsic::Barrier {}]
+    }
+
+    /// The types of its parameters, and of its result.
+    pub fn types(self) -> (Vec<Ty>, Option<Ty>) {
+        match self {
+            Intrinsic::Barrier {} => (Vec::new(), None),
+        }
+    }
+
+    /// The one that is written with this name.
+    pub fn from_text(text: &str) -> Option<Intrinsic> {
+        Intrinsic::all().into_iter().find(|intrinsic| intrinsic.to_string() == text)
+    }
+
+    /// A name under which a front end may treat it as an outside function until it writes `tac`.
+    /// No name in a program can be the same.
+    pub fn symbol(self) -> Symbol {
+        Symbol::new(&format!("{PREFIX}{self}").replace('-', "_"))
+    }
+
+    /// The one that has this [symbol](Intrinsic::symbol).
+    pub fn from_symbol(symbol: Symbol) -> Option<Intrinsic> {
+        Intrinsic::from_text(&symbol.as_str().strip_prefix(PREFIX)?.replace('_', "-"))
+    }
+}
+
+impl Display for Intrinsic {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Intrinsic::Barrier {} => write!(f, "barrier"),
+        }
+    }
+}
