@@ -1,7 +1,7 @@
 //! Making and asking about typed expressions.
 
-use super::{BinaryOp, Type, low, typed};
-use sic_core::framework::Span;
+use super::{BinaryOp, Flags, Ident, Type, low, typed};
+use sic_core::framework::{Span, Symbol};
 
 macro_rules! builders {
     ($($language:ident)*) => {$(
@@ -49,5 +49,46 @@ impl typed::Expr {
     /// Moves it out, and leaves a zero in its place.
     pub fn take(&mut self) -> typed::Expr {
         std::mem::replace(self, typed::Expr::int(0, Type::INT, self.span))
+    }
+
+    /// `self = value`.
+    pub fn assigned(self, value: Self) -> Self {
+        let (ty, span) = (self.ty.bare(), value.span);
+        let (target, value) = (Box::new(self), Box::new(value));
+        Self { kind: typed::ExprKind::Assign { target, value }, ty, span }
+    }
+
+    /// `(self, next)`.
+    pub fn then(self, next: Self) -> Self {
+        let (ty, span) = (next.ty.bare(), next.span);
+        let (left, right) = (Box::new(self), Box::new(next));
+        Self { kind: typed::ExprKind::Comma { left, right }, ty, span }
+    }
+
+    /// `&self`.
+    pub fn address(self) -> Self {
+        let (ty, span) = (self.ty.pointer(), self.span);
+        Self { kind: typed::ExprKind::AddressOf { place: Box::new(self) }, ty, span }
+    }
+
+    /// `*self`, where `self` is a pointer.
+    pub fn deref(self) -> Self {
+        let (ty, span) = (self.ty.target().expect("only a pointer is followed"), self.span);
+        Self { kind: typed::ExprKind::Deref { pointer: Box::new(self) }, ty, span }
+    }
+}
+
+impl typed::Binding {
+    /// A parameter or a local with no attributes.
+    pub fn new(name: Ident, ty: Type) -> Self {
+        Self { name, ty, align: None }
+    }
+}
+
+impl typed::Global {
+    /// A global with no attributes, initialiser or place in the source.
+    pub fn new(name: Ident, symbol: Symbol, ty: Type, linkage: typed::Linkage) -> Self {
+        let flags = Flags::default();
+        Self { name, symbol, ty, linkage, align: None, flags, init: None, span: Span::NONE }
     }
 }

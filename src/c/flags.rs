@@ -37,7 +37,7 @@ impl Flag {
 /// A set of flags, with one bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "Vec<Flag>", into = "Vec<Flag>")]
-pub struct Flags(u8);
+pub struct Flags(u32);
 
 impl Flags {
     pub fn has(self, flag: Flag) -> bool {

@@ -8,6 +8,7 @@
 // The macros name the framework as `::sic`, as a plugin does.
 extern crate sic_core as sic;
 
+mod additions;
 mod build;
 mod constant;
 mod flags;
@@ -25,6 +26,7 @@ pub mod tokens;
 mod types;
 mod verify;
 
+pub use additions::Additions;
 pub use constant::{Constant, Evaluator};
 pub use flags::{Flag, Flags};
 pub use grammar::{
