@@ -5,16 +5,17 @@
 //!
 //! A pragma is honoured, or refused by name, or cannot change what a program does:
 //!
-//! - `pack`, `STDC FENV_ACCESS` and `GCC optimize` are honoured here. `cpp` has already acted on
-//!   `once`, `push_macro`, `pop_macro`, `GCC poison`, `GCC error` and `GCC system_header`.
+//! - `pack`, `STDC FENV_ACCESS`, `GCC optimize` and `GCC diagnostic` are honoured here. `cpp` has
+//!   acted on `once`, `push_macro`, `pop_macro`, `GCC poison`, `GCC error` and `GCC system_header`.
 //! - Those that gcc or clang would act on in a way that sic cannot are refused.
 //! - `STDC FP_CONTRACT`, `STDC CX_LIMITED_RANGE` and `GCC target` allow what sic never does.
-//!   `GCC diagnostic`, `GCC unroll`, `GCC ivdep` and `message` steer only warnings or speed.
+//!   `GCC unroll`, `GCC ivdep` and `message` steer only warnings or speed.
 //!   `GCC visibility` is for shared libraries. `omp` needs `-fopenmp`, which is refused. Any other
 //!   is unknown, and C says that those are ignored.
 //!
 //! See the C17 standard, 6.10.6.
 
+mod diagnostic;
 mod optimize;
 mod pack;
 
@@ -44,6 +45,7 @@ const REFUSED: [&[&str]; 14] = [
 
 #[sic::pass]
 pub fn apply_pragmas(program: Tokens, cx: &mut Context) -> Result<PlainTokens, Error> {
+    diagnostic::record_regions(&program.tokens, cx)?;
     if !program.has_pragma() {
         return Ok(PlainTokens(program));
     }

@@ -34,12 +34,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Diagnostic, Span, Symbol};
 use crate::lang::c::typed::{Binding, Function, Program, Record};
-use crate::lang::c::{CSettings, Ident, Layouts, Type, jumping as written};
+use crate::lang::c::{CSettings, Ident, Layouts, Type, Warner, jumping as written};
 
 #[sic::pass(tolerates_errors, known_as("type checking", "semantic analysis"))]
 pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
     let mut checker = Checker {
         is_permissive: cx.settings.get::<CSettings>().permissive,
+        warner: Warner::new(cx),
         cx,
         names: FxHashMap::default(),
         enums: FxHashMap::default(),
@@ -61,6 +62,7 @@ pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
 
 struct Checker<'a> {
     cx: &'a mut Context,
+    warner: Warner,
     /// Whether pointers to different types may mix with no cast.
     is_permissive: bool,
     names: FxHashMap<Ident, Entity>,

@@ -44,7 +44,7 @@ pub use remove_unused_declarations::RemoveUnusedDeclarations;
 pub use resolve_names::ResolveNames;
 
 use crate::framework::{FrontEnd, Registry};
-use crate::lang::c::CSettings;
+use crate::lang::c::{CSettings, WarningSettings};
 
 /// Adds the front end of C, and its settings.
 pub fn register(registry: Registry) -> Registry {
@@ -69,5 +69,8 @@ pub fn register(registry: Registry) -> Registry {
         .then::<LayOutAggregates>()
         .then::<LowerToTac>()
         .stop("tacky");
-    registry.with_settings::<CSettings>().with_front_end(front_end)
+    registry
+        .with_settings::<CSettings>()
+        .with_settings::<WarningSettings>()
+        .with_front_end(front_end)
 }

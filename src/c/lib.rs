@@ -25,6 +25,7 @@ mod stages;
 pub mod tokens;
 mod types;
 mod verify;
+mod warnings;
 
 pub use additions::Additions;
 pub use constant::{Constant, Evaluator};
@@ -39,6 +40,7 @@ pub use settings::CSettings;
 pub use source::{Expanded, Origin, Source, decode_leniently};
 pub use surface::{BinaryOp, LogicalOp, UnaryOp};
 pub use types::{Arity, Floating, Integer, Kind, Qualifiers, Signature, Tag, Type};
+pub use warnings::{Region, Warner, Warning, WarningSettings};
 
 pub use sic_core::framework::Bytes;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
-use sic_c::{CSettings, Source};
+use sic_c::{CSettings, Source, WarningSettings};
 use sic_core::framework::{Error, Language, Registry, Settings};
 
 /// The heading of these options in the help.
@@ -43,11 +43,16 @@ pub struct Args {
     include_folders: Vec<PathBuf>,
     #[command(flatten)]
     macros: Macros,
-    /// Ignored, as sic gives no warnings; so are `-w` and `-pedantic`
+    /// Turn a warning on, as `-Wall` does, or off, as `-Wno-format` does. `-Werror` makes errors of
+    /// warnings, and `-pedantic` warns of what ISO C forbids
     #[arg(short = 'W', value_name = "WARNING", value_parser = warning)]
-    _warnings: Vec<String>,
-    #[arg(short = 'w', long = "pedantic", action = ArgAction::Count, hide = true)]
-    _quiet: u8,
+    warnings: Vec<String>,
+    /// Give no warnings
+    #[arg(short = 'w', action = ArgAction::Count)]
+    quiet: u8,
+    /// As `-pedantic-errors`: refuse what ISO C forbids
+    #[arg(long, action = ArgAction::Count)]
+    pedantic_errors: u8,
     /// The standard that macros and headers follow. With `c17` rather than `gnu17`, headers declare
     /// only ISO C's names, and not POSIX's
     #[arg(long = "std", value_name = "STANDARD", value_parser = standard)]
@@ -78,6 +83,12 @@ impl Args {
             c.macros.insert(0, "-D_REENTRANT".into());
             settings.libraries.push("pthread".into());
         }
+        let mut warnings: WarningSettings = settings.get();
+        let options = &mut warnings.warning_options;
+        options.extend((self.pedantic_errors > 0).then(|| "-pedantic-errors".to_owned()));
+        options.extend(self.warnings.iter().map(|name| format!("-W{name}")));
+        options.extend((self.quiet > 0).then(|| "-w".to_owned()));
+        settings.set(&warnings)?;
         settings.set(&c)
     }
 

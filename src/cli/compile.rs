@@ -120,7 +120,7 @@ impl Args {
         let watchers: &mut [&mut dyn Watcher] =
             if self.verify || self.check { &mut [&mut Verify] } else { &mut [] };
         let result = run_unchecked(registry, program, &plan, &mut cx, watchers);
-        output::to_stderr(&cx.chatter);
+        output::remarks(&cx);
         inputs.extend(cx.sources.files().map(|source| Path::new(&source.name)).chain([file]));
         let bytes = result?.file_bytes().expect("an object is a file").to_vec();
         Ok(Compiled { name: file.display().to_string(), bytes })
@@ -182,7 +182,7 @@ impl Args {
 
         let start = Instant::now();
         let result = self.drive(registry, program, &plan, &mut cx, &mut watchers, inputs);
-        output::to_stderr(&cx.chatter);
+        output::remarks(&cx);
         let dumped = dumper.finish();
         inputs.extend(cx.sources.files().map(|file| Path::new(&file.name)));
         let (program, run_counts) = result?;

@@ -13,12 +13,14 @@ pub fn respelt(words: impl Iterator<Item = OsString>) -> impl Iterator<Item = Os
         is_ours &= word != "--";
         match word.to_str().filter(|_| is_ours) {
             Some(text)
-                if text.starts_with("-std=") || ["-pedantic", "-pthread"].contains(&text) =>
+                if text.starts_with("-std=")
+                    || ["-pedantic-errors", "-pthread"].contains(&text) =>
             {
                 format!("-{text}").into()
             }
             Some("-g0" | "-ggdb0") => "--g0".into(),
             Some(text) if DEBUG_SPELLINGS.split(' ').any(|known| known == text) => "-g".into(),
+            Some("-pedantic" | "--pedantic") => "-Wpedantic".into(),
             Some("-O") => "-O1".into(),
             _ => word,
         }

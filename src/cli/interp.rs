@@ -67,7 +67,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
         }
         let mut stopper = StopAfter::new(runs.clone());
         let result = plan.run(program, &mut cx, &mut [&mut Verify, &mut stopper]);
-        output::to_stderr(&cx.chatter);
+        output::remarks(&cx);
         program = result?;
         stopper.finish()?;
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use sic_core::framework::{Diagnostic, Error, cleanup};
+use sic_core::framework::{Context, Diagnostic, Error, cleanup};
 
 /// The files that a command reads.
 #[derive(Default)]
@@ -25,6 +25,12 @@ impl Inputs {
         }
         Ok(())
     }
+}
+
+/// Shows what a build has to say apart from its errors: warnings, and what outside passes wrote.
+pub fn remarks(cx: &Context) {
+    to_stderr(&cx.warnings.take_coloured(&cx.sources));
+    to_stderr(&cx.chatter);
 }
 
 /// Refuses an output that names a folder, before any work is done for it.

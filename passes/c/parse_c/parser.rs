@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use crate::framework::{Combinators, Context, Cursor, Parsed, Scopes, Symbol, Target};
 use crate::lang::c::surface::Expr;
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
-use crate::lang::c::{CSettings, Flags};
+use crate::lang::c::{CSettings, Flags, Warner};
 
 pub struct Parser<'a> {
     cursor: Cursor<'a, Token>,
@@ -17,6 +17,7 @@ pub struct Parser<'a> {
     pub target: Target,
     /// Whether `inline` has the meaning that gcc gave it before C99 had one.
     pub has_gnu_inline: bool,
+    pub warner: Warner,
 }
 
 /// The cursor's methods are the parser's too, so that a rule can say `self.eat(…)`.
@@ -40,6 +41,7 @@ impl<'a> Parser<'a> {
             cursor: Cursor::new(tokens),
             is_type: Scopes::default(),
             function: None,
+            warner: Warner::new(cx),
             target: cx.settings.target,
             has_gnu_inline: matches!(
                 cx.settings.get::<CSettings>().standard.as_deref(),

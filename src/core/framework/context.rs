@@ -9,7 +9,7 @@ use std::time::Instant;
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::view::Notes;
-use super::{Declarations, Diagnostic, Settings, Sources};
+use super::{Declarations, Diagnostic, Settings, Severity, Sources, Warnings};
 
 /// Enough to keep the threads busy, and few enough that each may do some work that is not its own.
 const MOST_BATCHES: usize = 16;
@@ -29,6 +29,8 @@ pub struct Context {
     pub nanoseconds: Counters,
     /// What the running pass can tell a viewer about its work.
     pub notes: Notes,
+    /// What passes have [warned](Context::warn) of.
+    pub warnings: Warnings,
     /// What outside passes that succeeded wrote on standard error.
     pub chatter: String,
     /// What plugins have added to the compiler that runs this build.
@@ -49,7 +51,7 @@ pub(super) enum Survey {
 }
 
 impl Context {
-    /// A context for a side build: the same files and settings, and no reports or counts.
+    /// A context for a side build: the same files and settings, and no reports, warnings or counts.
     pub fn fork(&self) -> Context {
         Context {
             sources: self.sources.clone(),
@@ -59,10 +61,11 @@ impl Context {
         }
     }
 
-    /// A context for one thread's share of the program, which adds to the same counts.
+    /// A context for one thread's share of the program, which adds to the same counts and warnings.
     pub(super) fn for_thread(&self) -> Context {
         let (counters, nanoseconds) = (self.counters.clone(), self.nanoseconds.clone());
-        Context { counters, nanoseconds, notes: self.notes.clone(), ..self.fork() }
+        let (notes, warnings) = (self.notes.clone(), self.warnings.clone());
+        Context { counters, nanoseconds, notes, warnings, ..self.fork() }
     }
 
     /// In a function pass, the [summary](super::Routine::declarations) of the module's globals,
@@ -115,18 +118,36 @@ impl Context {
         parts: Vec<T>,
         translate: impl Fn(T, &mut Context) -> Option<U> + Sync,
     ) -> Option<Vec<U>> {
+        let warnings = Warnings::default();
         let attempt = |part| {
-            let mut cx = self.for_thread();
+            let mut cx = Context { warnings: warnings.clone(), ..self.for_thread() };
             translate(part, &mut cx).filter(|_| cx.reported.is_empty())
         };
-        parts.into_par_iter().map(attempt).collect()
+        let results = parts.into_par_iter().map(attempt).collect::<Option<_>>()?;
+        self.warnings.absorb(&warnings);
+        Some(results)
     }
 
     /// Reports a mistake in the user's program, and lets the pass go on to find more.
     ///
     /// The build fails before the next pass that does not tolerate errors.
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.reported.push(diagnostic);
+        match diagnostic.severity {
+            Severity::Error => self.reported.push(diagnostic),
+            Severity::Warning => self.warn(diagnostic),
+        }
+    }
+
+    /// Warns of something in the user's program that does not stop the build.
+    ///
+    /// Warnings are shown when the build ends, even if it fails: each once, in source order.
+    pub fn warn(&self, diagnostic: Diagnostic) {
+        self.warnings.add(Diagnostic { severity: Severity::Warning, ..diagnostic });
+    }
+
+    /// Reports the warnings that are to be treated as errors.
+    pub(super) fn report_fatal_warnings(&mut self) {
+        self.reported.extend(self.warnings.take_errors());
     }
 
     /// How many mistakes have been reported.

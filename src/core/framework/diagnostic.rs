@@ -2,15 +2,27 @@
 
 use super::Span;
 
-/// An error message. Build it up from [`Diagnostic::error`].
+/// A message. Build it up from [`Diagnostic::error`] or [`Diagnostic::warning`].
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostic {
+    /// Whether it fails the build.
+    pub severity: Severity,
     /// What is wrong, in the user's words.
     pub message: String,
     /// The places to underline. The first is where it went wrong.
     pub labels: Vec<Label>,
     /// The lines below the source.
     pub footnotes: Vec<Footnote>,
+}
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Severity {
+    /// The program cannot be compiled.
+    #[default]
+    Error,
+    /// It can, but it may not do what its author meant.
+    Warning,
 }
 
 /// An underlined place.
@@ -35,6 +47,11 @@ impl Diagnostic {
     /// An error with no place yet.
     pub fn error(message: impl Into<String>) -> Self {
         Diagnostic { message: message.into(), ..Diagnostic::default() }
+    }
+
+    /// A warning with no place yet. Give it to [`Context::warn`](super::Context::warn).
+    pub fn warning(message: impl Into<String>) -> Self {
+        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) }
     }
 
     /// Marks where it went wrong.

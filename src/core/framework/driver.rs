@@ -52,6 +52,7 @@ impl Step {
         let stopwatch = cx.stopwatch();
         let result = catch_panic(|| self.stage.run(program, cx));
         cx.charge(self.name, stopwatch);
+        cx.report_fatal_warnings();
         result.map_err(|panic| {
             Error::pass(panic.diagnostic(format_args!("the pass `{}`", self.name)))
         })?
@@ -105,6 +106,7 @@ impl Driver<'_, '_> {
                 }
             };
             if by_function.max(by_pieces) > 0 {
+                self.cx.report_fatal_warnings();
                 self.link_extensions(&mut *program)?;
             }
             nodes = &nodes[by_function.max(by_pieces).max(1)..];

@@ -4,13 +4,17 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Diagnostic, Footnote, Label, SourceFile, Sources};
+use super::{Diagnostic, Footnote, Label, Severity, SourceFile, Sources};
 
 /// The labels that fall in one file: their ranges in it, and whether each is the main one.
 type Marks<'a> = Vec<(Range<usize>, &'a Label, AnnotationKind)>;
 
 pub(super) fn render(diagnostic: &Diagnostic, sources: &Sources, renderer: &Renderer) -> String {
-    let mut group = Group::with_title(Level::ERROR.primary_title(&diagnostic.message));
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+    };
+    let mut group = Group::with_title(level.primary_title(&diagnostic.message));
     for (file, marks) in marks_by_file(diagnostic, sources) {
         group = group.element(snippet(file, marks));
     }
@@ -47,8 +51,15 @@ fn snippet<'a>(
     file: &'a SourceFile,
     marks: Marks<'a>,
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-    let mut snippet = Snippet::source(file.text.as_str()).path(file.name.as_str());
+    // The renderer takes time for all the text that it is given, so it gets only the marked lines.
+    let (line, start) = file.line_at(marks.iter().map(|mark| mark.0.start).min().unwrap_or(0));
+    let last = marks.iter().map(|mark| mark.0.end).max().unwrap_or(0);
+    let (line, start) = if last == file.text.len() { (1, 0) } else { (line, start) };
+    let end = file.text[last..].find('\n').map_or(file.text.len(), |offset| last + offset + 1);
+    let mut snippet =
+        Snippet::source(&file.text[start..end]).line_start(line).path(file.name.as_str());
     for (range, label, kind) in marks {
+        let range = range.start - start..range.end - start;
         let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
         snippet = snippet.annotation(kind.span(range).label(text));
     }
