@@ -33,6 +33,7 @@ mod lowering;
 mod lvalues;
 mod probes;
 mod provenance;
+mod returns_twice;
 mod scopes;
 mod sequencing;
 mod symbols;

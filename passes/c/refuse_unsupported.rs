@@ -2,38 +2,44 @@
 //!
 //!     void f(void) { __asm__("nop"); }    =>    an error that names inline assembly
 //!
-//! That is inline assembly, `long double` values, `setjmp` and objects that are too large. Types
+//! That is inline assembly, `long double` values and objects that are too large. Types
 //! that cannot even be checked, such as `_Complex`, were refused where they were used.
 
 use rustc_hash::FxHashMap;
 
-use crate::framework::{Context, Diagnostic, Span, Symbol};
+use crate::framework::{Context, Diagnostic, Os, Span};
 use crate::lang::c::needed::{
     self, Expr, ExprKind, Function, Global, Linkage, Stmt, StmtKind, Visit,
 };
-use crate::lang::c::{Ident, Layouts, MAX_FRAME_BYTES, MAX_STATIC_BYTES, Type, supported};
+use crate::lang::c::{Flag, Ident, Layouts, MAX_FRAME_BYTES, MAX_STATIC_BYTES, Type, supported};
 use crate::lang::runtime;
-
-/// When these return again, a local may no longer be where the optimiser put it.
-const RETURNING_TWICE: [&str; 6] =
-    ["setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext"];
+use crate::lang::tac::StackOp;
 
 #[sic::pass]
 pub fn refuse_unsupported(program: needed::Program, cx: &mut Context) -> supported::Program {
-    let imported = program.globals.iter().filter(|global| global.linkage == Linkage::Imported);
-    let returning_twice =
-        imported.filter(|global| RETURNING_TWICE.contains(&global.symbol.as_str()));
-    let returning_twice = returning_twice.map(|global| (global.name, global.symbol)).collect();
+    let is_windows = cx.settings.target.os == Os::Windows;
+    let globals = program.globals.iter().filter(|_| is_windows);
+    let linux_only = globals.filter_map(|it| Some((it.name, linux_only(it)?))).collect();
     let layouts = Layouts::new(&program.records);
-    Inspector { layouts, returning_twice, static_bytes: 0, frame_bytes: 0, cx }
-        .visit_program(&program);
+    Inspector { layouts, linux_only, static_bytes: 0, frame_bytes: 0, cx }.visit_program(&program);
     let needed::Program { records, globals, functions } = program;
     supported::Program { records, globals, functions }
 }
 
+/// What to call a function that would need more of Windows's unwind tables than sic writes.
+fn linux_only(global: &Global) -> Option<&'static str> {
+    let is_alloca = global.linkage == Linkage::Imported
+        && (global.symbol.as_str() == "alloca" || global.symbol == StackOp::Allocate.symbol());
+    match is_alloca {
+        true => Some("alloca"),
+        false => global.flags.has(Flag::ReturnsTwice).then(|| global.name.text().as_str()),
+    }
+}
+
 struct Inspector<'a> {
     layouts: Layouts,
-    returning_twice: FxHashMap<Ident, Symbol>,
+    /// The functions that the target lacks, each with its name for messages.
+    linux_only: FxHashMap<Ident, &'static str>,
     static_bytes: u64,
     frame_bytes: u64,
     cx: &'a mut Context,
@@ -113,11 +119,8 @@ impl Visit<'_> for Inspector<'_> {
         }
         match &expr.kind {
             ExprKind::Var { name } => {
-                if let Some(symbol) = self.returning_twice.get(name) {
-                    self.refuse(
-                        expr.span,
-                        format!("`{}` is not supported", symbol.as_str().trim_start_matches('_')),
-                    );
+                if let Some(name) = self.linux_only.get(name) {
+                    self.refuse(expr.span, format!("`{name}` is not supported on Windows"));
                 }
             }
             ExprKind::Call { args, .. } => {

@@ -74,7 +74,6 @@ impl Resolver<'_> {
     fn undeclared(&mut self, name: Symbol) -> Ident {
         let text = name.as_str();
         let mut mistake = Diagnostic::error(match text {
-            "__builtin_alloca" => "`alloca` is not supported".to_owned(),
             _ if text.starts_with("__atomic_") || text.starts_with("__sync_") => {
                 format!("atomics, such as `{text}`, are not supported")
             }

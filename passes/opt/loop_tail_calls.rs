@@ -36,7 +36,7 @@ pub fn loop_tail_calls(
     #[default(true)]
     accumulate: bool,
 ) -> Ssa {
-    if !function.objects.is_empty() || !function.passing.is_plain() {
+    if !function.objects.is_empty() || !function.passing.is_plain() || function.needs_own_frame() {
         return Ssa(function);
     }
     let find = |block| TailCall::find(block, function.symbol);

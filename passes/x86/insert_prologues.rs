@@ -166,7 +166,8 @@ fn lower_by_pages(pages: u32) -> Vec<InstKind> {
 fn epilogue(frame: &Frame) -> Vec<InstKind> {
     let pops = frame.pushed().rev().map(|reg| InstKind::Pop { dest: reg.into() });
     let loads = frame.stored().map(|(reg, place)| InstKind::mov(Oword, reg, place));
-    loads.chain(move_rsp(BinaryOp::Add, frame.reserved())).chain(pops).collect()
+    let rest = loads.chain(move_rsp(BinaryOp::Add, frame.reserved())).chain(pops);
+    frame.free_dynamic_area().into_iter().chain(rest).collect()
 }
 
 fn move_rsp(op: BinaryOp, bytes: u32) -> Option<InstKind> {

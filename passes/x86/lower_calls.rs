@@ -34,6 +34,8 @@ pub fn lower_calls(
     #[default(true)]
     frame_pointer: bool,
 ) -> Lowered {
+    let keeps_frame = function.frame.frame_pointer;
+    let frame_pointer = frame_pointer || keeps_frame;
     let mut lowering = Lowering {
         convention: function.convention(),
         incoming: function.incoming(),
@@ -44,7 +46,7 @@ pub fn lower_calls(
         insts: Vec::new(),
         pos: function.pos,
     };
-    lowering.enter(&function);
+    lowering.enter(&function, keeps_frame);
     for block in &mut function.blocks {
         lowering.insts.reserve(block.insts.len());
         block.insts.drain(..).for_each(|inst| lowering.inst(inst));
@@ -63,7 +65,7 @@ struct Lowering {
     /// The registers and stack that the function's own parameters take.
     incoming: Placer,
     /// The address at which the caller wants the result, if that is returned in memory.
-    result_address: Option<Var>,
+    result_address: Option<Operand>,
     /// The register save area of a variadic function.
     saved_registers: Option<Address>,
     frame: Frame,
@@ -89,9 +91,17 @@ impl Lowering {
     }
 
     /// Copies the parameters to virtual registers, at the function's entry.
-    fn enter(&mut self, function: &Function) {
+    fn enter(&mut self, function: &Function, keeps_frame: bool) {
         let mut placer = self.convention.placer(function.result_shape.as_ref());
-        self.result_address = placer.result_address.map(|reg| self.temporary(Size::Qword, reg));
+        if let Some(reg) = placer.result_address {
+            // A call that returns twice may need it after a virtual register would seem dead.
+            let place: Operand = match keeps_frame {
+                true => self.frame.add_object(8, 8).into(),
+                false => self.vars.temporary().into(),
+            };
+            self.mov(Size::Qword, place.clone(), reg);
+            self.result_address = Some(place);
+        }
         for Param { var, size, shape } in &function.params {
             let route = placer.place(*size, shape.as_ref());
             match shape.as_ref().filter(|shape| !self.convention.passes_copy(shape)) {

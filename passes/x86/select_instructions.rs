@@ -26,7 +26,9 @@ mod memory;
 mod objects;
 mod overflow;
 mod patterns;
+mod returns_twice;
 mod selector;
+mod stack;
 mod tail_calls;
 mod vectors;
 
@@ -34,8 +36,8 @@ use history::History;
 use selector::Selector;
 
 use crate::framework::{Context, FunctionPass};
-use crate::lang::tac::Bare;
-use crate::lang::x86::{Abi, Frame, Function, Param, Selected};
+use crate::lang::tac::{Bare, ExternAttributes};
+use crate::lang::x86::{Abi, Function, Param, Selected};
 
 #[sic::pass(known_as("instruction selection", "isel", "maximal munch"))]
 pub struct SelectInstructions {
@@ -54,7 +56,9 @@ impl FunctionPass for SelectInstructions {
         let mut ids = cfg.blocks();
         function.blocks.retain(|_| ids.next().is_some_and(|id| cfg.is_reachable(id)));
 
-        let mut frame = Frame::default();
+        returns_twice::save_variables(&mut function, ExternAttributes::of(cx));
+
+        let mut frame = stack::empty_frame(&function);
         let objects = objects::lay_out(&mut function.objects, &mut frame);
 
         let abi = Abi::from(cx.settings.target);

@@ -19,10 +19,12 @@ pub enum Flag {
     Wrapv,
     /// As `-fno-strict-aliasing`, for one function.
     NoStrictAliasing,
+    /// A call of it may return more than once, as one of `setjmp` does.
+    ReturnsTwice,
 }
 
 impl Flag {
-    const ALL: [Flag; 8] = [
+    const ALL: [Flag; 9] = [
         Flag::NoInline,
         Flag::AlwaysInline,
         Flag::NoClone,
@@ -31,6 +33,7 @@ impl Flag {
         Flag::FenvAccess,
         Flag::Wrapv,
         Flag::NoStrictAliasing,
+        Flag::ReturnsTwice,
     ];
 }
 
@@ -80,6 +83,7 @@ impl fmt::Display for Flag {
             Flag::FenvAccess => "fenv_access",
             Flag::Wrapv => "wrapv",
             Flag::NoStrictAliasing => "no_strict_aliasing",
+            Flag::ReturnsTwice => "returns_twice",
         })
     }
 }

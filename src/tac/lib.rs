@@ -45,7 +45,7 @@ pub use ir::{
     Access, Alias, Arg, Attribute, BinaryOp, Block, Builder, Callee, Cond, Datum, Effect, Expr,
     Extern, ExternAttributes, Function, Globals, Inst, InstKind, Intrinsic, Item, Label, LaneOp,
     Lifetime, MemoryType, Object, Operand, PackedOp, Param, Passing, Probe, Shape, Signature,
-    SymbolAttribute, TailCallBuffer, Target, Terminator, Test, Ty, UnaryOp, Var, is_dense,
+    StackOp, SymbolAttribute, TailCallBuffer, Target, Terminator, Test, Ty, UnaryOp, Var, is_dense,
 };
 pub use results::{
     BlockDominance, BlockLiveness, DominatorTree, DominatorTrees, FunctionLiveness, LiveSets,

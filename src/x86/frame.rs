@@ -18,12 +18,17 @@ pub const PAGE_BYTES: u32 = 4096;
 /// A function's part of the stack. From high addresses to low, the stack holds: the `Incoming`
 /// area; the return address; the caller's rbp, if there is a frame pointer, which points here; the
 /// saved general registers; the saved vector registers, at a multiple of 16; the `Local` area; the
-/// padding; and the `Outgoing` area, where rsp points.
+/// `Dynamic` area; the padding; and the `Outgoing` area, where rsp points.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Frame {
-    /// Whether rbp points at the frame.
+    /// Whether rbp points at the frame. In `x86-selected` this asks for a frame pointer, and for
+    /// the frame to stay until the function returns.
     pub frame_pointer: bool,
+    /// Whether it has a `Dynamic` area. Then `rsp` moves as the function runs, so the frame needs
+    /// a frame pointer.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_dynamic: bool,
     /// The callee-saved registers that the function writes, apart from the frame pointer.
     pub saved: RegSet,
     /// The size of the `Local` area, in bytes.
@@ -46,6 +51,9 @@ pub enum Area {
     Incoming,
     /// The arguments of the calls that it makes.
     Outgoing,
+    /// What it allocates as it runs. This area is empty after the prologue, and grows downwards as
+    /// `rsp` is lowered, so its start is the newest allocation. It holds no slots.
+    Dynamic,
 }
 
 /// A place on the stack.
@@ -95,7 +103,7 @@ impl Frame {
         gap + stored + self.locals + self.padding + self.outgoing
     }
 
-    /// The bytes between `rsp` and the return address.
+    /// The bytes between `rsp` and the return address, while the `Dynamic` area is empty.
     pub fn depth(&self) -> u32 {
         self.pushed_bytes() + self.reserved()
     }
@@ -105,9 +113,20 @@ impl Frame {
         8 * (u32::from(self.frame_pointer) + general.len() as u32)
     }
 
+    /// Whether the instruction is a `mov rsp, ...`, by which the `Dynamic` area grows or shrinks.
+    pub fn is_resized_by(&self, kind: &InstKind) -> bool {
+        self.is_dynamic && matches!(kind, InstKind::Mov { dest: Operand::Reg(Reg::Rsp), .. })
+    }
+
+    /// The instruction that frees the whole `Dynamic` area, with which the epilogue then starts.
+    pub fn free_dynamic_area(&self) -> Option<InstKind> {
+        let bottom = Address::at(Reg::Rbp, 8 - self.depth() as i32);
+        self.is_dynamic.then(|| InstKind::lea(Reg::Rsp, bottom))
+    }
+
     /// Whether the prologue must have run before this instruction does.
     pub fn is_needed_by(&self, kind: &InstKind) -> bool {
-        let mut is_needed = matches!(kind, InstKind::Call { .. });
+        let mut is_needed = matches!(kind, InstKind::Call { .. }) || self.is_resized_by(kind);
         kind.operands(|operand, role, _| {
             let is_saved = matches!(*operand, Operand::Reg(reg) if self.saved.contains(reg));
             is_needed |= operand.is_in_frame() || (is_saved && role.writes());
@@ -128,11 +147,11 @@ impl Frame {
     pub fn locate(&self, slot: Slot) -> (Reg, i32) {
         let area = match slot.area {
             Area::Outgoing => 0,
-            Area::Local => self.outgoing + self.padding,
+            Area::Local | Area::Dynamic => self.outgoing + self.padding,
             Area::Incoming => self.depth() + 8,
         };
         let above_rsp = (area + slot.offset) as i32;
-        if self.frame_pointer && slot.area != Area::Outgoing {
+        if self.frame_pointer && matches!(slot.area, Area::Local | Area::Incoming) {
             (Reg::Rbp, above_rsp - (self.depth() - 8) as i32)
         } else {
             (Reg::Rsp, above_rsp)

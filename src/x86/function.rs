@@ -199,7 +199,8 @@ impl Function {
     pub fn can_leave_for(&self, call: &Invocation) -> bool {
         let is_special =
             self.convention().uses_seh && matches!(call.callee, Callee::Indirect { .. });
-        self.frame.locals == 0 && !is_special && self.can_jump_to(call)
+        let is_dispensable = self.frame.locals == 0 && !self.frame.frame_pointer;
+        is_dispensable && !is_special && self.can_jump_to(call)
     }
 
     /// Whether `kind` is written after the prefix [`REX_W`](crate::REX_W). That changes nothing for

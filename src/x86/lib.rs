@@ -85,6 +85,9 @@ sic_core::function_language! {
     ///   register is written but rsi and rdi.
     /// - Nothing names `rsp`, `r11` or `xmm15` (on Windows `xmm5`), nor `r10` in a function with an
     ///   address whose base or index is not a real register. Later passes need them.
+    /// - A frame that asks for a frame pointer may be reached through any of its areas. If it is
+    ///   also dynamic, a `Mov` may write `rsp`, and must keep that a multiple of 16 bytes below
+    ///   where the prologue left it.
     /// - All functions have one `abi`.
     pub struct Selected(Function);
     name: "x86-selected", verify: verify::at(Stage::Selected),
@@ -157,6 +160,8 @@ sic_core::function_language! {
     ///
     /// - `rsp` changes only by `Push`, `Pop`, `ProbeLoop`, adding an `Imm`, and subtracting one of
     ///   at most 4096. All paths to a block move it equally far.
+    /// - In a dynamic frame it also changes by `Mov`, and each epilogue starts with a `Lea` that
+    ///   puts it back.
     /// - On Windows it falls only in the first block: by pushes, and then in one step of any size.
     ///   A step of 4096 or more follows a `Probe`.
     /// - The whole frame is allocated wherever a slot is used, a saved register is changed or a

@@ -235,6 +235,7 @@ impl Display for Area {
             Area::Local => "local",
             Area::Incoming => "incoming",
             Area::Outgoing => "outgoing",
+            Area::Dynamic => "dynamic",
         })
     }
 }
@@ -258,10 +259,12 @@ impl Display for Address {
 
 impl Display for Frame {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let Frame { frame_pointer, saved, locals, aligns_locals, padding, outgoing } = self;
+        let Frame { frame_pointer, is_dynamic, saved, locals, aligns_locals, padding, outgoing } =
+            self;
         let pointer = if *frame_pointer { "frame pointer, " } else { "" };
+        let dynamic = if *is_dynamic { "dynamic, " } else { "" };
         let aligned = if *aligns_locals { " aligned" } else { "" };
-        write!(f, "{pointer}saved {saved}, locals {locals}{aligned}, ")?;
+        write!(f, "{pointer}{dynamic}saved {saved}, locals {locals}{aligned}, ")?;
         write!(f, "padding {padding}, outgoing {outgoing}")
     }
 }

@@ -5,9 +5,12 @@
 //! are made from these facts.
 //!
 //! They are read from the instructions themselves, so they hold wherever a pass has put the prologues
-//! and epilogues. `x86-framed` moves `rsp` only by constants, so no frame pointer is needed.
+//! and epilogues. Most functions move `rsp` only by constants, so they need no frame pointer. In a
+//! dynamic frame the distance from `rsp` is not known, and the unwinder starts from rbp instead.
 
-use super::{Address, BinaryOp, Function, InstKind, Operand, Place, Reg, RegSet, Size};
+use super::{
+    Address, BinaryOp, Frame, Function, InstKind, Operand, Place, Reg, RegSet, SCRATCH, Size,
+};
 
 /// The part of a frame that has been built. A depth is a number of bytes below the return address.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,6 +21,8 @@ pub struct UnwindState {
     pub saved: RegSet,
     /// Whether `rsp` is still on its way down, in a `ProbeLoop`. `depth` is then that of r11.
     pub is_probing: bool,
+    /// Whether a dynamic frame has its frame pointer, which then lies at a depth of 8.
+    pub is_anchored: bool,
     save_depths: [u32; Reg::COUNT],
 }
 
@@ -35,6 +40,15 @@ impl UnwindState {
         self.saved.contains(reg).then_some(self.save_depths[reg as usize])
     }
 
+    /// The register from which an unwinder finds the frame, and the depth at which that points.
+    pub fn base(&self) -> (Reg, u32) {
+        match (self.is_anchored, self.is_probing) {
+            (true, _) => (Reg::Rbp, 8),
+            (false, true) => (SCRATCH, self.depth),
+            (false, false) => (Reg::Rsp, self.depth),
+        }
+    }
+
     /// The registers that the two states do not save in the same place.
     pub fn saved_differently(&self, other: &UnwindState) -> RegSet {
         let mut different = (self.saved - other.saved) | (other.saved - self.saved);
@@ -49,7 +63,7 @@ impl UnwindState {
     }
 
     /// Applies the effect of one instruction, and says whether that changed anything.
-    fn apply(&mut self, kind: &InstKind, callee_saved: RegSet) -> bool {
+    fn apply(&mut self, kind: &InstKind, frame: &Frame, callee_saved: RegSet) -> bool {
         let unsaved = callee_saved - self.saved;
         match *kind {
             InstKind::Push { ref src } => {
@@ -60,7 +74,15 @@ impl UnwindState {
                     self.save(reg, self.depth);
                 }
             }
-            InstKind::Pop { .. } => self.grow(-8),
+            InstKind::Pop { ref dest } => {
+                self.grow(-8);
+                self.is_anchored &= *dest != Reg::Rbp.into();
+            }
+            InstKind::Mov { dest: Operand::Reg(Reg::Rbp), src: Operand::Reg(Reg::Rsp), .. }
+                if frame.is_dynamic =>
+            {
+                self.is_anchored = true;
+            }
             InstKind::ProbeLoop { bytes } => self.grow(bytes.into()),
             InstKind::Mov { size, dest: Operand::Mem(ref address), src: Operand::Reg(reg) }
                 if size.bytes() == 16 && unsaved.contains(reg) =>
@@ -125,7 +147,7 @@ impl Function {
             let mut state = entry_states[block].expect("a path has led here");
             let code = &self.blocks[block];
             for (executed, inst) in (1..).zip(&code.insts) {
-                if state.apply(&inst.kind, callee_saved) {
+                if state.apply(&inst.kind, &self.frame, callee_saved) {
                     if matches!(inst.kind, InstKind::ProbeLoop { .. }) {
                         let state = UnwindState { is_probing: true, ..state };
                         within_blocks.push(UnwindChange { block, executed: executed - 1, state });

@@ -146,9 +146,9 @@ fn what_is_not_supported_is_refused_by_name() {
         "int e __attribute__((cleanup(f)));",
         "typedef int v __attribute__((vector_size(16))); v g;",
         "struct s { _Atomic int n; }; sizeof(struct s);",
-        "__builtin_alloca(n);",
+        "__builtin_frame_address(1);",
     ];
-    let afterwards = ["n * 1.5L;", "__asm__(\"nop\");", "int _setjmp(void *); _setjmp(0);"];
+    let afterwards = ["n * 1.5L;", "__asm__(\"nop\");"];
     let messages = [&while_checking[..], &afterwards]
         .map(|lines| one_message_each("void f(int n) {", lines, "}"));
     let others = [

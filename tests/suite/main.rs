@@ -14,6 +14,7 @@ mod c_passes;
 mod c_pragmas;
 mod c_programs;
 mod c_rules;
+mod c_stack;
 mod check;
 mod cli;
 mod containers;

@@ -8,8 +8,11 @@ use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::c::jumping::Storage;
 use crate::lang::c::typed::{Global, Linkage};
-use crate::lang::c::{Flags, Kind, Type, rules};
+use crate::lang::c::{Flag, Flags, Kind, Type, rules};
 use crate::symbol;
+
+/// The library's headers do not say that these return twice, so they are known by their names.
+const RETURNING_TWICE: [&str; 4] = ["setjmp", "sigsetjmp", "vfork", "getcontext"];
 
 /// What the declarations of a global have said so far.
 pub struct Declared {
@@ -108,6 +111,9 @@ impl Checker<'_> {
         declared.global.ty = merged;
         declared.global.align = declared.global.align.max(align);
         declared.global.flags = declared.global.flags.union(attributes.flags);
+        if is_function && RETURNING_TWICE.contains(&name.text().as_str().trim_start_matches('_')) {
+            declared.global.flags = declared.global.flags.with(Flag::ReturnsTwice);
+        }
         // Of two `__asm__` labels, gcc keeps the first.
         if let Some(symbol) = attributes.symbol.filter(|_| declared.global.symbol == name.into()) {
             declared.global.symbol = symbol;
@@ -178,8 +184,9 @@ impl Checker<'_> {
                     &format!("`{}` is `static`, but is never defined", global.name),
                 )?;
             }
-            // They are about its definition, which is in another file.
-            global.flags = Flags::default();
+            // The others are about its definition, which is in another file.
+            let kept: Vec<_> = global.flags.iter().filter(|&it| it == Flag::ReturnsTwice).collect();
+            global.flags = Flags::from(kept);
             return Ok(declared.is_mentioned.then_some(global));
         }
         self.refuse_attribute(unsupported, global.span)?;

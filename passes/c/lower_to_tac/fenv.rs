@@ -80,6 +80,8 @@ impl Lowering<'_, '_> {
     pub fn fenced_callee(&mut self, callee: Callee) -> Callee {
         let address = match callee {
             _ if self.fenv_cell.is_none() => return callee,
+            // The back end must see which function this is.
+            Callee::Direct { symbol } if self.symbols.returns_twice(symbol) => return callee,
             Callee::Direct { symbol } => self.code.value(Ty::I64, self.symbols.address_of(symbol)),
             Callee::Indirect { address } => address,
             Callee::Intrinsic { .. } => return callee,

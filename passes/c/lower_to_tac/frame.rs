@@ -29,11 +29,18 @@ impl<'a> Lowering<'a, '_> {
     pub fn function(mut self, function: &low::Function) -> &'a mut Function {
         let mut addressed = Addressed(FxHashSet::default());
         addressed.visit_function(function);
+        let returns_twice = self.symbols.calls_what_returns_twice(function);
+        if returns_twice {
+            addressed.0.extend(function.params.iter().chain(&function.locals).map(|it| it.name));
+        }
         if self.adds_probes {
             self.unsequenced = sequencing::unsequenced(function);
         }
         function.params.iter().for_each(|param| self.receive(param, &addressed.0));
         function.locals.iter().for_each(|local| self.allocate_local(local, &addressed.0));
+        if returns_twice {
+            self.keep_frame(function);
+        }
         self.statements(&function.body);
 
         // `main` returns 0 from its end. What any other function returns there must not be used.
@@ -52,6 +59,9 @@ impl<'a> Lowering<'a, '_> {
         let types = function.params.iter().map(|param| param.ty);
         let fixed = function.variadic.then_some(function.params.len());
         lowered.passing = passing(types, function.result, fixed, self.layouts);
+        if returns_twice {
+            self.scopes.lifetimes.clear();
+        }
         for object in &mut lowered.objects {
             object.lifetime = self.scopes.lifetimes.get(&object.name).copied();
         }

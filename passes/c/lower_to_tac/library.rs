@@ -5,7 +5,8 @@ use super::types::lower_type;
 use crate::framework::Symbol;
 use crate::lang::c::{Type, low};
 use crate::lang::tac::{
-    Alias, Arg, Callee, Cond, Expr, InstKind, MemoryType, Operand, Passing, Test, Ty, UnaryOp,
+    Alias, Arg, Callee, Cond, Expr, InstKind, Intrinsic, MemoryType, Operand, Passing, StackOp,
+    Test, Ty, UnaryOp,
 };
 
 /// Beyond this the library's own loops are faster.
@@ -38,6 +39,14 @@ impl Lowering<'_, '_> {
             return (is_worth_it && CONSTANT.contains(&symbol.as_str()))
                 .then(|| self.early_call(symbol));
         };
+        // No library has this function: it must work on its caller's frame.
+        if symbol.as_str() == "alloca" && given[0].ty.is_integer() && result.is_scalar() {
+            let bytes = Arg::i64(self.convert(value, given[0].ty, Type::LONG));
+            let callee =
+                Callee::Intrinsic { intrinsic: Intrinsic::Stack { op: StackOp::Allocate } };
+            let address = self.plain_call(callee, vec![bytes], Passing::default(), Type::LONG);
+            return Some(self.convert(address, Type::LONG, result));
+        }
         if !result.is_scalar() || lower_type(result) != ty {
             return None;
         }

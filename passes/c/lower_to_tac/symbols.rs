@@ -22,6 +22,8 @@ pub struct Symbols<'a> {
     pub by_name: FxHashMap<Ident, &'a Global>,
     /// With `__asm__` labels, several names may share a symbol.
     pub definitions: FxHashMap<Symbol, Definition>,
+    /// The functions that may return twice.
+    pub returning_twice: Vec<Ident>,
     strings: FxHashMap<Bytes, Symbol>,
 }
 
@@ -60,7 +62,9 @@ impl<'a> Symbols<'a> {
                 Definition::OutsideFunction
             });
         }
-        Symbols { by_name, definitions, strings: FxHashMap::default() }
+        let returning_twice = program.globals.iter().filter(|it| it.flags.has(Flag::ReturnsTwice));
+        let returning_twice = returning_twice.map(|it| it.name).collect();
+        Symbols { by_name, definitions, returning_twice, strings: FxHashMap::default() }
     }
 
     pub fn address(&self, name: Ident) -> tac::Expr {
@@ -102,6 +106,7 @@ fn attributes(flag: Flag) -> &'static [Attribute] {
         Flag::NoClone => &[Attribute::NoClone],
         Flag::NoIpa => &[Attribute::NoInline, Attribute::NoClone, Attribute::NoIpa],
         Flag::Used => &[Attribute::Used],
+        Flag::ReturnsTwice => &[Attribute::ReturnsTwice, Attribute::NoInline, Attribute::NoClone],
         Flag::Wrapv | Flag::NoStrictAliasing => &[],
     }
 }

@@ -80,6 +80,7 @@ impl Parser<'_> {
             "always_inline" => Attribute::Flagged { flag: Flag::AlwaysInline },
             "noclone" => Attribute::Flagged { flag: Flag::NoClone },
             "noipa" => Attribute::Flagged { flag: Flag::NoIpa },
+            "returns_twice" => Attribute::Flagged { flag: Flag::ReturnsTwice },
             // sic never has the linker drop unused sections, so to keep it in the object is enough.
             "used" | "retain" => Attribute::Flagged { flag: Flag::Used },
             "may_alias" => Attribute::MayAlias,

@@ -82,6 +82,16 @@ void __builtin_trap(void) __asm__("abort");
 
 void __builtin_compiler_barrier(void) __asm__("__intrinsic.barrier");
 
+void *__builtin_alloca(__builtin_word) __asm__("__intrinsic.allocate_stack");
+
+static inline void *__builtin_round_up_address(void *__address, __builtin_word __align) {
+    return (char *)__address + (-(__builtin_word)__address & (__align - 1));
+}
+
+void *__builtin_own_frame_address(void) __asm__("__intrinsic.frame_address");
+
+void *__builtin_own_return_address(void) __asm__("__intrinsic.return_address");
+
 void __builtin_abort(void) __asm__("abort");
 
 int __builtin_abs(int) __asm__("abs");

@@ -3,6 +3,10 @@
 #define __builtin_object_size(pointer, kind) ((kind) & 2 ? 0 : ~(__SIZE_TYPE__)0)
 #define __builtin_dynamic_object_size(pointer, kind) __builtin_object_size(pointer, kind)
 #define __builtin_flt_rounds() 1
+#define __builtin_alloca_with_align(size, bits) __builtin_round_up_address(__builtin_alloca((size) + (bits) / 8 - 1), (bits) / 8)
+#define __builtin_frame_address(level) (__extension__({ _Static_assert((level) == 0, "`__builtin_frame_address` is supported only with the level 0"); __builtin_own_frame_address(); }))
+#define __builtin_return_address(level) (__extension__({ _Static_assert((level) == 0, "`__builtin_return_address` is supported only with the level 0"); __builtin_own_return_address(); }))
+#define __builtin_extract_return_addr(address) ((void *)(address))
 #define __builtin_offsetof(type, member) ((__SIZE_TYPE__)&((__typeof__(type) *)0)->member)
 #define __builtin_types_compatible_p(a, b) _Generic((const volatile __typeof__(a) *)0, const volatile __typeof__(b) *: 1, default: 0)
 #define __builtin_choose_expr(which, a, b) _Generic((char (*)[1 + !!(which)])0, char (*)[2]: a, default: b)

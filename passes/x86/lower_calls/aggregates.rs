@@ -54,9 +54,9 @@ impl Lowering {
     }
 
     pub(super) fn return_aggregate(&mut self, pointer: Operand, shape: &Shape) {
-        if let Some(dest) = self.result_address {
-            let src = self.pointed_at(pointer);
-            self.copy(Address::at(dest, 0), src, shape.bytes);
+        if let Some(dest) = self.result_address.clone() {
+            let (into, src) = (self.pointed_at(dest.clone()), self.pointed_at(pointer));
+            self.copy(into, src, shape.bytes);
             return self.mov(Qword, self.convention.result(Class::General), dest);
         }
         let route = self.convention.result_route(Qword, Some(shape));

@@ -7,12 +7,13 @@ impl Selector<'_> {
     pub fn intrinsic(
         &mut self,
         intrinsic: Intrinsic,
-        _result: Option<tac::Param>,
-        _args: &[tac::Arg],
+        result: Option<tac::Param>,
+        args: &[tac::Arg],
     ) {
         match intrinsic {
             // No pass of the back end reorders accesses to memory.
             Intrinsic::Barrier {} => {}
+            Intrinsic::Stack { op } => self.stack_operation(op, result, args),
         }
     }
 }

@@ -21,7 +21,7 @@ use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, Encoding, Format, Register, X86_64}
 use super::{ENCODABLE, SectionWriter, address_of};
 use crate::encoding::Placed;
 use crate::{Section, SectionKind};
-use sic_x86::{Class, Reg, SCRATCH, UnwindState};
+use sic_x86::{Class, Reg, UnwindState};
 
 /// The length of every entry is a multiple of this, the size of an address in the table.
 pub const ENTRY_ALIGNMENT: usize = 4;
@@ -57,12 +57,12 @@ fn function_entry(position: usize, function: &Placed) -> FrameDescriptionEntry {
     let mut before = &UnwindState::default();
     for change in &function.fragment.unwind_changes {
         let (offset, now) = (function.offset(change.block, change.executed) as u32, &change.state);
-        if now.is_probing != before.is_probing {
-            let base = if now.is_probing { SCRATCH } else { Reg::Rsp };
+        let (base, depth) = now.base();
+        if base != before.base().0 {
             fde.add_instruction(offset, CallFrameInstruction::CfaRegister(register(base)));
         }
-        if now.depth != before.depth {
-            fde.add_instruction(offset, CallFrameInstruction::CfaOffset(below_cfa(now.depth)));
+        if depth != before.base().1 {
+            fde.add_instruction(offset, CallFrameInstruction::CfaOffset(below_cfa(depth)));
         }
         for reg in now.saved_differently(before).iter() {
             let rule = match now.save_depth(reg).map(below_cfa) {

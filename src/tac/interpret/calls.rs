@@ -82,8 +82,8 @@ impl<'a> Machine<'a, '_> {
         Err(Violation::new(format!("a call that is marked{allowed} does more than that")).into())
     }
 
-    /// Makes an object that lasts as long as the call that is starting.
-    fn push(&mut self, bytes: u64, align: u32) -> Outcome<u64> {
+    /// Makes an object that ends when its call does, if not before.
+    pub(super) fn push(&mut self, bytes: u64, align: u32) -> Outcome<u64> {
         let address = self.memory.allocate_blank(Kind::Stacked, bytes, align.into());
         let address = address.or(Err(Ending::Exhausted(Resource::Stack)))?;
         self.stacked.push(address);
@@ -194,6 +194,7 @@ impl<'a> Machine<'a, '_> {
             let address = self.push(object.bytes.into(), object.align)?;
             self.write(object.name, Ty::I64, Bits::known(address));
         }
+        self.frame.first_allocated = self.stacked.len();
         Ok(())
     }
 

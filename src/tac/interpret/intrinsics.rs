@@ -9,10 +9,11 @@ impl Machine<'_, '_> {
     pub(super) fn intrinsic(
         &mut self,
         intrinsic: Intrinsic,
-        _args: &[Arg],
+        args: &[Arg],
     ) -> Outcome<Option<Bits>> {
         match intrinsic {
             Intrinsic::Barrier {} => Ok(None),
+            Intrinsic::Stack { op } => self.stack_operation(op, args),
         }
     }
 }

@@ -7,6 +7,7 @@ mod calls;
 mod intrinsics;
 mod library;
 mod probes;
+mod stack;
 mod trace;
 mod values;
 mod vectors;
@@ -68,6 +69,8 @@ struct Frame<'a> {
     base: usize,
     /// Where its objects start in `stacked`.
     first_object: usize,
+    /// Where those start that it has allocated as it runs.
+    first_allocated: usize,
     /// The address of its variadic arguments.
     rest: u64,
     /// The most that the marks of the calls under way let it do.
@@ -103,6 +106,7 @@ impl<'a, 'h> Machine<'a, 'h> {
                 next: 0,
                 base: 0,
                 first_object: 0,
+                first_allocated: 0,
                 rest: 0,
                 allowed: Effect::Any,
             },

@@ -46,7 +46,7 @@ impl Machine<'_, '_> {
     /// so a pointer from the last iteration of a loop is of no use in the next.
     fn set_time(&mut self, now: u32) -> Outcome {
         let objects = &self.functions[self.frame.function].objects;
-        for (position, object) in (self.stacked.len() - objects.len()..).zip(objects) {
+        for (position, object) in (self.frame.first_allocated - objects.len()..).zip(objects) {
             let is_alive = object.lifetime.is_none_or(|it| (it.first..=it.last).contains(&now));
             match (self.stacked[position], is_alive) {
                 (ENDED, true) => {

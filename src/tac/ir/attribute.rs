@@ -30,6 +30,10 @@ pub enum Attribute {
     PreservesClasses,
     /// The extern never calls back into the program.
     Leaf,
+    /// A call of the function or the extern may return again, after its caller has gone on, as one
+    /// of C's `setjmp` does. The caller's variables then hold what they held as the call was last
+    /// made. The caller must [keep its frame](super::StackOp::KeepFrame).
+    ReturnsTwice,
 }
 
 /// Gives one attribute to one symbol.

@@ -11,7 +11,7 @@ use std::fmt::{self, Display, Formatter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Ty;
+use super::{StackOp, Ty};
 use sic_core::framework::Symbol;
 
 /// An operation that is written as a call.
@@ -20,6 +20,8 @@ use sic_core::framework::Symbol;
 pub enum Intrinsic {
     /// `()`: does nothing, but the optimiser moves no load or store across it.
     Barrier {},
+    /// An operation on the stack, or on the frame of the function that has it.
+    Stack { op: StackOp },
 }
 
 /// What the [symbol](Intrinsic::symbol) of an intrinsic starts with.
@@ -28,13 +30,16 @@ const PREFIX: &str = "__intrinsic.";
 impl Intrinsic {
     /// Every one.
     pub fn all() -> Vec<Intrinsic> {
-        vec![Intrinsic::Barrier {}]
+        let mut all = vec![Intrinsic::Barrier {}];
+        all.extend(StackOp::ALL.map(|op| Intrinsic::Stack { op }));
+        all
     }
 
     /// The types of its parameters, and of its result.
     pub fn types(self) -> (Vec<Ty>, Option<Ty>) {
         match self {
             Intrinsic::Barrier {} => (Vec::new(), None),
+            Intrinsic::Stack { op } => op.types(),
         }
     }
 
@@ -59,6 +64,7 @@ impl Display for Intrinsic {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Intrinsic::Barrier {} => write!(f, "barrier"),
+            Intrinsic::Stack { op } => f.write_str(op.name()),
         }
     }
 }

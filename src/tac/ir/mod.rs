@@ -20,6 +20,7 @@ mod probe;
 mod query;
 mod signature;
 pub(crate) mod spelling;
+mod stack;
 mod tail_call;
 mod types;
 
@@ -40,6 +41,7 @@ pub use packed::{LaneOp, PackedOp};
 pub use passing::{Passing, Shape};
 pub use probe::Probe;
 pub use signature::Signature;
+pub use stack::StackOp;
 pub use tail_call::TailCallBuffer;
 pub use types::{MemoryType, Ty};
 

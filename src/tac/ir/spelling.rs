@@ -54,7 +54,7 @@ spellings! { Cond:
 spellings! { Attribute:
     NoInline "no-inline"  AlwaysInline "always-inline"  NoClone "no-clone"  NoIpa "no-ipa"
     Used "used"  Allocator "allocator"  ReadOnly "read-only"  PreservesClasses "preserves-classes"
-    Leaf "leaf"
+    Leaf "leaf"  ReturnsTwice "returns-twice"
 }
 
 impl Display for Ty {

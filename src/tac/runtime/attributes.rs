@@ -15,7 +15,8 @@ pub fn extern_attributes(globals: &Globals, target: Target) -> ExternAttributes 
     let mut attributes = ExternAttributes::default();
     let externs: FxHashSet<Symbol> = globals.externs.iter().map(|it| it.symbol).collect();
     for &SymbolAttribute { symbol, attribute } in &globals.attributes {
-        if externs.contains(&symbol) {
+        // A back end must know that a callee returns twice, wherever it is defined.
+        if externs.contains(&symbol) || attribute == Attribute::ReturnsTwice {
             attributes.add(symbol, attribute);
         }
     }

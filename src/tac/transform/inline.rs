@@ -24,6 +24,7 @@ impl Function {
         let copies = self.passing.shapes.iter().flatten().map(|shape| shape.bytes as usize);
         self.passing.fixed.is_none()
             && self.object_bytes() + copies.sum::<usize>() <= MAX_FRAME_BYTES
+            && !self.needs_own_frame()
     }
 
     /// A copy with some calls inlined. `bodies` has an item for each of [`Function::callees`]: the

@@ -56,7 +56,7 @@ fn builds_frame(function: &Function) -> bool {
     function.insts().any(|inst| {
         let mut builds = matches!(inst.kind, InstKind::Push { .. } | InstKind::Pop { .. });
         inst.kind.places(|place| builds |= is_reserved(place));
-        builds
+        builds && !function.frame.is_resized_by(&inst.kind)
     })
 }
 
@@ -170,6 +170,10 @@ impl<'d, 'a> Decoder<'d, 'a> {
 
     fn implied_epilogue(&mut self) {
         if self.program.rules == Rules::ImpliedFrames {
+            if self.frame.is_dynamic {
+                let bottom = Pointer::slot(Rbp, 8 - i64::from(self.frame.depth()));
+                self.emit(Op::new(Action::Lea, Qword, Rsp.into(), Location::Memory(bottom)));
+            }
             for (reg, place) in self.frame.stored() {
                 self.move_vector(
                     reg.into(),

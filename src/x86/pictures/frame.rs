@@ -64,7 +64,7 @@ fn area(function: &Function, area: Area, size: u32) -> Vec<FrameRegion> {
         }
     };
     let (unnamed, purpose) = match area {
-        Area::Local => ("part of an object", Purpose::Local),
+        Area::Local | Area::Dynamic => ("part of an object", Purpose::Local),
         Area::Incoming => ("argument", Purpose::Argument),
         Area::Outgoing => ("for a callee", Purpose::Argument),
     };

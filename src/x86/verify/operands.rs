@@ -31,8 +31,14 @@ pub(super) fn verify(function: &Function, symbols: &FxHashSet<Symbol>, stage: St
                 addresses += 1;
                 require!(addresses == 1, "two operands have addresses");
                 require!(
-                    stage > Stage::Selected || address.area.is_none_or(|it| it == Area::Local),
+                    stage > Stage::Selected
+                        || function.frame.frame_pointer
+                        || address.area.is_none_or(|it| it == Area::Local),
                     "there are no arguments on the stack before calls are lowered"
+                );
+                require!(
+                    function.frame.is_dynamic || address.area != Some(Area::Dynamic),
+                    "the frame has no dynamic area"
                 );
                 verify_address(address, symbols)
             }

@@ -32,6 +32,13 @@ pub(super) fn verify(function: &Function, stage: Stage) -> Verdict {
         checker.var(var, size)?;
     }
     each_inst(function.insts(), |kind| {
+        if let InstKind::Mov { size: Size::Qword, src, .. } = kind
+            && function.frame.is_resized_by(kind)
+        {
+            return src
+                .places()
+                .try_for_each(|place| checker.place(place, Role::Read, Size::Qword));
+        }
         if let InstKind::Packed { src: Operand::Slot(slot), .. } = kind {
             let is_aligned = slot.area == Area::Local && function.frame.aligns_locals;
             require!(
@@ -107,6 +114,7 @@ impl Checker<'_> {
             Area::Local => self.function.frame.locals,
             Area::Incoming => self.incoming_bytes,
             Area::Outgoing => self.function.frame.outgoing,
+            Area::Dynamic => 0,
         };
         require!(
             slot.offset.saturating_add(size.bytes()) <= room,

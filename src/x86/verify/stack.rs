@@ -11,14 +11,19 @@ pub(super) const MAX_AREA_BYTES: u32 = 1 << 28;
 
 pub(super) fn frame(function: &Function, stage: Stage) -> Verdict {
     let frame = &function.frame;
-    let Frame { locals, aligns_locals, .. } = *frame;
+    let Frame { frame_pointer, is_dynamic, locals, aligns_locals, .. } = *frame;
+    let selected = Frame { frame_pointer, is_dynamic, locals, aligns_locals, ..Frame::default() };
     require!(
-        stage > Stage::Selected || *frame == Frame { locals, aligns_locals, ..Frame::default() },
+        stage > Stage::Selected || *frame == selected,
         "the frame must be empty until calls are lowered, but for objects in its locals"
     );
     require!(
         frame.locals.max(frame.padding).max(frame.outgoing) <= MAX_AREA_BYTES,
         "a part of the frame has more than {MAX_AREA_BYTES} bytes"
+    );
+    require!(
+        !is_dynamic || (frame_pointer && aligns_locals),
+        "a dynamic area needs a frame pointer, and aligned locals above it"
     );
     let needless = frame.saved - function.convention().callee_saved;
     require!(needless.is_empty(), "the frame saves {needless}, which is not callee-saved");
@@ -62,14 +67,25 @@ pub(super) fn frame(function: &Function, stage: Stage) -> Verdict {
 
 /// Follows how far `rsp` is below the return address, along every path.
 pub(super) fn depths(function: &Function) -> Verdict {
-    let cfg = function.cfg();
+    let (cfg, frame) = (function.cfg(), &function.frame);
     let mut at_start = vec![None; cfg.block_count()];
     at_start[BlockId::ENTRY] = Some(0);
     for &id in cfg.reverse_postorder() {
         let mut depth = at_start[id].expect("a predecessor comes first in this order");
         let (mut probed, mut previous) = (0, None);
+        // Whether a dynamic area may lie below `depth`.
+        let mut has_grown = frame.is_dynamic && depth > 0;
         each_inst(&function.blocks[id].insts, |kind| {
             let previous = previous.replace(kind.clone());
+            if frame.is_resized_by(kind) || frame.free_dynamic_area().as_ref() == Some(kind) {
+                require!(depth == i64::from(frame.depth()), "this needs the whole frame");
+                has_grown = frame.is_resized_by(kind);
+                return Ok(());
+            }
+            require!(
+                !has_grown || growth(kind).is_none(),
+                "the dynamic area must be freed before the rest of the frame"
+            );
             if let InstKind::ProbeLoop { bytes } = *kind {
                 require!(
                     previous == Some(InstKind::probe_loop_start(bytes)),
