@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Diagnostic, Name};
 use crate::lang::c::converted::{self, Expr, ExprKind, Global, Init, Linkage, VisitMut};
-use crate::lang::c::{Constant, Evaluator, Flags, Ident, Layouts, Type, evaluated};
+use crate::lang::c::{Constant, Evaluator, Flags, Ident, Layouts, evaluated};
 use crate::symbol;
 
 #[sic::pass(known_as("constant evaluation", "static initialisation"))]
@@ -89,6 +89,7 @@ impl Statics<'_> {
         match (Evaluator { layouts: &self.layouts, known: Some(&self.known) }).value(expr)? {
             Constant::Int(value) => Some(ExprKind::Int { value }),
             Constant::Float(value) => Some(ExprKind::Float { bits: value.to_bits() }),
+            Constant::LongFloat(value) => Some(Expr::long_double(value, expr.span).kind),
             Constant::Address(Expr { kind: ExprKind::Literal { .. }, .. }, _) => None,
             Constant::Address(base, offset) => {
                 Some(ExprKind::Address { base: base.clone().into(), offset })
@@ -103,10 +104,7 @@ impl VisitMut for Statics<'_> {
             return;
         }
         let Some(kind) = self.constant(expr) else {
-            let message = match expr.ty.bare() == Type::LONG_DOUBLE {
-                true => "`long double` arithmetic is not supported",
-                false => "this is not a constant, so a static variable cannot start from it",
-            };
+            let message = "this is not a constant, so a static variable cannot start from it";
             return self.cx.report(Diagnostic::error(message).label(expr.span, ""));
         };
         expr.kind = kind;

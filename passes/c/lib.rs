@@ -18,6 +18,7 @@ mod flatten_initialisers;
 mod label_loops;
 mod lay_out_aggregates;
 mod lex_c;
+mod lower_long_double;
 mod lower_to_tac;
 mod make_conversions_explicit;
 mod parse_c;
@@ -35,6 +36,7 @@ pub use flatten_initialisers::FlattenInitialisers;
 pub use label_loops::LabelLoops;
 pub use lay_out_aggregates::LayOutAggregates;
 pub use lex_c::LexC;
+pub use lower_long_double::LowerLongDouble;
 pub use lower_to_tac::LowerToTac;
 pub use make_conversions_explicit::MakeConversionsExplicit;
 pub use parse_c::ParseC;
@@ -65,6 +67,7 @@ pub fn register(registry: Registry) -> Registry {
         .then::<RemoveUnusedDeclarations>()
         .then::<RefuseUnsupported>()
         .stop("validate")
+        .always::<LowerLongDouble>()
         .then::<FlattenInitialisers>()
         .then::<LayOutAggregates>()
         .then::<LowerToTac>()

@@ -7,8 +7,8 @@
 //!                           end_if.1:
 //!                               return n
 //!
-//! - Integers of up to 32 bits are held extended in an `I32`. The value of an array, a function or
-//!   a record is its address.
+//! - Integers of up to 32 bits are held extended in an `I32`. The value of an array, a function, a
+//!   record or a `long double` is its address.
 //! - A scalar local is a variable, unless it is `volatile` or has its address taken. Other locals
 //!   are stack objects, each with the lifetime of its block.
 //! - Conditions become branches, and a `Dispatch` a `Switch`.
@@ -29,6 +29,7 @@ mod expression;
 mod fenv;
 mod frame;
 mod library;
+mod long_double;
 mod lowering;
 mod lvalues;
 mod probes;

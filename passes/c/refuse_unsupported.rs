@@ -2,7 +2,7 @@
 //!
 //!     void f(void) { __asm__("nop"); }    =>    an error that names inline assembly
 //!
-//! That is inline assembly, `long double` values and objects that are too large. Types
+//! That is inline assembly and objects that are too large. Types
 //! that cannot even be checked, such as `_Complex`, were refused where they were used.
 
 use rustc_hash::FxHashMap;
@@ -56,9 +56,7 @@ impl Inspector<'_> {
 
     /// Checks the type of an argument or a result.
     fn passed(&mut self, ty: Type, span: Span) {
-        if self.layouts.has_long_double(ty) {
-            self.refuse(span, "passing or returning a `long double` is not supported");
-        } else if self.layouts.align(ty) > 16 {
+        if self.layouts.align(ty) > 16 {
             self.refuse(
                 span,
                 format!(
@@ -114,9 +112,6 @@ impl Visit<'_> for Inspector<'_> {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
-        if expr.ty.bare() == Type::LONG_DOUBLE {
-            return self.refuse(expr.span, "`long double` arithmetic is not supported");
-        }
         match &expr.kind {
             ExprKind::Var { name } => {
                 if let Some(name) = self.linux_only.get(name) {

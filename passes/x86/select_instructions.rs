@@ -31,6 +31,7 @@ mod selector;
 mod stack;
 mod tail_calls;
 mod vectors;
+mod x87;
 
 use history::History;
 use selector::Selector;
@@ -63,7 +64,7 @@ impl FunctionPass for SelectInstructions {
 
         let abi = Abi::from(cx.settings.target);
         let history = History::new(&function, objects, self.fold);
-        let mut selector = Selector::new(&function, abi.convention(), history);
+        let mut selector = Selector::new(&function, abi.convention(), history, frame);
         function.blocks.iter().for_each(|block| selector.block(block));
         if self.fold {
             selector.drop_unread();
@@ -84,8 +85,8 @@ impl FunctionPass for SelectInstructions {
             result: function.result.map(Into::into),
             result_shape: passing.result.clone(),
             variadic: passing.fixed.is_some(),
-            frame,
             blocks: selector.take_blocks(),
+            frame: selector.frame,
             vars: selector.vars,
             labels: selector.labels,
             pos: function.pos,

@@ -43,6 +43,21 @@ impl Additions {
         (local.clone().assigned(value), local)
     }
 
+    /// Rewrites an lvalue so that it can be evaluated twice: `a[i++].m` becomes `(*p).m`. It gives
+    /// the assignment `p = &a[i++]` that must come first, if one is needed.
+    pub fn pin(&mut self, place: &mut Expr) -> Option<Expr> {
+        match &mut place.kind {
+            ExprKind::Var { .. } => None,
+            // A bit-field has no address, but its record does.
+            ExprKind::Field { base, .. } => self.pin(base),
+            _ => {
+                let (assignment, pointer) = self.save(place.take().address());
+                *place = pointer.deref();
+                Some(assignment)
+            }
+        }
+    }
+
     /// A call of an outside function, whose parameters have the types of `args`.
     pub fn call(&mut self, symbol: Symbol, args: Vec<Expr>, result: Type, span: Span) -> Expr {
         let params = args.iter().map(|arg| arg.ty.bare()).collect();

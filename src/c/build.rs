@@ -1,6 +1,6 @@
 //! Making and asking about typed expressions.
 
-use super::{BinaryOp, Flags, Ident, Type, low, typed};
+use super::{BinaryOp, Flags, Ident, LongDouble, Type, low, typed};
 use sic_core::framework::{Span, Symbol};
 
 macro_rules! builders {
@@ -19,15 +19,19 @@ macro_rules! builders {
 
             /// The same value as one of type `ty`.
             pub fn converted(self, ty: Type) -> Self {
-                use $language::ExprKind::{Convert, Float, Int};
+                use $language::ExprKind::{Convert, Float, Int, LongFloat};
                 let span = self.span;
                 let kind = match self.kind {
                     _ if self.ty.bare() == ty => return self,
                     Int { value } if ty.is_integer() || ty.is_pointer() => {
                         return Self::int(value, ty, span);
                     }
-                    // This is how <float.h> spells the limits of `double`.
                     Float { bits } if ty == Type::DOUBLE => Float { bits },
+                    // This is how <float.h> spells the limits of `double`.
+                    LongFloat { significand, top } if ty == Type::DOUBLE => {
+                        let value = LongDouble::from_parts(significand, top);
+                        Float { bits: value.narrowed(super::Floating::Double).to_bits() }
+                    }
                     _ => Convert { operand: Box::new(self) },
                 };
                 Self { kind, ty, span }
@@ -49,6 +53,12 @@ impl typed::Expr {
     /// Moves it out, and leaves a zero in its place.
     pub fn take(&mut self) -> typed::Expr {
         std::mem::replace(self, typed::Expr::int(0, Type::INT, self.span))
+    }
+
+    /// A constant of type `long double`.
+    pub fn long_double(value: LongDouble, span: Span) -> Self {
+        let (significand, top) = value.parts();
+        Self { kind: typed::ExprKind::LongFloat { significand, top }, ty: Type::LONG_DOUBLE, span }
     }
 
     /// `self = value`.

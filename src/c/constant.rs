@@ -5,19 +5,23 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::typed::{Expr, ExprKind};
-use super::{BinaryOp, Floating, Ident, Integer, Kind, Layouts, LogicalOp, Type, UnaryOp, rules};
+use super::{
+    BinaryOp, Floating, Ident, Integer, Kind, Layouts, LogicalOp, LongDouble, Type, UnaryOp, rules,
+};
 
 /// A value that is known before the program runs.
 #[derive(Clone, Copy, Debug)]
 pub enum Constant<'a> {
     /// An integer, or a pointer that was made of one.
     Int(i64),
+    /// A `float` or a `double`.
     Float(f64),
+    LongFloat(LongDouble),
     /// Some bytes past a `Var`, a `Str` or a `Literal`, which may or may not be static.
     Address(&'a Expr, i64),
 }
 
-use Constant::{Address, Float, Int};
+use Constant::{Address, Float, Int, LongFloat};
 
 /// Works out typed expressions, whether or not their conversions are explicit yet.
 #[derive(Clone, Copy)]
@@ -35,6 +39,12 @@ impl<'a> Evaluator<'a> {
         }
         match &expr.kind {
             ExprKind::Int { value } => Some(Int(*value)),
+            ExprKind::LongFloat { significand, top } => {
+                Some(LongFloat(LongDouble::from_parts(*significand, *top)))
+            }
+            ExprKind::Float { bits } if expr.ty.bare() == Type::LONG_DOUBLE => {
+                Some(LongFloat(f64::from_bits(*bits).into()))
+            }
             ExprKind::Float { bits } => Some(Float(f64::from_bits(*bits))),
             ExprKind::Address { base, offset } => Some(Address(base, *offset)),
             ExprKind::Var { name } => self.value(self.known?.get(name)?),
@@ -46,6 +56,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Unary { op, operand } => match (op, self.value_as(operand, expr.ty)?) {
                 (UnaryOp::Plus, value) => Some(value),
                 (UnaryOp::Negate, Float(value)) => Some(Float(-value)),
+                (UnaryOp::Negate, LongFloat(value)) => Some(LongFloat(value.negated())),
                 (UnaryOp::Negate, Int(value)) => {
                     Some(Int(integer(expr.ty).wrap(value.wrapping_neg())))
                 }
@@ -69,6 +80,7 @@ impl<'a> Evaluator<'a> {
         Some(match self.value(expr)? {
             Int(value) => value != 0,
             Float(value) => value != 0.0,
+            LongFloat(value) => !value.is_zero(),
             Address(..) => true,
         })
     }
@@ -78,6 +90,9 @@ impl<'a> Evaluator<'a> {
             return Some(Int(self.truth(expr)?.into()));
         }
         match (self.value(expr)?, ty.kind()) {
+            (value, Kind::Floating(Floating::LongDouble)) => widened(value, expr.ty).map(LongFloat),
+            (LongFloat(value), Kind::Floating(to)) => Some(Float(value.narrowed(to))),
+            (LongFloat(value), Kind::Integer(to)) => Some(Int(value.to_integer(to) as i64)),
             (Int(value), Kind::Integer(_) | Kind::Pointer(_)) => Some(Int(integer(ty).wrap(value))),
             (Int(value), Kind::Floating(to)) => {
                 let exact = integer(expr.ty).exact(value);
@@ -88,7 +103,6 @@ impl<'a> Evaluator<'a> {
                 }))
             }
             (Float(value), Kind::Floating(to)) => Some(Float(to.round(value))),
-            (Float(_), _) if expr.ty.bare() == Type::LONG_DOUBLE => None,
             (Float(value), Kind::Integer(to)) => {
                 let greatest = (1_i128 << (to.width() - u32::from(to.is_signed()))) - 1;
                 let least = if to.is_signed() { -greatest - 1 } else { 0 };
@@ -122,7 +136,8 @@ impl<'a> Evaluator<'a> {
         if op.is_comparison() {
             let order = match (a, b) {
                 (Int(a), Int(b)) => Some(ty.exact(a).cmp(&ty.exact(b))),
-                (Float(a), Float(b)) if typing.left != Type::LONG_DOUBLE => a.partial_cmp(&b),
+                (Float(a), Float(b)) => a.partial_cmp(&b),
+                (LongFloat(a), LongFloat(b)) => a.partial_cmp(&b),
                 (Address(a, i), Address(b, j)) if a.kind == b.kind => Some(i.cmp(&j)),
                 (Address(..), Int(0)) => Some(Ordering::Greater),
                 (Int(0), Address(..)) => Some(Ordering::Less),
@@ -133,7 +148,8 @@ impl<'a> Evaluator<'a> {
         let stride =
             typing.left.target().map_or(Some(1), |target| self.layouts.size(target))? as i64;
         match (op, a, b) {
-            (_, Float(a), Float(b)) => floats(op, a, b, typing.left.as_floating()?).map(Float),
+            (_, Float(a), Float(b)) => Some(Float(floats(op, a, b, typing.left.as_floating()?))),
+            (_, LongFloat(a), LongFloat(b)) => Some(LongFloat(a.combined(op, b))),
             (BinaryOp::Sub, Address(a, i), Address(b, j)) if a.kind == b.kind => {
                 i.wrapping_sub(j).checked_div(stride).map(Int)
             }
@@ -153,11 +169,21 @@ fn integer(ty: Type) -> Integer {
     ty.as_integer().unwrap_or(Integer::ULong)
 }
 
+/// A number of type `ty` as a `long double`.
+fn widened(number: Constant, ty: Type) -> Option<LongDouble> {
+    match number {
+        Int(value) => Some(LongDouble::from_integer(integer(ty).exact(value), integer(ty))),
+        Float(value) => Some(value.into()),
+        LongFloat(value) => Some(value),
+        Address(..) => None,
+    }
+}
+
 fn moved(pointer: Constant, bytes: i64) -> Option<Constant> {
     match pointer {
         Int(address) => Some(Int(address.wrapping_add(bytes))),
         Address(base, offset) => Some(Address(base, offset.wrapping_add(bytes))),
-        Float(_) => None,
+        Float(_) | LongFloat(_) => None,
     }
 }
 
@@ -191,14 +217,13 @@ fn integers(op: BinaryOp, a: i64, b: i64, ty: Integer) -> Option<i64> {
 }
 
 /// A `double` has over twice the digits of a `float`, so rounding twice does no harm.
-fn floats(op: BinaryOp, a: f64, b: f64, ty: Floating) -> Option<f64> {
+fn floats(op: BinaryOp, a: f64, b: f64, ty: Floating) -> f64 {
     let value = match op {
-        _ if ty == Floating::LongDouble => return None,
         BinaryOp::Add => a + b,
         BinaryOp::Sub => a - b,
         BinaryOp::Mul => a * b,
         _ => a / b,
     };
     // The sign of a NaN would otherwise depend on the machine that compiles.
-    Some(if value.is_nan() { f64::NAN } else { ty.round(value) })
+    if value.is_nan() { f64::NAN } else { ty.round(value) }
 }

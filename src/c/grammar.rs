@@ -150,6 +150,8 @@ sic_core::languages! {
             Integer { value: i64, of: Type },
             /// A floating constant, as the bits of a `double`.
             Floating { bits: u64, of: Type },
+            /// A constant of type `long double`. `top` has its sign, above its exponent.
+            LongFloat { significand: u64, top: u16 },
             /// A string of elements `of` this type, as it lies in memory, with its terminator.
             Text { value: Bytes, of: Type },
             Var { name: Var },
@@ -363,7 +365,7 @@ sic_core::languages! {
     /// Typed C in which globals start from values that the linker can work out.
     ///
     /// The rules of `c-converted` hold, and each value in the `init` of a global is an `Int`, a
-    /// `Float`, a `Str` or an `Address`.
+    /// `Float`, a `LongFloat`, a `Str` or an `Address`.
     pub mod evaluated extends converted {
         struct Program {}
     }
@@ -379,8 +381,8 @@ sic_core::languages! {
     ///
     /// The rules of `c-needed` hold, and:
     ///
-    /// - There is no `Asm`, and no value of type `long double`.
-    /// - No record that holds a `long double`, or is aligned past 16 bytes, is passed or returned.
+    /// - There is no `Asm`.
+    /// - No record that is aligned past 16 bytes is passed or returned.
     /// - The globals take at most 900 MiB, and a function's objects at most 64 MiB.
     pub mod supported extends needed {
         struct Program {}
@@ -388,7 +390,8 @@ sic_core::languages! {
 
     /// C in which an initialiser is a list of values, each with its offset in the object.
     ///
-    /// The rules of `c-supported` hold. Pieces are in order, and do not overlap.
+    /// The rules of `c-supported` hold. Pieces are in order, and do not overlap. A `long double` is
+    /// only copied, passed and returned, as a record is.
     pub mod flat extends supported {
         enum StmtKind { -Asm }
         enum Init {

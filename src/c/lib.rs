@@ -16,6 +16,7 @@ mod grammar;
 mod jumps;
 mod layout;
 pub mod literal;
+mod long_double;
 mod operators;
 mod print;
 pub mod rules;
@@ -36,6 +37,7 @@ pub use grammar::{
 };
 pub use jumps::Jumps;
 pub use layout::{Field, Layout, Layouts};
+pub use long_double::LongDouble;
 pub use settings::CSettings;
 pub use source::{Expanded, Origin, Source, decode_leniently};
 pub use surface::{BinaryOp, LogicalOp, UnaryOp};

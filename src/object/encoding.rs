@@ -7,6 +7,7 @@ mod arithmetic;
 mod function;
 mod opcodes;
 mod packed;
+mod x87;
 
 pub use function::{Fixup, FixupTarget, Fragment};
 

@@ -39,6 +39,7 @@ pub use analysis::points_to::{Pointer, PointsTo, Root, Usage};
 pub use analysis::range::Range;
 pub use analysis::ranges::Ranges;
 pub use build::{FunctionBuilder, ModuleBuilder, TacService};
+pub use ir::ExtendedOp;
 /// The earlier name of [`MemoryType`].
 pub use ir::MemoryType as Cell;
 pub use ir::{

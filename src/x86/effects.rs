@@ -6,7 +6,7 @@
 use super::Reg::{R10, R11, Rax, Rcx, Rdi, Rdx, Rsi};
 use super::{
     Arg, BinaryOp, Callee, Class, Convention, InstKind, Invocation, Operand, Place, Reg, RegSet,
-    Size, UnaryOp,
+    Size, UnaryOp, X87Op,
 };
 
 /// What an instruction does with one of its operands.
@@ -76,6 +76,11 @@ macro_rules! each_operand {
             Cmp { size, left, right } | Test { size, left, right } => {
                 $visit(left, Read, *size);
                 $visit(right, Read, *size);
+            }
+            X87 { op, memory } => {
+                if let Some(memory) = memory {
+                    $visit(memory, if op.loads() { Read } else { Write }, op.size());
+                }
             }
             Set { dest, .. } => $visit(dest, Write, Size::Byte),
             Push { src } | JumpTable { index: src, .. } | VaStart { list: src } => {
@@ -241,6 +246,7 @@ impl InstKind {
         match self {
             Set { .. } | Cmov { .. } | Jcc { .. } => Some(Effect::ReadFlags),
             Unary { op: UnaryOp::Not, .. } => None,
+            X87 { op, .. } => (*op == X87Op::Compare).then_some(Effect::WriteFlags),
             Binary { op: BinaryOp::Imul, .. } | MulImm { .. } | MulWide { .. } | Idiv { .. } => {
                 Some(Effect::ClobberFlags)
             }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Address, Cond, Label, LaneOp, Operand, PAGE_BYTES, PackedOp, Reg, RegSet, SCRATCH, Shape, Size,
+    X87Op,
 };
 use sic_core::framework::{Pos, Symbol};
 
@@ -58,6 +59,8 @@ pub enum InstKind {
     /// `movd` or `movq`: moves the bits between a float and the integer of its width, or between
     /// a qword and the low half of a vector, whose high half it clears.
     Bitcast { from: Size, size: Size, dest: Operand, src: Operand },
+    /// An instruction on the stack of the x87. A load or a store has a `memory`, which is a `Mem`.
+    X87 { op: X87Op, memory: Option<Operand> },
     /// `rep movsb`: copies rcx bytes from the address in rsi to that in rdi, and changes all three.
     CopyBytes {},
     /// `rep stosb`: writes al to rcx bytes from the address in rdi, and changes rcx and rdi.

@@ -37,6 +37,7 @@ mod size;
 pub mod statistics;
 mod unwind;
 mod verify;
+mod x87;
 
 pub use bytes::{copy_bytes, parts, zero_bytes};
 pub use cond::Cond;
@@ -59,6 +60,7 @@ use sic_core::framework::{Module, Registry};
 pub use size::Size;
 pub use unwind::{UnwindChange, UnwindState};
 use verify::Stage;
+pub use x87::X87Op;
 
 pub use sic_tac::{Label, LaneOp, PackedOp, Shape, Var};
 

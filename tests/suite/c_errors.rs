@@ -148,7 +148,7 @@ fn what_is_not_supported_is_refused_by_name() {
         "struct s { _Atomic int n; }; sizeof(struct s);",
         "__builtin_frame_address(1);",
     ];
-    let afterwards = ["n * 1.5L;", "__asm__(\"nop\");"];
+    let afterwards = ["__asm__(\"nop\");"];
     let messages = [&while_checking[..], &afterwards]
         .map(|lines| one_message_each("void f(int n) {", lines, "}"));
     let others = [

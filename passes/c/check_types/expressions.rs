@@ -14,6 +14,9 @@ impl Checker<'_> {
         match expr.kind {
             Written::Integer { value, of } => Ok(Expr::int(value, of, span)),
             Written::Floating { bits, of } => node(ExprKind::Float { bits }, of),
+            Written::LongFloat { significand, top } => {
+                node(ExprKind::LongFloat { significand, top }, Type::LONG_DOUBLE)
+            }
             Written::Text { value, of } => {
                 let length = value.to_vec().len() as u64 / self.size(of, span)?;
                 node(ExprKind::Str { value }, of.array(Some(length)))

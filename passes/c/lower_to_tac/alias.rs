@@ -7,7 +7,7 @@
 use super::Lowering;
 use super::data::is_fixed;
 use super::lvalues::Lvalue;
-use super::types::bytes;
+use super::types::{is_aggregate, value_bytes};
 use crate::lang::c::low::{Expr, ExprKind};
 use crate::lang::c::{Ident, Kind, Type};
 use crate::lang::tac::{Alias, InstKind, Operand};
@@ -66,22 +66,22 @@ impl Lowering<'_, '_> {
 
     /// The address at which to copy a record. No copy of a volatile one may be moved or left out.
     pub fn record_address(&mut self, lvalue: &Expr) -> Operand {
-        let address = match lvalue.ty.as_record() {
-            Some(_) => self.probed_address(lvalue),
-            None => self.address(lvalue),
+        let address = match is_aggregate(lvalue.ty) {
+            true => self.probed_address(lvalue),
+            false => self.address(lvalue),
         };
         self.opaque_if_volatile(lvalue, address)
     }
 
     pub fn opaque_if_volatile(&mut self, lvalue: &Expr, address: Operand) -> Operand {
-        let is_volatile = lvalue.ty.as_record().is_some() && self.layouts.has_volatile(lvalue.ty);
+        let is_volatile = is_aggregate(lvalue.ty) && self.layouts.has_volatile(lvalue.ty);
         if is_volatile { self.opaque(address) } else { address }
     }
 
     /// Copies an aggregate of type `ty`. A volatile one is read even if nothing needs the copy.
     pub fn copy_aggregate(&mut self, dest: Operand, src: Operand, ty: Type) {
         let dest = if self.layouts.has_volatile(ty) { self.opaque(dest) } else { dest };
-        self.code.push(InstKind::CopyBytes { dest, src, bytes: bytes(ty, self.layouts) });
+        self.code.push(InstKind::CopyBytes { dest, src, bytes: value_bytes(ty, self.layouts) });
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::expression::NOTHING;
 use super::symbols::Definition;
-use super::types::{lower_type, passing, shape};
+use super::types::{fits_variable, is_aggregate, lower_type, passing, shape};
 use crate::framework::Symbol;
 use crate::lang::c::low::{Expr, ExprKind};
 use crate::lang::c::{Arity, Type};
@@ -47,8 +47,11 @@ impl Lowering<'_, '_> {
         passing: Passing,
         result: Type,
     ) -> Operand {
+        // An intrinsic takes an aggregate where it lies, so nothing is copied for it.
+        let passing =
+            if let Callee::Intrinsic { .. } = callee { Passing::default() } else { passing };
         let (callee, passing, effect) = (self.fenced_callee(callee), passing.boxed(), Effect::Any);
-        if result.is_scalar() {
+        if fits_variable(result) {
             let ty = lower_type(result);
             let value = self.code.define(|var| InstKind::Call {
                 result: Some(Param { var, ty }),
@@ -60,7 +63,7 @@ impl Lowering<'_, '_> {
             });
             return self.narrowed(value, result);
         }
-        let object = result.as_record().map(|_| self.temporary_object(result));
+        let object = is_aggregate(result).then(|| self.temporary_object(result));
         args.extend(object.map(|value| Arg { ty: Ty::I64, value }));
         self.code.push(InstKind::Call { result: None, callee, args, passing, effect, tail: false });
         object.unwrap_or(NOTHING)

@@ -1,5 +1,6 @@
 //! Static variables, as the bytes and addresses that they start with.
 
+use super::long_double;
 use super::provenance::has_address_as_integer;
 use super::symbols::{Symbols, string_items};
 use super::types::{alignment, bytes, memory_type};
@@ -63,6 +64,9 @@ impl Image {
             }
             (&ExprKind::Float { bits }, _) => {
                 vec![Item::Int { cell, value: cell.ty().float_bits(f64::from_bits(bits)) }]
+            }
+            (&ExprKind::LongFloat { significand, top }, _) => {
+                string_items(long_double::image(significand, top).to_vec())
             }
             (ExprKind::Str { value }, _) => string_items(value.to_vec()),
             (ExprKind::Address { base, offset }, _) => {

@@ -2,9 +2,10 @@
 
 use super::Lowering;
 use super::arithmetic::is_not_zero;
+use super::long_double;
 use super::lvalues::Lvalue;
 use super::provenance::is_wide_integer;
-use super::types::{bytes, lower_type};
+use super::types::{fits_variable, lower_type, value_bytes};
 use crate::lang::c::Type;
 use crate::lang::c::low::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::lang::tac::{self, InstKind, Operand, Ty};
@@ -32,7 +33,7 @@ impl Lowering<'_, '_> {
             ExprKind::Comma { left, right } => {
                 [left, right].into_iter().for_each(|it| self.effect(it))
             }
-            ExprKind::Assign { target, value } if !expr.ty.is_scalar() => {
+            ExprKind::Assign { target, value } if !fits_variable(expr.ty) => {
                 self.code.pos = expr.span.start;
                 self.assign_record(target, value);
             }
@@ -47,17 +48,29 @@ impl Lowering<'_, '_> {
         dest
     }
 
+    /// The address of a copy of the aggregate at `src`, which nothing else can change.
+    fn temporary_copy(&mut self, src: Operand, ty: Type) -> Operand {
+        let dest = self.temporary_object(ty);
+        self.code.push(InstKind::CopyBytes { dest, src, bytes: value_bytes(ty, self.layouts) });
+        dest
+    }
+
     fn evaluate(&mut self, expr: &Expr) -> Operand {
         let ty = lower_type(expr.ty);
         match &expr.kind {
             ExprKind::Int { value } => Operand::Const(ty.wrap(*value)),
             ExprKind::Float { bits } => Operand::Const(ty.float_bits(f64::from_bits(*bits))),
+            ExprKind::LongFloat { significand, top } => {
+                let image = long_double::image(*significand, *top);
+                let symbol = self.symbols.string(image, self.code.module);
+                self.code.value(Ty::I64, tac::Expr::Address { symbol })
+            }
             ExprKind::Var { .. }
             | ExprKind::Deref { .. }
             | ExprKind::Within { .. }
             | ExprKind::Literal { .. }
             | ExprKind::Str { .. } => {
-                if !expr.ty.is_scalar() {
+                if !fits_variable(expr.ty) {
                     let address = self.record_address(expr);
                     return self.hidden_if_punned(expr, address);
                 }
@@ -112,26 +125,25 @@ impl Lowering<'_, '_> {
             ),
             ExprKind::Comma { left, right } => {
                 self.effect(left);
-                self.value(right)
+                let value = self.value(right);
+                if expr.ty == Type::LONG_DOUBLE {
+                    self.temporary_copy(value, expr.ty)
+                } else {
+                    value
+                }
             }
             ExprKind::Statements { body, value, locals } => {
                 self.statement_expression(locals, body, value.as_deref())
             }
-            ExprKind::Assign { target, value } if expr.ty.is_scalar() => {
+            ExprKind::Assign { target, value } if fits_variable(expr.ty) => {
                 let (lvalue, value) = (self.lvalue(target), self.value(value));
                 let value = self.hidden_if_cast(target, value);
                 self.write(lvalue, target.ty, value)
             }
             ExprKind::Assign { target, value } => {
                 // The target may change before the value is used, as in `f(a = b, change_a())`.
-                let (src, dest) =
-                    (self.assign_record(target, value), self.temporary_object(expr.ty));
-                self.code.push(InstKind::CopyBytes {
-                    dest,
-                    src,
-                    bytes: bytes(expr.ty, self.layouts),
-                });
-                dest
+                let src = self.assign_record(target, value);
+                self.temporary_copy(src, expr.ty)
             }
             ExprKind::Update { op, target, value, postfix } => {
                 self.update(*op, target, value, *postfix)

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::types::{alignment, bytes, lower_type, passing};
+use super::types::{alignment, bytes, fits_variable, is_aggregate, lower_type, passing};
 use super::{Lowering, probes, sequencing};
 use crate::analysis::{BlockId, Dominators};
 use crate::framework::{Symbol, Table};
@@ -47,9 +47,9 @@ impl<'a> Lowering<'a, '_> {
         self.code.pos = function.end_span.start;
         let result = (!function.result.is_void()).then(|| lower_type(function.result));
         self.in_full_expression(|this| {
-            let value = result.map(|_| match function.result.as_record() {
-                Some(_) => this.temporary_object(function.result),
-                None => Operand::Const(0),
+            let value = result.map(|_| match is_aggregate(function.result) {
+                true => this.temporary_object(function.result),
+                false => Operand::Const(0),
             });
             this.code.ret(value);
         });
@@ -85,7 +85,7 @@ impl<'a> Lowering<'a, '_> {
 
     fn receive(&mut self, param: &Binding, addressed: &FxHashSet<Ident>) {
         let ty = lower_type(param.ty);
-        if !param.ty.is_scalar() {
+        if !fits_variable(param.ty) {
             let var = self.code.variable(param.name.text());
             self.storage.insert(param.name, Storage::Passed(var));
             return self.code.add_param(var, ty);
@@ -106,7 +106,7 @@ impl<'a> Lowering<'a, '_> {
     fn allocate_local(&mut self, local: &Binding, addressed: &FxHashSet<Ident>) {
         let &Binding { name, ty, align } = local;
         let storage =
-            match ty.is_scalar() && !ty.qualifiers().volatile && !addressed.contains(&name) {
+            match fits_variable(ty) && !ty.qualifiers().volatile && !addressed.contains(&name) {
                 true => Storage::Variable(self.code.variable(name.text()), lower_type(ty)),
                 false => self.object(name.text(), ty, align).1,
             };

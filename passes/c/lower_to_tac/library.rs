@@ -1,12 +1,12 @@
 //! The functions of C's library that are a few instructions, whose meaning the standard fixes.
 
 use super::Lowering;
-use super::types::lower_type;
+use super::types::{fits_variable, lower_type};
 use crate::framework::Symbol;
 use crate::lang::c::{Type, low};
 use crate::lang::tac::{
-    Alias, Arg, Callee, Cond, Expr, InstKind, Intrinsic, MemoryType, Operand, Passing, StackOp,
-    Test, Ty, UnaryOp,
+    Alias, Arg, Callee, Cond, Expr, ExtendedOp, InstKind, Intrinsic, MemoryType, Operand, Passing,
+    StackOp, Test, Ty, UnaryOp,
 };
 
 /// Beyond this the library's own loops are faster.
@@ -47,7 +47,14 @@ impl Lowering<'_, '_> {
             let address = self.plain_call(callee, vec![bytes], Passing::default(), Type::LONG);
             return Some(self.convert(address, Type::LONG, result));
         }
-        if !result.is_scalar() || lower_type(result) != ty {
+        if symbol.as_str() == "fabsl"
+            && rest.is_empty()
+            && [given[0].ty.bare(), result] == [Type::LONG_DOUBLE; 2]
+        {
+            let abs = Callee::Intrinsic { intrinsic: Intrinsic::Extended { op: ExtendedOp::Abs } };
+            return Some(self.plain_call(abs, args.to_vec(), Passing::default(), result));
+        }
+        if !fits_variable(result) || lower_type(result) != ty {
             return None;
         }
         match (symbol.as_str(), ty, rest) {

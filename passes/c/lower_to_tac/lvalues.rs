@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::alias::class_of;
 use super::frame::Storage;
-use super::types::{bytes, lower_type, memory_type};
+use super::types::{bytes, fits_variable, lower_type, memory_type};
 use crate::lang::c::low::{Bits, Expr, ExprKind, Init, Piece};
 use crate::lang::c::{Ident, Type};
 use crate::lang::tac::{self, Alias, BinaryOp, InstKind, Operand, Ty, Var};
@@ -107,7 +107,7 @@ impl Lowering<'_, '_> {
     pub fn initialise_local(&mut self, name: Ident, init: &Init) {
         let (Init::Pieces { pieces }, ty) = (init, self.local_types[&name]);
         match &pieces[..] {
-            [only] if ty.is_scalar() => {
+            [only] if fits_variable(ty) => {
                 let (value, lvalue) = (self.value(&only.value), self.local_lvalue(name, ty));
                 self.write(lvalue, ty, value);
             }
@@ -130,7 +130,7 @@ impl Lowering<'_, '_> {
         {
             let src = self.value(value);
             let dest = self.adjusted(BinaryOp::Add, Ty::I64, object, spot.offset as i64);
-            if value.ty.is_scalar() {
+            if fits_variable(value.ty) {
                 let alias = if spot.in_union || spot.bits.is_some() {
                     Alias::Any {}
                 } else {

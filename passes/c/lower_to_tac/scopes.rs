@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use super::expression::NOTHING;
 use super::frame::Storage;
+use super::types::is_aggregate;
 use crate::lang::c::low::{Expr, Stmt};
 use crate::lang::c::{Ident, Type};
 use crate::lang::tac::{Lifetime, Operand, Var};
@@ -98,11 +99,11 @@ impl Lowering<'_, '_> {
             this.statements(body);
             let Some(value) = value else { return NOTHING };
             let src = this.value(value);
-            if value.ty.as_record().is_none() || this.scopes.blocks.last().is_none_or(Vec::is_empty)
-            {
+            if !is_aggregate(value.ty) {
                 return src;
             }
-            // The record may be one of the block's objects, which are about to end.
+            // It may be one of the block's objects, which are about to end, or a variable that the
+            // next operand changes.
             let dest = this.temporary_object(value.ty);
             this.copy_aggregate(dest, src, value.ty);
             dest

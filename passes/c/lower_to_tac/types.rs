@@ -2,8 +2,19 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::lang::c::{Kind, Layouts, Type};
+use super::long_double;
+use crate::lang::c::{Floating, Kind, Layouts, Type};
 use crate::lang::tac::{MemoryType, Passing, Shape, Ty};
+
+/// Whether a variable of `tac` can hold a value of this type.
+pub fn fits_variable(ty: Type) -> bool {
+    ty.is_scalar() && !is_aggregate(ty)
+}
+
+/// Whether a value of this type is copied and passed as bytes in memory.
+pub fn is_aggregate(ty: Type) -> bool {
+    matches!(ty.kind(), Kind::Record(_) | Kind::Floating(Floating::LongDouble))
+}
 
 /// How a scalar lies in memory. For any other type, it is how its address does.
 pub fn memory_type(ty: Type) -> MemoryType {
@@ -16,8 +27,8 @@ pub fn memory_type(ty: Type) -> MemoryType {
             (4, _) => MemoryType::I32,
             _ => MemoryType::I64,
         },
-        Kind::Floating(which) if which.bytes() == 4 => MemoryType::F32,
-        Kind::Floating(_) => MemoryType::F64,
+        Kind::Floating(Floating::Float) => MemoryType::F32,
+        Kind::Floating(Floating::Double) => MemoryType::F64,
         _ => MemoryType::I64,
     }
 }
@@ -33,6 +44,11 @@ pub fn is_signed(ty: Type) -> bool {
 /// The size of an object, which `c-supported` keeps small.
 pub fn bytes(ty: Type, layouts: &Layouts) -> u32 {
     layouts.size(ty).expect("an object's type is complete") as u32
+}
+
+/// How many bytes a copy of a value moves.
+pub fn value_bytes(ty: Type, layouts: &Layouts) -> u32 {
+    if ty.bare() == Type::LONG_DOUBLE { long_double::VALUE_BYTES } else { bytes(ty, layouts) }
 }
 
 /// The alignment of a variable. System V gives an array of 16 bytes or more at least 16.
@@ -53,11 +69,11 @@ pub fn passing(
     Passing { shapes, result: shape(result, layouts), fixed }
 }
 
-/// The shape of a record.
+/// The shape of an [aggregate](is_aggregate).
 pub fn shape(ty: Type, layouts: &Layouts) -> Option<Shape> {
-    let layout = layouts.get(ty)?;
+    let size = is_aggregate(ty).then(|| bytes(ty, layouts))?;
     let mut cells = Vec::new();
-    let mut pending = if layout.bytes <= 16 { vec![(0, ty)] } else { Vec::new() };
+    let mut pending = if size <= 16 { vec![(0, ty)] } else { Vec::new() };
     // Unions of unions would otherwise be walked exponentially often.
     let mut seen = FxHashSet::default();
     while let Some((offset, ty)) = pending.pop() {
@@ -78,9 +94,11 @@ pub fn shape(ty: Type, layouts: &Layouts) -> Option<Shape> {
                     }
                 }
             }
+            Kind::Floating(Floating::LongDouble) => {}
             _ => cells.push((offset, memory_type(ty))),
         }
     }
     cells.sort_by_key(|&(offset, _)| offset);
-    Some(Shape { bytes: layout.bytes as u32, align: layout.align, cells })
+    let extended = long_double::decides_passing(ty, layouts);
+    Some(Shape { bytes: size, align: layouts.align(ty), cells, extended })
 }

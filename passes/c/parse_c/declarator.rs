@@ -225,6 +225,6 @@ fn is_never_a_length(length: &Expr) -> bool {
         ExprKind::Unary { op: UnaryOp::Negate, operand } => {
             matches!(operand.kind, ExprKind::Integer { value: 1.., of } if of == Type::INT)
         }
-        kind => matches!(kind, ExprKind::Floating { .. }),
+        kind => matches!(kind, ExprKind::Floating { .. } | ExprKind::LongFloat { .. }),
     }
 }

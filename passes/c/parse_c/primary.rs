@@ -35,7 +35,12 @@ impl Parser<'_> {
                 ExprKind::Index { left: operand, right }
             }
             Fixed::OpenParen => {
-                if matches!(operand.kind, ExprKind::Integer { .. } | ExprKind::Floating { .. }) {
+                if matches!(
+                    operand.kind,
+                    ExprKind::Integer { .. }
+                        | ExprKind::Floating { .. }
+                        | ExprKind::LongFloat { .. }
+                ) {
                     return Err(self.refuse(
                         self.last_span(),
                         "expected an operator after this number, found `(`",
@@ -172,6 +177,10 @@ fn number(number: Number) -> ExprKind {
         }
         Number::Floating(value, which) => {
             ExprKind::Floating { bits: value.to_bits(), of: Type::floating(which) }
+        }
+        Number::LongDouble(value) => {
+            let (significand, top) = value.parts();
+            ExprKind::LongFloat { significand, top }
         }
     }
 }

@@ -35,6 +35,40 @@ static inline int __builtin_islessequal(double __a, double __b) { return __a <= 
 
 static inline int __builtin_islessgreater(double __a, double __b) { return __a < __b || __a > __b; }
 
+static inline int __builtin_signbitf(float __x) { return __builtin_signbit(__x); }
+
+static inline int __builtin_signbitl(long double __x) {
+    return (union { long double __value; short __words[8]; }){__x}.__words[4] < 0;
+}
+
+static inline int __builtin_isnanl(long double __x) { return __x != __x; }
+
+static inline int __builtin_isinfl(long double __x) { return (__x == 1e9999l) - (__x == -1e9999l); }
+
+static inline int __builtin_finitel(long double __x) { return __x > -1e9999l && __x < 1e9999l; }
+
+static inline int __builtin_classifyl(int __nan, int __infinite, int __normal, int __subnormal,
+                                      int __zero, long double __x, long double __least) {
+    if (!__builtin_finitel(__x)) return __x != __x ? __nan : __infinite;
+    return __x >= __least || __x <= -__least ? __normal : __x ? __subnormal : __zero;
+}
+
+static inline int __builtin_isunorderedl(long double __a, long double __b) { return __a != __a || __b != __b; }
+
+static inline int __builtin_isgreaterl(long double __a, long double __b) { return __a > __b; }
+
+static inline int __builtin_isgreaterequall(long double __a, long double __b) { return __a >= __b; }
+
+static inline int __builtin_islessl(long double __a, long double __b) { return __a < __b; }
+
+static inline int __builtin_islessequall(long double __a, long double __b) { return __a <= __b; }
+
+static inline int __builtin_islessgreaterl(long double __a, long double __b) { return __a < __b || __a > __b; }
+
+long double __builtin_fabsl(long double) __asm__("fabsl");
+
+long double __builtin_copysignl(long double, long double) __asm__("copysignl");
+
 static inline unsigned short __builtin_bswap16(unsigned short __x) { return __x << 8 | __x >> 8; }
 
 static inline unsigned __builtin_bswap32(unsigned __x) {

@@ -20,5 +20,19 @@
 #define __builtin_inf() 1e999
 #define __builtin_inff() 1e999f
 #define __builtin_nanf(text) ((float)__builtin_nan(text))
+#define __builtin_infl() 1e99999l
+#define __builtin_huge_valf64x() 1e99999l
+#define __builtin_nanl(text) ((long double)__builtin_nan(text))
+#define __builtin_isnan(x) _Generic((x), long double: __builtin_isnanl, default: __builtin_isnan)(x)
+#define __builtin_isinf(x) _Generic((x), long double: __builtin_isinfl, default: __builtin_isinf)(x)
+#define __builtin_isinf_sign(x) _Generic((x), long double: __builtin_isinfl, default: __builtin_isinf_sign)(x)
+#define __builtin_isfinite(x) _Generic((x), long double: __builtin_finitel, default: __builtin_isfinite)(x)
+#define __builtin_signbit(x) _Generic((x), long double: __builtin_signbitl, default: __builtin_signbit)(x)
+#define __builtin_isunordered(a, b) _Generic((a) + (b), long double: __builtin_isunorderedl, default: __builtin_isunordered)(a, b)
+#define __builtin_isgreater(a, b) _Generic((a) + (b), long double: __builtin_isgreaterl, default: __builtin_isgreater)(a, b)
+#define __builtin_isgreaterequal(a, b) _Generic((a) + (b), long double: __builtin_isgreaterequall, default: __builtin_isgreaterequal)(a, b)
+#define __builtin_isless(a, b) _Generic((a) + (b), long double: __builtin_islessl, default: __builtin_isless)(a, b)
+#define __builtin_islessequal(a, b) _Generic((a) + (b), long double: __builtin_islessequall, default: __builtin_islessequal)(a, b)
+#define __builtin_islessgreater(a, b) _Generic((a) + (b), long double: __builtin_islessgreaterl, default: __builtin_islessgreater)(a, b)
 #define __builtin_isnormal(x) __builtin_fpclassify(0, 0, 1, 0, 0, x)
-#define __builtin_fpclassify(nan, infinite, normal, subnormal, zero, x) __builtin_classify(nan, infinite, normal, subnormal, zero, x, _Generic(x, float: 0x1p-126, default: 0x1p-1022))
+#define __builtin_fpclassify(nan, infinite, normal, subnormal, zero, x) _Generic((x), long double: __builtin_classifyl, default: __builtin_classify)(nan, infinite, normal, subnormal, zero, x, _Generic((x), float: 0x1p-126, long double: 0x1p-16382l, default: 0x1p-1022))

@@ -150,6 +150,11 @@ impl Writer<'_> {
                 let (left, right) = (right.clone(), left.clone());
                 self.plain(&InstKind::Test { size: *size, left, right }, frame)?;
             }
+            // The mnemonic has the size of the operand in it.
+            InstKind::X87 { op, memory: Some(memory) } => {
+                self.out.extend([op.spelling(), " "]);
+                self.operand(memory, op.size(), frame)?;
+            }
             InstKind::MulImm { factor, .. } => {
                 self.plain(kind, frame)?;
                 write!(self.out, ", {factor}")?;

@@ -11,7 +11,7 @@ use super::Lowering;
 use crate::lang::x86::Size::Qword;
 use crate::lang::x86::{
     Address, Area, BinaryOp, Class, InstKind, Operand, Piece, Route, Shape, ShiftOp, Size, Var,
-    copy_bytes, parts,
+    X87Op, copy_bytes, parts,
 };
 
 impl Lowering {
@@ -59,6 +59,10 @@ impl Lowering {
             self.copy(into, src, shape.bytes);
             return self.mov(Qword, self.convention.result(Class::General), dest);
         }
+        if self.convention.returns_in_x87(shape) {
+            let src = self.pointed_at(pointer);
+            return self.emit(X87Op::Load.at(src));
+        }
         let route = self.convention.result_route(Qword, Some(shape));
         for kind in self.pass_aggregate(pointer, shape, route) {
             self.emit(kind);
@@ -67,6 +71,10 @@ impl Lowering {
 
     /// Stores what a call has returned in registers. The callee has stored any other result itself.
     pub(super) fn keep_result(&mut self, pointer: Operand, shape: &Shape) {
+        if self.convention.returns_in_x87(shape) {
+            let dest = self.pointed_at(pointer);
+            return self.emit(X87Op::Store.at(dest));
+        }
         let pieces = self.convention.result_route(Qword, Some(shape)).pieces();
         let held: Vec<_> = pieces.map(|it| (it, self.temporary(it.size(), it.reg))).collect();
         for (piece, value) in held {

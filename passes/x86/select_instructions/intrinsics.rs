@@ -14,6 +14,7 @@ impl Selector<'_> {
             // No pass of the back end reorders accesses to memory.
             Intrinsic::Barrier {} => {}
             Intrinsic::Stack { op } => self.stack_operation(op, result, args),
+            Intrinsic::Extended { op } => self.extended(op, result, args),
         }
     }
 }

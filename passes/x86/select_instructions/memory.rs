@@ -7,7 +7,7 @@ use crate::lang::tac::{self, Expr, MemoryType};
 use crate::lang::x86::{Address, InstKind, Size, Var, copy_bytes, zero_bytes};
 
 impl Selector<'_> {
-    fn address(&mut self, pointer: tac::Operand) -> Address {
+    pub fn address(&mut self, pointer: tac::Operand) -> Address {
         let address = self.history.address(pointer);
         address.unwrap_or_else(|| Address::at(self.temporary(Size::Qword, plain(pointer)), 0))
     }

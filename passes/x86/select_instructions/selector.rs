@@ -6,7 +6,7 @@ use super::patterns::plain;
 use crate::framework::{Pos, Supply};
 use crate::lang::tac::{self, Expr};
 use crate::lang::x86::{
-    Address, Arg, Block, Convention, Inst, InstKind, Label, Operand, Place, Size, Var,
+    Address, Arg, Block, Convention, Frame, Inst, InstKind, Label, Operand, Place, Size, Var,
 };
 
 pub struct Selector<'a> {
@@ -15,6 +15,9 @@ pub struct Selector<'a> {
     pub labels: Supply<Label>,
     pub function: &'a tac::Function,
     pub convention: &'static Convention,
+    pub frame: Frame,
+    /// The bytes of the frame through which numbers leave the x87, once one has.
+    pub x87_scratch: Option<Address>,
     /// The code of all the blocks, end to end.
     code: Vec<Emitted>,
     /// Where each block starts in that.
@@ -45,6 +48,7 @@ impl<'a> Selector<'a> {
         function: &'a tac::Function,
         convention: &'static Convention,
         history: History<'a>,
+        frame: Frame,
     ) -> Self {
         let (vars, labels) = (function.vars.clone(), function.labels.clone());
         let starts = Vec::with_capacity(function.blocks.len());
@@ -55,6 +59,8 @@ impl<'a> Selector<'a> {
             labels,
             function,
             convention,
+            frame,
+            x87_scratch: None,
             code,
             starts,
             pos: Pos::NONE,

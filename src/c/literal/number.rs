@@ -1,14 +1,15 @@
 //! Integer and floating constants.
 
-use crate::{Floating, Integer};
+use crate::{Floating, Integer, LongDouble};
 use sic_core::framework::Target;
 
 /// The value and type of a constant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     Integer(u64, Integer),
-    /// A `long double` is rounded to a `double`, which is all that it may be converted to.
+    /// A `float` or a `double`.
     Floating(f64, Floating),
+    LongDouble(LongDouble),
 }
 
 /// Reads a preprocessing number.
@@ -80,6 +81,11 @@ fn floating(text: &str, radix: u32) -> Option<Number> {
         (_, Floating::Float) => body.parse::<f32>().ok()?.into(),
         _ => body.parse().ok()?,
     };
+    if ty == Floating::LongDouble {
+        // The text is well formed, and is read again for its further digits.
+        let prefix = if radix == 16 { "0x" } else { "" };
+        return LongDouble::parse(&format!("{prefix}{body}")).map(Number::LongDouble);
+    }
     Some(Number::Floating(value, ty))
 }
 

@@ -83,6 +83,9 @@ impl Writer {
             ExprKind::Int { value } => self.integer(*value, ty),
             ExprKind::Floating { bits, of } => self.floating(*bits, *of),
             ExprKind::Float { bits } => self.floating(*bits, ty),
+            ExprKind::LongFloat { significand, top } => {
+                self.put(crate::LongDouble::from_parts(*significand, *top))
+            }
             ExprKind::Text { value, of } => self.string(*value, *of),
             ExprKind::Str { value } => self.string(*value, ty.innermost_element()),
             ExprKind::Var { name } => self.put(name),

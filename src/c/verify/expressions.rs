@@ -29,10 +29,6 @@ impl Checker<'_> {
         let ty = type_of(expr);
         let verdict = self.infer(expr, ty).and_then(|due| {
             require!(due.bare() == ty.bare(), "the type is `{ty:#}`, but should be `{due:#}`");
-            require!(
-                self.stage < Stage::Supported || ty.bare() != Type::LONG_DOUBLE,
-                "there is a `long double`"
-            );
             Ok(())
         });
         verdict.map_err(|violation| match violation.has_node() {
@@ -73,6 +69,7 @@ impl Checker<'_> {
                     || claimed.as_integer().is_some_and(|it| it.wrap(*value) == *value),
             ),
             ExprKind::Float { .. } => claimed_if(claimed.as_floating().is_some()),
+            ExprKind::LongFloat { .. } => Ok(Type::LONG_DOUBLE),
             ExprKind::Str { value } => claimed_if(
                 claimed.element().is_some_and(Type::is_integer)
                     && self.size(claimed)? == value.to_vec().len() as u64,

@@ -29,8 +29,10 @@ impl Checker<'_> {
 
     fn constant(&self, value: &Expr, is_static: bool) -> Verdict {
         use ExprKind::*;
-        let is_constant =
-            matches!(value.kind, Int { .. } | Float { .. } | Str { .. } | Address { .. });
+        let is_constant = matches!(
+            value.kind,
+            Int { .. } | Float { .. } | LongFloat { .. } | Str { .. } | Address { .. }
+        );
         require!(
             is_constant || !is_static || self.stage < Stage::Evaluated,
             "a global starts from what is not a constant"

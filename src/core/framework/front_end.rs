@@ -60,6 +60,14 @@ impl<L: Language> FrontEnd<L> {
         FrontEnd { name, about, steps, output: PhantomData }
     }
 
+    /// Adds a pass that keeps its language, but that the later passes cannot do without. Every
+    /// [route](Registry::route) out of that language takes it, so a second run must change nothing.
+    pub fn always<P: Pass<Input = L, Output = L>>(mut self) -> FrontEnd<L> {
+        let register = Registry::with_required::<P>;
+        self.steps.push(FrontEndStep::Pass { name: P::NAME, input: L::NAME, register });
+        self
+    }
+
     /// Names the place after the last pass, for `--stop-at`.
     pub fn stop(mut self, name: &'static str) -> FrontEnd<L> {
         self.steps.push(FrontEndStep::Stop(name));

@@ -25,6 +25,8 @@ pub struct Registry {
     passes: Vec<PassInfo>,
     /// The first pass that had each name. A later one may have taken its place in `passes`.
     references: Vec<PassInfo>,
+    /// The names of the passes that a route must take before it leaves their language, in order.
+    required: Vec<&'static str>,
     languages: Vec<LanguageInfo>,
     /// A node for each language, and an edge with its position for each of the `references`. A check
     /// asks for hundreds of routes, so it is made once, when the first is wanted.
@@ -332,7 +334,8 @@ impl Registry {
     }
 
     /// The fewest reference passes that lead from one language to another. Of routes that are
-    /// equally long, it is the one whose passes were added first.
+    /// equally long, it is the one whose passes were added first. Before it leaves a language, it
+    /// also takes the passes that a front end [always](super::FrontEnd::always) runs there.
     pub fn route(&self, from: &str, to: &str) -> Option<Vec<&PassInfo>> {
         let graph = self.graph.get_or_init(|| self.make_graph());
         let (start, goal) = (self.node(from)?, self.node(to)?);
@@ -340,7 +343,25 @@ impl Registry {
         let cost = |edge: EdgeReference<usize>| self.references.len().pow(2) + edge.weight();
         let (_, path) = astar(graph, start, |node| node == goal, cost, |_| 0)?;
         let rank = |pair: &[NodeIndex]| Some(graph[graph.find_edge(pair[0], pair[1])?]);
-        path.windows(2).map(|pair| Some(&self.references[rank(pair)?])).collect()
+        let required = self
+            .required
+            .iter()
+            .filter_map(|name| self.references.iter().find(|it| it.name == *name));
+        let mut route = Vec::new();
+        for pair in path.windows(2) {
+            let next = &self.references[rank(pair)?];
+            route.extend(required.clone().filter(|pass| pass.input == next.input));
+            route.push(next);
+        }
+        Some(route)
+    }
+
+    /// Adds a pass that no [route](Registry::route) out of its language may skip.
+    pub(super) fn with_required<P: Pass>(mut self) -> Registry {
+        if !self.required.contains(&P::NAME) {
+            self.required.push(P::NAME);
+        }
+        self.with::<P>()
     }
 
     fn node(&self, language: &str) -> Option<NodeIndex> {

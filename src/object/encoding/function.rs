@@ -181,6 +181,10 @@ impl Writer<'_> {
             InstKind::Extend { .. } if kind.widens_rax_to().is_some() => {
                 self.emit(opcode(kind), &[]);
             }
+            InstKind::X87 { op, memory: None } => {
+                let registers = super::x87::registers(op).iter().copied().map(Field::Reg);
+                self.emit(opcode(kind), &registers.collect::<Vec<_>>());
+            }
             InstKind::CopyBytes {} => self.encode(Instruction::with_rep_movsb(64)),
             InstKind::FillBytes {} => self.encode(Instruction::with_rep_stosb(64)),
             _ => self.plain(canonical_form(kind).as_ref().unwrap_or(kind)),

@@ -79,6 +79,7 @@ pub fn opcode(kind: &InstKind) -> Code {
             FloatOp::Xor => Xorps_xmm_xmmm128,
         },
         Packed { op, .. } => super::packed::opcode(op),
+        X87 { op, .. } => super::x87::opcode(op),
         Sqrt { size, .. } => by_width(size, Sqrtss_xmm_xmmm32, Sqrtsd_xmm_xmmm64),
         Convert { from, size, .. } => match (from, size) {
             (Single, Double) => Cvtss2sd_xmm_xmmm32,

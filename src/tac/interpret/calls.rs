@@ -90,14 +90,20 @@ impl<'a> Machine<'a, '_> {
         Ok(address)
     }
 
-    /// Puts the arguments after the `fixed` ones in an object, each in whole words.
+    /// Puts the arguments after the `fixed` ones in an object, each aligned and in whole words.
     fn gather(&mut self, args: &[Arg], fixed: usize, passing: &Passing) -> Outcome<u64> {
         let size = |position| {
             passing.shape(position).map_or(8, |shape| u64::from(shape.bytes).next_multiple_of(8))
         };
-        let start = self.push((fixed..args.len()).map(size).sum(), 8)?;
+        let aligned = |offset: u64, position| {
+            offset.next_multiple_of(passing.shape(position).map_or(1, |shape| shape.align.into()))
+        };
+        let bytes =
+            (fixed..args.len()).fold(0, |end, position| aligned(end, position) + size(position));
+        let start = self.push(bytes, 16)?;
         let mut next = start;
         for (position, arg) in args.iter().enumerate().skip(fixed) {
+            next = aligned(next, position);
             match passing.shape(position) {
                 Some(shape) => {
                     let original = self.address(arg.value)?;
@@ -126,10 +132,10 @@ impl<'a> Machine<'a, '_> {
     }
 
     /// The address of the next argument in a `va_list`, which then moves on.
-    pub(super) fn next_in_list(&mut self, list: u64, bytes: u64) -> Outcome<u64> {
+    pub(super) fn next_in_list(&mut self, list: u64, bytes: u64, align: u64) -> Outcome<u64> {
         let is_pointer = self.host.target.os == Os::Windows;
         let place = if is_pointer { list } else { list.wrapping_add(NEXT_IN_LIST) };
-        let next = self.memory.load_bits(place, 8, 0)?.value;
+        let next = self.memory.load_bits(place, 8, 0)?.value.wrapping_add(align - 1) & !(align - 1);
         let after = Bits::known(next.wrapping_add(bytes.next_multiple_of(8)));
         self.memory.store_bits(place, 8, after, 0)?;
         Ok(next)

@@ -14,6 +14,7 @@ impl Machine<'_, '_> {
         match intrinsic {
             Intrinsic::Barrier {} => Ok(None),
             Intrinsic::Stack { op } => self.stack_operation(op, args),
+            Intrinsic::Extended { op } => self.extended(op, args),
         }
     }
 }

@@ -75,6 +75,10 @@ impl<'h> Caller<'h> for Machine<'_, 'h> {
         Ok(ty.wrap(self.need(arg.value, "an argument of the library")?))
     }
 
+    fn extended_argument(&mut self) -> Outcome<u64> {
+        Ok(self.argument(Ty::I64)? as u64)
+    }
+
     fn load(&mut self, address: u64, size: usize) -> Outcome<Bits> {
         self.memory.load_bits(address, size, 0).map_err(|wild| self.bad_access(address, wild))
     }

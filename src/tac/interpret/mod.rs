@@ -4,6 +4,7 @@
 //! behaviour. Other front ends promise never to let it happen, so there it is a fault.
 
 mod calls;
+mod extended;
 mod intrinsics;
 mod library;
 mod probes;
@@ -179,12 +180,12 @@ impl<'a, 'h> Machine<'a, 'h> {
             }
             InstKind::VaStart { list } => self.start_list(self.address(list)?)?,
             InstKind::VaArg { dest, ty, list } => {
-                let address = self.next_in_list(self.address(list)?, 8)?;
+                let address = self.next_in_list(self.address(list)?, 8, 8)?;
                 self.load_into(dest, ty.cell(), address, 0)?;
             }
             InstKind::VaArgBytes { dest, ref shape, list } => {
                 let (dest, list) = (self.address(dest)?, self.address(list)?);
-                let address = self.next_in_list(list, shape.bytes.into())?;
+                let address = self.next_in_list(list, shape.bytes.into(), shape.align.into())?;
                 self.as_caller().copy(dest, address, shape.bytes.into())?;
             }
             InstKind::Check { ref test, error } if !self.holds(test)? => {

@@ -11,7 +11,7 @@ use std::fmt::{self, Display, Formatter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{StackOp, Ty};
+use super::{ExtendedOp, StackOp, Ty};
 use sic_core::framework::Symbol;
 
 /// An operation that is written as a call.
@@ -22,6 +22,8 @@ pub enum Intrinsic {
     Barrier {},
     /// An operation on the stack, or on the frame of the function that has it.
     Stack { op: StackOp },
+    /// An operation on 80-bit floats, which lie in memory.
+    Extended { op: ExtendedOp },
 }
 
 /// What the [symbol](Intrinsic::symbol) of an intrinsic starts with.
@@ -32,6 +34,7 @@ impl Intrinsic {
     pub fn all() -> Vec<Intrinsic> {
         let mut all = vec![Intrinsic::Barrier {}];
         all.extend(StackOp::ALL.map(|op| Intrinsic::Stack { op }));
+        all.extend(ExtendedOp::ALL.map(|op| Intrinsic::Extended { op }));
         all
     }
 
@@ -40,6 +43,7 @@ impl Intrinsic {
         match self {
             Intrinsic::Barrier {} => (Vec::new(), None),
             Intrinsic::Stack { op } => op.types(),
+            Intrinsic::Extended { op } => op.types(),
         }
     }
 
@@ -65,6 +69,7 @@ impl Display for Intrinsic {
         match self {
             Intrinsic::Barrier {} => write!(f, "barrier"),
             Intrinsic::Stack { op } => f.write_str(op.name()),
+            Intrinsic::Extended { op } => write!(f, "{}.f80", op.name()),
         }
     }
 }

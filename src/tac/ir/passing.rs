@@ -15,6 +15,9 @@ pub struct Shape {
     /// Its scalars, each with its offset. They may overlap. A shape of more than 16 bytes may list
     /// none, since no convention looks at them.
     pub cells: Vec<(u32, MemoryType)>,
+    /// Whether it starts with an 80-bit float, which no cell can describe. Any cells overlap that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extended: bool,
 }
 
 /// How a function takes aggregates and further arguments, or how a call gives them.

@@ -378,6 +378,9 @@ impl Display for Shape {
         if self.align != usual_shape_align(&self.cells) {
             write!(f, ", align {}", self.align)?;
         }
+        if self.extended {
+            write!(f, ", f80 at 0")?;
+        }
         self.cells.iter().try_for_each(|(offset, cell)| write!(f, ", {cell} at {offset}"))?;
         write!(f, "}}")
     }

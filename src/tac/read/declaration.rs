@@ -59,14 +59,20 @@ pub(super) fn shape(cursor: &mut Cursor) -> Parsed<Shape> {
     cursor.expect("{")?;
     let bytes = count(cursor)?;
     cursor.expect("bytes")?;
-    let (align, mut cells) = (align(cursor)?, Vec::new());
+    let (align, mut cells, mut extended) = (align(cursor)?, Vec::new(), false);
     while cursor.eat(",") {
+        if cursor.eat("f80") {
+            cursor.expect("at")?;
+            cursor.expect("0")?;
+            extended = true;
+            continue;
+        }
         let cell = memory_type(cursor)?;
         cursor.expect("at")?;
         cells.push((count(cursor)?, cell));
     }
     cursor.expect("}")?;
-    Ok(Shape { bytes, align: align.unwrap_or(usual_shape_align(&cells)), cells })
+    Ok(Shape { bytes, align: align.unwrap_or(usual_shape_align(&cells)), cells, extended })
 }
 
 /// Parameters or arguments in parentheses, each perhaps `as` a shape, with `...` after the fixed ones.

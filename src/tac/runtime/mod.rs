@@ -5,6 +5,7 @@
 mod attributes;
 mod bits;
 mod errors;
+mod extended;
 mod heap;
 mod input;
 pub mod library;
@@ -17,6 +18,7 @@ mod services;
 pub use attributes::extern_attributes;
 pub use bits::{Bits, Class};
 pub use errors::{ERRORS, RuntimeError};
+pub use extended::Extended;
 pub use heap::Kind;
 pub use input::read_int;
 pub use memory::{Memory, traced};

@@ -62,7 +62,8 @@ impl Shape {
     }
 }
 
-pub(super) fn shape(Shape { bytes, align, cells }: &Shape) -> Verdict {
+pub(super) fn shape(Shape { bytes, align, cells, extended }: &Shape) -> Verdict {
+    require!(!extended || *bytes >= 10, "the f80 lies outside its shape");
     require!(u64::from(*bytes) <= MAX_BYTES, "a shape takes more than {MAX_BYTES} bytes");
     for &(offset, cell) in cells {
         require!(cell != MemoryType::V128, "a shape cannot hold a vector");

@@ -15,6 +15,7 @@ pub(super) const CONVENTION: Convention = Convention {
     is_positional: true,
     results: &[Rax],
     float_results: &[Xmm0],
+    has_x87_result: false,
     float_count: None,
     classify,
     passes_copies: true,

@@ -66,6 +66,8 @@ pub struct Convention {
     pub results: &'static [Reg],
     /// The same for floats.
     pub float_results: &'static [Reg],
+    /// Whether an 80-bit float is returned in `st0`, the top of the [x87's stack](crate::X87Op).
+    pub has_x87_result: bool,
     /// The register that tells a variadic callee how many floats are in registers, if one does.
     pub float_count: Option<Reg>,
     /// Classifies an aggregate for passing in registers. If it returns `None`, the aggregate is
@@ -117,6 +119,11 @@ impl Convention {
     /// Whether an argument of this shape is passed as the address of a copy.
     pub fn passes_copy(&self, shape: &Shape) -> bool {
         self.passes_copies && (self.classify)(shape).is_none()
+    }
+
+    /// Whether a result of this shape is returned in `st0`: it is an 80-bit float and nothing else.
+    pub fn returns_in_x87(&self, shape: &Shape) -> bool {
+        self.has_x87_result && shape.extended && shape.cells.is_empty() && shape.bytes <= 16
     }
 
     /// Whether the caller reserves shadow space, with a word for each argument register. If so, a

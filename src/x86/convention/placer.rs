@@ -90,7 +90,7 @@ impl Convention {
     /// Starts on the arguments of a call whose result has this shape.
     pub fn placer(&'static self, result: Option<&Shape>) -> Placer {
         let mut placer = self.with_registers([self.arguments, self.float_arguments]);
-        if result.is_some_and(|shape| (self.classify)(shape).is_none()) {
+        if result.is_some_and(|shape| self.returns_in_memory(shape)) {
             placer.result_address = placer.take(Class::General);
         }
         placer
@@ -110,10 +110,12 @@ impl Convention {
     }
 
     /// Where a result is returned. If that is `Stack`, it goes to the address that the caller
-    /// passes, and that address is returned.
+    /// passes, and that address is returned. One that is [returned in
+    /// `st0`](Convention::returns_in_x87) has no pieces.
     pub fn result_route(&'static self, size: Size, shape: Option<&Shape>) -> Route {
         match shape {
-            Some(shape) if (self.classify)(shape).is_none() => Route::Stack(0),
+            Some(shape) if self.returns_in_memory(shape) => Route::Stack(0),
+            Some(shape) if self.returns_in_x87(shape) => Route::Registers([None; 2]),
             _ => self.with_registers([self.results, self.float_results]).place(size, shape),
         }
     }
@@ -125,6 +127,10 @@ impl Convention {
             Some(Route::Stack(_)) => self.result(Class::General).into(),
             Some(route) => route.pieces().map(|piece| piece.reg).collect(),
         }
+    }
+
+    fn returns_in_memory(&self, shape: &Shape) -> bool {
+        (self.classify)(shape).is_none() && !self.returns_in_x87(shape)
     }
 
     fn with_registers(&'static self, free: [&'static [Reg]; 2]) -> Placer {
@@ -183,6 +189,15 @@ impl Placer {
             let reg = self.take(classes[offset as usize / 8]?)?;
             Some(Piece { reg, offset, bytes: (bytes - offset).min(8) })
         }))
+    }
+
+    /// Places an 80-bit float, and gives its offset on the stack, unless it is passed by reference.
+    pub fn place_extended(&mut self) -> Option<u32> {
+        let shape = Shape { bytes: 16, align: 16, cells: Vec::new(), extended: true };
+        match self.place(Size::Qword, Some(&shape)) {
+            Route::Stack(offset) if !self.convention.passes_copy(&shape) => Some(offset),
+            _ => None,
+        }
     }
 
     /// How many registers of a class are taken.

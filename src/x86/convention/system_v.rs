@@ -16,6 +16,7 @@ pub(super) const CONVENTION: Convention = Convention {
     is_positional: false,
     results: &[Rax, Rdx],
     float_results: &[Xmm0, Xmm1],
+    has_x87_result: true,
     float_count: Some(Rax),
     classify,
     passes_copies: false,
@@ -28,7 +29,7 @@ pub(super) const CONVENTION: Convention = Convention {
 };
 
 /// An aggregate of up to 16 bytes is passed in registers. Each eightbyte goes in a vector register
-/// if it holds only floats, and otherwise in a general one.
+/// if it holds only floats, and otherwise in a general one. An 80-bit float is passed in memory.
 fn classify(shape: &Shape) -> Option<Classes> {
     let mut classes = [None; 2];
     for &(offset, cell) in &shape.cells {
@@ -41,7 +42,7 @@ fn classify(shape: &Shape) -> Option<Classes> {
             *class = Some(size.class());
         }
     }
-    (shape.bytes <= 16).then_some(classes)
+    (shape.bytes <= 16 && !shape.extended).then_some(classes)
 }
 
 /// The layout of C's `va_list`.

@@ -218,7 +218,7 @@ impl<'a> Machine<'a, '_> {
     }
 
     /// Where an argument on the stack lies, as a function starts.
-    fn argument_address(&self, offset: u32) -> u64 {
+    pub(super) fn argument_address(&self, offset: u32) -> u64 {
         self.register(Rsp).wrapping_add(8 + u64::from(offset))
     }
 

@@ -230,6 +230,9 @@ impl<'d, 'a> Decoder<'d, 'a> {
                 (Action::Convert { from }, size, dest, src)
             }
             Bitcast { size, ref dest, ref src, .. } => (Action::Mov, size, dest, src),
+            X87 { op, ref memory } => {
+                (Action::X87(op), op.size(), memory.as_ref().unwrap_or(none), none)
+            }
             CopyBytes {} => (Action::CopyBytes, Qword, none, none),
             FillBytes {} => (Action::FillBytes, Qword, none, none),
             JumpTable { ref index, ref targets } => {

@@ -3,6 +3,7 @@
 use super::alu::{self, Computed};
 use super::integers::Integers;
 use super::value::{Origin, Value, Why, mask};
+use super::x87::X87;
 use super::{Action, Condition, Flags, Location, Machine, Op, Outcome, Pc, Rules, floats};
 use crate::Reg::{Rax, Rbp, Rdx, Rsp};
 use crate::Size::{Byte, Qword};
@@ -62,6 +63,7 @@ impl Machine<'_, '_> {
             Action::MoveClearing { from } => return self.move_clearing(op, from),
             Action::Sse(sse, constant) => return self.sse(op, sse, constant),
             Action::Integer(integer) => return self.on_integers(op, integer),
+            Action::X87(x87) => return self.x87(op, x87),
             Action::CopyBytes => return self.repeat(true, Byte),
             Action::FillBytes => return self.repeat(false, Byte),
             Action::Elements { copies, repeats: true } => return self.repeat(copies, size),

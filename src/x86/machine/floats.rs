@@ -91,7 +91,13 @@ pub(super) fn order(size: Size, left: u64, right: u64) -> Option<Ordering> {
 
 #[inline(always)]
 pub(super) fn compare(size: Size, left: u64, right: u64) -> Flags {
-    let set = match order(size, left, right) {
+    flags_of(order(size, left, right))
+}
+
+/// The flags after a comparison of floats.
+#[inline(always)]
+pub(super) fn flags_of(order: Option<Ordering>) -> Flags {
+    let set = match order {
         Some(Ordering::Less) => Flags::CARRY,
         Some(Ordering::Equal) => Flags::ZERO,
         Some(Ordering::Greater) => 0,

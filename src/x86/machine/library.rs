@@ -57,6 +57,13 @@ impl Machine<'_, '_> {
 }
 
 impl Caller<'_, '_, '_> {
+    fn skip_extra_arguments(&mut self) {
+        while self.extra.contains(&self.taken) {
+            self.placer.place(Size::Qword, None);
+            self.taken += 1;
+        }
+    }
+
     fn unless_stopped<T>(&mut self, outcome: Outcome<T>) -> Result<T, Ending> {
         outcome.map_err(|stop| {
             self.stop = Some(stop);
@@ -72,16 +79,22 @@ fn memory(address: u64, size: usize) -> (Location, Size) {
 
 impl<'h> library::Caller<'h> for Caller<'_, '_, 'h> {
     fn argument(&mut self, ty: Ty) -> Result<i64, Ending> {
-        while self.extra.contains(&self.taken) {
-            self.placer.place(Size::Qword, None);
-            self.taken += 1;
-        }
+        self.skip_extra_arguments();
         let size =
             if self.floats_in_integer_registers { Size::from(ty).integer() } else { ty.into() };
         let route: Route = self.placer.place(size, None);
         self.taken += 1;
         let value = self.machine.argument(self.taken - 1, size, route);
         Ok(ty.wrap(self.unless_stopped(value)?.bits as i64))
+    }
+
+    fn extended_argument(&mut self) -> Result<u64, Ending> {
+        self.skip_extra_arguments();
+        self.taken += 1;
+        let Some(offset) = self.placer.place_extended() else {
+            return Err(Ending::Unsupported("a `long double` that is passed by reference".into()));
+        };
+        Ok(self.machine.argument_address(offset))
     }
 
     fn load(&mut self, address: u64, size: usize) -> Result<Bits, Ending> {

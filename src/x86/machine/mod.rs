@@ -35,6 +35,7 @@ mod tail_calls;
 mod trace;
 mod value;
 mod vectors;
+mod x87;
 
 pub(super) use aliases::standard_function;
 pub use cells::Content;
@@ -63,7 +64,7 @@ use self::value::{Origin, Value};
 use super::{Class, Function, Reg, RegSet};
 use sic_core::framework::{Ending, Host};
 use sic_tac::Globals;
-use sic_tac::runtime::Memory;
+use sic_tac::runtime::{Extended, Memory};
 
 /// Runs a verified program of any x86 language.
 pub(super) fn interpret(globals: &Globals, functions: &[&Function], host: &mut Host) -> Ending {
@@ -91,6 +92,8 @@ pub struct Machine<'a, 'h> {
     registers: [Value; Register::COUNT],
     flags: Flags,
     flags_origin: Origin,
+    /// The registers of the x87 that are in use, with `st0` last.
+    x87_stack: Vec<Extended>,
     /// The virtual registers of every call in progress, one call after another.
     virtuals: Vec<Value>,
     stack: Stack,
@@ -143,6 +146,7 @@ impl<'a, 'h> Machine<'a, 'h> {
             registers: [Value::known(0); Register::COUNT],
             flags: Flags::default(),
             flags_origin: Origin::UNWRITTEN,
+            x87_stack: Vec::new(),
             virtuals: Vec::new(),
             stack: Stack::new(stack_words, blank),
             stack_floor: program.small_stack.as_ref().map_or(0, |stack| stack.start),

@@ -126,6 +126,7 @@ pub enum Action {
     /// Its size is that of the source, if that is no vector register. The byte is its constant.
     Sse(SseOp, u8),
     Integer(IntegerOp),
+    X87(crate::X87Op),
     CopyBytes,
     FillBytes,
     /// `movs`, or else `stos`, on elements of any size, with or without `rep`.

@@ -141,6 +141,13 @@ fn well_formed(kind: &InstKind) -> Verdict {
         Extend { from, size, .. } => {
             require!(from < size, "an extension must widen its operand");
         }
+        InstKind::X87 { op, memory } => {
+            require!(
+                op.has_memory() == memory.is_some()
+                    && matches!(memory, None | Some(Operand::Mem(_))),
+                "a load or a store of the x87 has an address, and no other instruction of it does"
+            );
+        }
         Lea { src, .. } => {
             require!(matches!(src, Operand::Mem(_)), "`lea` needs an address");
         }

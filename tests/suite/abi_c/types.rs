@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::x86_native::generate::Random;
 
 /// Those from `int` on pass through `...` unchanged.
-const SCALARS: [&str; 14] = [
+const SCALARS: [&str; 15] = [
     "_Bool",
     "signed char",
     "unsigned char",
@@ -21,6 +21,7 @@ const SCALARS: [&str; 14] = [
     "char *",
     "double",
     "double",
+    "long double",
 ];
 const FIRST_PROMOTED: usize = 8;
 
@@ -102,6 +103,9 @@ impl Type {
             Type::Record(record) => record,
             Type::Scalar(name @ ("float" | "double")) => {
                 return vec![(place.into(), format!("({name}){}.3", random.next() as i16))];
+            }
+            Type::Scalar("long double") => {
+                return vec![(place.into(), format!("{}.3L", random.next() as i16))];
             }
             Type::Scalar(name) => {
                 return vec![(place.into(), format!("({name}){:#x}ul", random.next()))];

@@ -11,7 +11,7 @@ use sic::lang::x86::Reg::{R8, R9, R12, R13, Rax, Rbp, Rcx, Rdx, Rsi, Rsp, Xmm1, 
 use sic::lang::x86::Size::{Byte, Double, Dword, Oword, Qword, Single, Word};
 use sic::lang::x86::{
     Abi, Address, Area, BinaryOp, Block, Callee, Class, Cond, Final, FloatOp, Frame, Function,
-    InstKind, Label, Operand, Place, Reach, Reg, RegSet, ShiftOp, Size, Slot, UnaryOp,
+    InstKind, Label, Operand, Place, Reach, Reg, RegSet, ShiftOp, Size, Slot, UnaryOp, X87Op,
 };
 
 const INTEGERS: [Size; 4] = [Byte, Word, Dword, Qword];
@@ -156,6 +156,16 @@ fn on_vectors(kinds: &mut Vec<InstKind>) {
     }
 }
 
+fn on_x87(kinds: &mut Vec<InstKind>) {
+    let addresses = [Address::at(Rsp, 200), Address::at(R13, 0), Address::of("data".into())];
+    for op in X87Op::ALL {
+        match op.has_memory() {
+            true => kinds.extend(addresses.map(|address| op.at(address))),
+            false => kinds.push(op.alone()),
+        }
+    }
+}
+
 fn on_control(kinds: &mut Vec<InstKind>) {
     let (target, reads) = (labels().0[1], RegSet::EMPTY);
     for reach in [Some(Reach::Short), Some(Reach::Near)] {
@@ -180,6 +190,7 @@ pub fn all() -> Vec<InstKind> {
     FLOATS.into_iter().for_each(|size| on_floats(size, &mut kinds));
     on_vectors(&mut kinds);
     on_control(&mut kinds);
+    on_x87(&mut kinds);
 
     let wide = [0x8000_0000, 0xffff_ffff, 1 << 32, -0x8000_0001, i64::MIN].map(Operand::Imm);
     let moves = pairs(registers(Qword), wide.into());

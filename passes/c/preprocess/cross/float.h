@@ -1,4 +1,4 @@
-/* The limits of floats. sic has no `long double`. */
+/* The limits of floats. */
 #pragma once
 #define FLT_RADIX 2
 #define FLT_ROUNDS 1
@@ -28,3 +28,15 @@
 #define DBL_EPSILON __DBL_EPSILON__
 #define DBL_TRUE_MIN 0x1p-1074
 #define DBL_HAS_SUBNORM 1
+#define LDBL_MANT_DIG __LDBL_MANT_DIG__
+#define LDBL_DIG 18
+#define LDBL_DECIMAL_DIG 21
+#define LDBL_MIN_EXP (-16381)
+#define LDBL_MAX_EXP 16384
+#define LDBL_MIN_10_EXP (-4931)
+#define LDBL_MAX_10_EXP 4932
+#define LDBL_MAX 0x1.fffffffffffffffep16383L
+#define LDBL_MIN 0x1p-16382L
+#define LDBL_EPSILON 0x1p-63L
+#define LDBL_TRUE_MIN 0x1p-16445L
+#define LDBL_HAS_SUBNORM 1

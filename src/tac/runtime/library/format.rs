@@ -1,9 +1,11 @@
 //! The formats of `printf`.
 
+mod decimal;
 mod number;
 
 use super::{Bits, Caller, Outcome};
 use crate::Ty;
+use crate::runtime::Extended;
 use sic_core::framework::{Ending, Os, Resource};
 
 /// The widest field, and the most digits.
@@ -104,6 +106,21 @@ impl Formatter<'_, '_> {
         Ok(ty.wrap(self.caller.number(address, ty.cell().bytes())? as i64))
     }
 
+    /// An 80-bit float, which is passed in 16 aligned bytes of the stack.
+    fn extended_argument(&mut self) -> Outcome<Extended> {
+        let address = match self.list {
+            None => self.caller.extended_argument()?,
+            Some(list) => {
+                let stack = list.wrapping_add(8);
+                let next = self.caller.number(stack, 8)?.wrapping_add(15) & !15;
+                self.caller.store(stack, 8, Bits::known(next.wrapping_add(16)))?;
+                next
+            }
+        };
+        let significand = self.caller.number(address, 8)?;
+        Ok(Extended { significand, top: self.caller.number(address.wrapping_add(8), 2)? as u16 })
+    }
+
     /// A width or a precision.
     fn amount(&mut self) -> Outcome {
         let amount = match self.take(|&byte| byte == b'*') {
@@ -159,6 +176,12 @@ impl Formatter<'_, '_> {
             }
             letter @ (b'f' | b'F' | b'e' | b'E' | b'g' | b'G') => {
                 field.float(letter, Ty::F64.float(self.argument(Ty::F64)?))
+            }
+            b'L' if self.caller.host().target.os == Os::Linux
+                && matches!(self.rest, [b'f' | b'F' | b'e' | b'E' | b'g' | b'G', ..]) =>
+            {
+                let letter = self.take(|_| true).expect("a letter follows");
+                field.extended(letter, self.extended_argument()?)
             }
             other => {
                 let what = format!("this use of `%{}` in a format", other.escape_ascii());

@@ -34,6 +34,9 @@ pub trait Caller<'h> {
     /// [wrapped](Ty::wrap).
     fn argument(&mut self, ty: Ty) -> Result<i64, Ending>;
 
+    /// Takes the next argument, an 80-bit float, and gives the address at which it lies.
+    fn extended_argument(&mut self) -> Result<u64, Ending>;
+
     /// Reads 1, 2, 4 or 8 bytes from anywhere, the stack included.
     fn load(&mut self, address: u64, size: usize) -> Result<Bits, Ending>;
 

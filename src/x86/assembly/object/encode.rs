@@ -30,13 +30,13 @@ impl File<'_> {
         let (mut base, mut index, mut memory, mut constant) = (0, 0, None, None);
         for (operand, &field) in operands.iter().zip(&encoding.fields) {
             match (&operand.form, field) {
-                (_, Field::Implied(..) | Field::One) => {}
+                (_, Field::Implied(..) | Field::One) | (Form::Stacked(_), _) => {}
                 (&Form::Register { number, .. }, Field::Register(_)) => reg = number,
                 (&Form::Register { number, .. }, Field::InOpcode(_)) => {
                     (opcode, base) = (opcode + number % 8, number)
                 }
                 (&Form::Register { number, .. }, _) => (rm, base) = (Some(number), number),
-                (Form::Memory(address), _) => {
+                (Form::Memory(address) | Form::TenBytes(address), _) => {
                     base = address.base.map_or(0, |base| base.number());
                     index = address.index.map_or(0, |(index, _)| index.number());
                     memory = Some((address, operand.through));
@@ -57,7 +57,7 @@ impl File<'_> {
             has_rex.then_some(REX | rex),
             encoding.has_escape.then_some(ESCAPE),
             Some(opcode),
-            rm.map(|rm| packed(3, reg, rm)),
+            rm.map(|rm| packed(3, reg, rm)).or(encoding.modrm),
         ];
         start.into_iter().flatten().try_for_each(|byte| self.emit(&[byte], 1))?;
         if let Some((address, through)) = memory {

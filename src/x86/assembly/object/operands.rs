@@ -35,6 +35,10 @@ pub(super) enum Form {
     },
     Constant(Sum),
     Memory(Address),
+    /// Memory after `tword`.
+    TenBytes(Address),
+    /// A register of the x87, by its distance from the top of that stack.
+    Stacked(u8),
 }
 
 #[derive(Clone)]
@@ -92,6 +96,7 @@ impl<'a> File<'a> {
                     .all(|it| it.text != "[" && words::register(it.text).is_none());
             let operand = match is_bare {
                 true => Operand::of(Form::Memory(self.address(cursor)?)),
+                false if matches!(action, Action::X87(_)) => self.x87_operand(cursor)?,
                 false => self.operand(cursor)?,
             };
             let is_target = matches!(action, Action::Jump | Action::JumpIf(_) | Action::Call(_))
@@ -102,6 +107,17 @@ impl<'a> File<'a> {
             operands.push(operand);
         }
         Ok(operands)
+    }
+
+    fn x87_operand(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading<Operand> {
+        if let Some(number) = ["st0", "st1"].into_iter().position(|name| cursor.eat(name)) {
+            return Ok(Operand::of(Form::Stacked(number as u8)));
+        } else if !cursor.eat("tword") {
+            return self.operand(cursor);
+        }
+        cursor.expect("[")?;
+        let address = self.address(cursor)?;
+        cursor.expect("]").map(|()| Operand::of(Form::TenBytes(address)))
     }
 
     fn operand(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading<Operand> {

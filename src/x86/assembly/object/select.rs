@@ -117,6 +117,8 @@ fn fits(encoding: &Encoding, operands: &[Operand], reach: Reach) -> bool {
             Field::RegisterOrMemory(size) => operand.is_register(size) || is_memory_of(size),
             Field::OnlyMemory(size) => is_memory_of(size),
             Field::Address => is_memory,
+            Field::TenBytes => matches!(operand.form, Form::TenBytes(_)),
+            Field::Stacked(wanted) => matches!(operand.form, Form::Stacked(own) if own == wanted),
             Field::Implied(reg, size) => {
                 operand.is_register(size)
                     && matches!(operand.form, Form::Register { number, .. } if number == reg.number())

@@ -4,7 +4,8 @@ use super::Decoder;
 use crate::Size::{Double, Dword, Qword};
 use crate::machine::{Action, Location, NextArgument, Op, Pointer, Register};
 use crate::{
-    Address, Area, Arg, Class, InstKind, Invocation, Operand, Param, RegSet, Route, Shape, va_list,
+    Address, Area, Arg, Class, InstKind, Invocation, Operand, Param, RegSet, Route, Shape, X87Op,
+    va_list,
 };
 use sic_core::framework::Violation;
 
@@ -73,6 +74,9 @@ impl Decoder<'_, '_> {
         let Some(Arg { size, value, shape }) = &invocation.result else { return Ok(()) };
         match (shape, self.program.convention.result_route(*size, shape.as_ref())) {
             (_, Route::Stack(_)) => Ok(()),
+            (Some(shape), _) if self.program.convention.returns_in_x87(shape) => {
+                self.x87(X87Op::Store, value)
+            }
             (Some(shape), route) => self.aggregate(value, shape, route, Area::Outgoing, Way::In),
             (None, route) => {
                 self.two(Action::Mov, *size, value, &route.place(Area::Outgoing).into())
@@ -123,6 +127,9 @@ impl Decoder<'_, '_> {
                 self.emit(Op::new(Action::Mov, Qword, reg.into(), address));
                 let (dest, src) = (Pointer::at(reg, 0), self.pointed_at(value)?);
                 self.move_bytes(Location::Memory(dest), Location::Memory(src), shape.bytes);
+            }
+            (Some(shape), None) if convention.returns_in_x87(shape) => {
+                self.x87(X87Op::Load, value)?;
             }
             (Some(shape), None) => {
                 let route = convention.result_route(*size, Some(shape));
@@ -193,6 +200,13 @@ impl Decoder<'_, '_> {
                 Way::Out => self.move_bytes(passed, own, bytes),
             }
         }
+        Ok(())
+    }
+
+    /// Loads or stores what `pointer` points at.
+    fn x87(&mut self, op: X87Op, pointer: &Operand) -> Decoding {
+        let memory = Location::Memory(self.pointed_at(pointer)?);
+        self.emit(Op::on(Action::X87(op), Qword, memory));
         Ok(())
     }
 

@@ -57,6 +57,9 @@ pub(in crate::machine) fn decode(bytes: &[u8], address: u64) -> Option<Instructi
     if let Some(&field) = encoding.fields.iter().find(|field| field.is_in_rm()) {
         modrm = reader.modrm(field)?;
     }
+    if encoding.modrm.is_some() {
+        reader.byte()?;
+    }
     let (reg, rm, is_relative) = modrm;
     let mut operands = [Location::Constant(0); 3];
     for (operand, &field) in operands.iter_mut().zip(&encoding.fields) {
@@ -117,7 +120,7 @@ impl Reader<'_> {
         let names_register = modrm >> 6 == 3;
         let allows = |field: &Field| match field {
             Field::OnlyRegister(_) => names_register,
-            Field::OnlyMemory(_) | Field::Address => !names_register,
+            Field::OnlyMemory(_) | Field::TenBytes | Field::Address => !names_register,
             _ => true,
         };
         // These work on 64 bits with REX.W or without.
@@ -126,6 +129,7 @@ impl Reader<'_> {
         encoding.prefix == prefix
             && (is_always_wide || encoding.is_wide == (self.rex & REX_W != 0))
             && encoding.digit.is_none_or(|digit| digit == modrm >> 3 & 7)
+            && encoding.modrm.is_none_or(|whole| whole == modrm)
             && encoding.fields.iter().all(allows)
     }
 

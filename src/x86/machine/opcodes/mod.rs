@@ -40,6 +40,8 @@ pub(crate) struct Encoding {
     pub opcode: u8,
     /// What ModRM holds in the place of a register, where instructions share an opcode.
     pub digit: Option<u8>,
+    /// The whole of ModRM, for an instruction of the x87 that has no operand in memory.
+    pub modrm: Option<u8>,
     pub fields: Vec<Field>,
 }
 
@@ -49,16 +51,20 @@ pub(crate) struct Encoding {
 pub(crate) enum Field {
     /// In ModRM's field `reg`.
     Register(Size),
-    /// In ModRM's field `r/m`, as are the next three.
+    /// In ModRM's field `r/m`, as are the next four.
     RegisterOrMemory(Size),
     OnlyRegister(Size),
     OnlyMemory(Size),
+    /// An 80-bit float in memory.
+    TenBytes,
     /// Memory that is not read, and so has no size.
     Address,
     /// In the low 3 bits of the opcode.
     InOpcode(Size),
     /// The opcode implies this register.
     Implied(Reg, Size),
+    /// The opcode implies the register of the x87 with this number.
+    Stacked(u8),
     /// The opcode implies the constant 1.
     One,
     /// A constant of the size `stored`, which the processor extends with its sign to `used`.
@@ -81,6 +87,9 @@ impl Field {
             "rm32" => Field::RegisterOrMemory(Dword),
             "rm64" => Field::RegisterOrMemory(Qword),
             "m" => Field::Address,
+            "m80" => Field::TenBytes,
+            "st0" => Field::Stacked(0),
+            "st1" => Field::Stacked(1),
             "+r" => Field::InOpcode(size),
             "a" => Field::Implied(Reg::Rax, size),
             "cl" => Field::Implied(Reg::Rcx, Byte),
@@ -103,8 +112,8 @@ impl Field {
     }
 
     pub fn is_in_rm(self) -> bool {
-        use Field::{Address, OnlyMemory, OnlyRegister, RegisterOrMemory};
-        matches!(self, RegisterOrMemory(_) | OnlyRegister(_) | OnlyMemory(_) | Address)
+        use Field::{Address, OnlyMemory, OnlyRegister, RegisterOrMemory, TenBytes};
+        matches!(self, RegisterOrMemory(_) | OnlyRegister(_) | OnlyMemory(_) | TenBytes | Address)
     }
 }
 
@@ -172,16 +181,19 @@ impl Table {
 }
 
 impl Encoding {
-    /// `code` is as in the manual: `f3 w 0f 2a` or `83 /5`.
+    /// `code` is as in the manual: `f3 w 0f 2a` or `83 /5`. A fixed ModRM follows `=`.
     fn parse(action: Action, size: Size, code: &str, operands: &str) -> Encoding {
         let fields = operands.split_whitespace().map(|word| Field::named(word, size)).collect();
-        let (prefix, is_wide, has_escape, opcode, digit) = Default::default();
+        let (prefix, is_wide, has_escape, opcode, digit, modrm) = Default::default();
         let mut encoding =
-            Encoding { action, size, prefix, is_wide, has_escape, opcode, digit, fields };
+            Encoding { action, size, prefix, is_wide, has_escape, opcode, digit, modrm, fields };
         let mut bytes = Vec::new();
         for word in code.split(' ') {
             match word.strip_prefix('/') {
                 Some(digit) => encoding.digit = digit.parse().ok(),
+                None if word.starts_with('=') => {
+                    encoding.modrm = u8::from_str_radix(&word[1..], 16).ok()
+                }
                 None if word == "w" => encoding.is_wide = true,
                 None => bytes.push(u8::from_str_radix(word, 16).expect("it is hexadecimal")),
             }

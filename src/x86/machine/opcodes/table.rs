@@ -8,7 +8,7 @@
 use super::Table;
 use crate::Size::{self, Byte, Double, Dword, Oword, Qword, Single, Word};
 use crate::machine::{Action, Condition, IntegerOp, SseOp};
-use crate::{BinaryOp, FloatOp, LaneOp, PackedOp, RegSet, ShiftOp, UnaryOp, packed};
+use crate::{BinaryOp, FloatOp, LaneOp, PackedOp, RegSet, ShiftOp, UnaryOp, X87Op, packed};
 use sic_tac::MemoryType;
 
 const ALL: &[Size] = &[Byte, Word, Dword, Qword];
@@ -35,6 +35,7 @@ pub(super) fn all() -> Table {
     table.control();
     table.floats();
     table.vectors();
+    table.x87();
     table
 }
 
@@ -265,6 +266,30 @@ impl Table {
         for (name, size) in [("movd", Dword), ("movq", Qword)] {
             self.sized(name, Action::MoveClearing { from: size }, &[size], "66 0f 6e", "x rm");
             self.sized(name, Action::Mov, &[size], "66 0f 7e", "rm x");
+        }
+    }
+
+    fn x87(&mut self) {
+        let forms = [
+            ("fld", X87Op::Load, "db /5", "m80"),
+            ("fld", X87Op::LoadDouble, "dd /0", "m64"),
+            ("fild", X87Op::LoadQword, "df /5", "m64"),
+            ("fstp", X87Op::Store, "db /7", "m80"),
+            ("fstp", X87Op::StoreSingle, "d9 /3", "m32"),
+            ("fstp", X87Op::StoreDouble, "dd /3", "m64"),
+            ("fisttp", X87Op::StoreDword, "db /1", "m32"),
+            ("fisttp", X87Op::StoreQword, "dd /1", "m64"),
+            ("faddp", X87Op::Add, "de =c1", "st1 st0"),
+            ("fsubp", X87Op::Sub, "de =e9", "st1 st0"),
+            ("fmulp", X87Op::Mul, "de =c9", "st1 st0"),
+            ("fdivp", X87Op::Div, "de =f9", "st1 st0"),
+            ("fchs", X87Op::Negate, "d9 =e0", ""),
+            ("fabs", X87Op::Abs, "d9 =e1", ""),
+            ("fucomip", X87Op::Compare, "df =e9", "st0 st1"),
+            ("fstp", X87Op::Pop, "dd =d8", "st0"),
+        ];
+        for (name, op, code, operands) in forms {
+            self.exact(name, Action::X87(op), op.size(), code, operands);
         }
     }
 

@@ -213,6 +213,11 @@ impl<'h> library::Caller<'h> for Caller<'_, 'h> {
         Ok(ty.wrap(self.arguments.next(self.state, ty.into()).map_err(bad_address)? as i64))
     }
 
+    fn extended_argument(&mut self) -> Result<u64, Ending> {
+        let offset = self.arguments.0.place_extended().expect("System V puts it on the stack");
+        Ok(self.state.get(Rsp).wrapping_add(8 + u64::from(offset)))
+    }
+
     fn load(&mut self, address: u64, bytes: usize) -> Result<Bits, Ending> {
         self.state.memory.load_number(address, size(bytes)).map(Bits::known).map_err(bad_address)
     }

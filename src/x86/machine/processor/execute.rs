@@ -10,6 +10,7 @@ use crate::Size::{self, Byte};
 use crate::machine::alu::{self, Computed};
 use crate::machine::integers::Integers;
 use crate::machine::value::mask;
+use crate::machine::x87::X87;
 use crate::machine::{Action, Op, SseOp, floats, vectors};
 use crate::{BinaryOp, FloatOp, PackedOp, ShiftOp, UnaryOp};
 
@@ -296,6 +297,7 @@ impl State {
             Action::Divide { signed } => self.divide(step, shape, signed),
             Action::SpreadSign => self.spread_sign(step, shape),
             Action::Integer(op) => self.on_integers(&step.op, op),
+            Action::X87(op) => self.x87(&step.op, op),
             Action::Float(op) => self.float(step, shape, op),
             Action::Sqrt => self.square_root(step, shape),
             Action::Convert { from } => self.convert(step, shape, from),

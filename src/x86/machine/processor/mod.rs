@@ -23,13 +23,16 @@ pub(super) use memory::AddressSpace;
 use std::ops::Range;
 
 use self::translate::Traces;
+use super::x87::X87;
 use super::{Condition, Flags, Op, Pointer, Register};
 use crate::Reg;
+use sic_tac::runtime::Extended;
 
 /// The registers and the memory.
 pub(super) struct State {
     registers: [u64; Register::COUNT],
     flags: Flags,
+    x87_stack: Vec<Extended>,
     /// Where to go on. It is set only when control leaves a trace.
     pub rip: u64,
     pub memory: AddressSpace,
@@ -87,8 +90,13 @@ pub(super) struct Processor {
 impl Processor {
     /// One that can run what lies at the addresses `code`, which nothing can write to.
     pub fn new(memory: AddressSpace, code: Range<u64>) -> Processor {
-        let state =
-            State { registers: [0; Register::COUNT], flags: Flags::default(), rip: 0, memory };
+        let state = State {
+            registers: [0; Register::COUNT],
+            flags: Flags::default(),
+            x87_stack: Vec::new(),
+            rip: 0,
+            memory,
+        };
         Processor { state, traces: Traces::new(code), instructions: 0 }
     }
 
@@ -140,5 +148,15 @@ impl State {
         let bits = u64::from_le_bytes(self.memory.load(rsp)?);
         self.set(Reg::Rsp, rsp.wrapping_add(8));
         Ok(bits)
+    }
+}
+
+impl X87 for State {
+    fn x87_stack(&mut self) -> &mut Vec<Extended> {
+        &mut self.x87_stack
+    }
+
+    fn x87_fault(&self, _: &str) -> Event {
+        Event::Trap
     }
 }

@@ -1,6 +1,10 @@
 //! How `printf` writes numbers.
 
+use std::fmt::{Display, LowerExp};
+
 use super::Field;
+use super::decimal::Decimal;
+use crate::runtime::Extended;
 
 impl Field {
     fn sign(&self, is_negative: bool) -> &'static str {
@@ -32,25 +36,44 @@ impl Field {
     }
 
     pub(super) fn float(&self, letter: u8, value: f64) -> Vec<u8> {
-        let (size, precision) = (value.abs(), self.precision.unwrap_or(6));
+        self.real(letter, &value.abs(), value.is_sign_negative(), value.is_finite())
+    }
+
+    pub(super) fn extended(&self, letter: u8, value: Extended) -> Vec<u8> {
+        let size = Decimal::new(value);
+        self.real(letter, &size, value != value.abs(), matches!(size, Decimal::Finite { .. }))
+    }
+
+    fn real(
+        &self,
+        letter: u8,
+        size: &(impl Display + LowerExp),
+        is_negative: bool,
+        is_finite: bool,
+    ) -> Vec<u8> {
+        let precision = self.precision.unwrap_or(6);
         let (mut digits, exponent) = match letter.to_ascii_lowercase() {
-            _ if !value.is_finite() => (size.to_string().to_lowercase(), None),
+            _ if !is_finite => (size.to_string().to_lowercase(), None),
             b'f' => (format!("{size:.precision$}"), None),
             b'e' => scientific(size, precision),
             _ => self.shortest(size, precision.max(1)),
         };
-        if self.has(b'#') && value.is_finite() && !digits.contains('.') {
+        if self.has(b'#') && is_finite && !digits.contains('.') {
             digits.push('.');
         }
         digits.extend(exponent.map(|exponent| format!("e{exponent:+03}")));
         if letter.is_ascii_uppercase() {
             digits.make_ascii_uppercase();
         }
-        self.pad(self.sign(value.is_sign_negative()), digits.as_bytes(), value.is_finite())
+        self.pad(self.sign(is_negative), digits.as_bytes(), is_finite)
     }
 
     /// What `%g` chooses.
-    fn shortest(&self, size: f64, significant: usize) -> (String, Option<i64>) {
+    fn shortest(
+        &self,
+        size: &(impl Display + LowerExp),
+        significant: usize,
+    ) -> (String, Option<i64>) {
         let (mut digits, exponent) = match scientific(size, significant - 1) {
             (_, Some(exponent)) if (-4..significant as i64).contains(&exponent) => {
                 (format!("{size:.*}", (significant as i64 - 1 - exponent) as usize), None)
@@ -65,7 +88,7 @@ impl Field {
 }
 
 /// The digits, with one before the point, and the exponent.
-fn scientific(size: f64, precision: usize) -> (String, Option<i64>) {
+fn scientific(size: &(impl Display + LowerExp), precision: usize) -> (String, Option<i64>) {
     let text = format!("{size:.precision$e}");
     let (digits, exponent) = text.split_once('e').expect("a finite number has an exponent");
     (digits.to_owned(), exponent.parse().ok())
