@@ -15,8 +15,8 @@ use crate::lang::c::typed::{self, Stmt, StmtKind, Visit};
 #[sic::pass(tolerates_errors)]
 pub fn check_cases(program: typed::Program, cx: &mut Context) -> cased::Program {
     Switches { cx }.visit_program(&program);
-    let typed::Program { records, globals, functions } = program;
-    cased::Program { records, globals, functions }
+    let typed::Program { records, globals, functions, debug } = program;
+    cased::Program { records, globals, functions, debug }
 }
 
 struct Switches<'a> {

@@ -15,6 +15,7 @@
 mod assignment;
 mod attributes;
 mod calls;
+mod debug;
 mod declarations;
 mod enums;
 mod expressions;
@@ -55,9 +56,11 @@ pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
         automatic: Vec::new(),
         evaluation: Evaluation::Running,
     };
+    let outline = checker.cx.settings.debug_folder.is_some().then(|| debug::Outline::of(&program));
     checker.block(program.items);
     let globals = checker.finish_globals();
-    Program { records: checker.records, globals, functions: checker.functions }
+    let debug = outline.map(|outline| checker.describe(&outline, &globals));
+    Program { records: checker.records, globals, functions: checker.functions, debug }
 }
 
 struct Checker<'a> {

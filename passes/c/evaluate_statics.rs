@@ -19,11 +19,11 @@ use crate::symbol;
 
 #[sic::pass(known_as("constant evaluation", "static initialisation"))]
 pub fn evaluate_statics(program: converted::Program, cx: &mut Context) -> evaluated::Program {
-    let converted::Program { records, globals, functions } = program;
+    let converted::Program { records, globals, functions, debug } = program;
     let mut statics = Statics { layouts: Layouts::new(&records), known: FxHashMap::default(), cx };
     let mut globals = hoist_literals(globals);
     globals.iter_mut().for_each(|global| statics.evaluate(global));
-    evaluated::Program { records, globals, functions }
+    evaluated::Program { records, globals, functions, debug }
 }
 
 fn hoist_literals(globals: Vec<Global>) -> Vec<Global> {

@@ -25,6 +25,7 @@ mod calls;
 mod control;
 mod conversions;
 mod data;
+mod debug;
 mod expression;
 mod fenv;
 mod frame;
@@ -42,6 +43,7 @@ mod types;
 
 use lowering::Lowering;
 use provenance::Provenance;
+use rustc_hash::FxHashMap;
 use symbols::Symbols;
 use types::lower_type;
 
@@ -55,7 +57,10 @@ use crate::lang::tac::{Alias, Extern, Function, Inst, InstKind, ModuleBuilder, P
     "IR generation",
     "TACKY generation"
 ))]
-pub fn lower_to_tac(program: low::Program, cx: &mut Context) -> Module<Tac> {
+pub fn lower_to_tac(mut program: low::Program, cx: &mut Context) -> Module<Tac> {
+    let mut debug = program.debug.take();
+    let described = debug.iter_mut().flat_map(|unit| &mut unit.functions);
+    let mut described: FxHashMap<_, _> = described.map(|it| (it.symbol, it)).collect();
     let layouts = Layouts::new(&program.records);
     let mut module = ModuleBuilder::new(cx);
     let mut symbols = Symbols::new(&program, &layouts, &mut module);
@@ -78,7 +83,7 @@ pub fn lower_to_tac(program: low::Program, cx: &mut Context) -> Module<Tac> {
         if flags.has(Flag::FenvAccess) {
             lowering.access_fenv();
         }
-        let function = lowering.function(function);
+        let function = lowering.function(function, described.remove(&symbol));
         if settings.wraps || flags.has(Flag::Wrapv) {
             instructions(function).for_each(Inst::allow_wrapping);
         }
@@ -86,6 +91,7 @@ pub fn lower_to_tac(program: low::Program, cx: &mut Context) -> Module<Tac> {
             instructions(function).for_each(forget_alias_class);
         }
     }
+    debug.into_iter().for_each(|unit| module.describe(unit));
     module.finish()
 }
 

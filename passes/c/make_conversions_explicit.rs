@@ -22,8 +22,8 @@ pub fn make_conversions_explicit(mut program: cased::Program) -> converted::Prog
     let layouts = Layouts::new(&program.records);
     Converter { layouts, locals: FxHashMap::default(), result: Type::VOID }
         .visit_program_mut(&mut program);
-    let cased::Program { records, globals, functions } = program;
-    converted::Program { records, globals, functions }
+    let cased::Program { records, globals, functions, debug } = program;
+    converted::Program { records, globals, functions, debug }
 }
 
 struct Converter {

@@ -22,8 +22,8 @@ pub fn refuse_unsupported(program: needed::Program, cx: &mut Context) -> support
     let linux_only = globals.filter_map(|it| Some((it.name, linux_only(it)?))).collect();
     let layouts = Layouts::new(&program.records);
     Inspector { layouts, linux_only, static_bytes: 0, frame_bytes: 0, cx }.visit_program(&program);
-    let needed::Program { records, globals, functions } = program;
-    supported::Program { records, globals, functions }
+    let needed::Program { records, globals, functions, debug } = program;
+    supported::Program { records, globals, functions, debug }
 }
 
 /// What to call a function that would need more of Windows's unwind tables than sic writes.

@@ -20,8 +20,8 @@ pub fn remove_unused_declarations(mut program: Program) -> needed::Program {
     program.globals.retain(|global| uses.names.contains(&global.name));
     program.functions.retain(|function| uses.names.contains(&function.name));
     program.records.retain(|record| uses.types.contains(&record.ty));
-    let Program { records, globals, functions } = program;
-    needed::Program { records, globals, functions }
+    let Program { records, globals, functions, debug } = program;
+    needed::Program { records, globals, functions, debug }
 }
 
 #[derive(Default)]

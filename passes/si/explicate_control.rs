@@ -17,6 +17,7 @@
 //! - A division is a `CheckDivision` and then a `Div`, both at the operator's span.
 //! - A comparison that is a condition becomes the branch's own test.
 //! - Code that no path reaches is left out.
+//! - With `-g`, the variables and their types are described for a debugger.
 //!
 //! The last statement of a block is told where control goes next, so a chain of `else if` leaves no
 //! chain of empty blocks.
@@ -25,6 +26,7 @@
 //! "Destination-Driven Code Generation" (1990).
 
 mod arithmetic;
+mod debug;
 mod expression;
 mod foreign;
 mod memory;
@@ -41,6 +43,7 @@ use crate::symbol;
 
 #[sic::pass(known_as("CFG construction", "control-flow graph construction", "IR generation"))]
 pub fn explicate_control(program: low::Program, cx: &mut Context) -> Module<Tac> {
+    let debug = cx.settings.debug_folder.is_some().then(|| debug::describe(&program, &cx.sources));
     let c_functions = program.externs.into_iter().map(|it| (it.name, it)).collect();
     let is_library = program.functions.iter().any(|function| function.export.is_some());
     let batches = cx.in_batches(program.functions, |batch, cx| {
@@ -69,6 +72,7 @@ pub fn explicate_control(program: low::Program, cx: &mut Context) -> Module<Tac>
         module.merge(batch);
         closure_code.extend(code);
     }
+    debug.into_iter().for_each(|unit| module.describe(unit));
     let mut module = module.finish();
     for Tac(function) in &mut module.functions {
         function.exported &= !closure_code.contains(&function.symbol);

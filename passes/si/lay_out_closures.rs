@@ -53,7 +53,8 @@ pub mod lay_out_closures {
         let ty = Type::function(function.params.iter().map(|param| param.ty), function.result);
         let (closure, span) = (function.locals.fresh(symbol!("closure")), function.span);
         let load = |(index, capture): (usize, Binding)| {
-            Stmt::declare(capture.name, slot(Atom::Var(closure), 1 + index, capture.ty))
+            let value = slot(Atom::Var(closure), 1 + index, capture.ty);
+            Stmt::binding(capture, value)
         };
         function.params.insert(0, Binding(closure, ty));
         function.body.splice(0..0, captures.into_iter().enumerate().map(load));

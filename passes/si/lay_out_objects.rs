@@ -17,8 +17,6 @@
 //! See Aho, Lam, Sethi and Ullman, Compilers: Principles, Techniques, and Tools, chapter 6, and
 //! Diwan, McKinley and Moss, "Type-Based Alias Analysis" (1998).
 
-use std::cmp::Reverse;
-
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Symbol};
@@ -85,17 +83,14 @@ struct Structs {
 }
 
 impl Structs {
-    fn add(&mut self, Struct { name, fields, .. }: &Struct) {
+    fn add(&mut self, declared @ Struct { name, fields, .. }: &Struct) {
         let owner = Type::Struct { name: *name };
-        let mut sorted: Vec<_> = fields.iter().collect();
-        sorted.sort_by_key(|field| Reverse(field.ty.bytes()));
-        let mut offset = 0;
-        for field in sorted {
+        for (field, offset) in declared.offsets() {
             let class = Symbol::new(&format!("{name}.{}", field.name));
             self.fields.insert((owner, field.name), (offset, class));
-            offset += field.ty.bytes();
         }
-        self.sizes.insert(owner, (offset, fields.iter().any(|field| field.ty.is_reference())));
+        let bytes = fields.iter().map(|field| field.ty.bytes()).sum();
+        self.sizes.insert(owner, (bytes, fields.iter().any(|field| field.ty.is_reference())));
     }
 }
 

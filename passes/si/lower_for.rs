@@ -24,14 +24,16 @@ type Counter = Option<(Local, Type)>;
 pub mod lower_for {
     fn rewrite_stmt(stmt: Stmt, counter: Counter, prelude: &mut Prelude<Stmt>) -> Stmt {
         match stmt {
-            For(start, end, Binding(name, _), raw!(body)) => {
-                count(start, end, |index| Stmt::declare(name, index), body, prelude, span)
+            For(start, end, binding, raw!(body)) => {
+                count(start, end, |index| Stmt::binding(binding, index), body, prelude, span)
             }
-            ForEach(sequence, Binding(name, ty), raw!(body)) => {
+            ForEach(sequence, binding, raw!(body)) => {
+                let ty = binding.ty;
                 let (place, array) = (sequence.span, prelude.bind(sequence));
                 let start = Int(0).with(span = place, ty = Type::Int);
                 let end = Length(array.clone()).with(span = place, ty = Type::Int);
-                let element = |index| Stmt::declare(name, Index(array, index).with(span = place));
+                let element =
+                    |index| Stmt::binding(binding, Index(array, index).with(span = place));
                 count(start, end, element, body, prelude, span)
             }
             While(cond, raw!(body)) => {

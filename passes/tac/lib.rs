@@ -12,6 +12,7 @@ mod enter_ssa;
 mod find_dominators;
 mod find_live_variables;
 mod inline_allocations;
+mod keep_variables;
 mod leave_ssa;
 mod lower_checks;
 mod number_values_locally;
@@ -20,6 +21,7 @@ pub use enter_ssa::EnterSsa;
 pub use find_dominators::FindDominators;
 pub use find_live_variables::FindLiveVariables;
 pub use inline_allocations::InlineAllocations;
+pub use keep_variables::KeepVariables;
 pub use leave_ssa::LeaveSsa;
 pub use lower_checks::LowerChecks;
 pub use number_values_locally::NumberValuesLocally;
@@ -31,6 +33,7 @@ pub fn register(registry: Registry) -> Registry {
     sic_tac::register(registry)
         .with::<EnterSsa>()
         .with::<LeaveSsa>()
+        .with::<KeepVariables>()
         .with::<LowerChecks>()
         .with::<InlineAllocations>()
         .with::<NumberValuesLocally>()

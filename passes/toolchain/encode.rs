@@ -6,7 +6,8 @@
 //! Each function is encoded alone, on any thread. Wherever it refers to a block, a symbol or a
 //! constant, the encoder leaves a field empty and records a fixup. Then the functions are laid end
 //! to end, and each fixup whose target lies among them is applied. The others become relocations,
-//! for a linker to apply. Each function also gets an unwind table, and with `-g` its name and lines.
+//! for a linker to apply. Each function also gets an unwind table, and with `-g` its lines and
+//! variables.
 //!
 //! Where an instruction has several encodings, this takes the one that nasm does. So the result is
 //! that of `emit-nasm` and `assemble`, byte for byte.
@@ -42,7 +43,7 @@ pub fn encode(module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Er
     }
     functions.iter().try_for_each(|function| function.require_target(target))?;
     let externs = globals.externs.iter().map(|function| function.symbol);
-    let externs: FxHashSet<Symbol> = externs.chain(globals.outside_data).collect();
+    let externs: FxHashSet<Symbol> = externs.chain(globals.outside_data.iter().copied()).collect();
     let tasks = (&functions).into_par_iter().with_min_len(FUNCTIONS_PER_TASK);
     let fragments: Vec<Fragment> = tasks.map(|it| Fragment::of(it, &externs)).collect();
 
@@ -57,7 +58,7 @@ pub fn encode(module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Er
     builder.section(Code).bytes = Placed::code(&placed);
     *builder.section(Unwind) = dwarf::eh_frame(&placed);
     if let Some(folder) = &cx.settings.debug_folder {
-        for section in dwarf::debug_sections(&functions, &placed, &cx.sources, folder) {
+        for section in dwarf::debug_sections(&globals, &functions, &placed, &cx.sources, folder) {
             let kind = section.kind;
             *builder.section(kind) = section;
         }

@@ -11,7 +11,7 @@
 //! as into a C program. For Windows, only the sections and the way to other files' symbols differ.
 //!
 //! Tables for tools follow the code and the data: how to unwind each function, and with `-g` its
-//! name and lines. They count the bytes of the code, so each instruction is spelt in a way that
+//! lines and variables. They count the bytes of the code, so each instruction is spelt in a way that
 //! nasm 2.15 to 3.02 all encode alike, and the last line holds a checksum of those bytes.
 //! `--source-comments` quotes each line of the source above its instructions.
 
@@ -115,7 +115,7 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<N
         Os::Linux => {
             writer.eh_frame(&placed)?;
             if let Some(folder) = &cx.settings.debug_folder {
-                for section in debug_sections(functions, &placed, &cx.sources, folder) {
+                for section in debug_sections(globals, functions, &placed, &cx.sources, folder) {
                     writer.debug_section(&section)?;
                 }
             }

@@ -38,7 +38,7 @@ use selector::Selector;
 
 use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::{Bare, ExternAttributes};
-use crate::lang::x86::{Abi, Function, Param, Selected};
+use crate::lang::x86::{Abi, FrameObject, Function, Param, Selected};
 
 #[sic::pass(known_as("instruction selection", "isel", "maximal munch"))]
 pub struct SelectInstructions {
@@ -61,6 +61,10 @@ impl FunctionPass for SelectInstructions {
 
         let mut frame = stack::empty_frame(&function);
         let objects = objects::lay_out(&mut function.objects, &mut frame);
+        if cx.settings.debug_folder.is_some() {
+            let place = |name| FrameObject { name, offset: objects[&name].offset as u32 };
+            frame.objects = function.objects.iter().map(|object| place(object.name)).collect();
+        }
 
         let abi = Abi::from(cx.settings.target);
         let history = History::new(&function, objects, self.fold);

@@ -2,6 +2,7 @@
 
 use super::{Arity, Bytes, Flag, Flags, Qualifiers, Type};
 use sic_core::framework::{Span, Symbol};
+use sic_tac::debug::Unit as DebugUnit;
 
 sic_core::name_type! {
     /// The name of a variable, function, type, enumerator, tag or label.
@@ -257,6 +258,8 @@ sic_core::languages! {
             records: Vec<Record>,
             globals: Vec<Global>,
             functions: Vec<Function>,
+            /// With `-g`, what a debugger is told. It has the types that the source declares.
+            #[serde(default, skip_serializing_if = "is_default")] debug: Option<DebugUnit>,
         }
 
         /// The definition of a struct or a union.

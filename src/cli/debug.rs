@@ -9,7 +9,7 @@ use sic_object::{MachineCode, Nasm, Object};
 #[group(id = "debugging")]
 #[command(next_help_heading = "Debugging")]
 pub struct Args {
-    /// Tell a debugger the functions' names and the instructions' lines; `-g0` undoes it
+    /// Tell a debugger of functions, lines and types, and with `-O0` of local variables; `-g0` undoes it
     #[arg(short = 'g', overrides_with_all = ["debug", "no_debug"])]
     debug: bool,
     #[arg(long = "g0", overrides_with_all = ["debug", "no_debug"], hide = true)]

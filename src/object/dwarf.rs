@@ -1,7 +1,7 @@
 //! DWARF, the tables that tell debuggers and unwinders about machine code.
 //!
 //! [`eh_frame`] says how to find the caller from any instruction, and every object has it.
-//! [`debug_sections`] adds what `-g` asks for: the names of functions and the lines of instructions.
+//! [`debug_sections`] adds what `-g` asks for: functions, variables, types and lines.
 //! This module decides what the tables say, and the crate gimli encodes them. The result is ordinary
 //! [`Section`]s, which `encode` keeps as they are and `emit-nasm` writes out as data.
 
@@ -19,14 +19,15 @@ pub use source_line::SourceLine;
 use gimli::LittleEndian;
 use gimli::write::{self, Address, EndianVec, RelocateWriter, RelocationTarget};
 
-use crate::encoding::Placed;
 use crate::{Relocation, RelocationKind, Section, SectionKind, Target};
+use sic_core::framework::Symbol;
 
 const ENCODABLE: &str = "DWARF can express the tables of any code under 2 GiB";
 
-/// The address of the function at this position in the file. Only a linker knows it.
-fn address_of(position: usize) -> Address {
-    Address::Symbol { symbol: position, addend: 0 }
+/// The address of the symbol with this number, which for a function is its position in the file.
+/// Only a linker knows it.
+fn address_of(number: usize) -> Address {
+    Address::Symbol { symbol: number, addend: 0 }
 }
 
 /// Collects the bytes and the relocations that gimli writes for one section.
@@ -41,9 +42,9 @@ impl SectionWriter {
         SectionWriter { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
     }
 
-    /// A relocation of the result names a function by its symbol, and another section by the
+    /// A relocation of the result names the `symbol` of each number, and another section by the
     /// position of its kind in [`SectionKind::ALL`].
-    fn into_section(self, kind: SectionKind, functions: &[Placed]) -> Section {
+    fn into_section(self, kind: SectionKind, symbol: impl Fn(usize) -> Symbol) -> Section {
         let mut section = Section { bytes: self.bytes.into_vec(), ..Section::new(kind) };
         for write::Relocation { offset, size, target, addend, eh_pe } in self.relocations {
             let kind = match size {
@@ -52,9 +53,7 @@ impl SectionWriter {
                 _ => RelocationKind::Absolute,
             };
             let target = match target {
-                RelocationTarget::Symbol(position) => {
-                    Target::Symbol(functions[position].fragment.symbol)
-                }
+                RelocationTarget::Symbol(number) => Target::Symbol(symbol(number)),
                 RelocationTarget::Section(id) => {
                     let kind = SectionKind::for_debuggers(id.name());
                     Target::Section(kind.expect("the tables refer only to each other") as usize)

@@ -46,10 +46,12 @@ pub enum SectionKind {
     Zeroed,
     /// For debuggers: the attributes that each kind of entry in `DebugInfo` has.
     DebugAbbrev,
-    /// For debuggers: the names and addresses of functions.
+    /// For debuggers: functions, variables and types.
     DebugInfo,
     /// For debuggers: the source line of each instruction.
     DebugLine,
+    /// For debuggers: the addresses of each source file and scope.
+    DebugRanges,
 }
 
 /// A name for a part of a section.
@@ -108,9 +110,20 @@ pub enum Target {
 
 impl SectionKind {
     /// All of them, in the order that an executable has them.
-    pub const ALL: [SectionKind; 9] = {
+    pub const ALL: [SectionKind; 10] = {
         use SectionKind::*;
-        [Constant, Relocated, Unwind, Code, Writable, Zeroed, DebugAbbrev, DebugInfo, DebugLine]
+        [
+            Constant,
+            Relocated,
+            Unwind,
+            Code,
+            Writable,
+            Zeroed,
+            DebugAbbrev,
+            DebugInfo,
+            DebugLine,
+            DebugRanges,
+        ]
     };
 
     /// The one that suits a piece of data.
@@ -145,12 +158,14 @@ impl SectionKind {
             SectionKind::DebugAbbrev => ".rela.debug_abbrev",
             SectionKind::DebugInfo => ".rela.debug_info",
             SectionKind::DebugLine => ".rela.debug_line",
+            SectionKind::DebugRanges => ".rela.debug_ranges",
         }
     }
 
     /// Whether it is in memory when the program runs. A section for debuggers is not.
     pub fn is_loaded(self) -> bool {
-        !matches!(self, SectionKind::DebugAbbrev | SectionKind::DebugInfo | SectionKind::DebugLine)
+        use SectionKind::*;
+        !matches!(self, DebugAbbrev | DebugInfo | DebugLine | DebugRanges)
     }
 
     /// The kind of section for debuggers that ELF calls `name`, if there is one.

@@ -58,8 +58,13 @@ macro_rules! builders {
             /// `let name = init;`
             #[inline]
             pub fn declare(name: Local, init: Expr) -> Stmt {
-                let (span, ty) = (init.span, init.ty);
-                Stmt { kind: StmtKind::Let { init, binding: Binding { name, ty, span } }, span }
+                Stmt::binding(Binding { name, ty: init.ty, span: init.span }, init)
+            }
+
+            /// The same for a variable that the source declares, whose span a debugger needs.
+            #[inline]
+            pub fn binding(binding: Binding, init: Expr) -> Stmt {
+                Stmt { span: init.span, kind: StmtKind::Let { init, binding } }
             }
 
             /// `var = value;`

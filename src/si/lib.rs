@@ -12,6 +12,7 @@ mod environment;
 pub mod errors;
 mod grammar;
 mod interpret;
+mod layout;
 pub mod lexeme;
 mod operators;
 mod pieces;

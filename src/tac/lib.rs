@@ -42,6 +42,7 @@ pub use build::{FunctionBuilder, ModuleBuilder, TacService};
 pub use ir::ExtendedOp;
 /// The earlier name of [`MemoryType`].
 pub use ir::MemoryType as Cell;
+pub use ir::debug;
 pub use ir::{
     Access, Alias, Arg, Attribute, BinaryOp, Block, Builder, Callee, Cond, Datum, Effect, Expr,
     Extern, ExternAttributes, Function, Globals, Inst, InstKind, Intrinsic, Item, Label, LaneOp,

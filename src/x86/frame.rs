@@ -40,6 +40,17 @@ pub struct Frame {
     pub padding: u32,
     /// The size of the `Outgoing` area, in bytes.
     pub outgoing: u32,
+    /// With `-g`, where the stack objects lie. Only debuggers use this.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<FrameObject>,
+}
+
+/// A stack object of `tac`, and its offset in the `Local` area.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FrameObject {
+    pub name: Var,
+    pub offset: u32,
 }
 
 /// A part of the stack that holds slots.

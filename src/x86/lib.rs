@@ -46,7 +46,7 @@ pub use convention::{
 };
 pub use distances::Distances;
 pub use effects::{Effect, Role};
-pub use frame::{Area, Frame, PAGE_BYTES, STACK_ALIGNMENT, Slot};
+pub use frame::{Area, Frame, FrameObject, PAGE_BYTES, STACK_ALIGNMENT, Slot};
 pub use function::{Block, Function, Param};
 pub use inst::{
     Arg, BinaryOp, Callee, FloatOp, Inst, InstKind, Invocation, Reach, ShiftOp, UnaryOp,

@@ -261,8 +261,16 @@ impl Display for Address {
 
 impl Display for Frame {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        let Frame { frame_pointer, is_dynamic, saved, locals, aligns_locals, padding, outgoing } =
-            self;
+        let Frame {
+            frame_pointer,
+            is_dynamic,
+            saved,
+            locals,
+            aligns_locals,
+            padding,
+            outgoing,
+            ..
+        } = self;
         let pointer = if *frame_pointer { "frame pointer, " } else { "" };
         let dynamic = if *is_dynamic { "dynamic, " } else { "" };
         let aligned = if *aligns_locals { " aligned" } else { "" };

@@ -41,8 +41,8 @@ const SHOW: &str = "static void show(int n) {\n    printf(\"%d\\n\", n);\n    ff
 const OTHER: &str = "int puts(const char *);\n__attribute__((noinline)) int other(int n) {\n    puts(\"a\");\n    return n;\n}\n";
 
 /// The pipelines that do not optimise: one ends with nasm, and one with sic's own encoder.
-const UNOPTIMISED: [&str; 2] = ["naive.ron", "quick.ron"];
-const OPTIMISED: [&str; 2] = ["default.ron", "direct.ron"];
+pub const UNOPTIMISED: [&str; 2] = ["naive.ron", "quick.ron"];
+pub const OPTIMISED: [&str; 2] = ["default.ron", "direct.ron"];
 
 fn si_folder() -> Folder {
     let folder = Folder::with("a.si", SI);
@@ -51,7 +51,7 @@ fn si_folder() -> Folder {
 }
 
 /// What gdb prints for some commands.
-fn gdb(folder: &Folder, program: &str, commands: &[&str]) -> String {
+pub fn gdb(folder: &Folder, program: &str, commands: &[&str]) -> String {
     let mut gdb = folder.command("gdb");
     gdb.args(["-nx", "-batch", "-iex", "set auto-solib-add off"]).env("LC_ALL", "C.UTF-8");
     gdb.args(commands.iter().flat_map(|command| ["-ex", command])).env_remove("DEBUGINFOD_URLS");
@@ -62,7 +62,8 @@ fn gdb(folder: &Folder, program: &str, commands: &[&str]) -> String {
 /// The frames of all backtraces, each as its function and any place.
 fn frames(output: &str) -> Vec<String> {
     let frame = |line: &str| {
-        let (call, place) = line.strip_prefix('#')?.split_once(" ()")?;
+        let (call, rest) = line.strip_prefix('#')?.split_once(" (")?;
+        let (_arguments, place) = rest.split_once(')')?;
         Some(format!("{}{place}", call.rsplit(' ').next()?))
     };
     output.lines().filter_map(frame).collect()

@@ -29,6 +29,7 @@ mod course_support;
 mod course_tasks;
 mod cursor;
 mod debug;
+mod debug_variables;
 mod dumps;
 mod encode;
 mod explore;

@@ -8,10 +8,11 @@ use crate::analysis::{BlockId, Dominators};
 use crate::framework::{Symbol, Table};
 use crate::lang::c::low::{self, Binding, ExprKind, Linkage, Visit};
 use crate::lang::c::{Ident, Type};
+use crate::lang::tac::debug::Subprogram;
 use crate::lang::tac::{BinaryOp, Expr, Function, Inst, InstKind, Operand, Param, Probe, Ty, Var};
 
 /// The most that the stack itself can align an object to.
-const STACK_ALIGN: u32 = 16;
+pub const STACK_ALIGN: u32 = 16;
 
 /// Where a parameter or a local is stored.
 #[derive(Clone, Copy)]
@@ -26,7 +27,11 @@ pub enum Storage {
 }
 
 impl<'a> Lowering<'a, '_> {
-    pub fn function(mut self, function: &low::Function) -> &'a mut Function {
+    pub fn function(
+        mut self,
+        function: &low::Function,
+        description: Option<&mut Subprogram>,
+    ) -> &'a mut Function {
         let mut addressed = Addressed(FxHashSet::default());
         addressed.visit_function(function);
         let returns_twice = self.symbols.calls_what_returns_twice(function);
@@ -41,6 +46,7 @@ impl<'a> Lowering<'a, '_> {
         if returns_twice {
             self.keep_frame(function);
         }
+        description.into_iter().for_each(|description| self.locate_locals(description));
         self.statements(&function.body);
 
         // `main` returns 0 from its end. What any other function returns there must not be used.

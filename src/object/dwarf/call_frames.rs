@@ -38,7 +38,10 @@ pub fn eh_frame(functions: &[Placed]) -> Section {
     }
     let mut out = EhFrame(SectionWriter::new());
     table.write_eh_frame(&mut out).expect(ENCODABLE);
-    Section { align: ENTRY_ALIGNMENT as u64, ..out.0.into_section(SectionKind::Unwind, functions) }
+    Section {
+        align: ENTRY_ALIGNMENT as u64,
+        ..out.0.into_section(SectionKind::Unwind, |position| functions[position].fragment.symbol)
+    }
 }
 
 fn common_entry() -> CommonInformationEntry {

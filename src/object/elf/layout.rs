@@ -46,7 +46,10 @@ impl Layout {
                 SectionKind::Constant | SectionKind::Relocated | SectionKind::Unwind => elf::PF_R,
                 SectionKind::Code => elf::PF_R | elf::PF_X,
                 SectionKind::Writable | SectionKind::Zeroed => elf::PF_R | elf::PF_W,
-                SectionKind::DebugAbbrev | SectionKind::DebugInfo | SectionKind::DebugLine => {
+                SectionKind::DebugAbbrev
+                | SectionKind::DebugInfo
+                | SectionKind::DebugLine
+                | SectionKind::DebugRanges => {
                     addresses.push(0);
                     continue;
                 }

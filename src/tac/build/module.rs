@@ -185,17 +185,27 @@ impl ModuleBuilder {
     /// extern that both have is kept once. The parts must choose their own symbols, since
     /// `symbol` and `fresh_symbol` know only of their own module.
     pub fn merge(&mut self, part: ModuleBuilder) {
-        let Globals { externs, data, outside_data, on_c_library, attributes } = part.globals;
+        let Globals { externs, data, outside_data, on_c_library, attributes, debug } = part.globals;
         externs.into_iter().for_each(|function| self.declare(function));
         self.globals.data.extend(data.into_iter().filter(|it| self.data.insert(it.symbol)));
         self.globals.outside_data.extend(outside_data);
         self.globals.on_c_library |= on_c_library;
         self.globals.attributes.extend(attributes);
+        self.globals.debug.extend(debug);
         self.functions.extend(part.functions);
     }
 
+    /// Tells a debugger of a source file's variables and types. A front end does so only if
+    /// `cx.settings.debug_folder` is set, as `-g` sets it.
+    pub fn describe(&mut self, unit: crate::debug::Unit) {
+        self.globals.debug.push(unit);
+    }
+
     /// The program.
-    pub fn finish(self) -> Module<Tac> {
+    pub fn finish(mut self) -> Module<Tac> {
+        for unit in &mut self.globals.debug {
+            unit.attach(self.functions.iter().map(|Tac(function)| function), &self.data);
+        }
         Module { globals: self.globals, functions: self.functions }
     }
 }

@@ -30,6 +30,9 @@ pub struct Globals {
     /// functions. Those of the runtime and of the C library need not be listed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attributes: Vec<SymbolAttribute>,
+    /// With `-g`, what each source file tells a debugger. A pass may ignore it, or leave it out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub debug: Vec<super::debug::Unit>,
 }
 
 /// A function of the runtime, or of another object file.

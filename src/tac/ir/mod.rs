@@ -5,6 +5,7 @@
 mod attribute;
 mod builder;
 mod cond;
+pub mod debug;
 mod effect;
 mod extended;
 mod function;

@@ -19,7 +19,10 @@ use sic_core::framework::{Blame, Context, Diagnostic, Error, ModuleUnit, Symbol}
 type Unit<'a> = ModuleUnit<'a, Function>;
 
 /// Makes the functions of all `units` agree on their symbols, and returns the globals of the whole.
-pub(crate) fn join(units: Vec<Unit>, cx: &mut Context) -> Result<Globals, Error> {
+pub(crate) fn join(mut units: Vec<Unit>, cx: &mut Context) -> Result<Globals, Error> {
+    for Unit { file, globals, .. } in &mut units {
+        globals.debug.iter_mut().for_each(|it| _ = it.file.get_or_insert_with(|| file.clone()));
+    }
     let (globals, public) = join_units(units)?;
     let files = public.into_iter().map(|(symbol, file)| (symbol.to_string(), file));
     cx.settings.files_of_symbols.extend(files);
@@ -99,6 +102,7 @@ pub(crate) fn each_symbol(unit: &mut Unit, mut visit: impl FnMut(&mut Symbol)) {
         }
     }
     unit.globals.attributes.iter_mut().for_each(|attribute| visit(&mut attribute.symbol));
+    unit.globals.debug.iter_mut().for_each(|description| description.each_symbol(&mut visit));
     for function in &mut unit.functions {
         visit(&mut function.symbol);
         for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
@@ -119,7 +123,7 @@ fn merge_globals(units: &mut [Unit], defined: &FxHashSet<Symbol>) -> Globals {
     let mut merged = Globals::default();
     let mut externs = IndexMap::<Symbol, Extern>::new();
     for unit in units {
-        let Globals { externs: declared, data, outside_data, on_c_library, attributes } =
+        let Globals { externs: declared, data, outside_data, on_c_library, attributes, debug } =
             std::mem::take(&mut unit.globals);
         for function in declared.into_iter().filter(|it| !defined.contains(&it.symbol)) {
             // Files that disagree on a signature each go on calling the function in their own way.
@@ -131,6 +135,7 @@ fn merge_globals(units: &mut [Unit], defined: &FxHashSet<Symbol>) -> Globals {
         merged.data.extend(data);
         merged.outside_data.extend(outside_data);
         merged.attributes.extend(attributes);
+        merged.debug.extend(debug);
         merged.on_c_library |= on_c_library;
     }
     let mut declared: FxHashSet<Symbol> = externs.keys().copied().collect();

@@ -12,7 +12,9 @@ pub(super) const MAX_AREA_BYTES: u32 = 1 << 28;
 pub(super) fn frame(function: &Function, stage: Stage) -> Verdict {
     let frame = &function.frame;
     let Frame { frame_pointer, is_dynamic, locals, aligns_locals, .. } = *frame;
-    let selected = Frame { frame_pointer, is_dynamic, locals, aligns_locals, ..Frame::default() };
+    let objects = frame.objects.clone();
+    let selected =
+        Frame { frame_pointer, is_dynamic, locals, aligns_locals, objects, ..Frame::default() };
     require!(
         stage > Stage::Selected || *frame == selected,
         "the frame must be empty until calls are lowered, but for objects in its locals"
