@@ -28,7 +28,7 @@ impl Visit<'_> for Switches<'_> {
         if let StmtKind::Dispatch { arms, .. } = &stmt.kind {
             let mut seen = FxHashMap::default();
             for arm in arms {
-                let value = arm.value.as_ref().and_then(typed::Expr::as_int);
+                let value = arm.value.as_ref().and_then(typed::Expr::as_exact);
                 if let Some(first) = seen.insert(value, arm.span) {
                     let what = value
                         .map_or("a `default`".to_owned(), |value| format!("a case for {value}"));

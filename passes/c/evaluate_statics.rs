@@ -87,7 +87,7 @@ impl Statics<'_> {
 
     fn constant(&self, expr: &Expr) -> Option<ExprKind> {
         match (Evaluator { layouts: &self.layouts, known: Some(&self.known) }).value(expr)? {
-            Constant::Int(value) => Some(ExprKind::Int { value }),
+            Constant::Int(value) => Some(Expr::exact(value, expr.ty, expr.span).kind),
             Constant::Float(value) => Some(ExprKind::Float { bits: value.to_bits() }),
             Constant::LongFloat(value) => Some(Expr::long_double(value, expr.span).kind),
             Constant::Address(Expr { kind: ExprKind::Literal { .. }, .. }, _) => None,

@@ -41,7 +41,9 @@ pub mod flatten_initialisers {
 
     fn rewrite_expr(expr: Expr, layouts: &Layouts, locals: &Locals) -> Expr {
         let object = expr.ty;
-        rebuild!(expr)
+        match expr {
+            Int128(_, _) => unreachable!("`lower-int128` has split every such constant"),
+        }
     }
 
     /// `object` is the type of what the initialiser is for.

@@ -18,6 +18,7 @@ mod flatten_initialisers;
 mod label_loops;
 mod lay_out_aggregates;
 mod lex_c;
+mod lower_int128;
 mod lower_long_double;
 mod lower_to_tac;
 mod make_conversions_explicit;
@@ -36,11 +37,12 @@ pub use flatten_initialisers::FlattenInitialisers;
 pub use label_loops::LabelLoops;
 pub use lay_out_aggregates::LayOutAggregates;
 pub use lex_c::LexC;
+pub use lower_int128::LowerInt128;
 pub use lower_long_double::LowerLongDouble;
 pub use lower_to_tac::LowerToTac;
 pub use make_conversions_explicit::MakeConversionsExplicit;
 pub use parse_c::ParseC;
-pub use preprocess::Preprocess;
+pub use preprocess::{Preprocess, builtin_names};
 pub use refuse_unsupported::RefuseUnsupported;
 pub use remove_unused_declarations::RemoveUnusedDeclarations;
 pub use resolve_names::ResolveNames;
@@ -68,6 +70,7 @@ pub fn register(registry: Registry) -> Registry {
         .then::<RefuseUnsupported>()
         .stop("validate")
         .always::<LowerLongDouble>()
+        .always::<LowerInt128>()
         .then::<FlattenInitialisers>()
         .then::<LayOutAggregates>()
         .then::<LowerToTac>()

@@ -19,6 +19,7 @@ mod markers;
 
 use std::path::Path;
 
+pub use builtins::builtin_names;
 use cpp::BOUNDS;
 use markers::Files;
 

@@ -5,6 +5,8 @@
 //! That is inline assembly and objects that are too large. Types
 //! that cannot even be checked, such as `_Complex`, were refused where they were used.
 
+mod int128;
+
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Diagnostic, Os, Span};
@@ -22,6 +24,7 @@ pub fn refuse_unsupported(program: needed::Program, cx: &mut Context) -> support
     let linux_only = globals.filter_map(|it| Some((it.name, linux_only(it)?))).collect();
     let layouts = Layouts::new(&program.records);
     Inspector { layouts, linux_only, static_bytes: 0, frame_bytes: 0, cx }.visit_program(&program);
+    int128::refuse_on_windows(&program, cx);
     let needed::Program { records, globals, functions, debug } = program;
     supported::Program { records, globals, functions, debug }
 }

@@ -1,6 +1,6 @@
 //! Making and asking about typed expressions.
 
-use super::{BinaryOp, Flags, Ident, LongDouble, Type, low, typed};
+use super::{BinaryOp, Flags, Ident, Integer, LongDouble, Type, low, typed};
 use sic_core::framework::{Span, Symbol};
 
 macro_rules! builders {
@@ -23,6 +23,8 @@ macro_rules! builders {
                 let span = self.span;
                 let kind = match self.kind {
                     _ if self.ty.bare() == ty => return self,
+                    // The type may be unsigned, and an `Int` of 128 bits would extend the sign.
+                    Int { value: ..0 } if ty.is_int128() => Convert { operand: Box::new(self) },
                     Int { value } if ty.is_integer() || ty.is_pointer() => {
                         return Self::int(value, ty, span);
                     }
@@ -50,6 +52,26 @@ macro_rules! builders {
 builders!(typed low);
 
 impl typed::Expr {
+    /// An integer of any width, or a pointer, with this value, wrapped to fit.
+    pub fn exact(value: i128, ty: Type, span: Span) -> Self {
+        if !ty.is_int128() || i64::try_from(value).is_ok() {
+            return Self::int(value as i64, ty, span);
+        }
+        let kind = typed::ExprKind::Int128 { high: (value >> 64) as i64, low: value as u64 };
+        Self { kind, ty, span }
+    }
+
+    /// Its value as [`Integer::reduce`] gives it, if it is an `Int` or an `Int128`.
+    pub fn as_exact(&self) -> Option<i128> {
+        match self.kind {
+            typed::ExprKind::Int { value } => {
+                Some(self.ty.as_integer().unwrap_or(Integer::ULong).exact(value))
+            }
+            typed::ExprKind::Int128 { high, low } => Some(i128::from(high) << 64 | i128::from(low)),
+            _ => None,
+        }
+    }
+
     /// Moves it out, and leaves a zero in its place.
     pub fn take(&mut self) -> typed::Expr {
         std::mem::replace(self, typed::Expr::int(0, Type::INT, self.span))

@@ -1,5 +1,7 @@
 //! Constant expressions: the lengths of arrays, enumerators, cases and the values of globals.
 
+mod builtins;
+
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
@@ -12,8 +14,8 @@ use super::{
 /// A value that is known before the program runs.
 #[derive(Clone, Copy, Debug)]
 pub enum Constant<'a> {
-    /// An integer, or a pointer that was made of one.
-    Int(i64),
+    /// An integer, or a pointer that was made of one, as [`Integer::reduce`] gives it.
+    Int(i128),
     /// A `float` or a `double`.
     Float(f64),
     LongFloat(LongDouble),
@@ -38,7 +40,7 @@ impl<'a> Evaluator<'a> {
             return self.address(expr);
         }
         match &expr.kind {
-            ExprKind::Int { value } => Some(Int(*value)),
+            ExprKind::Int { .. } | ExprKind::Int128 { .. } => expr.as_exact().map(Int),
             ExprKind::LongFloat { significand, top } => {
                 Some(LongFloat(LongDouble::from_parts(*significand, *top)))
             }
@@ -58,9 +60,9 @@ impl<'a> Evaluator<'a> {
                 (UnaryOp::Negate, Float(value)) => Some(Float(-value)),
                 (UnaryOp::Negate, LongFloat(value)) => Some(LongFloat(value.negated())),
                 (UnaryOp::Negate, Int(value)) => {
-                    Some(Int(integer(expr.ty).wrap(value.wrapping_neg())))
+                    Some(Int(integer(expr.ty).reduce(value.wrapping_neg())))
                 }
-                (_, Int(value)) => Some(Int(integer(expr.ty).wrap(!value))),
+                (_, Int(value)) => Some(Int(integer(expr.ty).reduce(!value))),
                 _ => None,
             },
             ExprKind::Binary { op, left, right } => self.binary(*op, left, right),
@@ -72,6 +74,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Conditional { cond, then, otherwise } => {
                 self.value_as(if self.truth(cond)? { then } else { otherwise }, expr.ty)
             }
+            ExprKind::Call { callee, args } => self.builtin(callee, args),
             _ => None,
         }
     }
@@ -92,21 +95,22 @@ impl<'a> Evaluator<'a> {
         match (self.value(expr)?, ty.kind()) {
             (value, Kind::Floating(Floating::LongDouble)) => widened(value, expr.ty).map(LongFloat),
             (LongFloat(value), Kind::Floating(to)) => Some(Float(value.narrowed(to))),
-            (LongFloat(value), Kind::Integer(to)) => Some(Int(value.to_integer(to) as i64)),
-            (Int(value), Kind::Integer(_) | Kind::Pointer(_)) => Some(Int(integer(ty).wrap(value))),
+            (LongFloat(value), Kind::Integer(to)) => Some(Int(value.to_integer(to))),
+            (Int(value), Kind::Integer(_) | Kind::Pointer(_)) => {
+                Some(Int(integer(ty).reduce(value)))
+            }
             (Int(value), Kind::Floating(to)) => {
-                let exact = integer(expr.ty).exact(value);
-                Some(Float(if to == Floating::Float {
-                    (exact as f32).into()
-                } else {
-                    exact as f64
-                }))
+                let is_negative = value < 0 && integer(expr.ty).is_signed();
+                let size = if is_negative { value.unsigned_abs() } else { value as u128 };
+                let size = if to == Floating::Float { (size as f32).into() } else { size as f64 };
+                Some(Float(if is_negative { -size } else { size }))
             }
             (Float(value), Kind::Floating(to)) => Some(Float(to.round(value))),
+            (Float(value), Kind::Integer(Integer::UInt128)) => Some(Int(value as u128 as i128)),
             (Float(value), Kind::Integer(to)) => {
-                let greatest = (1_i128 << (to.width() - u32::from(to.is_signed()))) - 1;
+                let greatest = i128::MAX >> (127 + u32::from(to.is_signed()) - to.width());
                 let least = if to.is_signed() { -greatest - 1 } else { 0 };
-                Some(Int((value as i128).clamp(least, greatest) as i64))
+                Some(Int((value as i128).clamp(least, greatest)))
             }
             (address @ Address(..), Kind::Integer(_) | Kind::Pointer(_)) => {
                 (integer(ty).bytes() == 8).then_some(address)
@@ -135,7 +139,8 @@ impl<'a> Evaluator<'a> {
         let ty = integer(typing.left);
         if op.is_comparison() {
             let order = match (a, b) {
-                (Int(a), Int(b)) => Some(ty.exact(a).cmp(&ty.exact(b))),
+                (Int(a), Int(b)) if ty.is_signed() => Some(a.cmp(&b)),
+                (Int(a), Int(b)) => Some((a as u128).cmp(&(b as u128))),
                 (Float(a), Float(b)) => a.partial_cmp(&b),
                 (LongFloat(a), LongFloat(b)) => a.partial_cmp(&b),
                 (Address(a, i), Address(b, j)) if a.kind == b.kind => Some(i.cmp(&j)),
@@ -151,14 +156,15 @@ impl<'a> Evaluator<'a> {
             (_, Float(a), Float(b)) => Some(Float(floats(op, a, b, typing.left.as_floating()?))),
             (_, LongFloat(a), LongFloat(b)) => Some(LongFloat(a.combined(op, b))),
             (BinaryOp::Sub, Address(a, i), Address(b, j)) if a.kind == b.kind => {
-                i.wrapping_sub(j).checked_div(stride).map(Int)
+                let count = i.wrapping_sub(j).checked_div(stride)?;
+                Some(Int(integer(typing.result).reduce(count.into())))
             }
             (_, Int(a), Int(b)) if typing.right.is_pointer() => {
-                a.wrapping_sub(b).checked_div(stride).map(Int)
+                ((a - b) as i64).checked_div(stride).map(|count| Int(count.into()))
             }
             (_, Int(a), Int(b)) if !typing.left.is_pointer() => integers(op, a, b, ty).map(Int),
-            (BinaryOp::Add, base, Int(count)) => moved(base, count.wrapping_mul(stride)),
-            (BinaryOp::Sub, base, Int(count)) => moved(base, count.wrapping_mul(-stride)),
+            (BinaryOp::Add, base, Int(count)) => moved(base, (count as i64).wrapping_mul(stride)),
+            (BinaryOp::Sub, base, Int(count)) => moved(base, (count as i64).wrapping_mul(-stride)),
             _ => None,
         }
     }
@@ -172,7 +178,7 @@ fn integer(ty: Type) -> Integer {
 /// A number of type `ty` as a `long double`.
 fn widened(number: Constant, ty: Type) -> Option<LongDouble> {
     match number {
-        Int(value) => Some(LongDouble::from_integer(integer(ty).exact(value), integer(ty))),
+        Int(value) => Some(LongDouble::from_integer(value, integer(ty))),
         Float(value) => Some(value.into()),
         LongFloat(value) => Some(value),
         Address(..) => None,
@@ -181,7 +187,7 @@ fn widened(number: Constant, ty: Type) -> Option<LongDouble> {
 
 fn moved(pointer: Constant, bytes: i64) -> Option<Constant> {
     match pointer {
-        Int(address) => Some(Int(address.wrapping_add(bytes))),
+        Int(address) => Some(Int(Integer::ULong.reduce(address + i128::from(bytes)))),
         Address(base, offset) => Some(Address(base, offset.wrapping_add(bytes))),
         Float(_) | LongFloat(_) => None,
     }
@@ -198,22 +204,24 @@ fn holds(comparison: BinaryOp, order: Option<Ordering>) -> bool {
     })
 }
 
-fn integers(op: BinaryOp, a: i64, b: i64, ty: Integer) -> Option<i64> {
-    let (a, b) = (ty.exact(a), ty.exact(b));
+fn integers(op: BinaryOp, a: i128, b: i128, ty: Integer) -> Option<i128> {
     let count = u32::try_from(b).ok().filter(|&count| count < ty.width());
     let exact = match op {
-        BinaryOp::Add => a + b,
-        BinaryOp::Sub => a - b,
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Sub => a.wrapping_sub(b),
         BinaryOp::Mul => a.wrapping_mul(b),
+        BinaryOp::Div if !ty.is_signed() => (a as u128).checked_div(b as u128)? as i128,
+        BinaryOp::Rem if !ty.is_signed() => (a as u128).checked_rem(b as u128)? as i128,
         BinaryOp::Div => a.checked_div(b)?,
         BinaryOp::Rem => a.checked_rem(b)?,
         BinaryOp::And => a & b,
         BinaryOp::Or => a | b,
         BinaryOp::Xor => a ^ b,
         BinaryOp::ShiftLeft => a << count?,
+        _ if !ty.is_signed() => (a as u128 >> count?) as i128,
         _ => a >> count?,
     };
-    Some(ty.wrap(exact as i64))
+    Some(ty.reduce(exact))
 }
 
 /// A `double` has over twice the digits of a `float`, so rounding twice does no harm.

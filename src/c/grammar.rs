@@ -247,7 +247,7 @@ sic_core::languages! {
     /// - An expression has the type that C gives it, and its operands can be converted to the
     ///   types that it needs. A null pointer constant beside a pointer is converted already.
     /// - A pointer is on the left of the integer that is added to it.
-    /// - An arm's value is an `Int` of the promoted type of what is dispatched on.
+    /// - An arm's value is an `Int` or an `Int128` of the promoted type of what is dispatched on.
     /// - An initialiser's parts are in order, and within their object.
     pub mod typed extends jumping {
         -Specifiers; -Storage; -Base; -Enumerator; -Attribute; -Declarator; -Step; -TypeName;
@@ -333,7 +333,10 @@ sic_core::languages! {
             -Integer, -Floating, -Text, -Increment, -Index, -Member, -Cast, -SizeOf, -SizeOfType,
             -AlignOf, -AlignOfExpr, -IsConstant, -CompoundLiteral, -Generic, -VaArg,
             /// An integer or a pointer, extended to 64 bits as its type says.
+            /// Both types of 128 bits extend its sign further.
             Int { value: i64 },
+            /// An integer of 128 bits that no `Int` can stand for.
+            Int128 { high: i64, low: u64 },
             /// The bits of a `double`, which the type holds exactly.
             Float { bits: u64 },
             /// An array that holds these bytes.
@@ -367,8 +370,8 @@ sic_core::languages! {
 
     /// Typed C in which globals start from values that the linker can work out.
     ///
-    /// The rules of `c-converted` hold, and each value in the `init` of a global is an `Int`, a
-    /// `Float`, a `LongFloat`, a `Str` or an `Address`.
+    /// The rules of `c-converted` hold, and each value in the `init` of a global is an `Int`, an
+    /// `Int128`, a `Float`, a `LongFloat`, a `Str` or an `Address`.
     pub mod evaluated extends converted {
         struct Program {}
     }
@@ -397,6 +400,7 @@ sic_core::languages! {
     /// only copied, passed and returned, as a record is.
     pub mod flat extends supported {
         enum StmtKind { -Asm }
+        enum ExprKind { -Int128 }
         enum Init {
             -Whole, -Parts,
             /// What no piece covers is zero.

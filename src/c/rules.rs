@@ -45,6 +45,11 @@ impl Type {
         matches!(self.kind(), Kind::Integer(_))
     }
 
+    /// Whether it is `__int128`, signed or not.
+    pub fn is_int128(self) -> bool {
+        matches!(self.kind(), Kind::Integer(Integer::Int128 | Integer::UInt128))
+    }
+
     pub fn is_pointer(self) -> bool {
         matches!(self.kind(), Kind::Pointer(_))
     }

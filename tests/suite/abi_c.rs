@@ -63,8 +63,15 @@ impl Value {
 
 impl Program {
     pub fn new(seed: u64) -> Program {
-        let (mut random, mut types, mut program) =
-            (Random(seed), Types::default(), Program::default());
+        Program::with(Types::default(), seed)
+    }
+
+    pub fn for_windows(seed: u64) -> Program {
+        Program::with(Types::for_windows(), seed)
+    }
+
+    fn with(mut types: Types, seed: u64) -> Program {
+        let (mut random, mut program) = (Random(seed), Program::default());
         (0..FUNCTIONS).for_each(|number| program.add(number, &mut types, &mut random));
         program.shared = [PRELUDE, &types.definitions, &program.shared].concat();
         let calls: String = (0..FUNCTIONS).map(|number| format!("call{number}(); ")).collect();

@@ -142,7 +142,7 @@ fn what_is_not_supported_is_refused_by_name() {
         "int a[n];",
         "_Complex double b;",
         "_Atomic int c;",
-        "__int128 d;",
+        "_Float128 d;",
         "int e __attribute__((cleanup(f)));",
         "typedef int v __attribute__((vector_size(16))); v g;",
         "struct s { _Atomic int n; }; sizeof(struct s);",

@@ -9,6 +9,7 @@ mod c_bit_fields;
 mod c_checks;
 mod c_errors;
 mod c_headers;
+mod c_integers;
 mod c_long_double;
 mod c_options;
 mod c_passes;

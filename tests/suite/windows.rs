@@ -69,7 +69,7 @@ fn c_runs_the_same_on_the_machine_after_every_pass() {
     }
 
     for seed in seeds(1) {
-        let Program { shared, callers, callees, checks } = Program::new(2000 + seed);
+        let Program { shared, callers, callees, checks } = Program::for_windows(2000 + seed);
         folder.write("both.c", [shared, callees, callers].concat());
         let pipeline = PIPELINES[seed as usize % 2];
         sic(&folder, &format!("-S both.c --check --pipeline {pipeline}")).ok();

@@ -203,7 +203,7 @@ tests! {
 
     fn random_signatures_agree_with_gcc_in_both_directions() {
         for seed in seeds(3) {
-            let Program { shared, callers, callees, checks } = Program::new(seed);
+            let Program { shared, callers, callees, checks } = Program::for_windows(seed);
             let folder = Folder::with("callers.c", [&*shared, &callers].concat());
             folder.write("callees.c", [&*shared, &callees].concat());
             gcc(&folder, "-c -O1 -w callers.c callees.c");

@@ -82,7 +82,7 @@ impl Checker<'_> {
         let Some(bytes) = attributes.mode else { return Ok(ty) };
         let is_signed = ty.as_integer().map(Integer::is_signed);
         let word = Integer::distance(self.cx.settings.target);
-        let signed = [Integer::SChar, Integer::Short, Integer::Int, word];
+        let signed = [Integer::SChar, Integer::Short, Integer::Int, word, Integer::Int128];
         let mut sized = signed.into_iter().flat_map(|it| [it, it.unsigned()]);
         let found = sized.find(|it| it.bytes() == bytes && Some(it.is_signed()) == is_signed);
         let found = found.ok_or_else(|| {

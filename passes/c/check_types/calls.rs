@@ -41,7 +41,9 @@ impl Checker<'_> {
         if !ty.is_void() {
             self.size(ty, span)?;
         }
-        Ok(Expr { kind: ExprKind::Call { callee: callee.into(), args }, ty, span })
+        let call = Expr { kind: ExprKind::Call { callee: callee.into(), args }, ty, span };
+        // A built-in may be worked out at once, and one that asks about a type must be.
+        Ok(self.integer_value(&call).map_or(call, |value| Expr::exact(value, ty, span)))
     }
 
     fn argument(&mut self, arg: written::Expr, param: Option<Type>) -> Checked<Expr> {

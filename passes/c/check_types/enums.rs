@@ -26,7 +26,7 @@ impl Checker<'_> {
         let (mut held_as, mut large) = (Integer::UInt, Vec::new());
         for Enumerator { name, value, span } in enumerators {
             let value = value.map_or(Ok(next), |value| self.constant(value))?;
-            (next, least, most) = (value + 1, value.min(least), value.max(most));
+            (next, least, most) = (value.saturating_add(1), value.min(least), value.max(most));
             let found = choices.iter().find(|which| which.holds(least) && which.holds(most));
             held_as =
                 *found.ok_or_else(|| self.fail(span, "this value does not fit in an `int`"))?;

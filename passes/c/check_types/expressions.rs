@@ -125,9 +125,7 @@ impl Checker<'_> {
 
     pub(super) fn integer_value(&self, expr: &Expr) -> Option<i128> {
         match (Evaluator { layouts: &self.layouts, known: None }).value(expr)? {
-            Constant::Int(value) => {
-                Some(expr.ty.as_integer().map_or(value.into(), |it| it.exact(value)))
-            }
+            Constant::Int(value) => Some(value),
             _ => None,
         }
     }

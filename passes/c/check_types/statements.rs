@@ -97,6 +97,6 @@ impl Checker<'_> {
     fn arm(&mut self, arm: written::Arm, ty: Type) -> Checked<Arm> {
         let written::Arm { value, label, span } = arm;
         let value = value.map(|value| self.constant(value)).transpose()?;
-        Ok(Arm { value: value.map(|value| Expr::int(value as i64, ty, span)), label, span })
+        Ok(Arm { value: value.map(|value| Expr::exact(value, ty, span)), label, span })
     }
 }

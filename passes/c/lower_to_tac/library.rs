@@ -5,8 +5,8 @@ use super::types::{fits_variable, lower_type};
 use crate::framework::Symbol;
 use crate::lang::c::{Type, low};
 use crate::lang::tac::{
-    Alias, Arg, Callee, Cond, Expr, ExtendedOp, InstKind, Intrinsic, MemoryType, Operand, Passing,
-    StackOp, Test, Ty, UnaryOp,
+    Alias, Arg, BinaryOp, Callee, Cond, Expr, ExtendedOp, InstKind, Intrinsic, MemoryType, Operand,
+    Passing, StackOp, Test, Ty, UnaryOp,
 };
 
 /// Beyond this the library's own loops are faster.
@@ -58,7 +58,15 @@ impl Lowering<'_, '_> {
             return None;
         }
         match (symbol.as_str(), ty, rest) {
-            ("fabs", Ty::F64, []) | ("fabsf", Ty::F32, []) => {
+            // No library has these. They let earlier passes ask for operators that C lacks.
+            ("__operator.mul_high", Ty::I64, [other]) => {
+                Some(self.binary(BinaryOp::MulHigh, ty, value, other.value))
+            }
+            ("__operator.umul_high", Ty::I64, [other]) => {
+                Some(self.binary(BinaryOp::UMulHigh, ty, value, other.value))
+            }
+            ("fabs" | "__operator.fabs", Ty::F64, [])
+            | ("fabsf" | "__operator.fabs", Ty::F32, []) => {
                 Some(self.unary(UnaryOp::FAbs, ty, value))
             }
             ("sqrt", Ty::F64, []) | ("sqrtf", Ty::F32, []) => {

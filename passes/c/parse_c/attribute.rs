@@ -105,6 +105,7 @@ impl Parser<'_> {
                 "HI" => Attribute::Mode { bytes: 2 },
                 "SI" => Attribute::Mode { bytes: 4 },
                 "DI" | "word" | "pointer" => Attribute::Mode { bytes: 8 },
+                "TI" => Attribute::Mode { bytes: 16 },
                 _ => unsupported(),
             },
             _ => {

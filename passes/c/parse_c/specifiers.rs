@@ -217,8 +217,9 @@ pub fn extended_type(name: Symbol) -> Option<Type> {
         "_Float32" => Some(Type::FLOAT),
         "_Float64" | "_Float32x" => Some(Type::DOUBLE),
         "_Float64x" => Some(Type::LONG_DOUBLE),
-        text @ ("_Float16" | "_Float128" | "__float128" | "__int128_t" | "__uint128_t"
-        | "__auto_type") => Some(unsupported(text)),
+        "__int128_t" => Some(Type::integer(Integer::Int128)),
+        "__uint128_t" => Some(Type::integer(Integer::UInt128)),
+        text @ ("_Float16" | "_Float128" | "__float128" | "__auto_type") => Some(unsupported(text)),
         _ => None,
     }
 }
@@ -242,7 +243,7 @@ fn keyword_type(keywords: &[Fixed], long: Integer) -> Option<Type> {
         (Some(Double), 0, 1, 0) => Type::LONG_DOUBLE,
         (Some(Char), 0, 0, 0) => Type::CHAR,
         (Some(Char), 1, 0, 0) => pick(Integer::SChar, Integer::UChar),
-        (Some(Int128), ..=1, 0, 0) => unsupported("__int128"),
+        (Some(Int128), ..=1, 0, 0) => pick(Integer::Int128, Integer::UInt128),
         (Some(Short), ..=1, 0, ..=1) => pick(Integer::Short, Integer::UShort),
         (None, ..=1, 0, ..=1) => pick(Integer::Int, Integer::UInt),
         (None, ..=1, 1, ..=1) => pick(long, long.unsigned()),

@@ -17,6 +17,32 @@ static inline int __builtin_signbit(double __x) {
     return (union { double __value; long long __bits; }){__x}.__bits < 0;
 }
 
+static inline int __builtin_signbitf(float __x) { return __builtin_signbit(__x); }
+
+static inline int __builtin_isnanf(float __x) { return __x != __x; }
+
+static inline int __builtin_isinff(float __x) { return __builtin_isinf_sign(__x); }
+
+static inline int __builtin_finite(double __x) { return __builtin_isfinite(__x); }
+
+static inline int __builtin_finitef(float __x) { return __builtin_isfinite(__x); }
+
+double __builtin_fabs(double) __asm__("__operator.fabs");
+
+float __builtin_fabsf(float) __asm__("__operator.fabs");
+
+static inline double __builtin_copysign(double __x, double __sign) {
+    return __builtin_signbit(__sign) ? -__builtin_fabs(__x) : __builtin_fabs(__x);
+}
+
+static inline float __builtin_copysignf(float __x, float __sign) {
+    return __builtin_signbit(__sign) ? -__builtin_fabsf(__x) : __builtin_fabsf(__x);
+}
+
+double __builtin_powi(double, int) __asm__("__powidf2");
+
+float __builtin_powif(float, int) __asm__("__powisf2");
+
 static inline int __builtin_classify(int __nan, int __infinite, int __normal, int __subnormal,
                                      int __zero, double __x, double __least) {
     if (!__builtin_isfinite(__x)) return __x != __x ? __nan : __infinite;
@@ -34,8 +60,6 @@ static inline int __builtin_isless(double __a, double __b) { return __a < __b; }
 static inline int __builtin_islessequal(double __a, double __b) { return __a <= __b; }
 
 static inline int __builtin_islessgreater(double __a, double __b) { return __a < __b || __a > __b; }
-
-static inline int __builtin_signbitf(float __x) { return __builtin_signbit(__x); }
 
 static inline int __builtin_signbitl(long double __x) {
     return (union { long double __value; short __words[8]; }){__x}.__words[4] < 0;
@@ -65,10 +89,6 @@ static inline int __builtin_islessequall(long double __a, long double __b) { ret
 
 static inline int __builtin_islessgreaterl(long double __a, long double __b) { return __a < __b || __a > __b; }
 
-long double __builtin_fabsl(long double) __asm__("fabsl");
-
-long double __builtin_copysignl(long double, long double) __asm__("copysignl");
-
 static inline unsigned short __builtin_bswap16(unsigned short __x) { return __x << 8 | __x >> 8; }
 
 static inline unsigned __builtin_bswap32(unsigned __x) {
@@ -89,7 +109,11 @@ static inline int __builtin_popcountl(unsigned long __x) { return __builtin_popc
 
 static inline int __builtin_popcount(unsigned __x) { return __builtin_popcountll(__x); }
 
-static inline int __builtin_parity(unsigned __x) { return __builtin_popcountll(__x) & 1; }
+static inline int __builtin_parityll(unsigned long long __x) { return __builtin_popcountll(__x) & 1; }
+
+static inline int __builtin_parityl(unsigned long __x) { return __builtin_parityll(__x); }
+
+static inline int __builtin_parity(unsigned __x) { return __builtin_parityll(__x); }
 
 static inline int __builtin_ctzll(unsigned long long __x) { return __builtin_popcountll(~__x & (__x - 1)); }
 
@@ -97,20 +121,60 @@ static inline int __builtin_ctzl(unsigned long __x) { return __builtin_ctzll(__x
 
 static inline int __builtin_ctz(unsigned __x) { return __builtin_ctzll(__x); }
 
-static inline int __builtin_ffs(int __x) { return __x ? __builtin_ctz(__x) + 1 : 0; }
+static inline int __builtin_ffsll(long long __x) { return __x ? __builtin_ctzll(__x) + 1 : 0; }
+
+static inline int __builtin_ffsl(long __x) { return __builtin_ffsll(__x); }
+
+static inline int __builtin_ffs(int __x) { return __builtin_ffsll(__x); }
 
 static inline int __builtin_clzll(unsigned long long __x) {
-    for (int __shift = 1; __shift < 64; __shift *= 2) __x |= __x >> __shift;
-    return __builtin_popcountll(~__x);
+    __x |= __x >> 1, __x |= __x >> 2, __x |= __x >> 4, __x |= __x >> 8, __x |= __x >> 16;
+    return __builtin_popcountll(~(__x | __x >> 32));
 }
 
 static inline int __builtin_clzl(unsigned long __x) { return __builtin_clzll(__x) - (64 - 8 * (int)sizeof __x); }
 
 static inline int __builtin_clz(unsigned __x) { return __builtin_clzll(__x) - 32; }
 
-static inline void __builtin_prefetch(const void *__address, ...) {}
+static inline int __builtin_clrsbll(long long __x) { return __builtin_clzll(__x ^ __x >> 63) - 1; }
+
+static inline int __builtin_clrsbl(long __x) { return __builtin_clrsbll(__x) - (64 - 8 * (int)sizeof __x); }
+
+static inline int __builtin_clrsb(int __x) { return __builtin_clrsbll(__x) - 32; }
+
+static inline __uint128_t __builtin_bswap128(__uint128_t __x) {
+    return (__uint128_t)__builtin_bswap64(__x) << 64 | __builtin_bswap64(__x >> 64);
+}
+
+static inline _Bool __builtin_wide_misfits(int __top, __uint128_t __rest, __uint128_t __least, int __width) {
+    return __top + (__least != 0) - (__rest < __least) != 0 || (__rest - __least) >> (__width - 1) >> 1;
+}
+
+static inline _Bool __builtin_wide_add(__uint128_t __a, int __a_is_signed, __uint128_t __b, int __b_is_signed,
+                                       __uint128_t __least, int __width) {
+    int __a_top = -(__a_is_signed && __a >> 127), __b_top = -(__b_is_signed && __b >> 127);
+    return __builtin_wide_misfits(__a_top + __b_top + (__a + __b < __a), __a + __b, __least, __width);
+}
+
+static inline _Bool __builtin_wide_sub(__uint128_t __a, int __a_is_signed, __uint128_t __b, int __b_is_signed,
+                                       __uint128_t __least, int __width) {
+    int __a_top = -(__a_is_signed && __a >> 127), __b_top = -(__b_is_signed && __b >> 127);
+    return __builtin_wide_misfits(__a_top - __b_top - (__a < __b), __a - __b, __least, __width);
+}
+
+static inline _Bool __builtin_wide_mul(__uint128_t __a, int __a_is_signed, __uint128_t __b, int __b_is_signed,
+                                       __uint128_t __least, int __width) {
+    int __a_top = -(__a_is_signed && __a >> 127), __b_top = -(__b_is_signed && __b >> 127);
+    __uint128_t __a_size = __a_top ? -__a : __a, __b_size = __b_top ? -__b : __b;
+    if (!__a || !__b) return 0;
+    return __b_size > ~(__uint128_t)0 / __a_size || __builtin_wide_misfits(__a_top ^ __b_top, __a * __b, __least, __width);
+}
+
+int __builtin_type_class(int, ...);
 
 void __builtin_unreachable(void) __asm__("abort");
+
+void __builtin_ia32_pause(void) __asm__("__intrinsic.barrier");
 
 void __builtin_trap(void) __asm__("abort");
 
@@ -125,31 +189,3 @@ static inline void *__builtin_round_up_address(void *__address, __builtin_word _
 void *__builtin_own_frame_address(void) __asm__("__intrinsic.frame_address");
 
 void *__builtin_own_return_address(void) __asm__("__intrinsic.return_address");
-
-void __builtin_abort(void) __asm__("abort");
-
-int __builtin_abs(int) __asm__("abs");
-
-long long __builtin_llabs(long long) __asm__("llabs");
-
-double __builtin_fabs(double) __asm__("fabs");
-
-double __builtin_sqrt(double) __asm__("sqrt");
-
-int __builtin_printf(const char *, ...) __asm__("printf");
-
-int __builtin___sprintf_chk(char *, int, __builtin_word, const char *, ...) __asm__("__sprintf_chk");
-
-int __builtin___snprintf_chk(char *, __builtin_word, int, __builtin_word, const char *, ...) __asm__("__snprintf_chk");
-
-__typeof__(sizeof 0) __builtin_strlen(const char *) __asm__("strlen");
-
-int __builtin_strcmp(const char *, const char *) __asm__("strcmp");
-
-int __builtin_memcmp(const void *, const void *, __builtin_word) __asm__("memcmp");
-
-void *__builtin_memcpy(void *, const void *, __builtin_word) __asm__("memcpy");
-
-void *__builtin_memmove(void *, const void *, __builtin_word) __asm__("memmove");
-
-void *__builtin_memset(void *, int, __builtin_word) __asm__("memset");

@@ -1,6 +1,10 @@
 //! gcc's built-in types and functions, several of which the system's headers rely on.
 //!
-//! They are written in C, as macros and declarations, so no later pass needs to know of them.
+//! They are written in C, as macros and declarations, so later passes need not know of them, except
+//! that a call with constant arguments may be a constant. Those that stand for a function of the C
+//! library are declared from a list.
+
+mod library;
 
 use rustc_hash::FxHashSet;
 
@@ -10,6 +14,20 @@ use crate::lang::c::{Expanded, Origin};
 const PREFIX: &str = "__builtin_";
 const MACROS: &str = include_str!("builtins.h");
 const DECLARATIONS: &str = include_str!("builtins.c");
+
+/// Those that the parser knows as keywords.
+const KEYWORDS: [&str; 5] = ["va_start", "va_arg", "nan", "expect", "constant_p"];
+
+/// The name of every built-in, each once.
+pub fn builtin_names() -> Vec<String> {
+    let macros = MACROS.lines().filter(|line| line.starts_with("#define "));
+    let written = macros.chain(DECLARATIONS.split("\n\n")).filter_map(|it| builtins_in(it).next());
+    let names = written.chain(KEYWORDS).map(str::to_owned).chain(library::names());
+    let mut names: Vec<String> = names.map(|name| format!("{PREFIX}{name}")).collect();
+    names.sort();
+    names.dedup();
+    names
+}
 
 /// What takes the place of the macros and the declarations that have the same names.
 fn overrides(target: Target) -> (&'static str, &'static str) {
@@ -41,9 +59,12 @@ pub fn declare(program: &mut Expanded, target: Target) {
         let paragraph = if builtins_in(own).next() == declared { own } else { paragraph };
         if declared.is_some_and(|declared| wanted.contains(declared)) {
             wanted.extend(builtins_in(paragraph));
+            wanted.retain(|&name| Some(name) != declared);
             declarations.push(paragraph);
         }
     }
+    let prototypes = library::prototypes(&wanted);
+    declarations.push(&prototypes);
     let lines: Vec<&str> = declarations.into_iter().rev().flat_map(str::lines).collect();
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     program.text.insert_str(0, &text);

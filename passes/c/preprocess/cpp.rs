@@ -97,10 +97,6 @@ fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
     let dialect = if strict { "c" } else { "gnu" };
     command.arg(format!("-std={dialect}{}", standard.as_deref().unwrap_or("17")));
     command.arg("-w").args(PREDEFINED).args(builtins::macro_options(settings.target));
-    // Without this macro, MinGW's headers would try to declare the type themselves.
-    if settings.target.os != Os::Windows {
-        command.arg("-U__SIZEOF_INT128__");
-    }
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.
     command.args(&macros).arg("-U_FORTIFY_SOURCE");
     for included in &include_folders {

@@ -82,6 +82,9 @@ impl Writer {
             ExprKind::Integer { value, of } => self.integer(*value, *of),
             ExprKind::Int { value } => self.integer(*value, ty),
             ExprKind::Floating { bits, of } => self.floating(*bits, *of),
+            ExprKind::Int128 { high, low } => {
+                self.cast(ty).put(format_args!("{high:#x}{low:016x}"))
+            }
             ExprKind::Float { bits } => self.floating(*bits, ty),
             ExprKind::LongFloat { significand, top } => {
                 self.put(crate::LongDouble::from_parts(*significand, *top))

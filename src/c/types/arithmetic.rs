@@ -26,21 +26,24 @@ pub enum Integer {
     ULong,
     LongLong,
     ULongLong,
+    /// gcc's `__int128`.
+    Int128,
+    UInt128,
 }
 
 use Integer::{
-    BitField, Bool, Char, Int, Long, Long32, LongLong, SChar, Short, UChar, UInt, ULong, ULong32,
-    ULongLong, UShort,
+    BitField, Bool, Char, Int, Int128, Long, Long32, LongLong, SChar, Short, UChar, UInt, UInt128,
+    ULong, ULong32, ULongLong, UShort,
 };
 
 impl Integer {
-    pub(super) const COUNT: usize = 14 + 2 * 31;
+    pub(super) const COUNT: usize = 16 + 2 * 31;
 
     /// In the order of their ranks, each signed type before its unsigned one.
     pub const ALL: [Integer; Integer::COUNT] = {
         let named = [
             Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long32, ULong32, Long, ULong,
-            LongLong, ULongLong,
+            LongLong, ULongLong, Int128, UInt128,
         ];
         let (mut all, mut index) = ([Bool; Integer::COUNT], 0);
         while index < all.len() {
@@ -68,10 +71,12 @@ impl Integer {
             Long32 => 8,
             ULong32 => 9,
             BitField { width, signed } => 10 + 2 * (width as usize - 33) + !signed as usize,
-            Long => Integer::COUNT - 4,
-            ULong => Integer::COUNT - 3,
-            LongLong => Integer::COUNT - 2,
-            ULongLong => Integer::COUNT - 1,
+            Long => Integer::COUNT - 6,
+            ULong => Integer::COUNT - 5,
+            LongLong => Integer::COUNT - 4,
+            ULongLong => Integer::COUNT - 3,
+            Int128 => Integer::COUNT - 2,
+            UInt128 => Integer::COUNT - 1,
         }
     }
 
@@ -116,6 +121,8 @@ impl Integer {
             ULong | BitField { signed: false, .. } => "unsigned long",
             LongLong => "long long",
             ULongLong => "unsigned long long",
+            Int128 => "__int128",
+            UInt128 => "unsigned __int128",
         }
     }
 
@@ -125,6 +132,7 @@ impl Integer {
             Short | UShort => 2,
             Int | UInt | Long32 | ULong32 => 4,
             BitField { .. } | Long | ULong | LongLong | ULongLong => 8,
+            Int128 | UInt128 => 16,
         }
     }
 
@@ -138,29 +146,33 @@ impl Integer {
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(
-            self,
-            Char | SChar | Short | Int | Long32 | Long | LongLong | BitField { signed: true, .. }
-        )
+        matches!(self, Char | SChar | Short | Int | Long32 | Long | LongLong | Int128)
+            || matches!(self, BitField { signed: true, .. })
     }
 
     /// The value of this type that `value` converts to, extended to 64 bits again.
     pub fn wrap(self, value: i64) -> i64 {
-        let unused_bits = 64 - self.width();
+        self.reduce(value.into()) as i64
+    }
+
+    /// The value of this type that `number` converts to. An `i128` cannot hold the upper half of
+    /// the values of `UInt128`, so those appear as the negative numbers that have the same bits.
+    pub fn reduce(self, number: i128) -> i128 {
+        let unused_bits = 128 - self.width();
         match self {
-            Bool => (value != 0).into(),
-            _ if self.is_signed() => value << unused_bits >> unused_bits,
-            _ => ((value as u64) << unused_bits >> unused_bits) as i64,
+            Bool => (number != 0).into(),
+            _ if self.is_signed() => number << unused_bits >> unused_bits,
+            _ => ((number as u128) << unused_bits >> unused_bits) as i128,
         }
     }
 
-    /// The number that these 64 bits stand for in this type.
+    /// The number that these 64 bits stand for in this type. Both types of 128 bits extend the sign.
     pub fn exact(self, value: i64) -> i128 {
-        if self.is_signed() { value.into() } else { (value as u64).into() }
+        if self.is_signed() || self == UInt128 { value.into() } else { (value as u64).into() }
     }
 
     pub fn holds(self, number: i128) -> bool {
-        self.exact(self.wrap(number as i64)) == number
+        self.reduce(number) == number
     }
 
     /// The type after the integer promotions.

@@ -68,6 +68,9 @@ impl Checker<'_> {
                 claimed.is_pointer()
                     || claimed.as_integer().is_some_and(|it| it.wrap(*value) == *value),
             ),
+            ExprKind::Int128 { high, low } => {
+                claimed_if(claimed.is_int128() && *high != *low as i64 >> 63)
+            }
             ExprKind::Float { .. } => claimed_if(claimed.as_floating().is_some()),
             ExprKind::LongFloat { .. } => Ok(Type::LONG_DOUBLE),
             ExprKind::Str { value } => claimed_if(

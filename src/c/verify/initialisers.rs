@@ -31,7 +31,12 @@ impl Checker<'_> {
         use ExprKind::*;
         let is_constant = matches!(
             value.kind,
-            Int { .. } | Float { .. } | LongFloat { .. } | Str { .. } | Address { .. }
+            Int { .. }
+                | Int128 { .. }
+                | Float { .. }
+                | LongFloat { .. }
+                | Str { .. }
+                | Address { .. }
         );
         require!(
             is_constant || !is_static || self.stage < Stage::Evaluated,

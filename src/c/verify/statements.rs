@@ -63,7 +63,8 @@ impl Checker<'_> {
             value.iter().try_for_each(|value| self.expr(value))?;
             let constant = match value.as_ref().map(|value| (&value.kind, type_of(value) == ty)) {
                 None => None,
-                Some((ExprKind::Int { value }, true)) => Some(*value),
+                Some((ExprKind::Int { value }, true)) => Some((*value >> 63, *value as u64)),
+                Some((ExprKind::Int128 { high, low }, true)) => Some((*high, *low)),
                 Some(_) => {
                     return Err(Violation::new(format!(
                         "the value for `{label}` is not an `Int` of `{ty}`"

@@ -89,6 +89,13 @@ impl<'h> Caller<'h> for Machine<'_, 'h> {
             .map_err(|wild| self.bad_access(address, wild))
     }
 
+    /// Such a result is an aggregate, so the call's last argument says where to put it.
+    fn give_words(&mut self, [low, high]: [u64; 2]) -> Outcome {
+        let address = Caller::argument(self, Ty::I64)? as u64;
+        Caller::store(self, address, 8, Bits::known(low))?;
+        Caller::store(self, address.wrapping_add(8), 8, Bits::known(high))
+    }
+
     fn memory(&mut self) -> &mut Memory {
         &mut self.memory
     }

@@ -2,7 +2,7 @@
 
 use super::value::{Value, mask};
 use super::{Location, Machine, Outcome, Pointer, Register, Stop, standard_function};
-use crate::{Class, Placer, RegSet, Route, Size};
+use crate::{Class, Placer, Reg, RegSet, Route, Size};
 use sic_core::framework::{Ending, Host, Symbol};
 use sic_tac::Ty;
 use sic_tac::runtime::{Bits, Memory, library};
@@ -15,6 +15,8 @@ struct Caller<'m, 'a, 'h> {
     extra: &'static [usize],
     /// Whether floats are taken from the integer registers, as a variadic function on Windows does.
     floats_in_integer_registers: bool,
+    /// The registers that hold a result of two words.
+    results: RegSet,
     /// Why the machine has stopped, if it has. The library is told only that it has stopped.
     stop: Option<Box<Stop>>,
 }
@@ -33,10 +35,11 @@ impl Machine<'_, '_> {
             taken: 0,
             extra,
             floats_in_integer_registers,
+            results: RegSet::EMPTY,
             stop: None,
         };
         let result = library::call(name, &mut caller);
-        let Caller { placer, stop, .. } = caller;
+        let Caller { placer, results, stop, .. } = caller;
         let result = result.map_err(|ending| stop.unwrap_or_else(|| self.stop_for(ending)))?;
 
         // A real variadic function saves no vector register unless `al` tells it to.
@@ -48,7 +51,7 @@ impl Machine<'_, '_> {
             let reg = reg.name(Size::Byte);
             return Err(self.fault(format!("{reg} must count the {floats} floats in registers")));
         }
-        let Some((ty, bits)) = result else { return self.ret(RegSet::EMPTY) };
+        let Some((ty, bits)) = result else { return self.ret(results) };
         let size = Size::from(ty);
         let reg = convention.result(size.class());
         self.set_register(reg.into(), size, Value::known(bits as u64 & mask(size)));
@@ -109,6 +112,14 @@ impl<'h> library::Caller<'h> for Caller<'_, '_, 'h> {
         let value = Value { undefined: bits.undefined, ..Value::known(bits.value) };
         let stored = self.machine.write(&location, size, value.part(0, size));
         self.unless_stopped(stored)
+    }
+
+    fn give_words(&mut self, words: [u64; 2]) -> Result<(), Ending> {
+        for (reg, word) in [Reg::Rax, Reg::Rdx].into_iter().zip(words) {
+            self.machine.set_register(reg.into(), Size::Qword, Value::known(word));
+            self.results = self.results | reg;
+        }
+        Ok(())
     }
 
     fn memory(&mut self) -> &mut Memory {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::x86_native::generate::Random;
 
 /// Those from `int` on pass through `...` unchanged.
-const SCALARS: [&str; 15] = [
+const SCALARS: [&str; 16] = [
     "_Bool",
     "signed char",
     "unsigned char",
@@ -22,6 +22,7 @@ const SCALARS: [&str; 15] = [
     "double",
     "double",
     "long double",
+    "__int128",
 ];
 const FIRST_PROMOTED: usize = 8;
 
@@ -50,14 +51,21 @@ enum Member {
 #[derive(Default)]
 pub struct Types {
     pub definitions: String,
+    /// Whether to leave out `__int128`, which no function can return on Windows.
+    is_for_windows: bool,
     count: usize,
 }
 
 impl Types {
+    pub fn for_windows() -> Types {
+        Types { is_for_windows: true, ..Types::default() }
+    }
+
     pub fn any(&mut self, depth: u32, is_promoted: bool, random: &mut Random) -> Type {
         if depth == 0 || random.below(4) < 4 - depth as usize {
             let first = if is_promoted { FIRST_PROMOTED } else { 0 };
-            return Type::Scalar(random.pick(&SCALARS[first..]));
+            let end = SCALARS.len() - usize::from(self.is_for_windows);
+            return Type::Scalar(random.pick(&SCALARS[first..end]));
         }
         let (is_union, mut body, mut members) = (random.below(4) == 0, String::new(), Vec::new());
         for at in 0..random.pick(&[1, 1, 2, 2, 2, 3, 4]) {
@@ -106,6 +114,10 @@ impl Type {
             }
             Type::Scalar("long double") => {
                 return vec![(place.into(), format!("{}.3L", random.next() as i16))];
+            }
+            Type::Scalar("__int128") => {
+                let (high, low) = (random.next() >> 1, random.next());
+                return vec![(place.into(), format!("((__int128){high} << 64 | {low}ul)"))];
             }
             Type::Scalar(name) => {
                 return vec![(place.into(), format!("({name}){:#x}ul", random.next()))];

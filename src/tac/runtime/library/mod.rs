@@ -7,6 +7,7 @@ mod access;
 mod allocation;
 mod characters;
 mod format;
+mod libgcc;
 mod mathematics;
 mod process;
 mod streams;
@@ -42,6 +43,9 @@ pub trait Caller<'h> {
 
     /// Writes the low 1, 2, 4 or 8 bytes of `bits` anywhere.
     fn store(&mut self, address: u64, size: usize, bits: Bits) -> Result<(), Ending>;
+
+    /// Gives a result of two words, the lower first. It follows the taking of every argument.
+    fn give_words(&mut self, words: [u64; 2]) -> Result<(), Ending>;
 
     /// Where the library allocates.
     fn memory(&mut self) -> &mut Memory;
@@ -94,6 +98,7 @@ static FUNCTIONS: LazyLock<FxHashMap<&str, Function>> = LazyLock::new(|| {
     let tables = [
         allocation::FUNCTIONS,
         characters::FUNCTIONS,
+        libgcc::FUNCTIONS,
         mathematics::FUNCTIONS,
         process::FUNCTIONS,
         streams::FUNCTIONS,

@@ -226,6 +226,12 @@ impl<'h> library::Caller<'h> for Caller<'_, 'h> {
         self.state.memory.store_number(address, size(bytes), bits.value).map_err(bad_address)
     }
 
+    fn give_words(&mut self, [low, high]: [u64; 2]) -> Result<(), Ending> {
+        self.state.set(Rax, low);
+        self.state.set(Rdx, high);
+        Ok(())
+    }
+
     fn memory(&mut self) -> &mut Memory {
         &mut self.state.memory.library
     }
