@@ -19,12 +19,14 @@ mod debug;
 mod declarations;
 mod enums;
 mod expressions;
+mod folding;
 mod functions;
 mod globals;
 mod initialisers;
 mod inline;
 mod lvalues;
 mod operators;
+mod pointers;
 mod statements;
 mod tags;
 mod transparent;
@@ -34,16 +36,16 @@ use globals::Declared;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Context, Diagnostic, Span, Symbol};
-use crate::lang::c::typed::{Binding, Function, Program, Record};
-use crate::lang::c::{CSettings, Ident, Layouts, Type, Warner, jumping as written};
+use crate::lang::c::typed::{Binding, Expr, Function, Program, Record};
+use crate::lang::c::{Ident, Layouts, Type, Warner, jumping as written};
 
 #[sic::pass(tolerates_errors, known_as("type checking", "semantic analysis"))]
 pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
     let mut checker = Checker {
-        is_permissive: cx.settings.get::<CSettings>().permissive,
         warner: Warner::new(cx),
         cx,
         names: FxHashMap::default(),
+        constant_locals: FxHashMap::default(),
         enums: FxHashMap::default(),
         defined_tags: FxHashSet::default(),
         unsupported_records: FxHashMap::default(),
@@ -66,9 +68,9 @@ pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
 struct Checker<'a> {
     cx: &'a mut Context,
     warner: Warner,
-    /// Whether pointers to different types may mix with no cast.
-    is_permissive: bool,
     names: FxHashMap<Ident, Entity>,
+    /// The locals that are `const` and start from a constant, with their values.
+    constant_locals: FxHashMap<Ident, Expr>,
     enums: FxHashMap<Ident, Type>,
     /// The tags whose definitions have started.
     defined_tags: FxHashSet<Ident>,

@@ -16,7 +16,7 @@ use scan::{Class, scan};
 
 use crate::framework::{Context, Diagnostic, Error, Span, Symbol};
 use crate::lang::c::tokens::{Fixed, Pragmas, Token, TokenKind, Tokens};
-use crate::lang::c::{Expanded, MAX_NAME_LENGTH, literal};
+use crate::lang::c::{Expanded, MAX_NAME_LENGTH, Warner, literal};
 
 /// After this many mistakes, the file is surely not C.
 const MOST_MISTAKES: usize = 100;
@@ -26,6 +26,7 @@ pub fn lex_c(program: Expanded, cx: &mut Context) -> Result<Tokens, Error> {
     let mut tokens = Vec::with_capacity(program.text.len() / 5);
     let mut pieces: Vec<(Class, Range<usize>)> = Vec::new();
     let mut spans: Vec<Span> = Vec::new();
+    let warner = Warner::new(cx);
     for (line, origin) in program.text.lines().zip(&program.origins) {
         let (is_system, pragmas) = (origin.is_system, Pragmas::default());
         if let Some(pragma) = line.strip_prefix("#pragma") {
@@ -44,6 +45,11 @@ pub fn lex_c(program: Expanded, cx: &mut Context) -> Result<Tokens, Error> {
                 true => Err("the name of a member cannot start with a digit".to_owned()),
                 false => token(*class, text),
             };
+            if !is_system && matches!(class, Class::Char | Class::Str) {
+                for (warning, message) in literal::remarks(text, cx.settings.target) {
+                    warner.warn(warning, span, message);
+                }
+            }
             match kind {
                 Ok(kind) => tokens.push(Token { kind, is_system, pragmas, span }),
                 Err(_) if cx.error_count() > MOST_MISTAKES => return Ok(Tokens { tokens }),

@@ -13,13 +13,16 @@ mod declaration;
 mod declarator;
 mod expression;
 mod inline_bodies;
+mod lenient;
 mod parser;
 mod primary;
 mod special;
 mod specifiers;
 mod statement;
 
+pub(crate) use declarator::blank;
 use parser::{Parser, is_between_statements};
+pub(crate) use specifiers::only;
 
 use crate::framework::{Combinators, Context, Error};
 use crate::lang::c::surface::Program;

@@ -16,6 +16,7 @@ mod builtins;
 mod cpp;
 mod cross;
 mod markers;
+mod warnings;
 
 use std::path::Path;
 
@@ -25,7 +26,7 @@ use markers::Files;
 
 use crate::framework::process::Stopped;
 use crate::framework::{Blame, Context, Diagnostic, Error, HostMachine};
-use crate::lang::c::{Expanded, Source, decode_leniently};
+use crate::lang::c::{Expanded, Source, Warner, decode_leniently};
 
 #[sic::pass(known_as("preprocessing", "macro expansion"))]
 pub fn preprocess(Source(source): Source, cx: &mut Context) -> Result<Expanded, Error> {
@@ -46,15 +47,17 @@ pub fn preprocess(Source(source): Source, cx: &mut Context) -> Result<Expanded, 
         })));
     }
 
+    let warner = Warner::new(cx);
     let mut files = Files::new(&name, &source, folder, &mut cx.sources);
     let output = decode_leniently(&finished.stdout);
     files.add_headers(&output);
+    let message = String::from_utf8_lossy(&finished.stderr);
+    warnings::pass_on(&message, &mut files, &warner);
     if finished.status.success() {
         let mut expanded = files.expanded(&output);
         builtins::declare(&mut expanded, cx.settings.target);
         return Ok(expanded);
     }
-    let message = String::from_utf8_lossy(&finished.stderr);
     let mistake =
         |line| files.mistake(line).map(|it| if is_cross { cross::explain(it, line) } else { it });
     let mistakes: Vec<_> = message.lines().filter_map(mistake).collect();

@@ -12,16 +12,18 @@
 //! See Sandler, Writing a C Compiler, chapters 5 and 7, and the C17 standard, 6.2.1 and 6.2.2.
 
 mod declarations;
+mod implicit;
 mod library;
 mod tags;
 
+use rustc_hash::FxHashMap;
 use tags::TagKind;
 
 use crate::framework::{Context, Diagnostic, Scopes, Span, Supply, Symbol};
 use crate::lang::c::resolved::{
     self, Base, Block, Expr, ExprKind, Program, Rewrite, Specifiers, Step, Stmt, StmtKind, Storage,
 };
-use crate::lang::c::{Arity, Ident, surface};
+use crate::lang::c::{Arity, Ident, Warner, surface};
 
 /// Looking for a likely name takes time, so it is done only for the mistakes that will be shown.
 const MOST_SUGGESTIONS: usize = 20;
@@ -29,9 +31,25 @@ const MOST_SUGGESTIONS: usize = 20;
 #[sic::pass(known_as("name resolution", "identifier resolution", "alpha-renaming"))]
 pub fn resolve_names(mut program: surface::Program, cx: &mut Context) -> Program {
     library::yield_names(&mut program);
-    let (names, tags, supply) = Default::default();
-    let mut resolver = Resolver { names, tags, supply, span: Span::NONE, cx };
-    Program { items: resolver.statements(program.items) }
+    let mut resolver = Resolver {
+        names: Scopes::default(),
+        tags: Scopes::default(),
+        supply: Supply::default(),
+        span: Span::NONE,
+        is_in_parameters: false,
+        own_functions: implicit::own_functions(&program),
+        implicit: Vec::new(),
+        suggestions: 0,
+        warner: Warner::new(cx),
+        cx,
+    };
+    let mut items = Vec::with_capacity(program.items.len());
+    for item in program.items {
+        let item = resolver.rewrite_stmt(item);
+        items.append(&mut resolver.implicit);
+        items.push(item);
+    }
+    Program { items }
 }
 
 struct Resolver<'a> {
@@ -40,6 +58,13 @@ struct Resolver<'a> {
     supply: Supply<Ident>,
     /// The span of the expression or the specifiers that are being resolved.
     span: Span,
+    is_in_parameters: bool,
+    own_functions: FxHashMap<Symbol, bool>,
+    /// The declarations that must go before the current item, of functions that it calls.
+    implicit: Block,
+    /// How often a likely name has been looked for.
+    suggestions: usize,
+    warner: Warner,
     cx: &'a mut Context,
 }
 
@@ -71,18 +96,25 @@ impl Resolver<'_> {
         self.cx.report(Diagnostic::error(message).label(span, ""));
     }
 
+    /// Adds the declared name that `misspelt` most likely stands for.
+    fn suggested(&mut self, mistake: Diagnostic, misspelt: &str) -> Diagnostic {
+        self.suggestions += 1;
+        if self.suggestions > MOST_SUGGESTIONS || misspelt.starts_with("__") {
+            return mistake;
+        }
+        mistake.suggest(misspelt, self.names.names().map(Symbol::as_str))
+    }
+
     fn undeclared(&mut self, name: Symbol) -> Ident {
         let text = name.as_str();
-        let mut mistake = Diagnostic::error(match text {
+        let mistake = Diagnostic::error(match text {
             _ if text.starts_with("__atomic_") || text.starts_with("__sync_") => {
                 format!("atomics, such as `{text}`, are not supported")
             }
             _ if text.starts_with("__builtin_") => format!("`{text}` is not supported"),
             _ => format!("`{text}` is not declared"),
         });
-        if self.cx.error_count() < MOST_SUGGESTIONS && !text.starts_with("__") {
-            mistake = mistake.suggest(text, self.names.names().map(Symbol::as_str));
-        }
+        let mistake = self.suggested(mistake, text);
         self.cx.report(mistake.label(self.span, ""));
         // An undeclared name is reported only once in a scope.
         let meaning =
@@ -123,7 +155,8 @@ impl Rewrite for Resolver<'_> {
             if let StmtKind::Declare { specifiers, .. } = &stmt.kind
                 && !matches!(specifiers.storage, None | Some(Storage::Auto | Storage::Register))
             {
-                self.refuse(specifiers.span, "a `for` can declare only automatic variables");
+                self.warner
+                    .extension(specifiers.span, "a `for` can declare only automatic variables");
             }
         }
         let [cond, step] = [cond, step].map(|part| part.map(|it| Box::new(self.rewrite_expr(*it))));
@@ -181,6 +214,9 @@ impl Rewrite for Resolver<'_> {
     }
 
     fn rewrite_expr(&mut self, expr: surface::Expr) -> Expr {
+        if let surface::ExprKind::Call { callee, .. } = &expr.kind {
+            self.declare_implicitly(callee);
+        }
         self.span = expr.span;
         resolved::rebuild_expr(self, expr)
     }

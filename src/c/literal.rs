@@ -4,7 +4,7 @@ mod number;
 mod quoted;
 
 pub use number::{Number, number};
-pub use quoted::{character, string};
+pub use quoted::{Remarks, character, remarks, string};
 
 use sic_core::framework::Target;
 

@@ -53,6 +53,10 @@ impl Warner {
     /// Gives a warning, with the severity that the options choose at its first label.
     pub fn report(&self, kind: Warning, mut diagnostic: Diagnostic) {
         let place = diagnostic.labels.first().map_or(Pos::NONE, |label| label.span.start);
+        // What has no place is the compiler's own, such as the declaration of a built-in.
+        if place == Pos::NONE {
+            return;
+        }
         let (severity, option) = match self.treatment(kind, self.settings.region_at(place)) {
             Treatment::Silent => return,
             Treatment::Warning => (Severity::Warning, Some("-W")),
@@ -67,6 +71,11 @@ impl Warner {
             (Some(option), name) => diagnostic.message += &format!(" [{option}{name}]"),
         }
         self.warnings.add(diagnostic);
+    }
+
+    /// Whether the program is in C89, which allowed some of what later standards forbid.
+    pub fn is_c89(&self) -> bool {
+        self.is_c89
     }
 
     /// Whether a warning of this kind would be given anywhere. If not, a pass need not look.

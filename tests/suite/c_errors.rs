@@ -2,15 +2,17 @@
 
 use insta::assert_snapshot;
 use sic::framework::{Blame, Error, Input, Pipeline, Verify, on_large_stacks};
-use sic::lang::c::MAX_DEPTH;
+use sic::lang::c::{MAX_DEPTH, WarningSettings};
 
 use crate::support::Folder;
 
-/// Runs the front end on a source or a dump, with every verifier.
+/// Runs the front end on a source or a dump, with every verifier and with `-pedantic-errors`.
 pub fn front_end(file: &str, text: &str) -> Result<(), Error> {
     let compile = || {
         let registry = sic::registry();
-        let input = Input::from_bytes(&registry, file, text.into())?;
+        let mut input = Input::from_bytes(&registry, file, text.into())?;
+        let warning_options = vec!["-pedantic-errors".to_owned()];
+        input.cx.settings.set(&WarningSettings { warning_options, ..input.cx.settings.get() })?;
         let build = input.into_build(&registry, &Pipeline::built_in(&registry, "c.ron")?)?;
         build.run(&mut [&mut Verify]).map(drop)
     };

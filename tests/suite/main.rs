@@ -17,6 +17,7 @@ mod c_pragmas;
 mod c_programs;
 mod c_rules;
 mod c_stack;
+mod c_warnings;
 mod check;
 mod cli;
 mod containers;

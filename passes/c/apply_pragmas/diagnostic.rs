@@ -16,7 +16,7 @@ pub fn record_regions(tokens: &[Token], cx: &mut Context) -> Result<(), Error> {
     let is_pedantic = Warner::new(cx).wants(Warning::PEDANTIC);
     let (mut pragmas, mut extension) = (Pragmas::default(), Extension::default());
     let mut marks: Vec<(Span, State)> = Vec::new();
-    for token in tokens {
+    for token in tokens.iter().filter(|token| token.span != Span::NONE) {
         if let TokenKind::Pragma { text } = token.kind {
             pragmas.apply(text.as_str());
         }

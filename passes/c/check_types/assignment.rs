@@ -1,10 +1,9 @@
 //! What may be assigned to what. Arguments, results and initialisers keep the same rules.
 
-use super::operators::{MIXED_POINTERS, common_target};
 use super::{Checked, Checker, written};
-use crate::framework::{Diagnostic, Span};
+use crate::framework::Span;
 use crate::lang::c::typed::{Expr, ExprKind};
-use crate::lang::c::{BinaryOp, Kind, Type};
+use crate::lang::c::{BinaryOp, Kind, Type, Warning};
 
 impl Checker<'_> {
     pub(super) fn assign(
@@ -47,31 +46,26 @@ impl Checker<'_> {
 
     pub(super) fn require_assignable(&mut self, value: &Expr, to: Type) -> Checked<()> {
         let from = value.ty.value();
-        let mut note = None;
         let fits = match (from.kind(), to.kind()) {
             _ if from.is_arithmetic() && to.is_arithmetic() => true,
             (Kind::Record(a), Kind::Record(b)) => a == b,
             (_, Kind::Unsupported(_)) => return Err(self.sizeless(to, value.span)),
             (_, Kind::Pointer(_)) if self.is_null(value) => true,
-            (Kind::Pointer(_), Kind::Pointer(_)) if self.is_permissive => true,
-            (Kind::Pointer(given), Kind::Pointer(wanted)) => common_target(given, wanted)
-                .is_some_and(|common| {
-                    note = Some("that would drop a qualifier from what it points to");
-                    common.qualifiers().agree(wanted.qualifiers())
-                }),
-            (Kind::Pointer(_), _) => to.bare() == Type::BOOL,
+            (Kind::Pointer(_), _) if to.bare() == Type::BOOL => true,
+            (Kind::Pointer(given), Kind::Pointer(wanted)) => {
+                self.assigned_pointer(given, wanted, value.span);
+                true
+            }
+            (Kind::Pointer(_), Kind::Integer(_)) | (Kind::Integer(_), Kind::Pointer(_)) => {
+                let to = to.unqualified();
+                self.converted_without_cast(Warning::INT_CONVERSION, from, to, value.span, None);
+                true
+            }
             _ => false,
         };
         if fits {
             return Ok(());
         }
-        let message = format!("expected `{}`, but this is `{from}`", to.unqualified());
-        let mistake = Diagnostic::error(message).label(value.span, "");
-        let mistake = note.into_iter().fold(mistake, Diagnostic::note);
-        Err(self.report(if from.is_pointer() && to.is_pointer() {
-            mistake.help(MIXED_POINTERS)
-        } else {
-            mistake
-        }))
+        Err(self.fail(value.span, format!("expected `{}`, but this is `{from}`", to.unqualified())))
     }
 }

@@ -95,8 +95,8 @@ impl Checker<'_> {
         self.size(ty, span)?;
         let passed = ty.promoted_argument();
         if passed != ty {
-            return Err(self.fail(span, format!("through `...`, `{ty}` is passed as `{passed}`")));
+            self.warner.violation(span, format!("through `...`, `{ty}` is passed as `{passed}`"));
         }
-        Ok(Expr { kind: ExprKind::NextArg { list }, ty, span })
+        Ok(Expr { kind: ExprKind::NextArg { list }, ty: passed, span }.converted(ty))
     }
 }

@@ -47,11 +47,9 @@ impl Checker<'_> {
         let Declaration { name, described, storage, inline, span } = declaration;
         let (is_function, is_typedef) =
             (described.ty.as_function().is_some(), storage == Some(Storage::Typedef));
-        self.require(
-            !inline || (is_function && !is_typedef),
-            span,
-            "only a function can be `inline`",
-        )?;
+        if inline && (!is_function || is_typedef) {
+            self.warner.violation(span, "only a function can be `inline`");
+        }
         self.require(
             init.is_none() || !(is_function || is_typedef),
             span,
@@ -104,6 +102,9 @@ impl Checker<'_> {
             frame.locals.push(Binding { name, ty, align });
             frame.open.push(name);
             self.names.insert(name, Entity::Local { ty, is_register });
+        }
+        if let Ok(Some(init)) = &init {
+            self.note_constant(name, ty, init);
         }
         Ok(init?.map(|init| StmtKind::Initialise { name, init }))
     }

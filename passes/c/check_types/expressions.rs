@@ -119,7 +119,15 @@ impl Checker<'_> {
 
     /// The value of an integer constant expression.
     pub(super) fn constant(&mut self, expr: written::Expr) -> Checked<i128> {
-        let expr = self.evaluated(Evaluation::Never, |this| this.integer(expr))?;
+        let mut expr = self.evaluated(Evaluation::Never, |this| this.integer(expr))?;
+        self.check_overflow(&expr);
+        if let Some(value) = self.integer_value(&expr) {
+            return Ok(value);
+        }
+        self.fold(&mut expr);
+        if self.integer_value(&expr).is_some() {
+            self.warner.extension(expr.span, "in ISO C this is not a constant");
+        }
         self.integer_value(&expr).ok_or_else(|| self.fail(expr.span, "this is not a constant"))
     }
 
@@ -153,6 +161,12 @@ impl Checker<'_> {
         let ty = match self.names.get(&name).copied() {
             Some(Entity::Enumerator(value, ty)) => return Ok(Expr::int(value, ty, span)),
             Some(Entity::Local { ty, .. }) if self.evaluation == Evaluation::Never => ty,
+            Some(Entity::Local { .. })
+                if self.evaluation == Evaluation::BeforeRunning
+                    && self.constant_locals.contains_key(&name) =>
+            {
+                return Ok(Expr { span, ..self.constant_locals[&name].clone() });
+            }
             Some(Entity::Local { ty, .. }) => self.require_running(span).map(|()| ty)?,
             Some(Entity::Global(index)) => self.mention(index, span),
             Some(Entity::Type(_)) | None => return Err(self.unknown(name, span)),

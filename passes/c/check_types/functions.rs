@@ -27,7 +27,11 @@ impl Checker<'_> {
         let base = self.specifiers(specifiers)?;
         let described = self.derive(base, &mut declarator, Role::Definition)?;
         let signature = described.ty.as_function().ok_or(Failed)?;
-        self.require(!inline || name.text().as_str() != "main", span, "`main` cannot be `inline`")?;
+        let is_main = name.text().as_str() == "main";
+        if inline && is_main {
+            self.warner.violation(span, "`main` cannot be `inline`");
+        }
+        let inline = inline && !is_main;
         let index = self.declare_global(Declaration { name, described, storage, inline, span })?;
         self.define_global(index, span)?;
         self.globals[index].inline_rule.define(inline);

@@ -8,7 +8,7 @@ use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::c::jumping::Storage;
 use crate::lang::c::typed::{Global, Linkage};
-use crate::lang::c::{Flag, Flags, Kind, Type, rules};
+use crate::lang::c::{Flag, Flags, Kind, Type, Warning, rules};
 use crate::symbol;
 
 /// The library's headers do not say that these return twice, so they are known by their names.
@@ -47,6 +47,9 @@ impl Checker<'_> {
         let index = self.declare_global(declaration)?;
         let Some(init) = init else { return Ok(()) };
         self.define_global(index, span)?;
+        if storage == Some(Storage::Extern) {
+            self.warner.warn(Warning::UNNAMED, span, "this is `extern`, but is initialised here");
+        }
         let mut ty = self.globals[index].global.ty;
         let init =
             self.evaluated(Evaluation::BeforeRunning, |this| this.initialiser(&mut ty, init))?;
@@ -66,7 +69,12 @@ impl Checker<'_> {
         let is_local_static_function = is_function && is_static && self.frame.is_some();
         let is_allowed = !is_automatic && !is_local_static_function;
         self.require(is_allowed, span, "this storage class is not allowed here")?;
-        self.require(!ty.is_void(), span, "a variable cannot be `void`")?;
+        if ty.is_void() {
+            // A program may want only the address of a symbol that the linker defines.
+            let message = "a variable cannot be `void`";
+            self.require(storage == Some(Storage::Extern), span, message)?;
+            self.warner.extension(span, message);
+        }
         let align = self.alignment(described, span)?;
 
         let index = match self.names.get(&name) {
@@ -178,11 +186,10 @@ impl Checker<'_> {
         if needs_external || (definition.is_none() && !declared.is_tentative) {
             if let Some(span) = used {
                 self.refuse_attribute(unsupported, span)?;
-                self.require(
-                    !is_internal,
-                    span,
-                    &format!("`{}` is `static`, but is never defined", global.name),
-                )?;
+                if is_internal {
+                    let message = format!("`{}` is `static`, but is never defined", global.name);
+                    self.warner.violation(span, message);
+                }
             }
             // The others are about its definition, which is in another file.
             let kept: Vec<_> = global.flags.iter().filter(|&it| it == Flag::ReturnsTwice).collect();
@@ -192,7 +199,10 @@ impl Checker<'_> {
         self.refuse_attribute(unsupported, global.span)?;
         let is_private = is_internal || is_inline_only;
         global.linkage = if is_private { Linkage::Private } else { Linkage::Exported };
-        if let (Kind::Array(element, None), false) = (global.ty.kind(), is_internal) {
+        if let (Kind::Array(element, None), None) = (global.ty.kind(), definition) {
+            let kind = if is_internal { Warning::VIOLATION } else { Warning::UNNAMED };
+            let message = format!("`{}` is given no length, so it has one element", global.name);
+            self.warner.warn(kind, global.span, message);
             global.ty = element.array(Some(1));
         }
         if !is_function && definition.is_none() {

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Checked, Checker, written};
+use super::{Checked, Checker, Evaluation, written};
 use crate::framework::Span;
 use crate::lang::c::jumping::{Designator, Initialiser, Item};
 use crate::lang::c::typed::{Expr, ExprKind, Init, Part};
@@ -42,13 +42,21 @@ impl Checker<'_> {
     }
 
     /// One value for all of an object.
-    fn whole(&mut self, ty: Type, value: Expr) -> Checked<Draft> {
+    fn whole(&mut self, ty: Type, mut value: Expr) -> Checked<Draft> {
         if ty.element().is_none() {
             self.require_assignable(&value, ty)?;
         } else if !is_string_for(ty, &value) {
             return Err(self.wanted(&format!("braces for `{ty}`"), &value));
         } else if length_of(ty).is_some_and(|room| Some(room + 1) < length_of(value.ty)) {
-            return Err(self.fail(value.span, format!("this string does not fit in `{ty}`")));
+            self.warner.violation(value.span, format!("this string does not fit in `{ty}`"));
+        }
+        if self.evaluation == Evaluation::BeforeRunning {
+            if ty.is_scalar() {
+                self.check_overflow(&value);
+                self.fold(&mut value);
+            } else if let Some(init) = self.contents(&value) {
+                return Ok(Draft::Done(init));
+            }
         }
         Ok(Draft::Done(match value.kind {
             ExprKind::Literal { init } if ty.as_record().is_some() => init,
@@ -68,7 +76,11 @@ impl Checker<'_> {
             if !designators.is_empty() {
                 path = self.designated(ty, designators)?;
             } else if is_full {
-                return Err(self.fail(span, format!("there are too many values for `{ty}`")));
+                self.warner.violation(span, format!("there are too many values for `{ty}`"));
+                if let Initialiser::Value { value } = init {
+                    self.evaluated(Evaluation::Never, |this| this.value(*value))?;
+                }
+                continue;
             }
             let part = match init {
                 Initialiser::Braces { items, .. } => {

@@ -2,11 +2,9 @@
 
 use super::lvalues::is_lvalue;
 use super::{Checked, Checker, Failed, written};
-use crate::framework::{Diagnostic, Span};
+use crate::framework::Span;
 use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{BinaryOp, Integer, Kind, Type, UnaryOp, rules};
-
-pub const MIXED_POINTERS: &str = "if that is meant, add a cast, or compile with `-fpermissive`";
 
 impl Checker<'_> {
     pub(super) fn unary(
@@ -29,15 +27,10 @@ impl Checker<'_> {
         mut right: Expr,
         span: Span,
     ) -> Checked<Expr> {
-        let (first, second) = (left.ty.value(), right.ty.value());
+        let second = right.ty.value();
         match op {
             BinaryOp::Add if second.is_pointer() => std::mem::swap(&mut left, &mut right),
-            BinaryOp::Eq | BinaryOp::Ne if first.is_pointer() && self.is_null(&right) => {
-                right = right.converted(first)
-            }
-            BinaryOp::Eq | BinaryOp::Ne if second.is_pointer() && self.is_null(&left) => {
-                left = left.converted(second)
-            }
+            _ if op.is_comparison() => self.compared(op, &mut left, &mut right, span),
             _ => {}
         }
         let ty = self.operation(op, left.ty, right.ty, span)?;
@@ -60,12 +53,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Type> {
         let (left, right) = (left.value(), right.value());
-        let targets_agree = left.target().zip(right.target()).is_none_or(|(a, b)| match op {
-            _ if self.is_permissive && op.is_comparison() => true,
-            BinaryOp::Eq | BinaryOp::Ne => common_target(a, b).is_some(),
-            _ => {
-                a.as_function().is_none() && rules::are_compatible(a.unqualified(), b.unqualified())
-            }
+        let targets_agree = left.target().zip(right.target()).is_none_or(|(a, b)| {
+            op.is_comparison() || rules::are_compatible(a.unqualified(), b.unqualified())
         });
         let typing = rules::binary(op, left, right).filter(|_| targets_agree);
         let typing = typing.ok_or_else(|| self.mismatch(op.text(), left, right, span))?;
@@ -77,10 +66,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn mismatch(&mut self, op: &str, left: Type, right: Type, span: Span) -> Failed {
-        let mistake =
-            Diagnostic::error(format!("`{op}` cannot take `{left}` and `{right}`")).label(span, "");
-        let mixes_pointers = left.is_pointer() && right.is_pointer() && matches!(op, "==" | "!=");
-        self.report(if mixes_pointers { mistake.help(MIXED_POINTERS) } else { mistake })
+        self.fail(span, format!("`{op}` cannot take `{left}` and `{right}`"))
     }
 
     /// Whether it is a null pointer constant.
@@ -96,7 +82,7 @@ impl Checker<'_> {
         otherwise: written::Expr,
         span: Span,
     ) -> Checked<Expr> {
-        let (cond, then, otherwise) =
+        let (cond, mut then, mut otherwise) =
             (self.scalar(cond)?, self.value(then)?, self.value(otherwise)?);
         let (first, second) = (then.ty.value(), otherwise.ty.value());
         let ty = match (first.kind(), second.kind()) {
@@ -104,8 +90,13 @@ impl Checker<'_> {
             _ if first == second => Some(first),
             (Kind::Pointer(_), _) if self.is_null(&otherwise) => Some(first),
             (_, Kind::Pointer(_)) if self.is_null(&then) => Some(second),
-            (Kind::Pointer(a), Kind::Pointer(b)) => common_target(a, b).map(Type::pointer),
-            _ => None,
+            (Kind::Void, _) | (_, Kind::Void) => {
+                self.warner.extension(span, "ISO C does not let only one arm of `?:` be `void`");
+                then = then.converted(Type::VOID);
+                otherwise = otherwise.converted(Type::VOID);
+                Some(Type::VOID)
+            }
+            _ => self.common_pointer(first, second, span),
         };
         let ty = ty.ok_or_else(|| self.mismatch("?:", first, second, span))?;
         let kind = ExprKind::Conditional {
@@ -134,13 +125,4 @@ impl Checker<'_> {
         }
         Ok(Expr { span, ..operand.converted(ty) })
     }
-}
-
-/// What pointers to these types both convert to a pointer to, with no cast.
-pub fn common_target(a: Type, b: Type) -> Option<Type> {
-    let are_objects = a.as_function().is_none() && b.as_function().is_none();
-    let has_void = are_objects && (a.is_void() || b.is_void());
-    let common =
-        if has_void { Type::VOID } else { rules::composite(a.unqualified(), b.unqualified())? };
-    Some(common.qualified(a.qualifiers().union(b.qualifiers())))
 }

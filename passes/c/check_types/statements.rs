@@ -2,8 +2,8 @@
 
 use super::{Checked, Checker, Failed, written};
 use crate::framework::Span;
-use crate::lang::c::typed::{Arm, Block, Expr, Stmt, StmtKind};
-use crate::lang::c::{Ident, Type};
+use crate::lang::c::typed::{Arm, Block, Expr, ExprKind, Init, Stmt, StmtKind};
+use crate::lang::c::{Ident, Type, Warning};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, statements: written::Block) -> Block {
@@ -45,7 +45,9 @@ impl Checker<'_> {
                 return outcome;
             }
             Written::Eval { value } => StmtKind::Eval { value: self.value(value)? },
-            Written::Return { value } => StmtKind::Return { value: self.returned(value, span)? },
+            Written::Return { value } => {
+                StmtKind::Return { value: self.returned(value, span, block)? }
+            }
             Written::If { cond, then, otherwise } => {
                 let (cond, then, otherwise) =
                     (self.scalar(cond), self.body(then, span), self.body(otherwise, span));
@@ -82,13 +84,34 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn returned(&mut self, value: Option<written::Expr>, span: Span) -> Checked<Option<Expr>> {
+    /// The value of a `return`. One that a `void` function cannot return is evaluated in `block`.
+    fn returned(
+        &mut self,
+        value: Option<written::Expr>,
+        span: Span,
+        block: &mut Block,
+    ) -> Checked<Option<Expr>> {
         let result = self.frame.as_ref().ok_or(Failed)?.result;
         match (value, result.is_void()) {
             (None, true) => Ok(None),
-            (None, false) => Err(self.fail(span, format!("this function must return `{result}`"))),
+            (None, false) => {
+                let is_c89 = self.warner.is_c89();
+                let kind = if is_c89 { Warning::RETURN_TYPE } else { Warning::RETURN_MISMATCH };
+                self.warner.warn(kind, span, format!("this function must return `{result}`"));
+                // The caller may not use the result, so any value will do.
+                let empty = ExprKind::Literal { init: Init::Parts { parts: Vec::new() } };
+                Ok(Some(match result.is_scalar() {
+                    true => Expr::int(0, Type::INT, span),
+                    false => Expr { kind: empty, ty: result, span },
+                }))
+            }
             (Some(value), true) => {
-                Err(self.fail(value.span, "a `void` function cannot return a value"))
+                let value = self.value(value)?;
+                let is_void = value.ty.is_void();
+                let kind = if is_void { Warning::PEDANTIC } else { Warning::RETURN_MISMATCH };
+                self.warner.warn(kind, value.span, "a `void` function cannot return a value");
+                block.push(Stmt { kind: StmtKind::Eval { value }, span });
+                Ok(None)
             }
             (Some(value), false) => self.assigned(value, result).map(Some),
         }

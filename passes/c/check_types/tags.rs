@@ -73,9 +73,13 @@ impl Checker<'_> {
             matches!(specifiers.base, Base::Record { tag, .. } if tag.text().as_str() == UNTAGGED);
         let is_system = specifiers.is_system;
         let base = self.specifiers(*specifiers)?;
-        if declarators.is_empty() {
-            self.require(is_untagged, declaration.span, "this declares no member")?;
+        if declarators.is_empty() && is_untagged {
             members.push(self.member(base, is_system, declaration.span)?);
+        } else if declarators.is_empty() {
+            // MinGW's gcc would make an anonymous member of a record.
+            let is_member =
+                self.cx.settings.target.os == Os::Windows && base.ty.as_record().is_some();
+            self.require(!is_member, declaration.span, "this declares no member")?;
         }
         for mut declarator in declarators {
             let described = self.derive(base, &mut declarator, Role::Member)?;

@@ -3,7 +3,7 @@
 //! With `_GNU_SOURCE`, `bind` takes a union of `struct sockaddr *`, `struct sockaddr_in *` and so on.
 //! A call gives it any one of them, so `bind(fd, p, n)` becomes `bind(fd, (union u){.member = p}, n)`.
 
-use super::operators::common_target;
+use super::pointers::common_target;
 use super::{Checked, Checker};
 use crate::framework::Span;
 use crate::lang::c::Type;

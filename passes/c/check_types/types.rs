@@ -4,7 +4,9 @@ use super::attributes::Attributes;
 use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::{Span, Symbol};
 use crate::lang::c::jumping::{Base, Declarator, Specifiers, Step, Storage, TypeName, Visit};
-use crate::lang::c::{Arity, Kind, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, Qualifiers, Signature, Type};
+use crate::lang::c::{
+    Arity, Kind, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, Qualifiers, Signature, Type, Warning,
+};
 use crate::symbol;
 
 /// What a declarator declares, where that changes what its first step may be.
@@ -170,11 +172,10 @@ impl Checker<'_> {
             return Err(self.fail(span, format!("a function cannot return `{result}`")));
         }
         let has_bare_names = arity == Arity::Unknown && !params.is_empty();
-        self.require(
-            !has_bare_names || role == Role::Definition,
-            span,
-            "these parameters have no types",
-        )?;
+        if has_bare_names && role != Role::Definition {
+            let kind = Warning::DECLARATION_MISSING_PARAMETER_TYPE;
+            self.warner.warn(kind, span, "these parameters have no types");
+        }
         let (outer, is_alone) = (self.automatic.len(), params.len() == 1 && arity == Arity::Fixed);
         let mut types = Vec::with_capacity(params.len());
         for param in params {

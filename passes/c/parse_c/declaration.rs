@@ -4,8 +4,7 @@ use super::declarator::{Naming, blank, is_function};
 use super::parser::Parser;
 use crate::framework::{Combinators, Parsed};
 use crate::lang::c::surface::{
-    Attribute, Base, Declarator, Designator, Initialiser, Item, Specifiers, Step, Stmt, StmtKind,
-    Storage, TypeName,
+    Attribute, Declarator, Designator, Initialiser, Item, Step, Stmt, StmtKind, Storage, TypeName,
 };
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Arity, Bytes};
@@ -22,6 +21,7 @@ impl Parser<'_> {
         if self.starts_asm() {
             return Err(self.refuse(self.span(), "inline assembly is not supported"));
         }
+        self.item_start = self.position();
         (!self.eat(Fixed::Semicolon)).then(|| self.declaration()).transpose()
     }
 
@@ -33,7 +33,10 @@ impl Parser<'_> {
         }
         let specifiers = self.specifiers()?;
         let mut declarators = Vec::new();
-        let mut goes_on = !self.at(Fixed::Semicolon) || !declares_tag(&specifiers);
+        let mut goes_on = !self.at(Fixed::Semicolon);
+        if !goes_on {
+            self.check_lone(&specifiers);
+        }
         while goes_on {
             let mut declarator = self.declarator(Naming::Required)?;
             let is_typedef = specifiers.storage == Some(Storage::Typedef);
@@ -79,11 +82,18 @@ impl Parser<'_> {
             return self.assertion();
         }
         let specifiers = Box::new(self.plain_specifiers()?);
-        let declarators = match self.at(Fixed::Semicolon) && declares_tag(&specifiers) {
-            true => Vec::new(),
+        let declarators = match self.at(Fixed::Semicolon) {
+            true => {
+                self.check_lone_member(&specifiers);
+                Vec::new()
+            }
             false => self.separated(Fixed::Comma, Parser::member_declarator)?,
         };
-        self.expect(Fixed::Semicolon)?;
+        if self.at(Fixed::CloseBrace) {
+            self.warner.violation(self.last_span().end.into(), "expected `;`, found `}`");
+        } else {
+            self.expect(Fixed::Semicolon)?;
+        }
         Ok(Stmt { kind: StmtKind::Declare { specifiers, declarators }, span: self.since(start) })
     }
 
@@ -110,14 +120,16 @@ impl Parser<'_> {
     fn definition(&mut self, mut head: TypeName) -> Parsed<StmtKind> {
         let outer = std::mem::replace(&mut self.function, head.declarator.name);
         let body = self.scoped(|parser| {
-            if let Some(Step::Function { params, .. }) = head.declarator.steps.first_mut() {
+            if let Some(Step::Function { params, arity }) = head.declarator.steps.first_mut() {
                 let names = params.iter().filter_map(|param| param.declarator.name);
                 for name in names {
                     parser.is_type.declare(name, false);
                 }
+                let mut declared = vec![*arity != Arity::Unknown; params.len()];
                 while !parser.at(Fixed::OpenBrace) {
-                    parser.old_style_declaration(params)?;
+                    parser.old_style_declaration(params, &mut declared)?;
                 }
+                parser.check_declared(params, &declared);
             }
             let (body, flags) = parser.with_flags(|parser| parser.nested(Parser::braces));
             head.declarator.attributes.extend(flags.iter().map(|flag| Attribute::Flagged { flag }));
@@ -128,15 +140,20 @@ impl Parser<'_> {
     }
 
     /// Gives types to some of the parameters of `int f(a, b) char *a, b; { ... }`.
-    fn old_style_declaration(&mut self, params: &mut [TypeName]) -> Parsed<()> {
+    fn old_style_declaration(
+        &mut self,
+        params: &mut [TypeName],
+        declared: &mut [bool],
+    ) -> Parsed<()> {
         let specifiers = self.parameter_specifiers()?;
         for declarator in
             self.separated(Fixed::Comma, |parser| parser.declarator(Naming::Required))?
         {
-            let param = params.iter_mut().find(|param| param.declarator.name == declarator.name);
-            let param =
-                param.ok_or_else(|| self.refuse(declarator.span, "this is not a parameter"))?;
-            *param = TypeName { specifiers: specifiers.clone(), declarator };
+            let index = params.iter().position(|param| param.declarator.name == declarator.name);
+            let index =
+                index.ok_or_else(|| self.refuse(declarator.span, "this is not a parameter"))?;
+            declared[index] = true;
+            params[index] = TypeName { specifiers: specifiers.clone(), declarator };
         }
         self.expect(Fixed::Semicolon)
     }
@@ -171,9 +188,4 @@ impl Parser<'_> {
         }
         Ok(Item { designators, init: self.initialiser()? })
     }
-}
-
-/// Whether these specifiers mean something with no declarator after them.
-fn declares_tag(specifiers: &Specifiers) -> bool {
-    matches!(specifiers.base, Base::Record { .. } | Base::Enum { .. })
 }

@@ -18,6 +18,8 @@ pub struct Parser<'a> {
     /// Whether `inline` has the meaning that gcc gave it before C99 had one.
     pub has_gnu_inline: bool,
     pub warner: Warner,
+    /// The position of the first token of the latest declaration outside any function.
+    pub item_start: usize,
 }
 
 /// The cursor's methods are the parser's too, so that a rule can say `self.eat(…)`.
@@ -41,6 +43,7 @@ impl<'a> Parser<'a> {
             cursor: Cursor::new(tokens),
             is_type: Scopes::default(),
             function: None,
+            item_start: 0,
             warner: Warner::new(cx),
             target: cx.settings.target,
             has_gnu_inline: matches!(

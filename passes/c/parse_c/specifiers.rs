@@ -30,7 +30,7 @@ impl Parser<'_> {
     pub fn specifiers(&mut self) -> Parsed<Specifiers> {
         let (start, is_system) = (self.span(), self.is_in_system_header());
         let (mut storage, mut inline, mut is_atomic) = (None, false, false);
-        let mut qualifiers = Qualifiers::NONE;
+        let (position, mut qualifiers) = (self.position(), Qualifiers::NONE);
         let (mut attributes, mut keywords, mut bases) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             self.qualifiers(&mut qualifiers, &mut attributes)?;
@@ -76,7 +76,7 @@ impl Parser<'_> {
 
         let span = self.since(start);
         let base = match (bases.pop(), keywords.is_empty()) {
-            (None, true) => return Err(self.missing_type()),
+            (None, true) => Some(self.implicit_int(position)?),
             (None, false) => {
                 keyword_type(&keywords, Integer::long(self.target)).map(|ty| Base::Keywords { ty })
             }

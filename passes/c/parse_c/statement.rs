@@ -82,7 +82,7 @@ impl Parser<'_> {
     }
 
     fn governing_statement(&mut self, keyword: Fixed) -> Parsed<StmtKind> {
-        let head = |parser: &mut Self| parser.parenthesised(Parser::expression);
+        let head = |parser: &mut Self| parser.parenthesised(Parser::condition);
         Ok(match keyword {
             Fixed::If => {
                 let (cond, then) = (head(self)?, self.body()?);
@@ -90,7 +90,10 @@ impl Parser<'_> {
                 StmtKind::If { cond, then, otherwise }
             }
             Fixed::While => StmtKind::While { cond: head(self)?, body: self.body()? },
-            Fixed::Switch => StmtKind::Switch { value: head(self)?, body: self.body()? },
+            Fixed::Switch => StmtKind::Switch {
+                value: self.parenthesised(Parser::expression)?,
+                body: self.body()?,
+            },
             Fixed::Do => {
                 let body = self.body()?;
                 self.expect(Fixed::While)?;
@@ -101,7 +104,10 @@ impl Parser<'_> {
             _ => {
                 self.expect(Fixed::OpenParen)?;
                 let init = self.nested(Parser::for_init)?;
-                let cond = self.expression_before(Fixed::Semicolon)?.map(Box::new);
+                let has_cond = !self.at(Fixed::Semicolon);
+                let cond =
+                    has_cond.then(|| self.nested(Parser::condition)).transpose()?.map(Box::new);
+                self.expect(Fixed::Semicolon)?;
                 let step = self.expression_before(Fixed::CloseParen)?.map(Box::new);
                 StmtKind::For { init, cond, step, body: self.body()? }
             }

@@ -96,7 +96,7 @@ fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
     let CSettings { include_folders, macros, strict, standard, .. } = settings.get();
     let dialect = if strict { "c" } else { "gnu" };
     command.arg(format!("-std={dialect}{}", standard.as_deref().unwrap_or("17")));
-    command.arg("-w").args(PREDEFINED).args(builtins::macro_options(settings.target));
+    command.args(PREDEFINED).args(builtins::macro_options(settings.target));
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.
     command.args(&macros).arg("-U_FORTIFY_SOURCE");
     for included in &include_folders {

@@ -123,13 +123,17 @@ impl Resolver<'_> {
     }
 
     pub(super) fn parameters(&mut self, params: Vec<surface::TypeName>, arity: Arity) -> Step {
+        // In an old-style definition, the types come after the list.
+        let outer = std::mem::replace(&mut self.is_in_parameters, arity != Arity::Unknown);
         let resolve = |param: surface::TypeName| TypeName {
             specifiers: self.rewrite_specifiers(param.specifiers),
             declarator: self.declarator(param.declarator, |this, name, span| {
                 this.declare(name, Class::Unique, false, span)
             }),
         };
-        Step::Function { params: params.into_iter().map(resolve).collect(), arity }
+        let params = params.into_iter().map(resolve).collect();
+        self.is_in_parameters = outer;
+        Step::Function { params, arity }
     }
 
     /// A declaration inside a record, whose names shadow nothing.

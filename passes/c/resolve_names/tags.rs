@@ -1,8 +1,8 @@
 //! The tags of structs, unions and enums, which are named apart from everything else.
 
 use super::Resolver;
-use crate::framework::Symbol;
-use crate::lang::c::{Ident, UNTAGGED};
+use crate::framework::{Diagnostic, Symbol};
+use crate::lang::c::{Ident, UNTAGGED, Warning};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TagKind {
@@ -33,6 +33,16 @@ impl Resolver<'_> {
             }
             None if kind == TagKind::Enum && !declares => {
                 self.refuse(self.span, format!("`enum {tag}` is not defined"));
+            }
+            None if self.is_in_parameters && tag.as_str() != UNTAGGED => {
+                let warning =
+                    Diagnostic::warning(format!("`{tag}` is first declared in a parameter"))
+                        .label(self.span, "")
+                        .note(
+                            "so it is another type than any that has this tag outside the function",
+                        )
+                        .help("declare it before the function");
+                self.warner.report(Warning::UNNAMED, warning);
             }
             None => {}
         }

@@ -3,25 +3,49 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use crate::Integer;
 use crate::source::raw_byte;
+use crate::{Integer, Warning};
 use sic_core::framework::{Os, Target};
 
-/// The value and type of a character constant.
+/// What gcc warns of in a literal that it accepts.
+pub type Remarks = Vec<(Warning, String)>;
+
+/// What is irregular about a character constant or a string that is well formed.
+pub fn remarks(text: &str, target: Target) -> Remarks {
+    let (mut remarks, is_character) = (Vec::new(), text.ends_with('\''));
+    if let Ok((prefix, body)) = unquote(text, if is_character { '\'' } else { '"' })
+        && let Some(unit) = unit_type(prefix, target)
+        && (is_character || body.contains('\\'))
+        && let Ok(units) = units(body, unit, &mut remarks)
+        && is_character
+    {
+        if units.len() > if prefix.is_empty() { 4 } else { 1 } {
+            remarks
+                .push((Warning::VIOLATION, format!("{text} is too long for a character constant")));
+        } else if units.len() > 1 {
+            let message =
+                format!("{text} is more than one character; a string needs double quotes");
+            remarks.push((Warning::MULTICHAR, message));
+        }
+    }
+    remarks
+}
+
+/// The value and type of a character constant. Of too many characters, the last ones count.
 pub fn character(text: &str, target: Target) -> Result<(i64, Integer), String> {
     let (prefix, body) = unquote(text, '\'')?;
     let unit = unit_type(prefix, target).filter(|_| prefix != "u8");
     let unit = unit.ok_or_else(|| format!("a character constant cannot start with `{prefix}`"))?;
-    match (&units(body, unit)?[..], unit) {
+    match (&units(body, unit, &mut Vec::new())?[..], unit) {
         ([], _) => Err("a character constant cannot be empty".to_owned()),
         (&[only], _) => {
             Ok((unit.wrap(only.into()), if prefix.is_empty() { Integer::Int } else { unit }))
         }
-        (bytes, Integer::Char) if bytes.len() <= 4 => {
+        (bytes, Integer::Char) => {
             let value = bytes.iter().fold(0, |value, &byte| value << 8 | i64::from(byte));
             Ok((Integer::Int.wrap(value), Integer::Int))
         }
-        _ => Err(format!("{text} is too long for a character constant")),
+        (&[.., last], _) => Ok((unit.wrap(last.into()), unit)),
     }
 }
 
@@ -38,7 +62,9 @@ pub fn string(pieces: &[&str], target: Target) -> Result<(Vec<u8>, Integer), Str
     let size = unit.bytes() as usize;
     let mut bytes = Vec::new();
     for (_, body) in pieces {
-        units(body, unit)?.iter().for_each(|unit| bytes.extend(&unit.to_le_bytes()[..size]));
+        units(body, unit, &mut Vec::new())?
+            .iter()
+            .for_each(|unit| bytes.extend(&unit.to_le_bytes()[..size]));
     }
     bytes.resize(bytes.len() + size, 0);
     Ok((bytes, unit))
@@ -69,18 +95,20 @@ enum Element {
 }
 
 /// The text between quotes, in UTF-8, UTF-16 or UTF-32.
-fn units(body: &str, ty: Integer) -> Result<Vec<u32>, String> {
+fn units(body: &str, ty: Integer, remarks: &mut Remarks) -> Result<Vec<u32>, String> {
     let mut units = Vec::with_capacity(body.len());
     let mut rest = body.chars().peekable();
     while let Some(next) = rest.next() {
         let element = match raw_byte(next) {
             Some(byte) => Element::Unit(byte.into()),
-            None if next == '\\' => escape(&mut rest)?,
+            None if next == '\\' => escape(&mut rest, remarks)?,
             None => Element::Character(next),
         };
         match (element, ty.bytes()) {
             (Element::Unit(unit), bytes) if unit >> (8 * bytes) != 0 => {
-                return Err("an escape is too large for one character of this literal".to_owned());
+                let message = "an escape is too large for one character of this literal";
+                remarks.push((Warning::VIOLATION, message.to_owned()));
+                units.push((unit % (1 << (8 * bytes))) as u32);
             }
             (Element::Unit(unit), _) => units.push(unit as u32),
             (Element::Character(c), 1) => {
@@ -96,7 +124,7 @@ fn units(body: &str, ty: Integer) -> Result<Vec<u32>, String> {
 }
 
 /// Reads what follows a backslash.
-fn escape(rest: &mut Peekable<Chars>) -> Result<Element, String> {
+fn escape(rest: &mut Peekable<Chars>, remarks: &mut Remarks) -> Result<Element, String> {
     if rest.peek().is_some_and(|c| c.is_digit(8)) {
         return Ok(Element::Unit(digits(rest, 8, 3).0));
     }
@@ -105,7 +133,7 @@ fn escape(rest: &mut Peekable<Chars>) -> Result<Element, String> {
         '\\' | '\'' | '"' | '?' => letter,
         'a' => '\x07',
         'b' => '\x08',
-        'e' => '\x1b',
+        'e' | 'E' => '\x1b',
         'f' => '\x0c',
         'n' => '\n',
         'r' => '\r',
@@ -124,7 +152,12 @@ fn escape(rest: &mut Peekable<Chars>) -> Result<Element, String> {
                 format!("`\\{letter}` needs {length} hexadecimal digits that name a character")
             })?
         }
-        _ => return Err(format!("`\\{letter}` is not an escape sequence")),
+        _ => {
+            // Programs write these few to keep an editor or `printf` from seeing the character.
+            let kind = if "([{%".contains(letter) { Warning::PEDANTIC } else { Warning::VIOLATION };
+            remarks.push((kind, format!("`\\{letter}` is not an escape sequence")));
+            letter
+        }
     }))
 }
 
@@ -135,7 +168,7 @@ fn digits(rest: &mut Peekable<Chars>, radix: u32, most: usize) -> (u64, usize) {
         && let Some(digit) = rest.peek().and_then(|c| c.to_digit(radix))
     {
         rest.next();
-        value = value.saturating_mul(radix.into()).saturating_add(digit.into());
+        value = value.wrapping_mul(radix.into()).wrapping_add(digit.into());
         count += 1;
     }
     (value, count)

@@ -11,7 +11,7 @@ pub struct Warning {
     /// Whether ISO C forbids what it is about, so that `-pedantic-errors` makes it an error.
     pub(super) is_forbidden: bool,
     /// Whether it is an error without `-fpermissive`.
-    pub(super) is_error_by_default: bool,
+    pub is_error_by_default: bool,
 }
 
 impl Warning {
@@ -23,15 +23,15 @@ impl Warning {
     pub const VIOLATION: Warning = Warning::by_default("").forbidden();
     pub const DISCARDED_QUALIFIERS: Warning =
         Warning::by_default("discarded-qualifiers").forbidden();
+    pub const DISCARDED_ARRAY_QUALIFIERS: Warning =
+        Warning::by_default("discarded-array-qualifiers").forbidden();
     pub const COMPARE_DISTINCT_POINTER_TYPES: Warning =
         Warning::by_default("compare-distinct-pointer-types").forbidden();
 
     pub const UNNAMED: Warning = Warning::by_default("");
     pub const ATTRIBUTES: Warning = Warning::by_default("attributes");
-    pub const OVERFLOW: Warning = Warning::by_default("overflow");
+    pub const OVERFLOW: Warning = Warning::by_default("overflow").forbidden();
     pub const MULTICHAR: Warning = Warning::by_default("multichar");
-    pub const BUILTIN_DECLARATION_MISMATCH: Warning =
-        Warning::by_default("builtin-declaration-mismatch");
 
     pub const IMPLICIT_FUNCTION_DECLARATION: Warning =
         Warning::error("implicit-function-declaration", &["implicit"]);
