@@ -4,7 +4,7 @@
 //!     int n = TWICE(3);
 //!
 //! Its line markers are taken out, and each line that remains is tied to the line of the file that
-//! it comes from, so that every later message points there. `-I`, `-D` and `-U` are passed on.
+//! it comes from, so that every later message points there. `-I`, `-D` and the like are passed on.
 //! Headers declare POSIX's names too, as gcc has it, unless `-std=c17` is given. Those of gcc's
 //! built-ins that the program mentions are declared at its start.
 //!
@@ -15,31 +15,29 @@
 mod builtins;
 mod cpp;
 mod cross;
+mod main_file;
 mod markers;
 mod warnings;
 
-use std::path::Path;
-
 pub use builtins::builtin_names;
 use cpp::BOUNDS;
+use main_file::MainFile;
 use markers::Files;
 
 use crate::framework::process::Stopped;
 use crate::framework::{Blame, Context, Diagnostic, Error, HostMachine};
-use crate::lang::c::{Expanded, Source, Warner, decode_leniently};
+use crate::lang::c::{CSettings, Expanded, Origin, Source, Warner, decode_leniently};
 
 #[sic::pass(known_as("preprocessing", "macro expansion"))]
 pub fn preprocess(Source(source): Source, cx: &mut Context) -> Result<Expanded, Error> {
     let name = cx.sources.find(source.start).map_or("input.c", |(file, _)| &file.name).to_owned();
-    let folder = Path::new(&name).parent().unwrap_or(Path::new(""));
+    let settings: CSettings = cx.settings.get();
     let is_cross = HostMachine::CURRENT.simulates(cx.settings.target);
-    if is_cross && let Some(plain) = cross::without_preprocessor(&source.text, &cx.settings.get()) {
+    if is_cross && let Some(plain) = cross::without_preprocessor(&source.text, &settings) {
         let output = format!("# 1 \"{}\"\n{plain}", markers::escaped(&name));
-        return Ok(Files::new(&name, &source, folder, &mut cx.sources).expanded(&output));
+        return Ok(Files::new(&name, &source, &mut cx.sources).expanded(&output));
     }
-    // The text is piped in, since it may not be on disk, or not as it is here.
-    let input = format!("#line 1 \"{}\"\n{}", markers::escaped(&name), source.text);
-    let finished = cpp::run(&input, folder, &cx.settings)?;
+    let finished = cpp::run(&MainFile::new(&name, &source.text)?, &cx.settings)?;
     if let Some(bound) = finished.stopped {
         return Err(Error::input(Diagnostic::error(match bound {
             Stopped::Time => format!("`cpp` took over {:?} on `{name}`", BOUNDS.time),
@@ -48,12 +46,19 @@ pub fn preprocess(Source(source): Source, cx: &mut Context) -> Result<Expanded, 
     }
 
     let warner = Warner::new(cx);
-    let mut files = Files::new(&name, &source, folder, &mut cx.sources);
+    let mut files = Files::new(&name, &source, &mut cx.sources);
     let output = decode_leniently(&finished.stdout);
     files.add_headers(&output);
     let message = String::from_utf8_lossy(&finished.stderr);
     warnings::pass_on(&message, &mut files, &warner);
     if finished.status.success() {
+        if cx.settings.is_verbose || settings.cpp_options.iter().any(|word| word == "-H") {
+            cx.chatter += &message;
+        }
+        if settings.only_preprocesses {
+            let origins = vec![Origin::default(); output.lines().count()];
+            return Ok(Expanded { text: output, origins });
+        }
         let mut expanded = files.expanded(&output);
         builtins::declare(&mut expanded, cx.settings.target);
         return Ok(expanded);

@@ -9,6 +9,8 @@
 //! keeps its symbols, cannot run code on its stack, and holds only the parts of the runtime that it
 //! uses.
 //!
+//! That compiler also makes whatever options for the linker ask for, such as a shared library.
+//!
 //! On a host that is not x86-64 Linux, or with `--simulate`, sic links every program for Linux itself.
 //!
 //! For Windows, MinGW's ld or its C compiler links, by the same rule, and kernel32 stands in for
@@ -18,16 +20,14 @@
 //! See Levine, Linkers and Loaders.
 
 mod built_in;
+mod c_compiler;
 mod c_library;
 mod explain;
 
-use std::ffi::OsString;
-
 use self::built_in::Refusal;
-use crate::framework::{Context, Diagnostic, Error, HostMachine, Os, Settings};
+use crate::framework::{Context, Diagnostic, Error, HostMachine, LinkWord, Os, Settings};
 use crate::lang::toolchain::{
-    CC, Executable, Flavour, LD, Linkage, MINGW_CC, MINGW_LD, Object, Part, Runtime, TempFolder,
-    Tool, with_note,
+    Executable, Flavour, LD, Linkage, MINGW_LD, Object, Part, Runtime, TempFolder, with_note,
 };
 use crate::lang::x86::Abi;
 
@@ -50,36 +50,44 @@ pub fn link(
     let reason = linkage.reason_for_libc();
     let flavour = if reason.is_some() { Flavour::Libc } else { Flavour::Bare };
     let os = cx.settings.target.os;
-    let runtime = linkage.runtime(Runtime { os, flavour, collect_always })?;
-    let parts: Vec<&Part> = linkage.parts.iter().chain(&runtime).collect();
-
-    if HostMachine::CURRENT.simulates(cx.settings.target) {
-        return without_tools(&parts, flavour, &cx.settings.libraries);
+    let runtime = Runtime { os, flavour, collect_always };
+    let is_simulated = HostMachine::CURRENT.simulates(cx.settings.target);
+    if let Some(reason) = reason.filter(|_| !is_simulated) {
+        let why = format!("the program needs the C library, because {reason}");
+        return c_compiler::link(&linkage, runtime, cx, &why);
     }
-    let (linker, why) = match reason {
-        Some(reason) => {
-            let linker = if os == Os::Linux { WITH_LIBC } else { WINDOWS_WITH_LIBC };
-            (linker, format!("the program needs the C library, because {reason}"))
-        }
-        None if os == Os::Windows => (WINDOWS, "it links programs for Windows".into()),
-        None if ld => (STATIC, "`--pipeline direct.ron` links without it".into()),
-        None => match built_in::link(&parts, flavour) {
+
+    let runtime = linkage.runtime(runtime)?;
+    let parts: Vec<&Part> = linkage.parts.iter().chain(&runtime).collect();
+    if is_simulated {
+        return without_tools(&parts, flavour, &cx.settings);
+    }
+    let why = match os {
+        Os::Windows => "it links programs for Windows".into(),
+        Os::Linux if ld => "`--pipeline direct.ron` links without it".into(),
+        Os::Linux => match built_in::link(&parts, flavour) {
             Ok(executable) => return Ok(executable),
             Err(Refusal::Mistake(error)) => return Err(error),
-            Err(Refusal::Unsupported(reason)) => (STATIC, format!("it is needed because {reason}")),
+            Err(Refusal::Unsupported(reason)) => format!("it is needed because {reason}"),
         },
     };
-    linker.link(&parts, &linkage.import_libraries, &cx.settings, why)
+    with_ld(&parts, &linkage.import_libraries, os, why)
 }
 
 /// Links on a host that has no linker for the target.
 fn without_tools(
     parts: &[&Part],
     flavour: Flavour,
-    libraries: &[String],
+    settings: &Settings,
 ) -> Result<Executable, Error> {
-    let linked = match libraries.iter().find(|name| !["c", "m"].contains(&name.as_str())) {
-        Some(name) => Err(Refusal::Unsupported(format!("it needs the library `{name}`"))),
+    let library = settings.libraries.iter().find(|name| !["c", "m"].contains(&name.as_str()));
+    let other = settings.link_line.iter().find_map(|word| match word {
+        LinkWord::Opaque(path) => Some(format!("it needs `{}`", path.display())),
+        LinkWord::Option(text) => Some(format!("it has the option `{text}`")),
+        _ => None,
+    });
+    let linked = match library.map(|name| format!("it needs the library `{name}`")).or(other) {
+        Some(reason) => Err(Refusal::Unsupported(reason)),
         None => built_in::link(parts, flavour),
     };
     linked.map_err(|refusal| match refusal {
@@ -93,59 +101,43 @@ fn without_tools(
     })
 }
 
-/// An outside linker, with its options.
-struct Linker(Tool, &'static [&'static str]);
-
-const STATIC: Linker =
-    Linker(LD, &["-static", "--eh-frame-hdr", "-z", "noexecstack", "--no-demangle"]);
-const WITH_LIBC: Linker = Linker(CC, &["-pie", "-z", "noexecstack", "-Wl,--no-demangle"]);
-const WINDOWS: Linker =
-    Linker(MINGW_LD, &["-e", "_start", "--no-insert-timestamp", "--no-demangle"]);
-const WINDOWS_WITH_LIBC: Linker = Linker(MINGW_CC, &["-Wl,--no-insert-timestamp,--no-demangle"]);
-
-impl Linker {
-    /// `why` tells someone who lacks this linker what it was wanted for.
-    fn link(
-        self,
-        parts: &[&Part],
-        archives: &[Vec<u8>],
-        settings: &Settings,
-        why: String,
-    ) -> Result<Executable, Error> {
-        let Linker(tool, options) = self;
-        let folder = TempFolder::new()?;
-        let mut arguments = options.iter().map(OsString::from).collect::<Vec<_>>();
-        for (index, part) in parts.iter().enumerate() {
-            folder.write(&file_name(index), &part.object.bytes)?;
-            arguments.push(file_name(index).into());
-        }
-        for (index, archive) in archives.iter().enumerate() {
-            let name = format!("library-{index}.a");
-            folder.write(&name, archive)?;
-            arguments.push(name.into());
-        }
-        arguments.extend(library_options(settings));
-        if settings.target.os == Os::Windows {
-            // There the executable says how large its stack is.
-            let stack = format!("--stack={}", Abi::Microsoft.convention().stack_bytes);
-            let prefix = if tool.name == MINGW_CC.name { "-Wl," } else { "" };
-            arguments.extend([format!("{prefix}{stack}").into(), "-lkernel32".into()]);
-        }
-        match folder.run(tool, &arguments).map_err(|error| with_note(error, why))? {
-            Ok(bytes) => Ok(Executable { bytes }),
-            Err(failure) => Err(explain::failure(failure, parts, &settings.libraries)),
-        }
+/// Links a program that needs no C library. `why` tells someone who lacks ld what it was wanted for.
+fn with_ld(
+    parts: &[&Part],
+    archives: &[Vec<u8>],
+    os: Os,
+    why: String,
+) -> Result<Executable, Error> {
+    let (tool, options) = match os {
+        Os::Linux => (LD, "-static --eh-frame-hdr -z noexecstack --no-demangle"),
+        Os::Windows => (MINGW_LD, "-e _start --no-insert-timestamp --no-demangle"),
+    };
+    let folder = TempFolder::new()?;
+    let mut arguments: Vec<String> = options.split(' ').map(String::from).collect();
+    for (index, part) in parts.iter().enumerate() {
+        folder.write(&file_name(index), &part.object.bytes)?;
+        arguments.push(file_name(index));
     }
+    for (index, archive) in archives.iter().enumerate() {
+        let name = format!("library-{index}.a");
+        folder.write(&name, archive)?;
+        arguments.push(name);
+    }
+    if os == Os::Windows {
+        arguments.extend([windows_stack_option(), "-lkernel32".into()]);
+    }
+    match folder.run(tool, &arguments).map_err(|error| with_note(error, why))? {
+        Ok(bytes) => Ok(Executable { bytes }),
+        Err(failure) => Err(explain::failure(failure, parts, &[])),
+    }
+}
+
+/// On Windows the executable says how large its stack is.
+fn windows_stack_option() -> String {
+    format!("--stack={}", Abi::Microsoft.convention().stack_bytes)
 }
 
 /// What the linker calls the part with this index.
 fn file_name(index: usize) -> String {
     format!("part-{index}.o")
-}
-
-fn library_options(settings: &Settings) -> impl Iterator<Item = OsString> {
-    // The linker runs in another folder. Like it, this passes over a path that leads nowhere.
-    let folders = settings.library_folders.iter().filter_map(|folder| folder.canonicalize().ok());
-    let folders = folders.map(|folder| OsString::from_iter(["-L".into(), folder.into_os_string()]));
-    folders.chain(settings.libraries.iter().map(|name| format!("-l{name}").into()))
 }

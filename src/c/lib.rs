@@ -39,7 +39,7 @@ pub use jumps::Jumps;
 pub use layout::{Field, Layout, Layouts};
 pub use long_double::LongDouble;
 pub use settings::CSettings;
-pub use source::{Expanded, Origin, Source, decode_leniently};
+pub use source::{Expanded, Origin, Source, decode_leniently, encode_leniently};
 pub use surface::{BinaryOp, LogicalOp, UnaryOp};
 pub use types::{Arity, Floating, Integer, Kind, Qualifiers, Signature, Tag, Type};
 pub use warnings::{Region, Warner, Warning, WarningSettings};

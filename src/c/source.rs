@@ -22,6 +22,18 @@ pub fn decode_leniently(bytes: &[u8]) -> String {
     text
 }
 
+/// The bytes that [`decode_leniently`] made a text of.
+pub fn encode_leniently(text: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        match raw_byte(character) {
+            Some(byte) => bytes.push(byte as u8),
+            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    bytes
+}
+
 /// The byte that [`decode_leniently`] made this character of, if it did.
 pub(super) fn raw_byte(character: char) -> Option<u32> {
     u32::from(character).checked_sub(RAW_BYTES).filter(|&byte| byte >= 0x80)

@@ -1,22 +1,31 @@
 //! `sic FILE...`: builds an executable, an object file or assembly.
 
+mod names;
+
 use std::path::{Path, PathBuf};
 
-use super::{compile, output, stops};
+use super::files::Kind;
+use super::output::Inputs;
+use super::{compile, output, queries, stops};
+use names::Names;
 use sic_core::framework::{Diagnostic, Error, HostMachine, Language, Registry, Runs, command_name};
 use sic_object::{Executable, Nasm, Object};
 
+/// With one of these, a command line needs no file.
+const INSTEAD_OF_FILES: [&str; 4] = ["query", "verbose", "for-linker", "libraries"];
+
 #[derive(clap::Args)]
 #[group(id = "build")]
+#[command(mut_arg("files", |it| it.required(false).required_unless_present_any(INSTEAD_OF_FILES)))]
 pub struct Args {
-    /// Source files or dumps to resume from, and any objects and archives to link
-    #[arg(value_name = "FILE", required = true)]
-    pub files: Vec<PathBuf>,
     /// Where to write; `-` is standard output [default: beside the first file]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Stop after the C preprocessor, and print its text
+    #[arg(short = 'E')]
+    preprocessed: bool,
     /// Stop at NASM text (.asm)
-    #[arg(short = 'S', conflicts_with = "object")]
+    #[arg(short = 'S')]
     assembly: bool,
     /// Stop at an object file (.o, or .obj for Windows)
     #[arg(short = 'c')]
@@ -24,28 +33,113 @@ pub struct Args {
     /// Stop after that pass, and write nothing but dumps
     #[arg(long, value_name = "PASS")]
     stop_after: Option<Runs>,
+    /// A question about the compiler, such as `-dumpversion`.
+    #[arg(long, hide = true)]
+    query: Option<String>,
     #[command(flatten)]
     compile: compile::Args,
     #[command(flatten)]
     stops: stops::Args,
 }
 
-pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
-    let stops_early = args.stops.name().is_some();
-    if !(args.assembly || args.object || stops_early) || args.files.len() == 1 {
-        return build(args, registry, &args.files);
+impl Args {
+    /// The files of the command line.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.compile.files.paths
     }
-    if args.output.is_some() && !stops_early {
+}
+
+pub fn main(args: &mut Args, registry: &Registry) -> Result<u8, Error> {
+    #[cfg(feature = "c")]
+    if args.output.as_deref() != Some(Path::new("-")) {
+        args.compile.c_flags.dependencies.output.clone_from(&args.output);
+    }
+    let (line, target) = (&args.compile.files, args.compile.target().unwrap_or_default());
+    if let Some(query) = &args.query {
+        return queries::answer(query, target);
+    }
+    if args.compile.verbose {
+        queries::introduce(registry, target);
+        if line.line.is_empty() {
+            return Ok(0);
+        }
+    }
+    if line.linker_options().any(|word| ["-Wl,--version", "-Wl,--help"].contains(&word)) {
+        return queries::ask_linker(line.linker_options(), target);
+    }
+    #[cfg(feature = "c")]
+    if args.preprocessed || args.compile.c_flags.dependencies.are_the_output() {
+        return preprocess(args, registry, &args.compile.c_flags.for_cpp_output);
+    }
+    if args.preprocessed {
+        return preprocess(args, registry, &[]);
+    }
+
+    let stops_early = args.stops.name().is_some();
+    if !(args.assembly || args.object || stops_early) {
+        refuse_checks_of_library(&args.compile)?;
+        return build(args, registry, args.files());
+    }
+    let sources = sources(args, registry)?;
+    if sources.len() > 1 && args.output.is_some() && !stops_early {
         let message = "`-S` and `-c` make a file of each input, so `-o` cannot go with several";
         return Err(Error::usage(Diagnostic::error(message)));
     }
-    args.files.chunks(1).try_fold(0, |_, file| build(args, registry, file))
+    sources.chunks(1).try_fold(0, |_, file| build(args, registry, file))
+}
+
+/// The files to work on, in a build that does not link.
+fn sources(args: &Args, registry: &Registry) -> Result<Vec<PathBuf>, Error> {
+    let is_source = |file: &PathBuf| args.compile.files.kind(registry, file).is_source();
+    let (sources, others): (Vec<_>, Vec<_>) = args.files().iter().cloned().partition(is_source);
+    if args.files().is_empty() {
+        return Err(Error::usage(Diagnostic::error("there is no file to compile")));
+    } else if sources.is_empty() {
+        return Ok(others);
+    }
+    for file in others {
+        output::to_stderr(&format!(
+            "warning: `{}` is unused, as nothing is linked\n",
+            file.display()
+        ));
+    }
+    Ok(sources)
+}
+
+/// `-E`: writes the preprocessor's text of each file, which it makes with these further options.
+fn preprocess(args: &Args, registry: &Registry, options: &[String]) -> Result<u8, Error> {
+    let (mut text, mut inputs) = (Vec::new(), Inputs::default());
+    for file in sources(args, registry)? {
+        let kind = args.compile.files.kind(registry, &file);
+        if kind != Kind::Assembly {
+            text.extend(args.compile.preprocess(registry, &file, kind, options, &mut inputs)?);
+        }
+    }
+    match args.output.as_deref().filter(|&path| path != Path::new("-")) {
+        Some(path) => output::write_file(path, &text, false, &inputs)?,
+        None => output::to_stdout(&text)?,
+    }
+    Ok(0)
+}
+
+/// `--check` runs what the linker makes, and `--verify` expects it to be ready for loading.
+fn refuse_checks_of_library(args: &compile::Args) -> Result<(), Error> {
+    for option in args.files.linker_options() {
+        let check = match option {
+            "-shared" | "-r" if args.check => "--check",
+            "-r" if args.verify => "--verify",
+            _ => continue,
+        };
+        let message = format!("`{check}` cannot go with `{option}`, which makes no program");
+        return Err(Error::usage(Diagnostic::error(message)));
+    }
+    Ok(())
 }
 
 /// Makes one output of `files`.
 fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Error> {
     let (mut build, mut inputs) = args.compile.prepare(registry, files)?;
-    inputs.extend(args.files.iter().map(PathBuf::as_path));
+    inputs.extend(args.files().iter().map(PathBuf::as_path));
     let stop = args.stops.name();
     build.cx.settings.needs_main &= !args.assembly && !args.object && stop.is_none();
     stop.map_or(Ok(()), |name| build.plan.stop_at(name))?;
@@ -70,11 +164,11 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     build.plan.end_at(registry, goal)?;
     let extension = registry.language(goal).map_err(Error::usage)?.extension.unwrap_or_default();
     let extension = build.cx.settings.target.extension(extension);
-    let path = args.output.clone().unwrap_or_else(|| files[0].with_extension(extension));
+    let Names { path, copy } = match args.output.clone() {
+        Some(path) => Names { path, copy: None },
+        None => Names::usual(registry, files.first().map(PathBuf::as_path), extension)?,
+    };
     inputs.protect(&path)?;
-    if args.output.is_none() && extension.is_empty() {
-        refuse_name_of_source(registry, &path)?;
-    }
     output::refuse_folder(&path)?;
 
     let is_foreign =
@@ -85,6 +179,10 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
         output::to_stdout(bytes)?;
     } else {
         output::write_file(&path, bytes, goal == Executable::NAME, &inputs)?;
+        if let Some(copy) = copy {
+            // The sources may well be in a folder that cannot be written.
+            output::write_file(&copy, bytes, goal == Executable::NAME, &inputs).ok();
+        }
         if is_foreign {
             say_how_to_run(&path);
         }
@@ -107,15 +205,4 @@ fn say_how_to_run(executable: &Path) {
     output::to_stderr(&format!(
         "note: `{name}` is for x86-64 Linux; to run the program here, use `{command}`\n"
     ));
-}
-
-/// Left to itself, `sic a.si.si` would write an executable over `a.si`.
-fn refuse_name_of_source(registry: &Registry, path: &Path) -> Result<(), Error> {
-    let extensions = registry.languages().iter().filter_map(|language| language.extension);
-    if extensions.chain(["ron", "json"]).any(|known| path.extension() == Some(known.as_ref())) {
-        let message =
-            format!("the executable would be `{}`, as if it were a source", path.display());
-        return Err(Error::usage(Diagnostic::error(message).help("name the output with `-o`")));
-    }
-    Ok(())
 }

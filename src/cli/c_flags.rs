@@ -1,10 +1,13 @@
-//! The options that C compilers have, so that a makefile can use sic as its `CC`.
+//! The options of C's front end, as C compilers have them.
+
+mod dependencies;
 
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
+use super::files::placed;
 use sic_c::{CSettings, Source, WarningSettings};
 use sic_core::framework::{Error, Language, Registry, Settings};
 
@@ -16,97 +19,116 @@ pub fn are_wanted(registry: &Registry) -> bool {
     registry.language(Source::NAME).is_ok()
 }
 
-/// The standards whose programs are also C17, with or without `gnu` for `c`.
-const STANDARDS: [&str; 6] = ["89", "90", "99", "11", "17", "18"];
-
-/// What may follow `-f`. The last four say what sic does in any case.
-const FEATURES: [&str; 10] = [
-    "permissive",
-    "no-permissive",
-    "wrapv",
-    "no-wrapv",
-    "no-strict-aliasing",
-    "strict-aliasing",
-    "PIE",
-    "pie",
-    "no-common",
-    "asynchronous-unwind-tables",
-];
-
-/// How to preprocess, and what changes nothing.
+/// How to preprocess, and what the program means.
 #[derive(clap::Args)]
 #[group(id = "c")]
 #[command(next_help_heading = HEADING)]
 pub struct Args {
     /// Look for headers in this folder
     #[arg(short = 'I', value_name = "DIR")]
-    include_folders: Vec<PathBuf>,
+    pub include_folders: Vec<PathBuf>,
     #[command(flatten)]
     macros: Macros,
     /// Turn a warning on, as `-Wall` does, or off, as `-Wno-format` does. `-Werror` makes errors of
-    /// warnings, and `-pedantic` warns of what ISO C forbids
-    #[arg(short = 'W', value_name = "WARNING", value_parser = warning)]
+    /// warnings, `-w` gives none, and `-pedantic` warns of what ISO C forbids
+    // Each value is a whole option of gcc's, such as `-Wall` or `-w`.
+    #[arg(short = 'W', value_name = "WARNING")]
     warnings: Vec<String>,
-    /// Give no warnings
-    #[arg(short = 'w', action = ArgAction::Count)]
-    quiet: u8,
-    /// As `-pedantic-errors`: refuse what ISO C forbids
-    #[arg(long, action = ArgAction::Count)]
-    pedantic_errors: u8,
     /// The standard that macros and headers follow. With `c17` rather than `gnu17`, headers declare
     /// only ISO C's names, and not POSIX's
     #[arg(long = "std", value_name = "STANDARD", value_parser = standard)]
-    standards: Vec<String>,
-    /// `-fpermissive` lets pointers to different types mix with no cast, `-fwrapv` lets signed
-    /// arithmetic wrap, and `-fno-strict-aliasing` lets any pointer reach any object
-    #[arg(short = 'f', value_name = "FEATURE", value_parser = FEATURES, hide_possible_values = true)]
+    standards: Vec<Standard>,
+    /// One of gcc's, such as `-fPIC`. `-fwrapv` lets signed arithmetic wrap, and
+    /// `-fno-strict-aliasing` lets any pointer reach any object
+    #[arg(short = 'f', value_name = "FEATURE")]
     features: Vec<String>,
     /// As `-pthread`: link with the library of threads
     #[arg(long, action = ArgAction::Count)]
     pthread: u8,
+    /// The words of options such as `-include` and `-isystem`.
+    #[arg(long, hide = true)]
+    for_cpp: Vec<String>,
+    /// Those that count only with `-E`, such as `-P`.
+    #[arg(long, hide = true)]
+    pub for_cpp_output: Vec<String>,
+    #[command(flatten)]
+    pub dependencies: dependencies::Args,
 }
 
 impl Args {
     /// Passes the options on to the front end.
     pub fn apply(&self, settings: &mut Settings) -> Result<(), Error> {
         let mut c: CSettings = settings.get();
-        c.include_folders.extend_from_slice(&self.include_folders);
-        c.macros.extend_from_slice(&self.macros.0);
-        if let Some(name) = self.standards.last() {
-            c.strict |= name.starts_with('c');
-            c.standard = Some(name.trim_start_matches(char::is_alphabetic).to_owned());
-        }
-        c.permissive |= self.has("permissive", "no-permissive");
-        c.wraps |= self.has("wrapv", "no-wrapv");
-        c.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
         if self.pthread > 0 {
-            c.macros.insert(0, "-D_REENTRANT".into());
+            c.macros.push("-D_REENTRANT".into());
             settings.libraries.push("pthread".into());
         }
+        match self.last(&["PIC", "pic", "PIE", "pie", "no-PIC", "no-pic", "no-PIE", "no-pie"]) {
+            Some("PIC") => c.macros.extend(pic_macros(2)),
+            Some("pic") => c.macros.extend(pic_macros(1)),
+            _ => {}
+        }
+        c.include_folders.extend_from_slice(&self.include_folders);
+        c.macros.extend_from_slice(&self.macros.0);
+        // A dump must not choose what an outside tool runs or writes, so its own do not stay.
+        c.cpp_options.clone_from(&self.for_cpp);
+        c.dependency_options = self.dependencies.options();
+        if let Some(standard) = self.standards.last() {
+            c.strict |= standard.is_strict;
+            c.standard = Some(standard.year.to_owned());
+        }
+        c.permissive |= self.has("permissive", "no-permissive");
+        let overflow = self.last(&["wrapv", "no-strict-overflow", "no-wrapv", "strict-overflow"]);
+        c.wraps |= matches!(overflow, Some("wrapv" | "no-strict-overflow"));
+        c.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
+        c.gnu_inline |= self.has("gnu89-inline", "no-gnu89-inline");
+        settings.set(&c)?;
+
         let mut warnings: WarningSettings = settings.get();
-        let options = &mut warnings.warning_options;
-        options.extend((self.pedantic_errors > 0).then(|| "-pedantic-errors".to_owned()));
-        options.extend(self.warnings.iter().map(|name| format!("-W{name}")));
-        options.extend((self.quiet > 0).then(|| "-w".to_owned()));
-        settings.set(&warnings)?;
-        settings.set(&c)
+        warnings.warning_options.extend_from_slice(&self.warnings);
+        settings.set(&warnings)
     }
 
     /// Whether a feature is asked for, and its opposite is not asked for later.
     fn has(&self, feature: &str, opposite: &str) -> bool {
-        let last = self.features.iter().rfind(|&it| it == feature || it == opposite);
-        last.is_some_and(|it| it == feature)
+        self.last(&[feature, opposite]) == Some(feature)
+    }
+
+    /// The one of these features that is asked for last.
+    fn last(&self, choices: &[&str]) -> Option<&str> {
+        self.features.iter().map(String::as_str).rfind(|feature| choices.contains(feature))
     }
 }
 
-fn warning(text: &str) -> Result<String, &'static str> {
-    let is_for_a_tool = ["l,", "a,", "p,"].iter().any(|tool| text.starts_with(tool));
-    if is_for_a_tool { Err("sic passes no options on to its tools") } else { Ok(text.to_owned()) }
+/// What tells a program that it is compiled for a shared library, and not for an executable.
+fn pic_macros(level: u8) -> impl Iterator<Item = String> {
+    let forgotten = ["PIE", "pie", "PIC", "pic"].map(|name| format!("-U__{name}__"));
+    forgotten.into_iter().chain(["PIC", "pic"].map(|name| format!("-D__{name}__={level}")))
 }
 
-fn standard(text: &str) -> Result<String, &'static str> {
-    let year = text.strip_prefix("gnu").or(text.strip_prefix("c"));
-    year.filter(|year| STANDARDS.contains(year)).map(|_| text.to_owned()).ok_or("sic compiles C17")
+/// A value of `-std`.
+#[derive(Clone)]
+struct Standard {
+    year: &'static str,
+    is_strict: bool,
+}
+
+/// The year of each standard, and what may follow `c`, `gnu` or `iso9899:` in its name.
+const STANDARDS: [(&str, &[&str]); 6] = [
+    ("89", &["89"]),
+    ("90", &["90", "1990", "199409"]),
+    ("99", &["99", "9x", "1999", "199x"]),
+    ("11", &["11", "1x", "2011"]),
+    ("17", &["17", "18", "2017", "2018"]),
+    ("23", &["23", "2x", "2024"]),
+];
+
+fn standard(text: &str) -> Result<Standard, &'static str> {
+    let name = ["c", "gnu", "iso9899:"].into_iter().find_map(|start| text.strip_prefix(start));
+    let found = STANDARDS.into_iter().find(|(_, names)| name.is_some_and(|it| names.contains(&it)));
+    let (year, _) =
+        found.ok_or("the standards are c89, c99, c11, c17 and c23, or gnu89 and so on")?;
+    Ok(Standard { year, is_strict: !text.starts_with("gnu") })
 }
 
 /// Each `-D` and `-U`, in order. Derived options would lose the order between the two.
@@ -134,9 +156,8 @@ impl FromArgMatches for Macros {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Macros, clap::Error> {
         let mut words = Vec::new();
         for id in ["D", "U"] {
-            let values = matches.get_many::<String>(id).into_iter().flatten();
-            let positions = matches.indices_of(id).into_iter().flatten();
-            words.extend(positions.zip(values.map(|value| format!("-{id}{value}"))));
+            let values = placed::<String>(matches, id).into_iter();
+            words.extend(values.map(|(place, value)| (place, format!("-{id}{value}"))));
         }
         words.sort();
         Ok(Macros(words.into_iter().map(|(_, word)| word).collect()))

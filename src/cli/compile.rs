@@ -1,44 +1,46 @@
 //! The options that every command that compiles shares, and the build that they describe.
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+mod open;
+mod prepare;
 
-use clap::builder::NonEmptyStringValueParser;
+use std::path::Path;
+use std::time::Instant;
 
 use super::dumps::{self, Dumper};
 use super::output::{self, Inputs};
 use super::pipeline::PipelineArgs;
-use super::{debug, stdin, verdict};
+use super::{debug, files, stdin, verdict};
 use sic_core::framework::view::Notes;
 use sic_core::framework::{
-    Build, Compiled, Context, Counters, Error, Language, Plan, Program, Registry, Runs, StopAfter,
-    Target, Verify, Watcher,
+    Build, Context, Counters, Error, Plan, Program, Registry, Runs, StopAfter, Target, Verify,
+    Watcher,
 };
-use sic_object::{Object, is_archive};
 use sic_tools::check;
 
 /// How to compile, and what to show on the way.
 #[derive(clap::Args)]
 #[group(id = "compile")]
 pub struct Args {
-    /// Link with this library, and so with the C library
-    #[arg(short = 'l', value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
-    libraries: Vec<String>,
-    /// Look for libraries in this folder
-    #[arg(short = 'L', value_name = "DIR")]
-    library_folders: Vec<PathBuf>,
+    #[command(flatten)]
+    pub files: files::Args,
+    /// The words of the options for the GNU assembler.
+    #[arg(long, hide = true)]
+    for_assembler: Vec<String>,
+    /// Have the C preprocessor and the linker say what they do
+    #[arg(short)]
+    pub verbose: bool,
     #[command(flatten)]
     pub pipeline: PipelineArgs,
     #[command(flatten)]
     dumps: dumps::Args,
     #[command(flatten)]
     #[cfg(feature = "c")]
-    c_flags: super::c_flags::Args,
+    pub c_flags: super::c_flags::Args,
     #[command(flatten)]
     debugging: debug::Args,
     /// Run each language's verifier after every pass
     #[arg(long, help_heading = "Checking")]
-    verify: bool,
+    pub verify: bool,
     /// Also run the program after every pass, and name the first pass that changes what it does
     #[arg(long, help_heading = "Checking")]
     pub check: bool,
@@ -57,73 +59,6 @@ impl Args {
     /// The target that the command line names.
     pub fn target(&self) -> Option<Target> {
         self.pipeline.target
-    }
-
-    /// Plans the build of the program in `files`. Any that cannot be joined with the rest, such as
-    /// assembly, are compiled to objects now.
-    pub fn prepare(
-        &self,
-        registry: &Registry,
-        files: &[PathBuf],
-    ) -> Result<(Build, Inputs), Error> {
-        let is_object = |file: &&Path| {
-            is_archive(file) || file.extension().is_some_and(|end| end == "o" || end == "obj")
-        };
-        let (mut objects, mut programs): (Vec<_>, Vec<_>) =
-            files.iter().map(PathBuf::as_path).partition(is_object);
-        if programs.is_empty() {
-            let first = objects.iter().position(|file| !is_archive(file));
-            programs.push(objects.remove(first.unwrap_or(0)));
-        }
-        let (mut build, mut inputs, apart) =
-            self.pipeline.prepare_for(self.target(), registry, &programs)?;
-        let settings = &mut build.cx.settings;
-        #[cfg(feature = "c")]
-        self.c_flags.apply(settings)?;
-        self.debugging.apply(settings);
-        settings.libraries.extend_from_slice(&self.libraries);
-        settings.library_folders.extend_from_slice(&self.library_folders);
-        for object in objects {
-            if object != programs[0] && settings.objects.iter().all(|known| known != object) {
-                settings.objects.push(object.to_owned());
-            }
-        }
-        settings.needs_main = programs.len() == 1
-            && !build.program.is_in_units()
-            && settings.objects.is_empty()
-            && settings.compiled.is_empty()
-            && settings.libraries.is_empty();
-        inputs.extend(settings.objects.iter().map(PathBuf::as_path));
-        for file in apart {
-            let compiled = self.compile_beside(registry, file, settings.target, &mut inputs)?;
-            settings.compiled.push(compiled);
-        }
-        Ok((build, inputs))
-    }
-
-    /// Compiles a file to an object, which the program is linked with like any other.
-    fn compile_beside(
-        &self,
-        registry: &Registry,
-        file: &Path,
-        target: Target,
-        inputs: &mut Inputs,
-    ) -> Result<Compiled, Error> {
-        let (Build { program, mut plan, mut cx }, ..) =
-            self.pipeline.prepare_for(Some(target), registry, &[file])?;
-        #[cfg(feature = "c")]
-        self.c_flags.apply(&mut cx.settings)?;
-        self.debugging.apply(&mut cx.settings);
-        cx.settings.needs_main = false;
-        plan.end_at(registry, Object::NAME)?;
-        debug::require_support(registry, &plan, &cx.settings)?;
-        let watchers: &mut [&mut dyn Watcher] =
-            if self.verify || self.check { &mut [&mut Verify] } else { &mut [] };
-        let result = run_unchecked(registry, program, &plan, &mut cx, watchers);
-        output::remarks(&cx);
-        inputs.extend(cx.sources.files().map(|source| Path::new(&source.name)).chain([file]));
-        let bytes = result?.file_bytes().expect("an object is a file").to_vec();
-        Ok(Compiled { name: file.display().to_string(), bytes })
     }
 
     /// The options that a reproducer needs.

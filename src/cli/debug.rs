@@ -20,6 +20,11 @@ pub struct Args {
 }
 
 impl Args {
+    /// Whether `-g` is in force.
+    pub fn is_wanted(&self) -> bool {
+        self.debug
+    }
+
     /// Passes the options on to the passes. A dump's own stay in force, unless `-g0` is given.
     pub fn apply(&self, settings: &mut Settings) {
         settings.source_comments |= self.source_comments;

@@ -12,9 +12,6 @@ const MOST_STEPS: u64 = 100_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Source files or a dump to show, and any objects and archives to link
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
     /// Where to write; `-` is standard output [default: beside the first file, as .html]
     #[arg(short, long, value_name = "PAGE")]
     output: Option<PathBuf>,
@@ -35,8 +32,8 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
-    let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;
-    inputs.extend(args.files.iter().map(PathBuf::as_path));
+    let files = &args.compile.files.paths;
+    let (mut build, mut inputs) = args.compile.prepare(registry, files)?;
     if args.assembly {
         build.plan.divert_to(registry, Nasm::NAME);
     }
@@ -44,7 +41,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
         build.cx.settings.needs_main = false;
         build.plan.end_at(registry, if args.assembly { Nasm::NAME } else { Object::NAME })?;
     }
-    let path = args.output.clone().unwrap_or_else(|| args.files[0].with_extension("html"));
+    let path = args.output.clone().unwrap_or_else(|| files[0].with_extension("html"));
     inputs.protect(&path)?;
     output::refuse_folder(&path)?;
 
@@ -58,7 +55,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
         return Err(error.clone());
     }
 
-    exploration.title = args.files[0].display().to_string();
+    exploration.title = files[0].display().to_string();
     exploration.checked = args.compile.check;
     let text = page(&exploration);
     if path == Path::new("-") {

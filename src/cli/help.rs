@@ -26,7 +26,12 @@ pub fn name(registry: &Registry) -> &'static str {
 pub fn command(registry: &Registry) -> Command {
     let unknown = concat!("(built on sic ", env!("CARGO_PKG_VERSION"), ")");
     let version = registry.name_and_version().map_or(unknown, |(_, version)| version);
-    fit(Cli::command(), registry).name(command_name()).version(version)
+    let command = fit(Cli::command(), registry).name(command_name()).version(version);
+    #[cfg(feature = "c")]
+    if super::c_flags::are_wanted(registry) {
+        return command.long_version(&*format!("{version}\n{}", super::queries::kinship()).leak());
+    }
+    command
 }
 
 fn fit(mut command: Command, registry: &Registry) -> Command {

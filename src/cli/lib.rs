@@ -12,13 +12,15 @@ mod dumps;
 mod examples;
 mod explain;
 mod explore;
+mod files;
 mod fuzz;
-mod gcc_spellings;
+mod gcc;
 mod help;
 mod interp;
 mod output;
 mod passes;
 mod pipeline;
+mod queries;
 mod reduce;
 mod run;
 mod runtime;
@@ -27,6 +29,8 @@ mod sim;
 mod stdin;
 mod stops;
 mod verdict;
+
+use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -41,7 +45,7 @@ const MOST_THREADS: i64 = 512;
 /// A nanopass compiler: small passes, chained by a pipeline file, from source to x86-64.
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
-#[command(arg_required_else_help = true, after_help = examples::BUILD)]
+#[command(arg_required_else_help = true, args_override_self = true, after_help = examples::BUILD)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -97,18 +101,18 @@ enum Command {
 /// Runs the whole command line with the passes, languages and pipelines of `registry`.
 pub fn main(registry: Registry) -> ! {
     set_command_name(help::name(&registry));
-    let words = || gcc_spellings::respelt(std::env::args_os());
+    let words = gcc::respelt(std::env::args_os()).unwrap_or_else(|error| exit(Err(error)));
     // Fitting the help takes a tenth of a small build's time, so it waits until there is any to show.
-    let matches = Cli::command().try_get_matches_from(words());
-    let matches = matches.or_else(|_| help::command(&registry).try_get_matches_from(words()));
+    let matches = Cli::command().try_get_matches_from(&words);
+    let matches = matches.or_else(|_| help::command(&registry).try_get_matches_from(&words));
     let cli = matches.and_then(|matches| Cli::from_arg_matches(&matches));
-    let cli = cli.unwrap_or_else(|error| error.exit());
+    let mut cli = cli.unwrap_or_else(|error| error.exit());
     if cli.simulate {
         HostMachine::ask_to_simulate();
     }
     let run = || match &cli.command {
         None => refuse_misplaced_command(&cli.build, &registry)
-            .and_then(|()| build::main(&cli.build, &registry)),
+            .and_then(|()| build::main(&mut cli.build, &registry)),
         Some(Command::Run(args)) => run::main(args, &registry),
         Some(Command::Interp(args)) => interp::main(args, &registry),
         Some(Command::Explore(args)) => explore::main(args, &registry),
@@ -123,7 +127,10 @@ pub fn main(registry: Registry) -> ! {
         Some(Command::Completions(args)) => completions::main(args, &registry),
     };
     let threads = cli.jobs.map(usize::from);
-    let result = watch_for_signals().and_then(|()| on_large_stacks(threads, run)?);
+    exit(watch_for_signals().and_then(|()| on_large_stacks(threads, run)?))
+}
+
+fn exit(result: Result<u8, Error>) -> ! {
     let status = result.unwrap_or_else(|error| {
         output::to_stderr(&(error.coloured() + "\n"));
         error.blame as u8
@@ -137,8 +144,9 @@ fn watch_for_signals() -> Result<(), Error> {
 
 /// A subcommand that is misspelt, or stands after an option, is parsed as a file.
 fn refuse_misplaced_command(args: &build::Args, registry: &Registry) -> Result<(), Error> {
-    let Some(word) = args.files.first().filter(|file| !file.exists() && file.extension().is_none())
-    else {
+    let is_word =
+        |file: &&PathBuf| !file.exists() && file.extension().is_none() && file.as_os_str() != "-";
+    let Some(word) = args.files().first().filter(is_word) else {
         return Ok(());
     };
     let (word, cli) = (word.to_string_lossy(), help::command(registry));

@@ -170,7 +170,19 @@ impl PipelineArgs {
     ) -> Result<(Build, Inputs, Vec<&'a Path>), Error> {
         let mut others = files.to_vec();
         let file = others.remove(leading_file(registry, files));
-        let mut input = Input::open(registry, file).map_err(|error| with_advice(error, file))?;
+        let input = Input::open(registry, file).map_err(|error| with_advice(error, file))?;
+        self.plan(target, registry, input, file, &others)
+    }
+
+    /// The same, once the first file has been opened.
+    pub fn plan<'a>(
+        &self,
+        target: Option<Target>,
+        registry: &Registry,
+        mut input: Input,
+        file: &'a Path,
+        others: &[&'a Path],
+    ) -> Result<(Build, Inputs, Vec<&'a Path>), Error> {
         let own = input.cx.settings.target;
         input.cx.settings.target = target.unwrap_or(own);
         // The passes so far may have relied on it.
@@ -189,10 +201,11 @@ impl PipelineArgs {
             error
         };
         let (input, apart) =
-            input.with_files(registry, &pipeline, &others).map_err(mention_skips)?;
+            input.with_files(registry, &pipeline, others).map_err(mention_skips)?;
         let build = input.into_build(registry, &pipeline).map_err(mention_skips)?;
         let mut inputs = Inputs::default();
-        inputs.extend(pipeline.files.iter().map(PathBuf::as_path).chain(files.iter().copied()));
+        inputs.extend(pipeline.files.iter().map(PathBuf::as_path).chain([file]));
+        inputs.extend(others.iter().copied());
         Ok((build, inputs, apart))
     }
 }
@@ -225,8 +238,7 @@ fn with_advice(error: Error, file: &Path) -> Error {
     if is_archive(file) {
         with_note(error, "an archive is only linked: give a source or an object with it")
     } else if file.extension() == Some("s".as_ref()) {
-        let rule = "to be built, it must be NASM in a .asm file";
-        with_note(error, format!("`{} sim` runs hand-written assembly; {rule}", command_name()))
+        with_note(error, format!("`{} sim` runs hand-written assembly", command_name()))
     } else {
         error
     }

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
 
 use super::{compile, output, stdin};
 use sic_core::framework::{
@@ -13,20 +12,18 @@ use sic_tools::{native, simulated};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Source files or dumps to resume from, and any objects and archives to link
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
-    /// Arguments for the program
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<OsString>,
     #[command(flatten)]
     compile: compile::Args,
+    /// Arguments for the program
+    #[arg(last = true, help_heading = None, value_name = "ARGS")]
+    arguments: Vec<OsString>,
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
+    let files = &args.compile.files.paths;
     // Assembly takes nasm, and so does an edit of the passes around it. Anything else runs sooner
     // without it.
-    let has_assembly = args.files.iter().any(|file| file.extension() == Some("asm".as_ref()));
+    let has_assembly = files.iter().any(|file| file.extension() == Some("asm".as_ref()));
     let uses_assembly = |pass: &PassInfo| [pass.input, pass.output].contains(&Nasm::NAME);
     let mut edited = args.compile.pipeline.edited_passes();
     let needs_nasm =
@@ -34,7 +31,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     let pipeline = if needs_nasm { registry.default_pipeline() } else { "direct.ron" };
     let registry = &registry.clone().or_default_pipeline(pipeline);
     args.compile.target().map_or(Ok(()), require_runnable)?;
-    let (mut build, mut inputs) = args.compile.prepare(registry, &args.files)?;
+    let (mut build, mut inputs) = args.compile.prepare(registry, files)?;
     require_runnable(build.cx.settings.target)?;
     build.plan.end_at(registry, Executable::NAME)?;
     let is_simulated = HostMachine::CURRENT.simulates(build.cx.settings.target);

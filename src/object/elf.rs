@@ -163,7 +163,7 @@ impl Language for Executable {
     const ABOUT: &'static str = "\
 A program that the system can run.
 
-- It is an ELF or PE executable for x86-64, with an entry point.";
+- It is an ELF or PE executable for x86-64, with an entry point, or else a shared library.";
 
     const FILE: Option<FileFormat<Self>> = Some(FileFormat {
         extension: "",
@@ -180,7 +180,8 @@ A program that the system can run.
         // ELF gives a position-independent executable the kind of a shared library.
         let linked = matches!(file.kind(), ObjectKind::Executable | ObjectKind::Dynamic);
         require!(linked, "the file is not an executable");
-        require!(file.entry() != 0, "the file has no entry point");
+        let is_library = file.kind() == ObjectKind::Dynamic;
+        require!(file.entry() != 0 || is_library, "the file has no entry point");
         Ok(())
     }
 }

@@ -6,7 +6,9 @@ use std::path::Path;
 use object::read::archive::ArchiveFile;
 
 use super::{Object, Runtime};
-use sic_core::framework::{Diagnostic, Error, Os, Settings, Target, command_name, read_file};
+use sic_core::framework::{
+    Diagnostic, Error, LinkWord, Os, Settings, Target, command_name, read_file,
+};
 use sic_tac::runtime::ENTRY;
 use sic_x86::PROBE;
 
@@ -67,15 +69,19 @@ pub struct Linkage {
     has_libraries: bool,
     /// Whether some library may hold Si code, or `main`.
     has_unknown_libraries: bool,
+    /// Whether the linker is given options, which may ask for something other than a program.
+    has_options: bool,
 }
 
 impl Linkage {
     /// Reads the files that `settings` name to go with `program`.
     pub fn gather(program: Part, settings: &Settings) -> Result<Linkage, Error> {
         let is_unknown = |name: &String| !SYSTEM_LIBRARIES.contains(&name.as_str());
+        let has_opaque = settings.link_line.iter().any(|it| matches!(it, LinkWord::Opaque(_)));
         let mut linkage = Linkage {
-            has_libraries: !settings.libraries.is_empty(),
-            has_unknown_libraries: settings.libraries.iter().any(is_unknown),
+            has_libraries: has_opaque || !settings.libraries.is_empty(),
+            has_unknown_libraries: has_opaque || settings.libraries.iter().any(is_unknown),
+            has_options: settings.link_line.iter().any(|word| word.option().is_some()),
             ..Linkage::default()
         };
         linkage.add(Part { files_of_symbols: settings.files_of_symbols.clone(), ..program });
@@ -100,7 +106,7 @@ impl Linkage {
         linkage.add_used(members);
         linkage.parts.iter().try_for_each(|part| part.require(settings.target))?;
 
-        if !linkage.has_main() && !linkage.has_unknown_libraries {
+        if !linkage.has_main() && !linkage.has_unknown_libraries && !linkage.has_options {
             return Err(Error::input(Linkage::no_main()));
         }
         Ok(linkage)
@@ -157,7 +163,9 @@ impl Linkage {
         if self.defined.contains(C_ENTRY) {
             Some("its `main` is in C".into())
         } else if self.has_libraries {
-            Some("`-l` names a library".into())
+            Some("a library is named".into())
+        } else if self.has_options {
+            Some("options for the linker are given".into())
         } else if let Some(symbol) = self.wanted.iter().find(is_foreign) {
             Some(format!("no file defines `{symbol}`"))
         } else {
@@ -168,8 +176,19 @@ impl Linkage {
 
     /// As much of a runtime as the parts need, which for C is none.
     pub fn runtime(&self, runtime: Runtime) -> Result<Option<Part>, Error> {
-        // What a library wants is not known.
-        let is_wanted = |symbol: &&str| self.has_unknown_libraries || self.wanted.contains(*symbol);
+        self.runtime_with(runtime, |symbol| self.wanted.contains(*symbol))
+    }
+
+    /// All of a runtime, for a program with a library that turns out to hold Si code.
+    pub fn whole_runtime(&self, runtime: Runtime) -> Result<Option<Part>, Error> {
+        self.runtime_with(runtime, |_| true)
+    }
+
+    fn runtime_with(
+        &self,
+        runtime: Runtime,
+        is_wanted: impl Fn(&&str) -> bool,
+    ) -> Result<Option<Part>, Error> {
         let starts_in_si = self.defined.contains(ENTRY) && !self.defined.contains(C_ENTRY);
         let entry = starts_in_si.then(|| runtime.flavour.entry());
         let symbols = Runtime::functions().filter(is_wanted).chain(entry);

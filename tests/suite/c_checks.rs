@@ -172,7 +172,6 @@ fn a_makefiles_options_work_on_several_files() {
         assert_eq!(folder.run("both"), ran(6, "", ""));
     }
     assert!(folder.sic_line("-c a.c b.c -o x.o").fails(2).contains("several"));
-    assert!(folder.sic_line("a.c -Wl,-s").fails(2).contains("no options on"));
 }
 
 #[test]

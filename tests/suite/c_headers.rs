@@ -143,8 +143,8 @@ fn cpp_may_be_clangs() {
                 echo "clang: error: unknown argument: '$word'" >&2; exit 1;;
             esac
         done
-        cat"#;
-    let folder = Folder::with("bin/cpp", script.to_owned() + " | sed 's/^#line/#/'");
+        cat "$word""#;
+    let folder = Folder::with("bin/cpp", script);
     std::fs::set_permissions(folder.path("bin/cpp"), PermissionsExt::from_mode(0o755)).unwrap();
     folder.write("a.c", "extern int été; int main(void) { return été; }");
     folder.write("b.c", "int été = 7;");

@@ -99,15 +99,15 @@ fn an_output_that_is_a_pipe_is_written_to_and_not_replaced() {
 #[test]
 fn each_kind_of_failure_has_its_status_and_names_its_cause() {
     let folder = Folder::with("add.si", ADD);
-    for name in ["notes.txt", "hand.s", "lib.a"] {
-        folder.write(name, "");
-    }
+    folder.write("notes.txt", "");
+    folder.write("hand.s", "mov rax, 1\n");
+    folder.write("lib.a", "!<arch>\n");
     folder.write("latin1.si", b"// ok\n// caf\xe9\n");
     let cases = [
         ("missing.si", 1, "cannot read `missing.si`"),
         ("notes.txt", 1, "one of .si"),
         ("hand.s", 1, "`sic sim` runs"),
-        ("lib.a", 1, "an archive is only linked"),
+        ("lib.a", 1, "undefined symbol `main`"),
         ("add.si -j 10000", 2, "1..=512"),
         ("latin1.si", 1, "latin1.si:2: this line is not UTF-8"),
         ("add.si --verfy", 2, "'--verify'"),

@@ -7,6 +7,7 @@ mod builder;
 mod c_attributes;
 mod c_bit_fields;
 mod c_checks;
+mod c_driver;
 mod c_errors;
 mod c_headers;
 mod c_integers;

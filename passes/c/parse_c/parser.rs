@@ -46,10 +46,7 @@ impl<'a> Parser<'a> {
             item_start: 0,
             warner: Warner::new(cx),
             target: cx.settings.target,
-            has_gnu_inline: matches!(
-                cx.settings.get::<CSettings>().standard.as_deref(),
-                Some("89" | "90")
-            ),
+            has_gnu_inline: cx.settings.get::<CSettings>().has_gnu_inline(),
         }
     }
 

@@ -1,10 +1,10 @@
 //! How `cpp` is run. It may be gcc's or clang's.
 
-use std::path::{Path, absolute};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{builtins, cross, markers};
+use super::{MainFile, builtins, cross, markers};
 use crate::framework::process::{self, Bounds, Finished};
 use crate::framework::tool::{TempFolder, Tool, cannot_start, with_note};
 use crate::framework::{Error, HostMachine, MAX_SOURCE_BYTES, Os, Settings};
@@ -37,23 +37,25 @@ const PREDEFINED: [&str; 8] = [
 const GCC_OPTIONS: [&str; 2] = ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"];
 const CLANG_OPTIONS: [&str; 1] = ["-fno-caret-diagnostics"];
 
-/// Preprocesses `input`, whose file is in `folder`.
+/// Preprocesses a file.
 ///
 /// To ask first which `cpp` it is, or what the program includes, would slow every build. So the
 /// usual case is tried, and `cpp` runs again if it turns out otherwise.
-pub fn run(input: &str, folder: &Path, settings: &Settings) -> Result<Finished, Error> {
+pub fn run(file: &MainFile, settings: &Settings) -> Result<Finished, Error> {
     if HostMachine::CURRENT.simulates(settings.target) {
-        return run_for_another_system(input, folder, settings);
+        return run_for_another_system(file, settings);
     }
     let tool = if settings.target.os == Os::Windows { MINGW_CPP } else { CPP };
     let attempt = |options: &[&str], own_headers: Option<&Path>| {
         let mut command = Command::new(tool.name);
         command.args(options);
-        if let Some(headers) = own_headers {
-            command.arg("-isystem").arg(headers);
-        }
-        configure(&mut command, folder, settings);
-        process::run(&mut command, input.as_bytes(), BOUNDS).map_err(|it| cannot_start(tool, &it))
+        match own_headers {
+            Some(headers) => command.arg("-isystem").arg(headers),
+            // A rule for make must not name a temporary file, so the first run writes it.
+            None => command.args(settings.get::<CSettings>().dependency_options),
+        };
+        let input = configure(&mut command, file, settings);
+        process::run(&mut command, input, BOUNDS).map_err(|it| cannot_start(tool, &it))
     };
     let mut options = &GCC_OPTIONS[..];
     let mut finished = attempt(options, None)?;
@@ -69,17 +71,20 @@ pub fn run(input: &str, folder: &Path, settings: &Settings) -> Result<Finished, 
     Ok(finished)
 }
 
-fn run_for_another_system(
-    input: &str,
-    folder: &Path,
-    settings: &Settings,
-) -> Result<Finished, Error> {
+fn run_for_another_system(file: &MainFile, settings: &Settings) -> Result<Finished, Error> {
     let (tool, own_headers) = (cross::PREPROCESSOR.0, cross::own_headers()?);
     let attempt = |options: &[&str]| {
         let mut command = Command::new(tool.name);
         cross::configure(command.args(options), own_headers.path(), &settings.get());
-        configure(&mut command, folder, settings);
-        process::run(&mut command, input.as_bytes(), BOUNDS).map_err(|error| {
+        // sic's own headers are temporary files here, which a rule for make must not name.
+        let dependencies = settings.get::<CSettings>().dependency_options;
+        command.args(dependencies.iter().map(|word| match word.as_str() {
+            "-M" => "-MM",
+            "-MD" => "-MMD",
+            word => word,
+        }));
+        let input = configure(&mut command, file, settings);
+        process::run(&mut command, input, BOUNDS).map_err(|error| {
             with_note(cannot_start(tool, &error), "on macOS it comes with `xcode-select --install`")
         })
     };
@@ -89,23 +94,29 @@ fn run_for_another_system(
 
 /// Whether a run with gcc's options has failed because of them.
 fn is_from_clang(finished: &Finished) -> bool {
-    String::from_utf8_lossy(&finished.stderr).contains(GCC_OPTIONS[0])
+    let is_complaint =
+        |line: &str| line.contains("unknown argument") && line.contains(GCC_OPTIONS[0]);
+    String::from_utf8_lossy(&finished.stderr).lines().any(is_complaint)
 }
 
-fn configure(command: &mut Command, folder: &Path, settings: &Settings) {
-    let CSettings { include_folders, macros, strict, standard, .. } = settings.get();
-    let dialect = if strict { "c" } else { "gnu" };
-    command.arg(format!("-std={dialect}{}", standard.as_deref().unwrap_or("17")));
+/// Gives a command its options and its file, and returns its standard input.
+fn configure<'a>(command: &mut Command, file: &'a MainFile, settings: &Settings) -> &'a [u8] {
+    let c: CSettings = settings.get();
+    let dialect = if c.strict { "c" } else { "gnu" };
+    // Before gcc 14, C23 has only its provisional name.
+    let year = c.standard.as_deref().unwrap_or("17").replace("23", "2x");
+    command.arg(format!("-std={dialect}{year}")).arg("-xc");
+    command.args(c.gnu_inline.then_some("-fgnu89-inline"));
+    command.args(settings.is_verbose.then_some("-v"));
     command.args(PREDEFINED).args(builtins::macro_options(settings.target));
-    // sic cannot make the checks that this asks for, which only catch undefined behaviour.
-    command.args(&macros).arg("-U_FORTIFY_SOURCE");
-    for included in &include_folders {
-        command.arg("-I").arg(absolute(included).unwrap_or_else(|_| included.clone()));
+    if !file.is_preprocessed() {
+        command.args(&c.macros).args(&c.cpp_options);
     }
-    // For piped text, `#include "..."` looks in the working folder first.
-    if folder.is_dir() {
-        command.current_dir(folder);
+    // sic cannot make the checks that this asks for, which only catch undefined behaviour.
+    command.arg("-Wp,-U_FORTIFY_SOURCE");
+    for included in &c.include_folders {
+        command.arg("-I").arg(included);
     }
     // Its messages are read, so they must not be translated.
-    command.env("LC_ALL", "C").arg("-");
+    file.add_to(command.env("LC_ALL", "C"))
 }

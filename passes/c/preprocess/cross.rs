@@ -60,8 +60,8 @@ pub fn configure(command: &mut Command, own_headers: &Path, settings: &CSettings
     for (name, value) in definitions.map(|it| it.split_once(' ').unwrap_or((it, ""))) {
         command.arg(format!("-D{name}={value}"));
     }
-    let is_before_c99 = matches!(settings.standard.as_deref(), Some("89" | "90"));
-    command.arg(if is_before_c99 { "-D__GNUC_GNU_INLINE__" } else { "-D__GNUC_STDC_INLINE__" });
+    let is_old = settings.has_gnu_inline();
+    command.arg(if is_old { "-D__GNUC_GNU_INLINE__" } else { "-D__GNUC_STDC_INLINE__" });
     command.args(settings.strict.then_some("-D__STRICT_ANSI__"));
     for folder in [own_headers.to_owned()].into_iter().chain(library_folders()) {
         command.arg("-isystem").arg(folder);
@@ -96,6 +96,9 @@ pub fn without_preprocessor(text: &str, settings: &CSettings) -> Option<String> 
     // These may join lines, or be trigraphs.
     let signs = ["\\\n", "\\\r", "??"];
     if !settings.macros.is_empty()
+        || !settings.cpp_options.is_empty()
+        || !settings.dependency_options.is_empty()
+        || settings.only_preprocesses
         || settings.standard.is_some()
         || signs.iter().any(|it| text.contains(it))
     {

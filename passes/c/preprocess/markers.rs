@@ -21,16 +21,14 @@ struct Homeless<'a> {
 
 /// The files that `cpp` has named. Each is added to the build's sources when it is first needed.
 pub struct Files<'a> {
-    /// Where `cpp` ran.
-    folder: &'a Path,
     sources: &'a mut Sources,
     /// The span of each line, without its indentation. A file that cannot be read has none.
     lines: FxHashMap<String, Vec<Span>>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(name: &str, main: &SourceText, folder: &'a Path, sources: &'a mut Sources) -> Self {
-        Files { folder, sources, lines: [(name.to_owned(), lines(main))].into_iter().collect() }
+    pub fn new(name: &str, main: &SourceText, sources: &'a mut Sources) -> Self {
+        Files { sources, lines: [(name.to_owned(), lines(main))].into_iter().collect() }
     }
 
     /// The output without its markers and empty lines.
@@ -123,9 +121,9 @@ impl<'a> Files<'a> {
     }
 
     fn read(&mut self, file: &str) -> Option<SourceText> {
-        let path = self.folder.join(file.strip_prefix("./").unwrap_or(file));
+        let path = Path::new(file.strip_prefix("./").unwrap_or(file));
         path.metadata().ok().filter(|it| it.is_file() && it.len() < MAX_SOURCE_BYTES as u64)?;
-        let text = decode_leniently(&std::fs::read(&path).ok()?);
+        let text = decode_leniently(&std::fs::read(path).ok()?);
         self.sources.add(&path.to_string_lossy(), text.as_bytes()).ok()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::file_name;
 use crate::framework::{Blame, Diagnostic, Error};
-use crate::lang::toolchain::{Failure, Linkage, Part};
+use crate::lang::toolchain::{Failure, Linkage, Part, Runtime};
 
 // How GNU ld and gold, lld, and mold put each complaint.
 const UNDEFINED: [&str; 4] = [
@@ -55,6 +55,12 @@ pub fn failure(mut failure: Failure, parts: &[&Part], libraries: &[String]) -> E
         error.blame = Blame::Input;
     }
     error
+}
+
+/// Whether a function of the runtime is among the symbols that the linker could not find.
+pub fn lacks_runtime(failure: &Failure) -> bool {
+    let undefined = names_after(&failure.message, &UNDEFINED);
+    Runtime::functions().any(|function| undefined.contains(function))
 }
 
 /// A mistake for each use of a symbol that `is_undefined`.

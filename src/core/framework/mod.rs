@@ -95,7 +95,7 @@ pub use registry::{LanguageInfo, PassInfo, Registry};
 pub use rejection::Rejection;
 pub use scopes::Scopes;
 pub use serve::serve;
-pub use settings::{Compiled, DeclaredSettings, Settings, SettingsGroup};
+pub use settings::{Compiled, DeclaredSettings, LinkWord, Settings, SettingsGroup};
 pub use source::{Location, MAX_SOURCE_BYTES, Pos, SourceFile, SourceText, Sources, Span, decode};
 pub use stray::stray_output;
 pub use symbol::Symbol;

@@ -2,7 +2,7 @@
 //!
 //! Assemblers and linkers copy the paths that they are given into their output, and read some as options.
 //! So they see only fixed, relative names. Builds are then the same bit for bit, and any number
-//! can run side by side.
+//! can run side by side. Only a tool that is given the user's own paths and options runs outside.
 
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
@@ -51,6 +51,15 @@ impl From<Failure> for Error {
     }
 }
 
+/// A run of a tool that ended well.
+#[derive(Debug)]
+pub struct Written {
+    /// The file that it wrote.
+    pub bytes: Vec<u8>,
+    /// What it printed on standard error, such as warnings.
+    pub remarks: String,
+}
+
 /// A temporary folder for tools to work in. Dropping it removes it.
 #[derive(Debug)]
 pub struct TempFolder {
@@ -85,26 +94,40 @@ impl TempFolder {
         arguments: &[impl AsRef<OsStr>],
     ) -> Result<Result<Vec<u8>, Failure>, Error> {
         let mut command = Command::new(tool.name);
+        command.args(arguments).args(["-o", OUTPUT]);
+        command.current_dir(self.folder.path()).stdout(Stdio::piped());
+        Ok(self.finish(tool, command)?.map(|written| written.bytes))
+    }
+
+    /// The same in the user's working folder, so that the arguments may hold relative paths. The
+    /// tool prints on sic's own standard output.
+    pub fn run_outside(
+        &self,
+        tool: Tool,
+        arguments: &[impl AsRef<OsStr>],
+    ) -> Result<Result<Written, Failure>, Error> {
+        let mut command = Command::new(tool.name);
+        command.args(arguments).arg("-o").arg(self.folder.path().join(OUTPUT));
+        self.finish(tool, command)
+    }
+
+    fn finish(&self, tool: Tool, mut command: Command) -> Result<Result<Written, Failure>, Error> {
         command
-            .args(arguments)
-            .args(["-o", OUTPUT])
-            .current_dir(self.folder.path())
             // nasm would take further options from here.
             .env_remove("NASMENV")
             // Their messages are read, so they must not be translated.
             .env("LC_ALL", "C")
             .stdin(Stdio::null())
-            .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let run = cleanup::spawn(&mut command)
             .and_then(|child| child.finish(Child::wait_with_output))
             .map_err(|error| cannot_start(tool, &error))?;
+        let message = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
         if !run.status.success() {
-            let message = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
             return Ok(Err(Failure { tool, status: run.status, message }));
         }
         std::fs::read(self.folder.path().join(OUTPUT))
-            .map(Ok)
+            .map(|bytes| Ok(Written { bytes, remarks: message }))
             .map_err(cannot(format_args!("read what `{}` wrote", tool.name)))
     }
 }

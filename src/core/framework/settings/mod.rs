@@ -33,6 +33,13 @@ pub struct Settings {
     pub libraries: Vec<String>,
     /// Where to look for those, before the system's own folders.
     pub library_folders: Vec<PathBuf>,
+    /// What the command line gives the linker, in its order. A dump does not carry it, since
+    /// opening data must not choose what an outside tool runs or writes.
+    #[serde(skip)]
+    pub link_line: Vec<LinkWord>,
+    /// Whether outside tools are to say what they do, as `-v` asks. A dump does not carry it.
+    #[serde(skip)]
+    pub is_verbose: bool,
     /// The settings that front ends and plugins have declared for themselves.
     #[serde(flatten)]
     pub declared: DeclaredSettings,
@@ -57,6 +64,8 @@ impl Default for Settings {
             files_of_symbols: BTreeMap::new(),
             libraries: Vec::new(),
             library_folders: Vec::new(),
+            link_line: Vec::new(),
+            is_verbose: false,
             declared: DeclaredSettings::default(),
             adds_probes: false,
             debug_folder: None,
@@ -82,6 +91,31 @@ impl Settings {
         self.declared.write(group).map_err(|why| {
             Error::usage(Diagnostic::error(format!("cannot record a setting: {why}")))
         })
+    }
+}
+
+/// One thing that a linker is given. Its place matters: a library supplies only the symbols that
+/// are wanted so far, and many options hold from where they stand.
+#[derive(Clone, Debug, PartialEq)]
+pub enum LinkWord {
+    /// The object that this build makes.
+    Program,
+    /// The one of [`Settings::compiled`] with this index.
+    Compiled(usize),
+    /// One of [`Settings::objects`].
+    File(PathBuf),
+    /// A file that sic does not look into, such as a shared library or a linker script.
+    Opaque(PathBuf),
+    /// One of [`Settings::libraries`].
+    Library(String),
+    /// A word of an option, as the system's C compiler takes it: `-shared` or `-Wl,--as-needed`.
+    Option(String),
+}
+
+impl LinkWord {
+    /// Its text, if it is a word of an option.
+    pub fn option(&self) -> Option<&str> {
+        if let LinkWord::Option(text) = self { Some(text) } else { None }
     }
 }
 

@@ -35,6 +35,8 @@ impl Serialize for Settings {
             files_of_symbols,
             libraries,
             library_folders,
+            link_line: _,
+            is_verbose: _,
             declared,
             adds_probes: _,
             debug_folder,
