@@ -12,7 +12,9 @@
 //!
 //! See Sandler, Writing a C Compiler, chapters 9 to 11, and the C17 standard, 6.5 and 6.7.
 
+mod assembly;
 mod assignment;
+mod atomics;
 mod attributes;
 mod calls;
 mod debug;

@@ -35,7 +35,7 @@ pub mod flatten_initialisers {
             Initialise(name, raw!(init)) => {
                 Initialise(name, rewrite_init(init, locals[&name], layouts, locals))
             }
-            Asm => unreachable!("`c-supported` has no inline assembly"),
+            Assembly(..) | Asm => unreachable!("`c-supported` has no inline assembly"),
         }
     }
 

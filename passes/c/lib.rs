@@ -18,10 +18,12 @@ mod flatten_initialisers;
 mod label_loops;
 mod lay_out_aggregates;
 mod lex_c;
+mod lower_atomics;
 mod lower_int128;
 mod lower_long_double;
 mod lower_to_tac;
 mod make_conversions_explicit;
+mod outline_assembly;
 mod parse_c;
 mod preprocess;
 mod refuse_unsupported;
@@ -37,10 +39,12 @@ pub use flatten_initialisers::FlattenInitialisers;
 pub use label_loops::LabelLoops;
 pub use lay_out_aggregates::LayOutAggregates;
 pub use lex_c::LexC;
+pub use lower_atomics::LowerAtomics;
 pub use lower_int128::LowerInt128;
 pub use lower_long_double::LowerLongDouble;
 pub use lower_to_tac::LowerToTac;
 pub use make_conversions_explicit::MakeConversionsExplicit;
+pub use outline_assembly::OutlineAssembly;
 pub use parse_c::ParseC;
 pub use preprocess::{Preprocess, builtin_names};
 pub use refuse_unsupported::RefuseUnsupported;
@@ -69,6 +73,8 @@ pub fn register(registry: Registry) -> Registry {
         .then::<RemoveUnusedDeclarations>()
         .then::<RefuseUnsupported>()
         .stop("validate")
+        .always::<OutlineAssembly>()
+        .always::<LowerAtomics>()
         .always::<LowerLongDouble>()
         .always::<LowerInt128>()
         .then::<FlattenInitialisers>()

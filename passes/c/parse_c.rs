@@ -8,6 +8,7 @@
 //!
 //! See Sandler, Writing a C Compiler, chapters 1 and 3.
 
+mod assembly;
 mod attribute;
 mod declaration;
 mod declarator;

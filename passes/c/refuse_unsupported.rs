@@ -109,7 +109,7 @@ impl Visit<'_> for Inspector<'_> {
 
     fn visit_stmt(&mut self, stmt: &Stmt) {
         if stmt.kind == StmtKind::Asm {
-            self.refuse(stmt.span, "inline assembly is not supported");
+            self.refuse(stmt.span, "`asm goto` is not supported");
         }
         needed::walk_stmt(self, stmt);
     }

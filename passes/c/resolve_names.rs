@@ -108,9 +108,6 @@ impl Resolver<'_> {
     fn undeclared(&mut self, name: Symbol) -> Ident {
         let text = name.as_str();
         let mistake = Diagnostic::error(match text {
-            _ if text.starts_with("__atomic_") || text.starts_with("__sync_") => {
-                format!("atomics, such as `{text}`, are not supported")
-            }
             _ if text.starts_with("__builtin_") => format!("`{text}` is not supported"),
             _ => format!("`{text}` is not declared"),
         });

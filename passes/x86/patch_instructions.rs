@@ -102,6 +102,10 @@ impl Patcher {
                 self.emit(InstKind::mov(Size::Oword, scratch, dest.clone()));
                 (&mut Size::Oword, dest)
             }
+            InstKind::Locked { size, src, .. } if src.is_in_memory() => {
+                self.emit(InstKind::mov(*size, SCRATCH, src.clone()));
+                (size, src)
+            }
             Float { size, dest, .. } if dest.is_in_memory() => {
                 self.emit(InstKind::mov(*size, self.convention.float_scratch, dest.clone()));
                 (size, dest)

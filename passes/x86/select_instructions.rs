@@ -16,6 +16,7 @@
 //! more is then left out. See Appel, Modern Compiler Implementation, chapter 9.
 
 mod arithmetic;
+mod atomics;
 mod calls;
 mod control;
 mod floats;

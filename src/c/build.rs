@@ -97,6 +97,22 @@ impl typed::Expr {
         Self { kind: typed::ExprKind::Comma { left, right }, ty, span }
     }
 
+    /// The statement `self;`.
+    pub fn statement(self) -> typed::Stmt {
+        typed::Stmt { span: self.span, kind: typed::StmtKind::Eval { value: self } }
+    }
+
+    /// `({ body self; })`.
+    pub fn after(self, body: typed::Block) -> Self {
+        let (ty, span, value) = (self.ty.bare(), self.span, Some(Box::new(self)));
+        Self { kind: typed::ExprKind::Statements { body, value, locals: Vec::new() }, ty, span }
+    }
+
+    /// What `self` points to, as an object of type `ty`, whatever type it was written as.
+    pub fn bytes_as(self, ty: Type) -> Self {
+        self.converted(ty.qualified(super::Qualifiers::MAY_ALIAS).pointer()).deref()
+    }
+
     /// `&self`.
     pub fn address(self) -> Self {
         let (ty, span) = (self.ty.pointer(), self.span);

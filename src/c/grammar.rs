@@ -141,9 +141,13 @@ sic_core::languages! {
                 body: Block,
                 #[serde(default, skip_serializing_if = "is_default")] locals: Vec<Ident>,
             },
-            /// Inline assembly, which is refused if it turns out to be needed.
+            /// Inline assembly in AT&T syntax. In the `template`, `%0` stands for the first operand.
+            Assembly { template: Bytes, operands: Vec<AsmOperand>, clobbers: Vec<Symbol> },
+            /// `asm goto`, which is refused if it turns out to be needed.
             Asm,
         }
+        /// `[name] "constraint" (value)`. The constraint of an output starts with `=` or `+`.
+        struct AsmOperand { name: Option<Symbol>, constraint: Symbol, value: Expr }
 
         struct Expr { kind: ExprKind, #[passed] #[serde(default)] span: Span }
         enum ExprKind {
@@ -399,7 +403,8 @@ sic_core::languages! {
     /// The rules of `c-supported` hold. Pieces are in order, and do not overlap. A `long double` is
     /// only copied, passed and returned, as a record is.
     pub mod flat extends supported {
-        enum StmtKind { -Asm }
+        enum StmtKind { -Asm, -Assembly }
+        -AsmOperand;
         enum ExprKind { -Int128 }
         enum Init {
             -Whole, -Parts,

@@ -101,6 +101,12 @@ impl Layouts {
     /// The alignment of a type, or 1 if it has none.
     pub fn align(&self, ty: Type) -> u32 {
         let ty = ty.innermost_element();
+        // One instruction can reach an atomic object only if it is aligned to its size.
+        if ty.qualifiers().atomic
+            && let Some(bytes @ (2 | 4 | 8 | 16)) = self.size(ty)
+        {
+            return self.align(ty.unqualified()).max(bytes as u32);
+        }
         self.get(ty).map_or_else(|| self.size(ty).unwrap_or(1) as u32, |layout| layout.align)
     }
 

@@ -9,6 +9,7 @@
 extern crate sic_core as sic;
 
 mod additions;
+mod atomics;
 mod build;
 mod constant;
 mod flags;
@@ -29,6 +30,7 @@ mod verify;
 mod warnings;
 
 pub use additions::Additions;
+pub use atomics::{AtomicBuiltin, AtomicOperation, AtomicStyle};
 pub use constant::{Constant, Evaluator};
 pub use flags::{Flag, Flags};
 pub use grammar::{

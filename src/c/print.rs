@@ -203,7 +203,18 @@ impl Writer {
             StmtKind::Break => self.put("break;"),
             StmtKind::Continue => self.put("continue;"),
             StmtKind::Scope { body, locals } => self.braces(|this| this.scope(locals, body)),
-            StmtKind::Asm => self.put("__asm__(...);"),
+            StmtKind::Assembly { template, operands, clobbers } => {
+                self.put(format_args!("__asm__({template} : ")).each(operands, |this, operand| {
+                    this.put(operand.name.map(|name| format!("[{name}] ")).unwrap_or_default());
+                    this.put(format_args!("{:?}(", operand.constraint))
+                        .expr(&operand.value)
+                        .put(")");
+                });
+                self.put(" : ")
+                    .each(clobbers, |this, name| _ = this.put(format_args!("{name:?}")))
+                    .put(");")
+            }
+            StmtKind::Asm => self.put("__asm__ goto(...);"),
         }
     }
 }

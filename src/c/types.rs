@@ -69,11 +69,19 @@ pub struct Qualifiers {
     /// It passes to members and elements as a qualifier does, but makes no types incompatible.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub may_alias: bool,
+    /// `_Atomic`: each read, assignment and update of the object is one atomic operation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub atomic: bool,
 }
 
 impl Qualifiers {
-    pub const NONE: Qualifiers =
-        Qualifiers { constant: false, volatile: false, restrict: false, may_alias: false };
+    pub const NONE: Qualifiers = Qualifiers {
+        constant: false,
+        volatile: false,
+        restrict: false,
+        may_alias: false,
+        atomic: false,
+    };
     pub const CONST: Qualifiers = Qualifiers { constant: true, ..Qualifiers::NONE };
     pub const MAY_ALIAS: Qualifiers = Qualifiers { may_alias: true, ..Qualifiers::NONE };
 
@@ -89,6 +97,7 @@ impl Qualifiers {
             volatile: self.volatile || other.volatile,
             restrict: self.restrict || other.restrict,
             may_alias: self.may_alias || other.may_alias,
+            atomic: self.atomic || other.atomic,
         }
     }
 }

@@ -44,10 +44,11 @@ pub use ir::ExtendedOp;
 pub use ir::MemoryType as Cell;
 pub use ir::debug;
 pub use ir::{
-    Access, Alias, Arg, Attribute, BinaryOp, Block, Builder, Callee, Cond, Datum, Effect, Expr,
-    Extern, ExternAttributes, Function, Globals, Inst, InstKind, Intrinsic, Item, Label, LaneOp,
-    Lifetime, MemoryType, Object, Operand, PackedOp, Param, Passing, Probe, Shape, Signature,
-    StackOp, SymbolAttribute, TailCallBuffer, Target, Terminator, Test, Ty, UnaryOp, Var, is_dense,
+    Access, Alias, Arg, AtomicOp, Attribute, BinaryOp, Block, Builder, Callee, Cond, Datum, Effect,
+    Expr, Extern, ExternAttributes, Function, Globals, Inst, InstKind, Intrinsic, Item, Label,
+    LaneOp, Lifetime, MemoryType, Object, Operand, PackedOp, Param, Passing, Probe, Shape,
+    Signature, StackOp, SymbolAttribute, TailCallBuffer, Target, Terminator, Test, Ty, UnaryOp,
+    Var, is_dense,
 };
 pub use results::{
     BlockDominance, BlockLiveness, DominatorTree, DominatorTrees, FunctionLiveness, LiveSets,

@@ -94,6 +94,8 @@ impl Function {
             Extend { .. } | Set { .. } | Cmov { .. } | Binary { op: BinaryOp::Imul, .. } => {
                 Opcode::TwoByte
             }
+            // `lock` and an opcode of two bytes are as long as an opcode of SSE with its prefix.
+            Locked { .. } => Opcode::Sse,
             _ => Opcode::OneByte,
         };
         let mut length = Length::new(opcode);

@@ -5,8 +5,8 @@
 
 use super::Reg::{R10, R11, Rax, Rcx, Rdi, Rdx, Rsi};
 use super::{
-    Arg, BinaryOp, Callee, Class, Convention, InstKind, Invocation, Operand, Place, Reg, RegSet,
-    Size, UnaryOp, X87Op,
+    Arg, BinaryOp, Callee, Class, Convention, InstKind, Invocation, LockedOp, Operand, Place, Reg,
+    RegSet, Size, UnaryOp, X87Op,
 };
 
 /// What an instruction does with one of its operands.
@@ -60,6 +60,10 @@ macro_rules! each_operand {
             | Cmov { size, dest, src, .. } => {
                 $visit(dest, Update, *size);
                 $visit(src, Read, *size);
+            }
+            Locked { size, dest, src, .. } => {
+                $visit(dest, Update, *size);
+                $visit(src, Update, *size);
             }
             Packed { dest, src, .. } => {
                 $visit(dest, Update, Size::Oword);
@@ -224,6 +228,9 @@ impl InstKind {
             InstKind::MulWide { size, .. } | InstKind::UmulWide { size, .. } => {
                 (Some((Rax.into(), size)), Some((both, size)))
             }
+            InstKind::Locked { op: LockedOp::CompareExchange, size, .. } => {
+                (Some((Rax.into(), size)), Some((Rax.into(), size)))
+            }
             InstKind::Probe { .. } => (None, Some((RegSet::of(&[Rax, R10, R11]), Size::Qword))),
             InstKind::ProbeLoop { .. } => (Some((R11.into(), Size::Qword)), None),
             InstKind::SpreadSign { size } => (Some((Rax.into(), size)), Some((Rdx.into(), size))),
@@ -247,6 +254,7 @@ impl InstKind {
             Set { .. } | Cmov { .. } | Jcc { .. } => Some(Effect::ReadFlags),
             Unary { op: UnaryOp::Not, .. } => None,
             X87 { op, .. } => (*op == X87Op::Compare).then_some(Effect::WriteFlags),
+            Locked { .. } => Some(Effect::ClobberFlags),
             Binary { op: BinaryOp::Imul, .. } | MulImm { .. } | MulWide { .. } | Idiv { .. } => {
                 Some(Effect::ClobberFlags)
             }

@@ -65,6 +65,8 @@ pub enum InstKind {
     CopyBytes {},
     /// `rep stosb`: writes al to rcx bytes from the address in rdi, and changes rcx and rdi.
     FillBytes {},
+    /// Changes `dest`, a `Mem`, in a step that no other processor can come into.
+    Locked { op: LockedOp, size: Size, dest: Operand, src: Operand },
     /// Sets the flags so that a condition compares `left` with `right`. Floats compare as unsigned
     /// integers do, but if either is NaN then `Eq`, `Below` and `Parity` all hold.
     Cmp { size: Size, left: Operand, right: Operand },
@@ -154,6 +156,20 @@ pub enum FloatOp {
     Max,
     And,
     Xor,
+}
+
+/// The byte before an instruction that makes it atomic, which assembly writes as `lock`.
+pub const LOCK_PREFIX: u8 = 0xf0;
+
+/// An atomic operation on memory. All leave the flags undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub enum LockedOp {
+    /// `xchg`: `dest` and `src` change places.
+    Exchange,
+    /// `lock xadd`: adds `src` to `dest`, and leaves in `src` what `dest` held.
+    ExchangeAdd,
+    /// `lock cmpxchg`: stores `src` if `dest` equals rax, and leaves in rax what `dest` held.
+    CompareExchange,
 }
 
 /// A shift. `Sar` keeps the sign, and `Rol` puts the bits that leave on the left back in on the right.

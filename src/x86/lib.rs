@@ -49,7 +49,8 @@ pub use effects::{Effect, Role};
 pub use frame::{Area, Frame, FrameObject, PAGE_BYTES, STACK_ALIGNMENT, Slot};
 pub use function::{Block, Function, Param};
 pub use inst::{
-    Arg, BinaryOp, Callee, FloatOp, Inst, InstKind, Invocation, Reach, ShiftOp, UnaryOp,
+    Arg, BinaryOp, Callee, FloatOp, Inst, InstKind, Invocation, LOCK_PREFIX, LockedOp, Reach,
+    ShiftOp, UnaryOp,
 };
 pub use length::{NO_OPS, REX_W};
 pub use operand::{Address, FLOAT_BYTES, MAX_SYMBOL_OFFSET, Operand, Place};

@@ -3,8 +3,8 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::{
-    Address, Area, Arg, BinaryOp, Callee, FloatOp, Frame, Function, Inst, InstKind, Operand, Param,
-    Place, Reach, Reg, RegSet, Shape, ShiftOp, Size, Slot, UnaryOp, packed,
+    Address, Area, Arg, BinaryOp, Callee, FloatOp, Frame, Function, Inst, InstKind, LockedOp,
+    Operand, Param, Place, Reach, Reg, RegSet, Shape, ShiftOp, Size, Slot, UnaryOp, packed,
 };
 use sic_core::framework::{Printer, commas};
 
@@ -71,6 +71,9 @@ impl InstKind {
             X87 { op, .. } => op.spelling(),
             CopyBytes {} => "rep movsb",
             FillBytes {} => "rep stosb",
+            Locked { op: LockedOp::Exchange, .. } => "xchg",
+            Locked { op: LockedOp::ExchangeAdd, .. } => "lock xadd",
+            Locked { op: LockedOp::CompareExchange, .. } => "lock cmpxchg",
             UmulWide { .. } => "mul",
             Udiv { .. } => "div",
             JumpTable { .. } => "jump-table",

@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Entity, Evaluation, written};
 use crate::framework::{Os, Span};
 use crate::lang::c::typed::{Expr, ExprKind};
-use crate::lang::c::{Arity, Type};
+use crate::lang::c::{Arity, AtomicBuiltin, Type};
 
 /// The size of what a `va_list` points to on Linux.
 const LIST_BYTES: u64 = 24;
@@ -16,6 +16,12 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Expr> {
         let callee = self.value(callee)?;
+        if let ExprKind::Var { name } = callee.kind
+            && let Some(builtin) = AtomicBuiltin::named(name.text().as_str())
+            && name.has_linkage()
+        {
+            return self.atomic_call(builtin, callee, args, span);
+        }
         let signature = callee.ty.callee().ok_or_else(|| self.wanted("a function", &callee))?;
         if let ExprKind::Var { name } = callee.kind
             && let Some(&Entity::Global(index)) = self.names.get(&name)

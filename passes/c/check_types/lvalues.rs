@@ -4,7 +4,7 @@
 use super::{Checked, Checker, Entity, written};
 use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::c::typed::{Expr, ExprKind};
-use crate::lang::c::{BinaryOp, Type};
+use crate::lang::c::{BinaryOp, Qualifiers, Type};
 
 /// Whether it names an object or a function, rather than being only a value.
 pub fn is_lvalue(expr: &Expr) -> bool {
@@ -55,7 +55,8 @@ impl Checker<'_> {
         for (_, index) in self.path_to(expr.ty, name, span)? {
             let field =
                 self.layouts.field(expr.ty, index as u32).expect("the path has only members");
-            let ty = field.operand_type().qualified(expr.ty.qualifiers());
+            let qualifiers = Qualifiers { atomic: false, ..expr.ty.qualifiers() };
+            let ty = field.operand_type().qualified(qualifiers);
             expr =
                 Expr { kind: ExprKind::Field { base: expr.into(), index: index as u32 }, ty, span };
         }

@@ -78,6 +78,14 @@ impl Checker<'_> {
                 let (body, locals) = self.scope(body);
                 StmtKind::Scope { body, locals }
             }
+            Written::Assembly { template, operands, clobbers } => {
+                let operands = operands.into_iter().map(|operand| self.assembly_operand(operand));
+                StmtKind::Assembly {
+                    template,
+                    operands: operands.collect::<Checked<_>>()?,
+                    clobbers,
+                }
+            }
             Written::Asm => StmtKind::Asm,
         };
         block.push(Stmt { kind, span });

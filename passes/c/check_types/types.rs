@@ -57,6 +57,11 @@ impl Checker<'_> {
             span,
             "only a pointer to an object can be `restrict`",
         )?;
+        self.require(
+            !qualifiers.atomic || !matches!(ty.kind(), Kind::Array(..) | Kind::Function(_)),
+            span,
+            "an array or a function cannot be `_Atomic`",
+        )?;
         Ok(ty.qualified(qualifiers))
     }
 

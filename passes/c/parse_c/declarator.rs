@@ -77,6 +77,10 @@ impl Parser<'_> {
                 Some(Fixed::Const) => found.constant = true,
                 Some(Fixed::Volatile) => found.volatile = true,
                 Some(Fixed::Restrict) => found.restrict = true,
+                // Before a parenthesis it names a type, as in `_Atomic(int)`.
+                Some(Fixed::Atomic) if self.fixed(1) != Some(Fixed::OpenParen) => {
+                    found.atomic = true
+                }
                 _ => return Ok(()),
             }
             self.advance();

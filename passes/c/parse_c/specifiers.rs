@@ -29,7 +29,7 @@ impl Parser<'_> {
 
     pub fn specifiers(&mut self) -> Parsed<Specifiers> {
         let (start, is_system) = (self.span(), self.is_in_system_header());
-        let (mut storage, mut inline, mut is_atomic) = (None, false, false);
+        let (mut storage, mut inline) = (None, false);
         let (position, mut qualifiers) = (self.position(), Qualifiers::NONE);
         let (mut attributes, mut keywords, mut bases) = (Vec::new(), Vec::new(), Vec::new());
         loop {
@@ -52,10 +52,8 @@ impl Parser<'_> {
                 Fixed::Enum => bases.push(self.enumeration()?),
                 Fixed::Typeof => bases.push(self.type_of()?),
                 Fixed::Atomic => {
-                    is_atomic = true;
-                    if self.at(Fixed::OpenParen) {
-                        bases.push(self.type_of()?);
-                    }
+                    qualifiers.atomic = true;
+                    bases.push(self.type_of()?);
                 }
                 Fixed::Alignas => attributes.push(self.alignment()?),
                 Fixed::Inline => {
@@ -87,7 +85,6 @@ impl Parser<'_> {
             (base, has_no_keywords) => base.filter(|_| has_no_keywords && bases.is_empty()),
         };
         let base = base.ok_or_else(|| self.refuse(span, "these words do not make one type"))?;
-        let base = if is_atomic { Base::Keywords { ty: unsupported("_Atomic") } } else { base };
         Ok(Specifiers { storage, inline, qualifiers, base, attributes, is_system, span })
     }
 

@@ -150,9 +150,7 @@ impl Parser<'_> {
             let value = (!self.at(Fixed::Semicolon)).then(|| self.expression()).transpose()?;
             Ok(StmtKind::Return { value })
         } else if self.starts_asm() {
-            self.advance();
-            while self.eat(Fixed::Volatile) || self.eat(Fixed::Inline) || self.eat(Fixed::Goto) {}
-            self.skip_group(Fixed::OpenParen, Fixed::CloseParen).map(|()| StmtKind::Asm)
+            self.assembly()
         } else if self.word(0).is_some_and(|name| self.is_type.get(name).is_none())
             && self.word(1).is_some()
         {

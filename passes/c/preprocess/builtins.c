@@ -174,11 +174,19 @@ int __builtin_type_class(int, ...);
 
 void __builtin_unreachable(void) __asm__("abort");
 
-void __builtin_ia32_pause(void) __asm__("__intrinsic.barrier");
+static inline void __builtin_fence(int __is_full) {
+    int __unused;
+    if (__is_full) __atomic_store_n(&__unused, 0, 5);
+    __asm__ __volatile__("" ::: "memory");
+}
+
+static inline void __builtin_ia32_pause(void) { __builtin_fence(0); }
+
+static inline _Bool __builtin_is_lock_free(__builtin_word __size, const volatile void *__object) {
+    return __size - 1 < 8 && ((__size | (__builtin_word)__object) & (__size - 1)) == 0;
+}
 
 void __builtin_trap(void) __asm__("abort");
-
-void __builtin_compiler_barrier(void) __asm__("__intrinsic.barrier");
 
 void *__builtin_alloca(__builtin_word) __asm__("__intrinsic.allocate_stack");
 

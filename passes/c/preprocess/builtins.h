@@ -77,3 +77,13 @@
 #define __builtin_umul_overflow(a, b, result) __builtin_mul_overflow((unsigned int)(a), (unsigned int)(b), (unsigned int *)(result))
 #define __builtin_umull_overflow(a, b, result) __builtin_mul_overflow((unsigned long)(a), (unsigned long)(b), (unsigned long *)(result))
 #define __builtin_umulll_overflow(a, b, result) __builtin_mul_overflow((unsigned long long)(a), (unsigned long long)(b), (unsigned long long *)(result))
+
+/* The atomic built-ins that have one type. A memory order of 3 is release, and 5 is sequential consistency. */
+#define __atomic_test_and_set(flag, order) ((_Bool)__atomic_exchange_n((volatile unsigned char *)(flag), 1, order))
+#define __atomic_clear(flag, order) __atomic_store_n((volatile unsigned char *)(flag), 0, order)
+#define __atomic_thread_fence(order) __builtin_fence((order) == 5)
+#define __atomic_signal_fence(order) __builtin_fence((order) & 0)
+#define __atomic_always_lock_free(size, pointer) ((size) <= 8 && ((size) & ((size) - 1)) == 0)
+#define __atomic_is_lock_free(size, pointer) __builtin_is_lock_free(size, (const volatile void *)(pointer))
+#define __sync_lock_release(lock) __atomic_store_n(lock, 0, 3)
+#define __sync_synchronize() __builtin_fence(1)

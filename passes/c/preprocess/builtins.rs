@@ -6,10 +6,12 @@
 
 mod library;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use crate::framework::{Os, Target};
-use crate::lang::c::{Expanded, Origin};
+use crate::lang::c::{AtomicBuiltin, Expanded, Origin};
 
 const PREFIX: &str = "__builtin_";
 const MACROS: &str = include_str!("builtins.h");
@@ -20,10 +22,12 @@ const KEYWORDS: [&str; 5] = ["va_start", "va_arg", "nan", "expect", "constant_p"
 
 /// The name of every built-in, each once.
 pub fn builtin_names() -> Vec<String> {
-    let macros = MACROS.lines().filter(|line| line.starts_with("#define "));
-    let written = macros.chain(DECLARATIONS.split("\n\n")).filter_map(|it| builtins_in(it).next());
+    let macros = MACROS.lines().filter_map(|line| line.strip_prefix("#define ")?.split('(').next());
+    let written = DECLARATIONS.split("\n\n").filter_map(|it| builtins_in(it).next());
     let names = written.chain(KEYWORDS).map(str::to_owned).chain(library::names());
     let mut names: Vec<String> = names.map(|name| format!("{PREFIX}{name}")).collect();
+    names.extend(AtomicBuiltin::all().into_iter().map(|(name, _)| name));
+    names.extend(macros.map(str::to_owned));
     names.sort();
     names.dedup();
     names
@@ -65,14 +69,30 @@ pub fn declare(program: &mut Expanded, target: Target) {
     }
     let prototypes = library::prototypes(&wanted);
     declarations.push(&prototypes);
-    let lines: Vec<&str> = declarations.into_iter().rev().flat_map(str::lines).collect();
+    let atomics = atomic_declarations(&[&program.text, &declarations.concat()]);
+    let lines: Vec<&str> =
+        atomics.lines().chain(declarations.into_iter().rev().flat_map(str::lines)).collect();
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     program.text.insert_str(0, &text);
     program.origins.splice(..0, vec![Origin::default(); lines.len()]);
 }
 
+/// Declares the atomic built-ins that the texts mention. `check-types` gives them their real types.
+fn atomic_declarations(texts: &[&str]) -> String {
+    let mut names = BTreeSet::new();
+    for (text, prefix) in texts.iter().flat_map(|text| [(text, "__atomic_"), (text, "__sync_")]) {
+        let starts = text.match_indices(prefix).map(|(start, _)| &text[start..]);
+        names.extend(starts.filter_map(|rest| rest.split(is_outside_name).next()));
+    }
+    let builtins = names.into_iter().filter(|name| AtomicBuiltin::named(name).is_some());
+    builtins.flat_map(|name| ["void ", name, "(void);\n"]).collect()
+}
+
+fn is_outside_name(c: char) -> bool {
+    !c.is_ascii_alphanumeric() && c != '_'
+}
+
 /// What follows the prefix, in each name that has it.
 fn builtins_in(text: &str) -> impl Iterator<Item = &str> {
-    let is_outside_name = |c: char| !c.is_ascii_alphanumeric() && c != '_';
     text.split(PREFIX).skip(1).filter_map(move |rest| rest.split(is_outside_name).next())
 }

@@ -21,9 +21,8 @@ pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_S
 
 /// What programs and headers are told of this compiler. `__OPTIMIZE__` is never among it: headers
 /// take that as permission to write functions in inline assembly.
-const PREDEFINED: [&str; 8] = [
+const PREDEFINED: [&str; 7] = [
     "-D__sic__",
-    "-D__STDC_NO_ATOMICS__",
     "-D__STDC_NO_COMPLEX__",
     "-D__STDC_NO_VLA__",
     // Without these, Linux's headers swap bytes with inline assembly.

@@ -15,6 +15,11 @@ impl Selector<'_> {
             Intrinsic::Barrier {} => {}
             Intrinsic::Stack { op } => self.stack_operation(op, result, args),
             Intrinsic::Extended { op } => self.extended(op, result, args),
+            Intrinsic::MachineCode {} => {
+                let callee = tac::Callee::Indirect { address: args[0].value };
+                self.call(None, callee, &args[1..], &tac::Passing::default());
+            }
+            Intrinsic::Atomic { op, cell } => self.atomic(op, cell, result, args),
         }
     }
 }

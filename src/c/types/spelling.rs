@@ -83,6 +83,7 @@ impl fmt::Display for Qualifiers {
             (self.volatile, "volatile "),
             (self.restrict, "restrict "),
             (self.may_alias, "may_alias "),
+            (self.atomic, "_Atomic "),
         ];
         all.into_iter().filter(|each| each.0).try_for_each(|(_, keyword)| f.write_str(keyword))
     }

@@ -52,6 +52,7 @@ impl<'a> Reader<'a> {
             volatile: self.eat("volatile "),
             restrict: self.eat("restrict "),
             may_alias: self.eat("may_alias "),
+            atomic: self.eat("_Atomic "),
         };
         // Taking addresses makes types somewhat deeper than any that was declared.
         let ty = (depth <= 2 * MAX_TYPE_DEPTH).then(|| self.unqualified(depth + 1))??;

@@ -49,6 +49,9 @@ impl Checker<'_> {
                 self.block(body)
             }
             StmtKind::Scope { body, .. } => self.block(body),
+            StmtKind::Assembly { operands, .. } => {
+                operands.iter().try_for_each(|operand| self.expr(&operand.value))
+            }
             StmtKind::Asm => {
                 require!(self.stage < Stage::Supported, "there is inline assembly");
                 Ok(())

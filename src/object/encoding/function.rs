@@ -185,6 +185,11 @@ impl Writer<'_> {
                 let registers = super::x87::registers(op).iter().copied().map(Field::Reg);
                 self.emit(opcode(kind), &registers.collect::<Vec<_>>());
             }
+            // An exchange with memory is atomic without the prefix.
+            InstKind::Locked { op, .. } if op != sic_x86::LockedOp::Exchange => {
+                self.encode(Instruction::with_declare_byte(&[sic_x86::LOCK_PREFIX]));
+                self.plain(kind);
+            }
             InstKind::CopyBytes {} => self.encode(Instruction::with_rep_movsb(64)),
             InstKind::FillBytes {} => self.encode(Instruction::with_rep_stosb(64)),
             _ => self.plain(canonical_form(kind).as_ref().unwrap_or(kind)),

@@ -8,7 +8,8 @@ use super::arithmetic::{ADD, AND, CMP, OR, SUB, XOR};
 use sic_x86::Operand::{Imm, Reg};
 use sic_x86::Size::{Byte, Double, Dword, Oword, Qword, Single, Word};
 use sic_x86::{
-    self as x86, BinaryOp, Callee, Cond, FloatOp, InstKind, Operand, Reach, ShiftOp, Size, UnaryOp,
+    self as x86, BinaryOp, Callee, Cond, FloatOp, InstKind, LockedOp, Operand, Reach, ShiftOp,
+    Size, UnaryOp,
 };
 
 /// Another instruction that does the same, if this one has no opcode or a longer one.
@@ -91,6 +92,7 @@ pub fn opcode(kind: &InstKind) -> Code {
         },
         Bitcast { size, .. } if size.is_float() => by_width(size, Movd_xmm_rm32, Movq_xmm_rm64),
         Bitcast { size, .. } => by_width(size, Movd_rm32_xmm, Movq_rm64_xmm),
+        Locked { op, size, .. } => by_size(size, locked(op)),
         CopyBytes {} => Movsb_m8_m8,
         FillBytes {} => Stosb_m8_AL,
         Cmp { size: Single, .. } => Ucomiss_xmm_xmmm32,
@@ -156,6 +158,17 @@ fn mov(size: Size, dest: &Operand, src: &Operand) -> Code {
         _ => [Mov_r8_rm8, Mov_r16_rm16, Mov_r32_rm32, Mov_r64_rm64],
     };
     by_size(size, row)
+}
+
+fn locked(op: LockedOp) -> Row {
+    use Code::*;
+    match op {
+        LockedOp::Exchange => [Xchg_rm8_r8, Xchg_rm16_r16, Xchg_rm32_r32, Xchg_rm64_r64],
+        LockedOp::ExchangeAdd => [Xadd_rm8_r8, Xadd_rm16_r16, Xadd_rm32_r32, Xadd_rm64_r64],
+        LockedOp::CompareExchange => {
+            [Cmpxchg_rm8_r8, Cmpxchg_rm16_r16, Cmpxchg_rm32_r32, Cmpxchg_rm64_r64]
+        }
+    }
 }
 
 fn extend(signed: bool, from: Size, size: Size) -> Code {

@@ -3,6 +3,7 @@
 //! It stops at whatever has no meaning. For a program on the C library, that is undefined
 //! behaviour. Other front ends promise never to let it happen, so there it is a fault.
 
+mod atomics;
 mod calls;
 mod extended;
 mod intrinsics;

@@ -11,19 +11,31 @@ use std::fmt::{self, Display, Formatter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ExtendedOp, StackOp, Ty};
+use super::{AtomicOp, ExtendedOp, MemoryType, StackOp, Ty};
 use sic_core::framework::Symbol;
 
 /// An operation that is written as a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub enum Intrinsic {
-    /// `()`: does nothing, but the optimiser moves no load or store across it.
+    /// `(address)`: does nothing, but the optimiser moves no load or store across it, and forgets
+    /// what the address leads to.
     Barrier {},
     /// An operation on the stack, or on the frame of the function that has it.
-    Stack { op: StackOp },
+    Stack {
+        op: StackOp,
+    },
     /// An operation on 80-bit floats, which lie in memory.
-    Extended { op: ExtendedOp },
+    Extended {
+        op: ExtendedOp,
+    },
+    /// `(code, address)`: calls the machine code that lies in the data at `code`, and passes it
+    /// the address. No interpreter can run it.
+    MachineCode {},
+    Atomic {
+        op: AtomicOp,
+        cell: MemoryType,
+    },
 }
 
 /// What the [symbol](Intrinsic::symbol) of an intrinsic starts with.
@@ -32,7 +44,10 @@ const PREFIX: &str = "__intrinsic.";
 impl Intrinsic {
     /// Every one.
     pub fn all() -> Vec<Intrinsic> {
-        let mut all = vec![Intrinsic::Barrier {}];
+        let mut all = vec![Intrinsic::Barrier {}, Intrinsic::MachineCode {}];
+        for op in AtomicOp::ALL {
+            all.extend(AtomicOp::TYPES.map(|cell| Intrinsic::Atomic { op, cell }));
+        }
         all.extend(StackOp::ALL.map(|op| Intrinsic::Stack { op }));
         all.extend(ExtendedOp::ALL.map(|op| Intrinsic::Extended { op }));
         all
@@ -41,7 +56,9 @@ impl Intrinsic {
     /// The types of its parameters, and of its result.
     pub fn types(self) -> (Vec<Ty>, Option<Ty>) {
         match self {
-            Intrinsic::Barrier {} => (Vec::new(), None),
+            Intrinsic::Barrier {} => (vec![Ty::I64], None),
+            Intrinsic::MachineCode {} => (vec![Ty::I64, Ty::I64], None),
+            Intrinsic::Atomic { op, cell } => op.types(cell),
             Intrinsic::Stack { op } => op.types(),
             Intrinsic::Extended { op } => op.types(),
         }
@@ -70,6 +87,8 @@ impl Display for Intrinsic {
             Intrinsic::Barrier {} => write!(f, "barrier"),
             Intrinsic::Stack { op } => f.write_str(op.name()),
             Intrinsic::Extended { op } => write!(f, "{}.f80", op.name()),
+            Intrinsic::MachineCode {} => write!(f, "machine-code"),
+            Intrinsic::Atomic { op, cell } => write!(f, "{op}.{cell}"),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! This is the bottom layer of the crate. It imports nothing from the other folders.
 
+mod atomic;
 mod attribute;
 mod builder;
 mod cond;
@@ -26,6 +27,7 @@ mod stack;
 mod tail_call;
 mod types;
 
+pub use atomic::AtomicOp;
 pub use attribute::{Attribute, ExternAttributes, SymbolAttribute};
 pub use builder::Builder;
 pub use cond::Cond;

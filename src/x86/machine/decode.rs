@@ -233,6 +233,16 @@ impl<'d, 'a> Decoder<'d, 'a> {
             X87 { op, ref memory } => {
                 (Action::X87(op), op.size(), memory.as_ref().unwrap_or(none), none)
             }
+            Locked { op, size, ref dest, ref src } => {
+                let action = match op {
+                    crate::LockedOp::Exchange => Action::Exchange,
+                    crate::LockedOp::ExchangeAdd => Action::Integer(super::IntegerOp::ExchangeAdd),
+                    crate::LockedOp::CompareExchange => {
+                        Action::Integer(super::IntegerOp::CompareExchange)
+                    }
+                };
+                (action, size, dest, src)
+            }
             CopyBytes {} => (Action::CopyBytes, Qword, none, none),
             FillBytes {} => (Action::FillBytes, Qword, none, none),
             JumpTable { ref index, ref targets } => {

@@ -1,4 +1,4 @@
-//! The instructions on integers that gcc and clang use, and sic does not.
+//! The instructions on integers that gcc and clang use, and sic seldom or never does.
 //!
 //! The rules are those of the Intel Software Developer's Manual, volume 2. Where that leaves a flag
 //! undefined, it keeps its value here.
@@ -6,7 +6,7 @@
 use super::execute::COMPUTING;
 use super::value::{Value, mask};
 use super::{Condition, Flags, Location, Machine, Op, Outcome, Stop, alu};
-use crate::Reg::Rcx;
+use crate::Reg::{Rax, Rcx};
 use crate::{BinaryOp, Cond, Size};
 
 /// An operation on the first operand, and on the second if there is one.
@@ -25,6 +25,9 @@ pub enum IntegerOp {
         count: Option<u8>,
     },
     SwapBytes,
+    /// `xadd` and `cmpxchg`, as [`LockedOp`](crate::LockedOp) describes them.
+    ExchangeAdd,
+    CompareExchange,
     /// `bsf` and `bsr`: the position of a bit that is set.
     LowestBit,
     HighestBit,
@@ -90,6 +93,9 @@ pub(super) trait Integers {
             IntegerOp::SwapBytes => {
                 Some(self.number(first, *size)?.swap_bytes() >> (64 - size.bits()))
             }
+            IntegerOp::ExchangeAdd | IntegerOp::CompareExchange => {
+                return self.read_modify_write(op, integer == IntegerOp::ExchangeAdd);
+            }
             _ => self.count_bits(op, integer)?,
         };
         result.map_or(Ok(()), |bits| self.set_number(first, *size, bits))
@@ -114,6 +120,24 @@ pub(super) trait Integers {
         *self.flags_mut() = whole.flags;
         self.flags_mut().set ^= partial.flags.set & (Flags::CARRY | Flags::OVERFLOW);
         Ok(whole.bits)
+    }
+
+    /// Memory is written before a register, which may be a part of its address.
+    fn read_modify_write(&mut self, op: &Op, adds: bool) -> Result<(), Self::Stop> {
+        let (size, rax) = (op.size, Rax.into());
+        let (old, given) = (self.number(&op.first, size)?, self.number(&op.second, size)?);
+        if adds {
+            let sum = alu::binary(BinaryOp::Add, size, old, given);
+            *self.flags_mut() = sum.flags;
+            self.set_number(&op.first, size, sum.bits)?;
+            return self.set_number(&op.second, size, old);
+        }
+        let difference = alu::binary(BinaryOp::Sub, size, self.number(&rax, size)?, old);
+        *self.flags_mut() = difference.flags;
+        match difference.bits {
+            0 => self.set_number(&op.first, size, given),
+            _ => self.set_number(&rax, size, old),
+        }
     }
 
     fn test_bit(&mut self, op: &Op, change: Option<BinaryOp>) -> Result<Option<u64>, Self::Stop> {

@@ -151,6 +151,9 @@ fn well_formed(kind: &InstKind) -> Verdict {
         Lea { src, .. } => {
             require!(matches!(src, Operand::Mem(_)), "`lea` needs an address");
         }
+        InstKind::Locked { dest, .. } => {
+            require!(matches!(dest, Operand::Mem(_)), "an atomic operation needs an address");
+        }
         Shift { size, count: Operand::Imm(count), .. } => {
             let bits = i64::from(size.bits());
             require!((0..bits).contains(count), "the count is not between 0 and {}", bits - 1);

@@ -193,6 +193,7 @@ impl<'a> File<'a> {
                 first.text != "["
                     && !is_operation(first)
                     && !select::is_repeat(first)
+                    && !select::is_lock(first)
                     && is_operation(second)
             }
             _ => false,

@@ -18,6 +18,10 @@ pub(super) fn is_repeat(word: &Token) -> bool {
     ["rep", "repe", "repz"].iter().any(|prefix| word.text.eq_ignore_ascii_case(prefix))
 }
 
+pub(super) fn is_lock(word: &Token) -> bool {
+    word.text.eq_ignore_ascii_case("lock")
+}
+
 /// The plain name and the constant that a name such as `cmpltps` stands for.
 fn comparison(name: &str) -> Option<(String, i64)> {
     let rest = name.strip_prefix("cmp")?;
@@ -33,7 +37,15 @@ fn is_arithmetic(action: Action) -> bool {
 }
 
 impl<'a> File<'a> {
-    pub(super) fn instruction(&mut self, word: Token<'a>, cursor: &mut Cursor<'_, 'a>) -> Reading {
+    pub(super) fn instruction(
+        &mut self,
+        mut word: Token<'a>,
+        cursor: &mut Cursor<'_, 'a>,
+    ) -> Reading {
+        if is_lock(&word) {
+            self.emit(&[crate::LOCK_PREFIX], 1)?;
+            word = cursor.word("an instruction")?;
+        }
         let mut name = word.text.to_ascii_lowercase();
         if is_repeat(&word) {
             name = format!("rep {}", cursor.word("an instruction")?.text.to_ascii_lowercase());

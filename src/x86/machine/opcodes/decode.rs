@@ -37,6 +37,8 @@ pub(in crate::machine) fn decode(bytes: &[u8], address: u64) -> Option<Instructi
             ADDRESS_SIZE => has_short_address = true,
             // Long no-ops have this prefix, which chooses a segment and does nothing.
             0x2e => {}
+            // With one processor, every instruction is atomic.
+            crate::LOCK_PREFIX => {}
             byte => break byte,
         }
     };

@@ -67,6 +67,8 @@ impl Table {
         self.exact("nop", Action::Nop, Dword, "90", "");
         self.sized("xchg", Action::Exchange, ALL, "87", "r rm");
         self.sized("xchg", Action::Exchange, ALL, "87", "rm r");
+        self.sized("xadd", Action::Integer(IntegerOp::ExchangeAdd), ALL, "0f c1", "rm r");
+        self.sized("cmpxchg", Action::Integer(IntegerOp::CompareExchange), ALL, "0f b1", "rm r");
         for (code, operand) in [("50", "+r"), ("ff /6", "rm"), ("6a", "i8"), ("68", "i")] {
             self.exact("push", Action::Push, Qword, code, operand);
         }
