@@ -17,6 +17,7 @@ mod assignment;
 mod atomics;
 mod attributes;
 mod calls;
+mod cleanups;
 mod debug;
 mod declarations;
 mod enums;
@@ -33,9 +34,11 @@ mod statements;
 mod tags;
 mod transparent;
 mod types;
+mod variable_arrays;
 
 use globals::Declared;
 use rustc_hash::{FxHashMap, FxHashSet};
+use variable_arrays::Lengths;
 
 use crate::framework::{Context, Diagnostic, Span, Symbol};
 use crate::lang::c::typed::{Binding, Expr, Function, Program, Record};
@@ -58,6 +61,7 @@ pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
         functions: Vec::new(),
         frame: None,
         automatic: Vec::new(),
+        lengths: Lengths::default(),
         evaluation: Evaluation::Running,
     };
     let outline = checker.cx.settings.debug_folder.is_some().then(|| debug::Outline::of(&program));
@@ -87,6 +91,7 @@ struct Checker<'a> {
     frame: Option<Frame>,
     /// The parameters and locals in `names`, which are taken out when their function ends.
     automatic: Vec<Ident>,
+    lengths: Lengths,
     evaluation: Evaluation,
 }
 

@@ -35,6 +35,8 @@ pub mod flatten_initialisers {
             Initialise(name, raw!(init)) => {
                 Initialise(name, rewrite_init(init, locals[&name], layouts, locals))
             }
+            Introduce(_) => unreachable!("`lower-variable-arrays` has removed this"),
+            Defer(_) => unreachable!("`run-cleanups` has removed this"),
             Assembly(..) | Asm => unreachable!("`c-supported` has no inline assembly"),
         }
     }

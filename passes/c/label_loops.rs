@@ -87,7 +87,13 @@ pub mod label_loops {
         around.exits.push(None);
         around.nexts.push(None);
         let mut body = rewrite!(body);
-        body.extend(around.nexts.pop().flatten().map(|label| Label(label)));
+        if let Some(label) = around.nexts.pop().flatten() {
+            // A `continue` leaves the scope of what the body declares.
+            if body.iter().any(|stmt| matches!(stmt.kind, labelled::StmtKind::Declare { .. })) {
+                body = vec![Scope(body, [])];
+            }
+            body.push(Label(label));
+        }
         (body, around.exits.pop().flatten().map(|label| Label(label)))
     }
 

@@ -22,6 +22,7 @@ mod lower_atomics;
 mod lower_int128;
 mod lower_long_double;
 mod lower_to_tac;
+mod lower_variable_arrays;
 mod make_conversions_explicit;
 mod outline_assembly;
 mod parse_c;
@@ -29,6 +30,7 @@ mod preprocess;
 mod refuse_unsupported;
 mod remove_unused_declarations;
 mod resolve_names;
+mod run_cleanups;
 
 pub use apply_pragmas::ApplyPragmas;
 pub use check_cases::CheckCases;
@@ -43,6 +45,7 @@ pub use lower_atomics::LowerAtomics;
 pub use lower_int128::LowerInt128;
 pub use lower_long_double::LowerLongDouble;
 pub use lower_to_tac::LowerToTac;
+pub use lower_variable_arrays::LowerVariableArrays;
 pub use make_conversions_explicit::MakeConversionsExplicit;
 pub use outline_assembly::OutlineAssembly;
 pub use parse_c::ParseC;
@@ -50,6 +53,7 @@ pub use preprocess::{Preprocess, builtin_names};
 pub use refuse_unsupported::RefuseUnsupported;
 pub use remove_unused_declarations::RemoveUnusedDeclarations;
 pub use resolve_names::ResolveNames;
+pub use run_cleanups::RunCleanups;
 
 use crate::framework::{FrontEnd, Registry};
 use crate::lang::c::{CSettings, WarningSettings};
@@ -73,6 +77,8 @@ pub fn register(registry: Registry) -> Registry {
         .then::<RemoveUnusedDeclarations>()
         .then::<RefuseUnsupported>()
         .stop("validate")
+        .always::<LowerVariableArrays>()
+        .always::<RunCleanups>()
         .always::<OutlineAssembly>()
         .always::<LowerAtomics>()
         .always::<LowerLongDouble>()

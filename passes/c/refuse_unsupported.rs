@@ -23,7 +23,8 @@ pub fn refuse_unsupported(program: needed::Program, cx: &mut Context) -> support
     let globals = program.globals.iter().filter(|_| is_windows);
     let linux_only = globals.filter_map(|it| Some((it.name, linux_only(it)?))).collect();
     let layouts = Layouts::new(&program.records);
-    Inspector { layouts, linux_only, static_bytes: 0, frame_bytes: 0, cx }.visit_program(&program);
+    Inspector { layouts, is_windows, linux_only, static_bytes: 0, frame_bytes: 0, cx }
+        .visit_program(&program);
     int128::refuse_on_windows(&program, cx);
     let needed::Program { records, globals, functions, debug } = program;
     supported::Program { records, globals, functions, debug }
@@ -41,6 +42,7 @@ fn linux_only(global: &Global) -> Option<&'static str> {
 
 struct Inspector<'a> {
     layouts: Layouts,
+    is_windows: bool,
     /// The functions that the target lacks, each with its name for messages.
     linux_only: FxHashMap<Ident, &'static str>,
     static_bytes: u64,
@@ -98,6 +100,9 @@ impl Visit<'_> for Inspector<'_> {
         let passed = function.params.iter().map(|param| param.ty).chain([function.result]);
         passed.for_each(|ty| self.passed(ty, function.span));
         function.locals.iter().for_each(|local| self.reserve(local.ty));
+        if self.is_windows && function.locals.iter().any(|local| local.ty.has_variable_size()) {
+            self.refuse(function.span, "variable-length arrays are not supported on Windows");
+        }
         needed::walk_function(self, function);
         if self.frame_bytes > MAX_FRAME_BYTES {
             self.refuse(

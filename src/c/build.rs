@@ -126,6 +126,13 @@ impl typed::Expr {
     }
 }
 
+impl typed::Stmt {
+    /// `value;`.
+    pub fn eval(value: typed::Expr) -> Self {
+        Self { span: value.span, kind: typed::StmtKind::Eval { value } }
+    }
+}
+
 impl typed::Binding {
     /// A parameter or a local with no attributes.
     pub fn new(name: Ident, ty: Type) -> Self {

@@ -73,6 +73,8 @@ sic_core::languages! {
             TransparentUnion,
             /// `noinline`, `used` and the like.
             Flagged { flag: Flag },
+            /// The function is called with the address of a local, as the local's scope ends.
+            Cleanup { function: Var },
             /// `__asm__("name")`.
             LinkedAs { symbol: Symbol },
             /// As it is spelt. Whatever it is on may be declared, but neither defined nor used.
@@ -93,7 +95,12 @@ sic_core::languages! {
         enum Step {
             Pointer { qualifiers: Qualifiers },
             /// Only the array that a parameter is declared as may have `qualifiers`.
-            Array { length: Option<Box<Expr>>, qualifiers: Qualifiers },
+            Array {
+                length: Option<Box<Expr>>,
+                qualifiers: Qualifiers,
+                /// `[*]`, a variable length that a prototype does not state.
+                #[serde(default, skip_serializing_if = "is_default")] is_starred: bool,
+            },
             /// With an `Unknown` arity, it has `params` only in an old-style definition.
             Function { params: Vec<TypeName>, arity: Arity },
         }
@@ -330,6 +337,11 @@ sic_core::languages! {
             -Declare, -Define, -Assert,
             /// Gives a local its first value.
             Initialise { name: Var, init: Init },
+            /// Starts the scope of a variable or a `typedef` whose type holds a variable length. No
+            /// jump leads into the rest of this block. A variable-length array gets its storage here.
+            Introduce { name: Var },
+            /// Has `action` evaluated on every way out of the rest of this block.
+            Defer { action: Expr },
         }
 
         struct Expr { #[passed] ty: Type }
@@ -403,7 +415,7 @@ sic_core::languages! {
     /// The rules of `c-supported` hold. Pieces are in order, and do not overlap. A `long double` is
     /// only copied, passed and returned, as a record is.
     pub mod flat extends supported {
-        enum StmtKind { -Asm, -Assembly }
+        enum StmtKind { -Introduce, -Defer, -Asm, -Assembly }
         -AsmOperand;
         enum ExprKind { -Int128 }
         enum Init {

@@ -7,9 +7,9 @@ mod microsoft;
 use rustc_hash::FxHashMap;
 
 use super::flat::{Bits, Spot};
-use super::typed::{Member, Record};
-use super::{Integer, Kind, MAX_ALIGN, MAX_TYPE_DEPTH, Tag, Type};
-use sic_core::framework::Symbol;
+use super::typed::{Expr, Member, Record};
+use super::{BinaryOp, Integer, Kind, MAX_ALIGN, MAX_TYPE_DEPTH, Tag, Type};
+use sic_core::framework::{Span, Symbol};
 
 /// The largest record, in bytes. Sizes in bits then stay far from overflow.
 const MAX_RECORD_BYTES: u64 = 1 << 56;
@@ -96,6 +96,12 @@ impl Layouts {
             Kind::Record(_) => self.get(ty).map(|layout| layout.bytes),
             Kind::Void | Kind::Function(_) | Kind::Unsupported(_) => None,
         }
+    }
+
+    /// A `long` that gives the size in bytes, if that is variable.
+    pub fn variable_size(&self, ty: Type, span: Span) -> Option<Expr> {
+        let (count, each) = (ty.element_count(span)?, self.size(ty.fixed_element())?);
+        Some(count.combined(BinaryOp::Mul, Expr::int(each as i64, Type::LONG, span)))
     }
 
     /// The alignment of a type, or 1 if it has none.

@@ -20,6 +20,7 @@ pub mod literal;
 mod long_double;
 mod operators;
 mod print;
+mod regions;
 pub mod rules;
 mod settings;
 mod source;
@@ -40,6 +41,7 @@ pub use grammar::{
 pub use jumps::Jumps;
 pub use layout::{Field, Layout, Layouts};
 pub use long_double::LongDouble;
+pub use regions::Regions;
 pub use settings::CSettings;
 pub use source::{Expanded, Origin, Source, decode_leniently, encode_leniently};
 pub use surface::{BinaryOp, LogicalOp, UnaryOp};

@@ -159,6 +159,8 @@ impl Writer {
                 self.put("_Static_assert(").expr(cond).put(format_args!(", {message});"))
             }
             StmtKind::Initialise { name, init } => self.put(name).put(" := ").init(init).put(";"),
+            StmtKind::Introduce { name } => self.put(format_args!("introduce {name};")),
+            StmtKind::Defer { action } => self.put("defer ").expr(action).put(";"),
             StmtKind::Eval { value } => self.expr(value).put(";"),
             StmtKind::Return { value: None } => self.put("return;"),
             StmtKind::Return { value: Some(value) } => self.put("return ").expr(value).put(";"),

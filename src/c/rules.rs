@@ -120,7 +120,10 @@ pub fn composite(a: Type, b: Type) -> Option<Type> {
         }
         (Kind::Pointer(x), Kind::Pointer(y)) => composite(x, y)?.pointer(),
         (Kind::Array(x, m), Kind::Array(y, n)) if m.zip(n).is_none_or(|(m, n)| m == n) => {
-            composite(x, y)?.array(m.or(n))
+            match a.variable_length().or(b.variable_length()).filter(|_| m.or(n).is_none()) {
+                Some(length) => composite(x, y)?.variable_array(length),
+                None => composite(x, y)?.array(m.or(n)),
+            }
         }
         (Kind::Function(x), Kind::Function(y)) => Type::function(composite_signature(x, y)?),
         _ => return None,

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod spelling;
+mod variable;
 mod wire;
 
 use std::hash::{Hash, Hasher};
@@ -27,7 +28,7 @@ pub enum Kind {
     Integer(Integer),
     Floating(Floating),
     Pointer(Type),
-    /// Its element, and its length if that is known.
+    /// Its element, and its length if that is known and constant.
     Array(Type, Option<u64>),
     Function(&'static Signature),
     Record(Tag),
@@ -107,16 +108,20 @@ struct Key {
     kind: Kind,
     qualifiers: Qualifiers,
     enumeration: Option<Ident>,
+    /// For a variable-length array, the local that holds its length.
+    length: Option<Ident>,
 }
 
 struct Node {
     key: Key,
     depth: u32,
     parts: u32,
+    is_variably_modified: bool,
 }
 
 const fn basic(kind: Kind) -> Node {
-    Node { key: Key { kind, qualifiers: Qualifiers::NONE, enumeration: None }, depth: 0, parts: 1 }
+    let key = Key { kind, qualifiers: Qualifiers::NONE, enumeration: None, length: None };
+    Node { key, depth: 0, parts: 1, is_variably_modified: false }
 }
 
 /// `void`, the integers and the floating types, which are made without taking a lock.
@@ -190,8 +195,10 @@ impl Type {
         *TYPES.lock().expect(UNPOISONED).entry(key).or_insert_with(|| {
             let inner = key.kind.inner_types();
             let depth = inner.clone().map(|ty| ty.0.depth + 1).max().unwrap_or(0);
+            let is_variably_modified =
+                key.length.is_some() || inner.clone().any(Type::is_variably_modified);
             let parts = inner.map(|ty| ty.0.parts).fold(1, u32::saturating_add);
-            Type(Box::leak(Box::new(Node { key, depth, parts })))
+            Type(Box::leak(Box::new(Node { key, depth, parts, is_variably_modified })))
         })
     }
 
@@ -226,11 +233,25 @@ impl Type {
         self.with_qualifiers(Qualifiers::NONE)
     }
 
+    /// The same type, derived from what `replace` makes of its target, its element or its result.
+    pub fn with_inner(self, replace: impl FnOnce(Type) -> Type) -> Type {
+        let kind = match self.kind() {
+            Kind::Pointer(target) => Kind::Pointer(replace(target)),
+            Kind::Array(element, length) => Kind::Array(replace(element), length),
+            Kind::Function(Signature { result, params, arity }) => {
+                let (result, params) = (replace(*result), params.clone());
+                return Type::function(Signature { result, params, arity: *arity });
+            }
+            _ => return self,
+        };
+        Type::intern(Key { kind, ..self.0.key })
+    }
+
     fn with_qualifiers(self, qualifiers: Qualifiers) -> Type {
         match self.kind() {
             _ if qualifiers == self.qualifiers() => self,
             Kind::Function(_) => self,
-            Kind::Array(element, length) => element.with_qualifiers(qualifiers).array(length),
+            Kind::Array(..) => self.with_inner(|element| element.with_qualifiers(qualifiers)),
             kind if qualifiers == Qualifiers::NONE && self.enum_tag().is_none() => Type::new(kind),
             _ => Type::intern(Key { qualifiers, ..self.0.key }),
         }

@@ -141,11 +141,11 @@ fn declarations_that_break_a_constraint() {
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
     let while_checking = [
-        "int a[n];",
+        "struct { int a[n]; } a;",
         "_Complex double b;",
         "_Atomic int c;",
         "_Float128 d;",
-        "int e __attribute__((cleanup(f)));",
+        "static int e __attribute__((cleanup(f)));",
         "typedef int v __attribute__((vector_size(16))); v g;",
         "struct s { _Atomic int n; }; sizeof(struct s);",
         "__builtin_frame_address(1);",
@@ -156,7 +156,6 @@ fn what_is_not_supported_is_refused_by_name() {
     let others = [
         "#pragma weak f",
         "_Thread_local int t;",
-        "int f(int n, int a[n][n]) { return **a; }",
         "int f(void); int x = f();",
         "char big[1L << 31];",
     ];

@@ -17,8 +17,12 @@ use crate::support::{Folder, Ran, ran, repository};
 const HEADERS: &str = "/usr/include/x86_64-linux-gnu:/usr/include";
 
 /// The programs in C that need more of the library than the machine has, and what it says it lacks.
-const BEYOND_THE_MACHINE: [(&str, &str); 3] =
-    [("arithmetic.c", "`%a`"), ("literals.c", "`%a`"), ("hidden.c", "lacks: the C library's")];
+const BEYOND_THE_MACHINE: [(&str, &str); 4] = [
+    ("stack.c", "lacks: the C library's"),
+    ("arithmetic.c", "`%a`"),
+    ("literals.c", "`%a`"),
+    ("hidden.c", "lacks: the C library's"),
+];
 
 /// A command of sic that finds no tool at all.
 fn sic(folder: &Folder, line: &str) -> Command {

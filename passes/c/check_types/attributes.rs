@@ -4,7 +4,7 @@ use super::types::Described;
 use super::{Checked, Checker};
 use crate::framework::{Span, Symbol};
 use crate::lang::c::jumping::Attribute;
-use crate::lang::c::{Flags, Integer, Kind, MAX_ALIGN, Qualifiers, Type};
+use crate::lang::c::{Flags, Ident, Integer, Kind, MAX_ALIGN, Qualifiers, Type};
 use crate::symbol;
 
 #[derive(Clone, Copy, Default)]
@@ -21,6 +21,7 @@ pub struct Attributes {
     pub transparent: bool,
     pub flags: Flags,
     pub symbol: Option<Symbol>,
+    pub cleanup: Option<Ident>,
     pub unsupported: Option<Symbol>,
 }
 
@@ -32,7 +33,8 @@ impl Attributes {
 
     /// An attribute that cannot be honoured on a variable or a function.
     pub fn unsupported_outside_records(self) -> Option<Symbol> {
-        self.unsupported.or(self.packed.then(|| symbol!("__attribute__((packed))")))
+        let cleanup = self.cleanup.map(|_| symbol!("__attribute__((cleanup))"));
+        self.unsupported.or(cleanup).or(self.packed.then(|| symbol!("__attribute__((packed))")))
     }
 }
 
@@ -62,6 +64,7 @@ impl Checker<'_> {
                 Attribute::MayAlias => all.may_alias = true,
                 Attribute::TransparentUnion => all.transparent = true,
                 Attribute::Imported => all.imported = true,
+                Attribute::Cleanup { function } => all.cleanup = Some(function),
                 Attribute::LinkedAs { symbol } => all.symbol = Some(symbol),
                 Attribute::Unsupported { name } => all.unsupported = Some(name),
             }

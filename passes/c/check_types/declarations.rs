@@ -25,16 +25,17 @@ impl Checker<'_> {
         block: &mut Block,
     ) -> Checked<()> {
         let (storage, inline) = (specifiers.storage, specifiers.inline);
+        let outer = self.lengths.pending.len();
         let base = self.specifiers(specifiers)?;
+        self.evaluate_lengths(outer, block);
         for mut declarator in declarators {
             let (Some(name), span) = (declarator.name, declarator.span) else { continue };
-            let declared = self.derive(base, &mut declarator, Role::Other).and_then(|described| {
-                self.declare(
-                    Declaration { name, described, storage, inline, span },
-                    declarator.init,
-                )
+            // What is wrong has been reported, and the other declarators are still checked.
+            _ = self.derive(base, &mut declarator, Role::Other).and_then(|described| {
+                self.evaluate_lengths(outer, block);
+                let declaration = Declaration { name, described, storage, inline, span };
+                self.declare(declaration, declarator.init, block)
             });
-            block.extend(declared.ok().flatten().map(|kind| Stmt { kind, span }));
         }
         Ok(())
     }
@@ -43,8 +44,12 @@ impl Checker<'_> {
         &mut self,
         declaration: Declaration,
         init: Option<written::Initialiser>,
-    ) -> Checked<Option<StmtKind>> {
+        block: &mut Block,
+    ) -> Checked<()> {
         let Declaration { name, described, storage, inline, span } = declaration;
+        if described.ty.is_variably_modified() {
+            block.push(self.introduce(&declaration)?);
+        }
         let (is_function, is_typedef) =
             (described.ty.as_function().is_some(), storage == Some(Storage::Typedef));
         if inline && (!is_function || is_typedef) {
@@ -70,17 +75,19 @@ impl Checker<'_> {
         {
             self.global(declaration, init)?;
         } else {
-            return self.local(declaration, init);
+            self.local(declaration, init, block)?;
         }
-        Ok(None)
+        Ok(())
     }
 
     fn local(
         &mut self,
         declaration: Declaration,
         init: Option<written::Initialiser>,
-    ) -> Checked<Option<StmtKind>> {
-        let Declaration { name, described, storage, span, .. } = declaration;
+        block: &mut Block,
+    ) -> Checked<()> {
+        let Declaration { name, mut described, storage, span, .. } = declaration;
+        let cleanup = described.attributes.cleanup.take();
         let (attributes, is_register) = (described.attributes, storage == Some(Storage::Register));
         self.refuse_attribute(attributes.unsupported_outside_records(), span)?;
         self.require(attributes.symbol.is_none(), span, "inline assembly is not supported")?;
@@ -92,11 +99,11 @@ impl Checker<'_> {
         let align = self.alignment(described, span)?;
         let mut ty = described.ty;
         if init.is_none() || ty.element().is_none() {
-            self.size(ty, span)?;
+            self.require_complete(ty, span)?;
         }
         self.declare_automatic(name, ty, is_register);
         let init = init.map(|init| self.initialiser(&mut ty, init)).transpose();
-        if self.layouts.size(ty).is_none() {
+        if self.layouts.size(ty.fixed_element()).is_none() {
             self.names.remove(&name);
         } else if let Some(frame) = &mut self.frame {
             frame.locals.push(Binding { name, ty, align });
@@ -106,7 +113,11 @@ impl Checker<'_> {
         if let Ok(Some(init)) = &init {
             self.note_constant(name, ty, init);
         }
-        Ok(init?.map(|init| StmtKind::Initialise { name, init }))
+        block.extend(init?.map(|init| Stmt { kind: StmtKind::Initialise { name, init }, span }));
+        if let Some(function) = cleanup {
+            block.push(Stmt { kind: self.cleanup(function, name, span)?, span });
+        }
+        Ok(())
     }
 
     pub(super) fn declare_automatic(&mut self, name: Ident, ty: Type, is_register: bool) {

@@ -6,8 +6,9 @@ use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{Constant, Evaluator, Ident, Integer, Kind, Type, rules};
 
 impl Checker<'_> {
-    /// Checks an expression that may be only an lvalue, whose value is not read.
-    pub(super) fn expr(&mut self, expr: written::Expr) -> Checked<Expr> {
+    /// Checks an expression that may be only an lvalue, whose value is not read. The variable
+    /// lengths in its types are left pending.
+    pub(super) fn bare_expr(&mut self, expr: written::Expr) -> Checked<Expr> {
         use written::ExprKind as Written;
         let span = expr.span;
         let node = |kind, ty| Ok(Expr { kind, ty, span });
@@ -54,17 +55,20 @@ impl Checker<'_> {
             Written::Call { callee, args } => self.call(*callee, args, span),
             Written::Cast { to, operand } => self.cast(*to, *operand, span),
             Written::SizeOf { operand } => {
-                self.type_of(*operand).and_then(|ty| self.size_of(ty, span))
+                let operand = self.measured(*operand)?;
+                let is_evaluated = operand.ty.has_variable_size();
+                let ty = if is_evaluated { self.evaluate_operand(operand) } else { operand.ty };
+                self.size_of(ty, span)
             }
             Written::SizeOfType { of } => self.type_name(*of).and_then(|ty| self.size_of(ty, span)),
             Written::AlignOf { of } => {
                 let ty = self.type_name(*of)?;
-                self.size(ty, span)
-                    .map(|_| Expr::int(self.layouts.align(ty).into(), self.size_type(), span))
+                self.require_complete(ty, span)
+                    .map(|()| Expr::int(self.layouts.align(ty).into(), self.size_type(), span))
             }
             Written::AlignOfExpr { operand } => {
                 let operand = self.measured(*operand)?;
-                self.size(operand.ty, span)?;
+                self.require_complete(operand.ty, span)?;
                 Ok(Expr::int(self.align_of(&operand).into(), self.size_type(), span))
             }
             Written::IsConstant { operand } => {
@@ -73,6 +77,8 @@ impl Checker<'_> {
             }
             Written::CompoundLiteral { of, init } => {
                 let mut ty = self.type_name(*of)?;
+                let message = "a compound literal cannot have a variable length";
+                self.require(!ty.has_variable_size(), span, message)?;
                 node(ExprKind::Literal { init: self.initialiser(&mut ty, *init)? }, ty)
             }
             Written::Generic { control, associations } => {
@@ -174,9 +180,10 @@ impl Checker<'_> {
         Ok(Expr { kind: ExprKind::Var { name }, ty, span })
     }
 
-    /// The type of the operand of `sizeof` or `typeof`.
+    /// The type of the operand of `typeof`.
     pub(super) fn type_of(&mut self, expr: written::Expr) -> Checked<Type> {
-        self.measured(expr).map(|expr| expr.ty)
+        let expr = self.measured(expr)?;
+        Ok(if expr.ty.is_variably_modified() { self.evaluate_operand(expr) } else { expr.ty })
     }
 
     fn measured(&mut self, expr: written::Expr) -> Checked<Expr> {
@@ -186,6 +193,9 @@ impl Checker<'_> {
     }
 
     fn size_of(&mut self, ty: Type, span: Span) -> Checked<Expr> {
+        if let Some(size) = self.variable_size(ty, span)? {
+            return Ok(size.converted(self.size_type()));
+        }
         Ok(Expr::int(self.size(ty, span)? as i64, self.size_type(), span))
     }
 

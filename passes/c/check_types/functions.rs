@@ -50,19 +50,14 @@ impl Checker<'_> {
             let known = self.globals[index].global.ty.as_function().ok_or(Failed)?;
             statements = self.receive_promoted(&mut params, known, &mut frame, span)?;
         }
+        self.evaluate_lengths(0, &mut statements);
         self.frame = Some(frame);
         statements.extend(self.block(body));
         let locals = self.frame.take().map(|frame| frame.locals).unwrap_or_default();
-        self.functions.push(Function {
-            name,
-            params,
-            variadic,
-            result,
-            locals,
-            body: statements,
-            span,
-            end_span,
-        });
+        let mut function =
+            Function { name, params, variadic, result, locals, body: statements, span, end_span };
+        self.finish_lengths(&mut function);
+        self.functions.push(function);
         Ok(())
     }
 

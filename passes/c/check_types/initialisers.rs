@@ -24,6 +24,9 @@ impl Checker<'_> {
     /// Checks the initialiser of an object of type `ty`, and gives an array its length if it has none.
     pub(super) fn initialiser(&mut self, ty: &mut Type, init: Initialiser) -> Checked<Init> {
         let span = span_of(&init);
+        if ty.has_variable_size() {
+            return self.variable_initialiser(&init, span);
+        }
         self.size(ty.element().unwrap_or(*ty), span)?;
         let init = match init {
             Initialiser::Value { value } => {

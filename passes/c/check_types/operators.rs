@@ -59,8 +59,8 @@ impl Checker<'_> {
         let typing = rules::binary(op, left, right).filter(|_| targets_agree);
         let typing = typing.ok_or_else(|| self.mismatch(op.text(), left, right, span))?;
         if let Some(target) = left.target().filter(|_| !op.is_comparison()) {
-            self.size(target, span)?;
-            right.target().map(|target| self.size(target, span)).transpose()?;
+            self.require_complete(target, span)?;
+            right.target().map(|target| self.require_complete(target, span)).transpose()?;
         }
         Ok(typing.result)
     }

@@ -4,20 +4,24 @@ use super::attributes::Attributes;
 use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::{Span, Symbol};
 use crate::lang::c::jumping::{Base, Declarator, Specifiers, Step, Storage, TypeName, Visit};
+use crate::lang::c::typed::Expr;
 use crate::lang::c::{
     Arity, Kind, MAX_TYPE_DEPTH, MAX_TYPE_PARTS, Qualifiers, Signature, Type, Warning,
 };
-use crate::symbol;
 
 /// What a declarator declares, where that changes what its first step may be.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Parameter,
-    /// A later step of a parameter.
-    InsideParameter,
     Member,
     Definition,
     Other,
+}
+
+/// The length of an array.
+enum Length {
+    Constant(u64),
+    Variable(Expr),
 }
 
 /// What specifiers say of the type, or they and a declarator.
@@ -87,14 +91,14 @@ impl Checker<'_> {
         // Wherever `may_alias` stands, it goes on every level. More of it can do no harm.
         let (mut ty, span) = (attributes.aliasing(base.ty), declarator.span);
         for (index, step) in declarator.steps.drain(..).enumerate().rev() {
-            let role = match role {
-                _ if index == 0 => role,
-                Role::Parameter => Role::InsideParameter,
-                _ => Role::Other,
-            };
+            let role = if index == 0 { role } else { Role::Other };
             ty = match step {
                 Step::Pointer { qualifiers } => self.qualify(ty.pointer(), qualifiers, span)?,
-                Step::Array { length, qualifiers } => {
+                Step::Array { is_starred: true, .. } if role != Role::Parameter => {
+                    self.require_complete(ty, span)?;
+                    self.variable_array(ty, None, span)?
+                }
+                Step::Array { length, qualifiers, .. } => {
                     self.array(ty, length, qualifiers, role, span)?
                 }
                 Step::Function { params, arity } => {
@@ -122,7 +126,7 @@ impl Checker<'_> {
     ) -> Checked<Type> {
         let unsupported = self.unsupported(element);
         if unsupported.is_none() {
-            self.size(element, span)?;
+            self.require_complete(element, span)?;
         }
         let is_flexible = self.layouts.get(element).is_some_and(|layout| layout.is_flexible);
         self.require(
@@ -130,38 +134,40 @@ impl Checker<'_> {
             span,
             "an array cannot hold structs that end with an array of no length",
         )?;
+        let mut effects = Effects(false);
+        length.iter().for_each(|length| effects.visit_expr(length));
         let length = length.map(|length| self.length(*length, role)).transpose()?;
         if role == Role::Parameter {
+            // The length says nothing of a pointer, but it is still evaluated.
+            if let (Some(Length::Variable(length)), true) = (length, effects.0) {
+                self.lengths.pending.push(length);
+            }
             return Ok(element.pointer().qualified(qualifiers));
         }
-        let ty = element.array(length.flatten());
         match (unsupported, length) {
             (Some(name), _) => Ok(Type::new(Kind::Unsupported(name))),
-            (_, Some(None)) => Ok(Type::new(Kind::Unsupported(symbol!("variable-length array")))),
-            (_, Some(_)) => self.size(ty, span).map(|_| ty),
-            (_, None) => Ok(ty),
+            (_, Some(Length::Variable(length))) => self.variable_array(element, Some(length), span),
+            (_, Some(Length::Constant(count))) => {
+                let ty = element.array(Some(count));
+                self.require_complete(ty, span).map(|()| ty)
+            }
+            (_, None) => Ok(element.array(None)),
         }
     }
 
-    /// The length of an array. It is nothing if it varies, which only a parameter's may.
-    fn length(&mut self, length: written::Expr, role: Role) -> Checked<Option<u64>> {
-        let mut effects = Effects(false);
-        effects.visit_expr(&length);
-        let length = self.evaluated(Evaluation::Never, |this| this.integer(length))?;
+    fn length(&mut self, length: written::Expr, role: Role) -> Checked<Length> {
+        // A parameter's length is checked before its function is entered.
+        let is_running = self.frame.is_some() && self.evaluation == Evaluation::Running;
+        let when = if is_running { Evaluation::Running } else { Evaluation::Never };
+        let length = self.evaluated(when, |this| this.integer(length))?;
         match self.integer_value(&length) {
-            Some(count @ 1..) => Ok(Some(count as u64)),
+            Some(count @ 1..) => Ok(Length::Constant(count as u64)),
             // The system's headers still spell some flexible members so.
-            Some(0) if role == Role::Member => Ok(Some(0)),
+            Some(0) if role == Role::Member => Ok(Length::Constant(0)),
             Some(_) => {
                 Err(self.fail(length.span, "the length of an array must be a positive integer"))
             }
-            None if matches!(role, Role::Parameter | Role::InsideParameter) && !effects.0 => {
-                Ok(None)
-            }
-            None => Err(self.fail(
-                length.span,
-                "this length is not constant, and variable-length arrays are not supported",
-            )),
+            None => Ok(Length::Variable(length)),
         }
     }
 
@@ -183,10 +189,18 @@ impl Checker<'_> {
         }
         let (outer, is_alone) = (self.automatic.len(), params.len() == 1 && arity == Arity::Fixed);
         let mut types = Vec::with_capacity(params.len());
+        let (count, pending) = (self.lengths.count, self.lengths.pending.len());
         for param in params {
             let (name, span) = (param.declarator.name, param.declarator.span);
             let is_register = param.specifiers.storage == Some(Storage::Register);
-            let ty = self.unnamed_type(param, Role::Parameter)?;
+            let is_starred = |step: &Step| matches!(step, Step::Array { is_starred: true, .. });
+            let has_star =
+                role == Role::Definition && param.declarator.steps.iter().any(is_starred);
+            self.require(!has_star, span, "`[*]` can stand only in a prototype")?;
+            self.lengths.prototypes += 1;
+            let ty = self.unnamed_type(param, Role::Parameter);
+            self.lengths.prototypes -= 1;
+            let ty = ty?;
             let ty = match ty.kind() {
                 _ if ty == Type::VOID && is_alone && name.is_none() => break,
                 Kind::Void => return Err(self.fail(span, "a parameter cannot be `void`")),
@@ -194,10 +208,15 @@ impl Checker<'_> {
                 _ => ty,
             };
             name.into_iter().for_each(|name| self.declare_automatic(name, ty, is_register));
-            types.extend((arity != Arity::Unknown).then(|| ty.unqualified()));
+            types.extend(
+                (arity != Arity::Unknown).then(|| ty.unqualified().without_variable_lengths()),
+            );
         }
         if role != Role::Definition {
             self.forget_automatic(outer);
+            // The lengths in a prototype are never evaluated.
+            self.lengths.count = count;
+            self.lengths.pending.truncate(pending);
         }
         Ok(Type::function(Signature { result: result.unqualified(), params: types, arity }))
     }

@@ -80,6 +80,8 @@ impl Visit<'_> for Finder {
     fn visit_expr(&mut self, expr: &Expr) {
         self.uses.clear();
         self.uses = match &expr.kind {
+            // In `((int (*)[n])p)[i]`, the cast keeps the length that the indexing then reads.
+            ExprKind::Var { name } if name.is_length() => Uses::default(),
             ExprKind::Var { .. } => variable(expr).map(|it| (it, Use::Read)).into_iter().collect(),
             ExprKind::AddressOf { place: lvalue } if variable(lvalue).is_some() => Uses::default(),
             ExprKind::Binary { left, right, .. } => {

@@ -83,6 +83,7 @@ impl Parser<'_> {
             "returns_twice" => Attribute::Flagged { flag: Flag::ReturnsTwice },
             // sic never has the linker drop unused sections, so to keep it in the object is enough.
             "used" | "retain" => Attribute::Flagged { flag: Flag::Used },
+            "cleanup" => Attribute::Cleanup { function: self.parenthesised(Parser::name)? },
             "may_alias" => Attribute::MayAlias,
             "transparent_union" => Attribute::TransparentUnion,
             "gnu_inline" => Attribute::GnuInline,

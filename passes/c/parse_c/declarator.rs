@@ -151,10 +151,8 @@ impl Parser<'_> {
             // As gcc does, this passes over any attributes here.
             self.qualifiers(&mut qualifiers, &mut Vec::new())?;
             self.eat(Fixed::Static);
-            if self.fixed(1) == Some(Fixed::CloseBracket) {
-                self.eat(Fixed::Star);
-            }
         }
+        let is_starred = self.fixed(1) == Some(Fixed::CloseBracket) && self.eat(Fixed::Star);
         let has_length = !self.at(Fixed::CloseBracket);
         let length = has_length.then(|| self.nested(Parser::assignment)).transpose()?;
         self.expect(Fixed::CloseBracket)?;
@@ -163,7 +161,7 @@ impl Parser<'_> {
                 self.refuse(length.span, "the length of an array must be a positive integer")
             );
         }
-        Ok(Step::Array { length: length.map(Box::new), qualifiers })
+        Ok(Step::Array { length: length.map(Box::new), qualifiers, is_starred })
     }
 
     fn parameters(&mut self) -> Parsed<Step> {

@@ -21,10 +21,9 @@ pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_S
 
 /// What programs and headers are told of this compiler. `__OPTIMIZE__` is never among it: headers
 /// take that as permission to write functions in inline assembly.
-const PREDEFINED: [&str; 7] = [
+const PREDEFINED: [&str; 6] = [
     "-D__sic__",
     "-D__STDC_NO_COMPLEX__",
-    "-D__STDC_NO_VLA__",
     // Without these, Linux's headers swap bytes with inline assembly.
     "-D__HAVE_BUILTIN_BSWAP32__",
     "-D__HAVE_BUILTIN_BSWAP64__",
@@ -111,6 +110,7 @@ fn configure<'a>(command: &mut Command, file: &'a MainFile, settings: &Settings)
     if !file.is_preprocessed() {
         command.args(&c.macros).args(&c.cpp_options);
     }
+    command.args((settings.target.os == Os::Windows).then_some("-D__STDC_NO_VLA__"));
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.
     command.arg("-Wp,-U_FORTIFY_SOURCE");
     for included in &c.include_folders {

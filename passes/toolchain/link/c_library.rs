@@ -18,7 +18,7 @@ const FUNCTIONS: &str = "\
     pipe dup dup2 fork execvp wait waitpid kill alarm pause sigaction sigemptyset sigaddset \
     setitimer getrusage getcwd chdir mkdir rmdir opendir readdir closedir fcntl ioctl mprotect \
     sysconf localtime_r gmtime_r drand48 srand48 getc_unlocked getchar_unlocked putc_unlocked \
-    putchar_unlocked __sigsetjmp _longjmp siglongjmp vfork";
+    putchar_unlocked __sigsetjmp _longjmp siglongjmp vfork getcontext setcontext";
 
 /// The same for <math.h>, where each has a form for `float` too.
 const MATHEMATICS: &str = "acosh asinh atanh expm1 frexp ilogb ldexp log1p logb modf scalbn scalbln \

@@ -58,6 +58,7 @@ impl Writer {
                 Attribute::TransparentUnion => self.put("transparent_union"),
                 Attribute::Imported => self.put("dllimport"),
                 Attribute::Mode { bytes } => self.put(format_args!("bytes({bytes})")),
+                Attribute::Cleanup { function } => self.put(format_args!("cleanup({function})")),
                 Attribute::LinkedAs { symbol } => self.put(format_args!("asm({symbol:?})")),
                 Attribute::Unsupported { name } => self.put(name),
             };
@@ -92,9 +93,12 @@ impl Writer {
     fn suffix(&mut self, step: &Step) -> &mut Self {
         match step {
             Step::Pointer { .. } => self,
-            Step::Array { length, qualifiers } => {
-                self.put("[").put(qualifiers).maybe(length).put("]")
-            }
+            Step::Array { length, qualifiers, is_starred } => self
+                .put("[")
+                .put(qualifiers)
+                .put(if *is_starred { "*" } else { "" })
+                .maybe(length)
+                .put("]"),
             Step::Function { params, arity } => {
                 self.put("(").each(params, |this, param| _ = this.type_name(param)).put(match arity
                 {

@@ -26,7 +26,11 @@ impl Type {
                 return target.around(inner, numbered);
             }
             Kind::Array(element, length) => {
-                let length = length.map(|length| length.to_string()).unwrap_or_default();
+                let length = match self.variable_length() {
+                    Some(local) if numbered => local.to_string(),
+                    Some(_) => "*".to_owned(),
+                    None => length.map(|length| length.to_string()).unwrap_or_default(),
+                };
                 return element.around(format!("{inner}[{length}]"), numbered);
             }
             Kind::Function(signature) => {

@@ -13,7 +13,10 @@ fn write(ty: Type) -> String {
     let kind = match (ty.kind(), ty.enum_tag()) {
         (Kind::Integer(which), Some(tag)) => format!("enum {tag} {}", which.name()),
         (Kind::Pointer(target), _) => format!("*{}", write(target)),
-        (Kind::Array(element, None), _) => format!("[]{}", write(element)),
+        (Kind::Array(element, None), _) => match ty.variable_length() {
+            Some(length) => format!("[{length}]{}", write(element)),
+            None => format!("[]{}", write(element)),
+        },
         (Kind::Array(element, Some(length)), _) => format!("[{length}]{}", write(element)),
         (Kind::Function(Signature { result, params, arity }), _) => {
             let mut params: Vec<String> = params.iter().copied().map(write).collect();
@@ -65,9 +68,13 @@ impl<'a> Reader<'a> {
         } else if self.eat("[]") {
             Some(self.ty(depth)?.array(None))
         } else if self.eat("[") {
-            let length = self.up_to(&[']']).parse().ok()?;
+            let length = self.up_to(&[']']);
             self.eat("]");
-            Some(self.ty(depth)?.array(Some(length)))
+            let (element, local) = (self.ty(depth)?, Ident(Name::from(length.to_owned())));
+            match local.is_length() {
+                true => Some(element.variable_array(local)),
+                false => Some(element.array(Some(length.parse().ok()?))),
+            }
         } else if self.eat("fn(") {
             self.function(depth)
         } else if self.eat("struct ") {

@@ -110,6 +110,7 @@ impl<'a> Checker<'a> {
             require!(is_new, "`{name}` is declared twice");
             alignment(align)?;
         }
+        function.locals.iter().try_for_each(|local| self.variable_lengths(local.ty))?;
         function.params.iter().try_for_each(|param| self.passed(param.ty))?;
         function.locals.iter().try_for_each(|local| self.reserve(local.ty))?;
         if !function.result.is_void() {
@@ -123,7 +124,9 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// The size of a type, or that of the fixed elements of a variable-length array.
     pub fn size(&self, ty: Type) -> Result<u64, Violation> {
+        let ty = if self.stage < Stage::Flat { ty.fixed_element() } else { ty };
         self.layouts.size(ty).ok_or_else(|| Violation::new(format!("`{ty:#}` has no size")))
     }
 

@@ -28,6 +28,7 @@ impl Checker<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Verdict {
         let ty = type_of(expr);
         let verdict = self.infer(expr, ty).and_then(|due| {
+            self.variable_lengths(ty)?;
             require!(due.bare() == ty.bare(), "the type is `{ty:#}`, but should be `{due:#}`");
             Ok(())
         });
@@ -35,6 +36,19 @@ impl Checker<'_> {
             true => violation,
             false => violation.at(print::excerpt(expr), expr.span),
         })
+    }
+
+    /// Checks that a local holds each variable length in a type.
+    pub fn variable_lengths(&self, ty: Type) -> Verdict {
+        if !ty.is_variably_modified() {
+            return Ok(());
+        }
+        require!(self.stage < Stage::Flat, "`{ty:#}` has a variable length");
+        // The initialiser of a static local lies outside its function.
+        if let Some(length) = ty.variable_length().filter(|_| self.function.is_some()) {
+            require!(self.variables.get(&length) == Some(&Type::LONG), "`{length}` is no `long`");
+        }
+        ty.kind().inner_types().try_for_each(|inner| self.variable_lengths(inner))
     }
 
     /// Checks an operand whose context needs the type `wanted`.

@@ -23,7 +23,7 @@ impl Checker<'_> {
                 require!(self.locals.contains(name), "`{name}` is not a local");
                 self.initialiser(init, self.variables[name], false)
             }
-            StmtKind::Eval { value } => self.expr(value),
+            StmtKind::Eval { value } | StmtKind::Defer { action: value } => self.expr(value),
             StmtKind::Return { value } => {
                 require!(
                     value.is_none() == function.result.is_void(),
