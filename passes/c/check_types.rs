@@ -23,6 +23,7 @@ mod declarations;
 mod enums;
 mod expressions;
 mod folding;
+mod formats;
 mod functions;
 mod globals;
 mod initialisers;
@@ -42,15 +43,18 @@ use variable_arrays::Lengths;
 
 use crate::framework::{Context, Diagnostic, Span, Symbol};
 use crate::lang::c::typed::{Binding, Expr, Function, Program, Record};
-use crate::lang::c::{Ident, Layouts, Type, Warner, jumping as written};
+use crate::lang::c::{Ident, Layouts, Type, Warner, Warning, jumping as written};
 
 #[sic::pass(tolerates_errors, known_as("type checking", "semantic analysis"))]
 pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
+    let warner = Warner::new(cx);
     let mut checker = Checker {
-        warner: Warner::new(cx),
+        checks_formats: warner.wants(Warning::FORMAT),
+        warner,
         cx,
         names: FxHashMap::default(),
         constant_locals: FxHashMap::default(),
+        formats: FxHashMap::default(),
         enums: FxHashMap::default(),
         defined_tags: FxHashSet::default(),
         unsupported_records: FxHashMap::default(),
@@ -74,9 +78,12 @@ pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
 struct Checker<'a> {
     cx: &'a mut Context,
     warner: Warner,
+    checks_formats: bool,
     names: FxHashMap<Ident, Entity>,
     /// The locals that are `const` and start from a constant, with their values.
     constant_locals: FxHashMap<Ident, Expr>,
+    /// The functions that have the attribute `format`.
+    formats: FxHashMap<Ident, formats::Format>,
     enums: FxHashMap<Ident, Type>,
     /// The tags whose definitions have started.
     defined_tags: FxHashSet<Ident>,

@@ -31,6 +31,9 @@ mod refuse_unsupported;
 mod remove_unused_declarations;
 mod resolve_names;
 mod run_cleanups;
+mod warn_missing_returns;
+mod warn_uninitialised;
+mod warn_unused_variables;
 
 pub use apply_pragmas::ApplyPragmas;
 pub use check_cases::CheckCases;
@@ -54,6 +57,9 @@ pub use refuse_unsupported::RefuseUnsupported;
 pub use remove_unused_declarations::RemoveUnusedDeclarations;
 pub use resolve_names::ResolveNames;
 pub use run_cleanups::RunCleanups;
+pub use warn_missing_returns::WarnMissingReturns;
+pub use warn_uninitialised::WarnUninitialised;
+pub use warn_unused_variables::WarnUnusedVariables;
 
 use crate::framework::{FrontEnd, Registry};
 use crate::lang::c::{CSettings, WarningSettings};
@@ -70,12 +76,15 @@ pub fn register(registry: Registry) -> Registry {
         .then::<ResolveNames>()
         .then::<LabelLoops>()
         .then::<CheckLabels>()
+        .then::<WarnUnusedVariables>()
         .then::<CheckTypes>()
         .then::<CheckCases>()
         .then::<MakeConversionsExplicit>()
         .then::<EvaluateStatics>()
         .then::<RemoveUnusedDeclarations>()
         .then::<RefuseUnsupported>()
+        .then::<WarnMissingReturns>()
+        .then::<WarnUninitialised>()
         .stop("validate")
         .always::<LowerVariableArrays>()
         .always::<RunCleanups>()

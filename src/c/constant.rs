@@ -79,7 +79,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn truth(self, expr: &'a Expr) -> Option<bool> {
+    /// Whether `expr` is true, if it is constant.
+    pub fn truth(self, expr: &'a Expr) -> Option<bool> {
         Some(match self.value(expr)? {
             Int(value) => value != 0,
             Float(value) => value != 0.0,

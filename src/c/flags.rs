@@ -13,6 +13,10 @@ pub enum Flag {
     NoClone,
     NoIpa,
     Used,
+    /// A call of it does not return. Only warnings rely on this.
+    NoReturn,
+    /// It deserves no warning if nothing uses it.
+    Unused,
     /// `#pragma STDC FENV_ACCESS ON`: it may change the rounding mode, and test exception flags.
     FenvAccess,
     /// As `-fwrapv`, for one function.
@@ -24,12 +28,14 @@ pub enum Flag {
 }
 
 impl Flag {
-    const ALL: [Flag; 9] = [
+    const ALL: [Flag; 11] = [
         Flag::NoInline,
         Flag::AlwaysInline,
         Flag::NoClone,
         Flag::NoIpa,
         Flag::Used,
+        Flag::NoReturn,
+        Flag::Unused,
         Flag::FenvAccess,
         Flag::Wrapv,
         Flag::NoStrictAliasing,
@@ -80,6 +86,8 @@ impl fmt::Display for Flag {
             Flag::NoClone => "noclone",
             Flag::NoIpa => "noipa",
             Flag::Used => "used",
+            Flag::NoReturn => "noreturn",
+            Flag::Unused => "unused",
             Flag::FenvAccess => "fenv_access",
             Flag::Wrapv => "wrapv",
             Flag::NoStrictAliasing => "no_strict_aliasing",

@@ -69,6 +69,8 @@ sic_core::languages! {
             /// `dllimport`, which implies `extern`. The linker finds the way into the DLL.
             Imported,
             MayAlias,
+            /// The argument at `position` is a format for those from `values` on, counting from 1.
+            Format { is_scanf: bool, position: u32, values: u32 },
             /// A parameter of this union's type takes a value for any of its members.
             TransparentUnion,
             /// `noinline`, `used` and the like.

@@ -135,3 +135,119 @@ fn what_gcc_14_made_errors_compiles_when_it_is_permitted() {
                  incompatible-pointer-types int-conversion return-mismatch";
     assert_eq!(found, names.split(' ').map(|it| format!("warning [-W{it}]")).collect::<Vec<_>>());
 }
+
+/// Checks that `-Wall` warns of just the lines that end with `// !`, and that nothing is said
+/// without it. It returns the messages.
+fn marked_lines_are_warned_of(source: &str) -> String {
+    let folder = Folder::with("a.c", source);
+    assert_eq!(folder.sic_line("a.c --validate").stderr, "");
+    let messages = folder.sic_line("a.c --validate -Wall -Wextra -pedantic").stderr;
+    let places = messages.lines().filter_map(|line| line.split_once("--> a.c:"));
+    let lines: Vec<usize> =
+        places.map(|(_, place)| place.split(':').next().unwrap().parse().unwrap()).collect();
+    let marked = source.lines().enumerate().filter(|(_, line)| line.ends_with("// !"));
+    assert_eq!(lines, marked.map(|(index, _)| index + 1).collect::<Vec<_>>(), "{messages}");
+    messages
+}
+
+fn first(messages: &str) -> &str {
+    messages.split("\n\n").next().unwrap()
+}
+
+#[test]
+fn a_missing_return() {
+    let messages = marked_lines_are_warned_of(
+        r#"#include <assert.h>
+        _Noreturn void die(void); void stop(void) __attribute__((noreturn)); void exit(int);
+        int sign(int n) { if (n > 0) return 1; if (n < 0) return -1; } // !
+        int breaks(int n) { for (;;) if (n--) break; } // !
+        int no_default(int n) { switch (n) { case 0: return 1; } } // !
+        int jumps(int n) { if (n) goto out; return 0; out: ; } // !
+        int may_pass(int n) { assert(n); } // !
+        int dies(int n) { if (n > 1) die(); else if (n) stop(); else exit(1); }
+        int endless(int n) { while (1) if (n++) return n; }
+        int once(int n) { do { return n; } while (0); }
+        int cases(int n) { switch (n) { case 0: return 1; default: return 2; } }
+        int both(_Bool b) { switch (b) { case 0: return 1; case 1: return 2; } }
+        int asserts(int n) { if (n) return n; assert(n && !"reached"); }
+        int back(int n) { again: if (n--) return n; goto again; }
+        int constant(void) { if (sizeof(int) == 4) return 1; }
+        int unreachable(int n) { if (n) return n; __builtin_unreachable(); }
+        int main(void) {}"#,
+    );
+    assert_snapshot!(first(&messages));
+}
+
+#[test]
+fn an_uninitialised_variable() {
+    let messages = marked_lines_are_warned_of(
+        r#"void get(int *); void put(int);
+        int sum(int n) { int sum; for (int i = 0; i < n; i++) if (i & 1) sum += i; return sum; } // !
+        void tested_first(void) { int n; while (n) get(&n); } // !
+        void stores(void) { int *p; *p = 1; } // !
+        int late(void) { int n; put(n); n = 1; return n; } // !
+        int one_path(int c) { int n; if (c) n = 1; return n; }
+        int by_address(void) { int n; get(&n); return n; }
+        void carried(void) { int last; for (int i = 0; i < 9; i++) { if (i) put(last); last = i; } }
+        void jumps(int c) { int n; goto set; use: put(n); return; set: n = c; goto use; }
+        void enters(int c) { int n; goto set; while (c--) { put(n); set: n = c; } }
+        int harmless(void) { int a, b = b, c; (void)a; if (0) put(c); return b + sizeof c; }"#,
+    );
+    assert_snapshot!(first(&messages));
+}
+
+#[test]
+fn an_unused_variable() {
+    let messages = marked_lines_are_warned_of(
+        r#"#define GUARD int guard = 0
+        typedef int spare __attribute__((unused));
+        int f(int n, int parameter) {
+            int twice = 2 * n; // !
+            static char buffer[8]; // !
+            int measured, cast, marked __attribute__((unused));
+            struct { int member; } record = { 0 };
+            spare s; GUARD;
+            (void)cast;
+            return sizeof measured + sizeof record;
+        }"#,
+    );
+    assert_snapshot!(first(&messages));
+}
+
+#[test]
+fn an_assignment_in_a_condition() {
+    let messages = marked_lines_are_warned_of(
+        r#"#define SET(a, b) (a = b)
+        void f(int a, int b) {
+            if (a = 0) {} // !
+            while ((a) = (b)) {} // !
+            for (a = 0; a = b; a = 1) {} // !
+            if ((a = b)) {} else if (SET(a, b)) {} else if (a -= 1) {}
+            switch (a = b) {}
+        }"#,
+    );
+    assert_snapshot!(first(&messages));
+}
+
+#[test]
+fn a_wrong_format() {
+    let messages = marked_lines_are_warned_of(
+        r#"#include <stdio.h>
+        void say(int level, const char *, ...) __attribute__((format(printf, 2, 3)));
+        void f(int n, long l, double d, float x, char *s, unsigned char *u, short h) {
+            printf("%d\n", d); // !
+            scanf("%d", n); // !
+            sscanf(s, "%f", &d); // !
+            say(1, "%5d", l); // !
+            printf("%*d", l, n); // !
+            printf("%s %s", s); // !
+            printf("%d", n, n); // !
+            printf("100%!"); // !
+            printf("%u %lx %-8.3f %g %s %.*s %c %hd %zu %p %% %m", n, l, d, x, u, n, s, *s, h, sizeof n, s);
+            scanf("%*d %3s %[^]%] %lf %f %hd %c%n", s, s, &d, &x, &h, s, &n);
+            printf("%2$d %1$s", s, n);
+            printf(s, n);
+        }"#,
+    );
+    assert_snapshot!(messages);
+}

@@ -1,5 +1,6 @@
 //! What attributes and `_Alignas` ask of a declaration.
 
+use super::formats::Format;
 use super::types::Described;
 use super::{Checked, Checker};
 use crate::framework::{Span, Symbol};
@@ -18,6 +19,7 @@ pub struct Attributes {
     pub gnu_inline: bool,
     pub imported: bool,
     pub may_alias: bool,
+    pub format: Option<Format>,
     pub transparent: bool,
     pub flags: Flags,
     pub symbol: Option<Symbol>,
@@ -61,6 +63,9 @@ impl Checker<'_> {
                 Attribute::Mode { bytes } => all.mode = Some(bytes),
                 Attribute::GnuInline => all.gnu_inline = true,
                 Attribute::Flagged { flag } => all.flags = all.flags.with(flag),
+                Attribute::Format { is_scanf, position, values } => {
+                    all.format = Some(Format { is_scanf, position, values })
+                }
                 Attribute::MayAlias => all.may_alias = true,
                 Attribute::TransparentUnion => all.transparent = true,
                 Attribute::Imported => all.imported = true,

@@ -42,7 +42,10 @@ impl Checker<'_> {
         }
         let check = |(index, arg)| self.argument(arg, signature.params.get(index).copied());
         let args: Vec<Checked<Expr>> = args.into_iter().enumerate().map(check).collect();
-        let args = args.into_iter().collect::<Checked<_>>()?;
+        let args: Vec<Expr> = args.into_iter().collect::<Checked<_>>()?;
+        if self.checks_formats {
+            self.check_format(&callee, &args);
+        }
         let ty = signature.result.bare();
         if !ty.is_void() {
             self.size(ty, span)?;

@@ -127,6 +127,7 @@ impl Checker<'_> {
             declared.global.symbol = symbol;
         }
         declared.is_tentative |= !inherits_linkage && !is_function && !attributes.imported;
+        self.formats.extend(attributes.format.map(|format| (name, format)));
         declared.inline_rule.declare(&declaration, self.frame.is_some());
         let aligned_code =
             align.filter(|_| is_function).map(|_| symbol!("__attribute__((aligned))"));
@@ -192,7 +193,11 @@ impl Checker<'_> {
                 }
             }
             // The others are about its definition, which is in another file.
-            let kept: Vec<_> = global.flags.iter().filter(|&it| it == Flag::ReturnsTwice).collect();
+            let kept: Vec<_> = global
+                .flags
+                .iter()
+                .filter(|it| matches!(it, Flag::ReturnsTwice | Flag::NoReturn))
+                .collect();
             global.flags = Flags::from(kept);
             return Ok(declared.is_mentioned.then_some(global));
         }

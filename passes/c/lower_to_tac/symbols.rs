@@ -106,6 +106,7 @@ fn attributes(flag: Flag) -> &'static [Attribute] {
         Flag::NoClone => &[Attribute::NoClone],
         Flag::NoIpa => &[Attribute::NoInline, Attribute::NoClone, Attribute::NoIpa],
         Flag::Used => &[Attribute::Used],
+        Flag::NoReturn | Flag::Unused => &[],
         Flag::ReturnsTwice => &[Attribute::ReturnsTwice, Attribute::NoInline, Attribute::NoClone],
         Flag::Wrapv | Flag::NoStrictAliasing => &[],
     }

@@ -13,12 +13,12 @@ use crate::symbol;
 const ADVISORY: &[&str] = &[
     // They ask for a warning or an error, or silence one.
     "access", "counted_by", "deprecated", "designated_init", "error", "fallthrough", "fd_arg",
-    "fd_arg_read", "fd_arg_write", "flag_enum", "format", "format_arg", "nonstring",
-    "null_terminated_string_arg", "sentinel", "unavailable", "unused", "warn_unused_result",
+    "fd_arg_read", "fd_arg_write", "flag_enum", "format_arg", "nonstring",
+    "null_terminated_string_arg", "sentinel", "unavailable", "warn_unused_result",
     "warning",
     // They promise something, which a compiler need not rely on.
     "alloc_align", "alloc_size", "assume_aligned", "const", "leaf", "malloc", "nonnull",
-    "nonnull_if_nonzero", "noreturn", "nothrow", "pure", "returns_nonnull",
+    "nonnull_if_nonzero", "nothrow", "pure", "returns_nonnull",
     // They bear only on speed, or on what a debugger shows.
     "artificial", "cold", "flatten", "hot", "nodebug",
     // They turn off what sic never does.
@@ -53,7 +53,9 @@ impl Parser<'_> {
         self.attributes(&mut found)?;
         // gcc lets this one stand among a function's stars, and it changes nothing there.
         // A flag means nothing on what is neither a function nor a variable.
-        if found.iter().all(|it| matches!(it, Attribute::Imported | Attribute::Flagged { .. })) {
+        if found.iter().all(|it| {
+            matches!(it, Attribute::Imported | Attribute::Flagged { .. } | Attribute::Format { .. })
+        }) {
             return Ok(());
         }
         Err(self.refuse(self.since(start), "this attribute is not supported here"))
@@ -84,6 +86,9 @@ impl Parser<'_> {
             // sic never has the linker drop unused sections, so to keep it in the object is enough.
             "used" | "retain" => Attribute::Flagged { flag: Flag::Used },
             "cleanup" => Attribute::Cleanup { function: self.parenthesised(Parser::name)? },
+            "noreturn" => Attribute::Flagged { flag: Flag::NoReturn },
+            "unused" => Attribute::Flagged { flag: Flag::Unused },
+            "format" => return self.parenthesised(Parser::format),
             "may_alias" => Attribute::MayAlias,
             "transparent_union" => Attribute::TransparentUnion,
             "gnu_inline" => Attribute::GnuInline,
@@ -116,6 +121,24 @@ impl Parser<'_> {
                 let is_idle = ADVISORY.contains(&name) || is_usual(name, self.target);
                 return Ok((!is_idle).then(unsupported));
             }
+        }))
+    }
+
+    /// Reads the arguments of `format`. Only the formats of `printf` and `scanf` are checked.
+    fn format(&mut self) -> Parsed<Option<Attribute>> {
+        let style = self.name()?.as_str().trim_matches('_').trim_start_matches("gnu_");
+        let mut number = || {
+            self.expect(Fixed::Comma)?;
+            Ok(match self.conditional()?.kind {
+                ExprKind::Integer { value, .. } => value as u32,
+                _ => 0,
+            })
+        };
+        let (is_scanf, position, values) = (style == "scanf", number()?, number()?);
+        Ok((is_scanf || style == "printf").then_some(Attribute::Format {
+            is_scanf,
+            position,
+            values,
         }))
     }
 

@@ -4,7 +4,7 @@ use super::parser::Parser;
 use crate::framework::{Combinators, Diagnostic, Parsed, Span, Stop, Symbol};
 use crate::lang::c::surface::{self, Base, Enumerator, Specifiers, Storage};
 use crate::lang::c::tokens::Fixed;
-use crate::lang::c::{Integer, Kind, Qualifiers, Type, UNTAGGED};
+use crate::lang::c::{Flag, Integer, Kind, Qualifiers, Type, UNTAGGED};
 use crate::symbol;
 
 impl Parser<'_> {
@@ -56,6 +56,9 @@ impl Parser<'_> {
                     bases.push(self.type_of()?);
                 }
                 Fixed::Alignas => attributes.push(self.alignment()?),
+                Fixed::Noreturn => {
+                    attributes.push(surface::Attribute::Flagged { flag: Flag::NoReturn })
+                }
                 Fixed::Inline => {
                     inline = true;
                     attributes.extend(self.has_gnu_inline.then_some(surface::Attribute::GnuInline));

@@ -1,6 +1,6 @@
 /* Each definition is one line, and takes arguments. Those that need a declaration are in
    builtins.c. */
-#define __builtin_object_size(pointer, kind) ((kind) & 2 ? 0 : ~(__SIZE_TYPE__)0)
+#define __builtin_object_size(pointer, kind) ((kind) & 2 ? 0 * sizeof !(pointer) : ~(__SIZE_TYPE__)0)
 #define __builtin_dynamic_object_size(pointer, kind) __builtin_object_size(pointer, kind)
 #define __builtin_flt_rounds() 1
 #define __builtin_alloca_with_align(size, bits) __builtin_round_up_address(__builtin_alloca((size) + (bits) / 8 - 1), (bits) / 8)

@@ -54,6 +54,10 @@ impl Writer {
                 Attribute::Pack { bytes } => self.put(format_args!("pack({bytes})")),
                 Attribute::GnuInline => self.put("gnu_inline"),
                 Attribute::Flagged { flag } => self.put(flag),
+                Attribute::Format { is_scanf, position, values } => {
+                    let style = if *is_scanf { "scanf" } else { "printf" };
+                    self.put(format_args!("format({style}, {position}, {values})"))
+                }
                 Attribute::MayAlias => self.put("may_alias"),
                 Attribute::TransparentUnion => self.put("transparent_union"),
                 Attribute::Imported => self.put("dllimport"),
