@@ -5,29 +5,31 @@
 //!
 //! A pragma is honoured, or refused by name, or cannot change what a program does:
 //!
-//! - `pack`, `STDC FENV_ACCESS`, `GCC optimize` and `GCC diagnostic` are honoured here. `cpp` has
-//!   acted on `once`, `push_macro`, `pop_macro`, `GCC poison`, `GCC error` and `GCC system_header`.
+//! - `pack`, `weak`, `STDC FENV_ACCESS`, `GCC optimize`, `GCC diagnostic` and `GCC visibility` are
+//!   honoured here. `cpp` has acted on `once`, `push_macro`, `pop_macro`, `GCC poison`, `GCC error`
+//!   and `GCC system_header`.
 //! - Those that gcc or clang would act on in a way that sic cannot are refused.
 //! - `STDC FP_CONTRACT`, `STDC CX_LIMITED_RANGE` and `GCC target` allow what sic never does.
 //!   `GCC unroll`, `GCC ivdep` and `message` steer only warnings or speed.
-//!   `GCC visibility` is for shared libraries. `omp` needs `-fopenmp`, which is refused. Any other
-//!   is unknown, and C says that those are ignored.
+//!   `omp` needs `-fopenmp`, which is refused. Any other is unknown, and C says that those are
+//!   ignored.
 //!
 //! See the C17 standard, 6.10.6.
 
 mod diagnostic;
 mod optimize;
 mod pack;
+mod weak;
 
 use pack::Packing;
+use weak::Weak;
 
-use crate::framework::{Context, Diagnostic, Error};
+use crate::framework::{Context, Diagnostic, Error, Span};
 use crate::lang::c::tokens::{Fixed, PlainTokens, Pragmas, Token, TokenKind, Tokens};
-use crate::lang::c::{Flag, Flags};
+use crate::lang::c::{Flag, Flags, Visibility};
 
 /// The words that each refused pragma starts with.
-const REFUSED: [&[&str]; 14] = [
-    &["weak"],
+const REFUSED: [&[&str]; 13] = [
     &["redefine_extname"],
     &["scalar_storage_order"],
     &["ms_struct"],
@@ -53,13 +55,16 @@ pub fn apply_pragmas(program: Tokens, cx: &mut Context) -> Result<PlainTokens, E
     let mut state = State::default();
     for token in program.tokens {
         if let TokenKind::Pragma { text } = token.kind {
-            if let Err(message) = state.apply(text.as_str()) {
+            if let Err(message) = state.apply(text.as_str(), token.span) {
                 cx.report(Diagnostic::error(message).label(token.span, ""));
             }
         } else {
             tokens.push(Token { pragmas: state.in_force(), ..token });
             state.follow_blocks(token.kind);
         }
+    }
+    if !state.weak.is_empty() {
+        weak::apply(&state.weak, &mut tokens);
     }
     Ok(PlainTokens(Tokens { tokens }))
 }
@@ -74,13 +79,17 @@ struct State {
     fenv_access: bool,
     /// What `fenv_access` was as each open block started.
     outer_fenv_access: Vec<bool>,
+    /// What `GCC visibility` has pushed.
+    visibilities: Vec<Visibility>,
+    weak: Vec<Weak>,
 }
 
 impl State {
     fn in_force(&self) -> Pragmas {
         let flags =
             if self.fenv_access { self.options.with(Flag::FenvAccess) } else { self.options };
-        Pragmas { pack: self.packing.current, flags }
+        let visibility = self.visibilities.last().copied();
+        Pragmas { pack: self.packing.current, flags, visibility, weak: false }
     }
 
     /// A standard pragma inside a block lasts until that block ends.
@@ -96,11 +105,18 @@ impl State {
         }
     }
 
-    fn apply(&mut self, pragma: &'static str) -> Result<(), String> {
+    fn apply(&mut self, pragma: &'static str, span: Span) -> Result<(), String> {
         let words = pragma.split(['(', ')', ',', '"', ' ', '\t']).filter(|word| !word.is_empty());
         let words: Vec<&str> = words.collect();
         match &words[..] {
             ["pack", arguments @ ..] => self.packing.apply(arguments)?,
+            ["weak", ..] => self.weak.push(Weak::read(&pragma.trim_start()["weak".len()..], span)?),
+            ["GCC", "visibility", "pop"] => _ = self.visibilities.pop(),
+            ["GCC", "visibility", rest @ ..] => {
+                let pushed = if let ["push", name] = rest { Visibility::named(name) } else { None };
+                let usage = "`#pragma GCC visibility` takes `push(hidden)` or the like, or `pop`";
+                self.visibilities.push(pushed.ok_or(usage)?);
+            }
             ["STDC", "FENV_ACCESS", "ON"] => self.fenv_access = true,
             ["STDC", "FENV_ACCESS", "OFF" | "DEFAULT"] => self.fenv_access = false,
             ["STDC", "FENV_ACCESS", ..] => {

@@ -28,6 +28,7 @@ mod functions;
 mod globals;
 mod initialisers;
 mod inline;
+mod linking;
 mod lvalues;
 mod operators;
 mod pointers;

@@ -10,17 +10,22 @@
 //!
 //! See the C17 standard, 6.6.
 
+mod addresses;
+
+use addresses::Addresses;
 use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Diagnostic, Name};
 use crate::lang::c::converted::{self, Expr, ExprKind, Global, Init, Linkage, VisitMut};
-use crate::lang::c::{Constant, Evaluator, Flags, Ident, Layouts, evaluated};
+use crate::lang::c::{Constant, Evaluator, Ident, Layouts, evaluated};
 use crate::symbol;
 
 #[sic::pass(known_as("constant evaluation", "static initialisation"))]
 pub fn evaluate_statics(program: converted::Program, cx: &mut Context) -> evaluated::Program {
     let converted::Program { records, globals, functions, debug } = program;
-    let mut statics = Statics { layouts: Layouts::new(&records), known: FxHashMap::default(), cx };
+    let addresses = Addresses::new(&globals);
+    let mut statics =
+        Statics { layouts: Layouts::new(&records), addresses, known: FxHashMap::default(), cx };
     let mut globals = hoist_literals(globals);
     globals.iter_mut().for_each(|global| statics.evaluate(global));
     evaluated::Program { records, globals, functions, debug }
@@ -52,22 +57,14 @@ impl VisitMut for Hoister {
         self.highest = self.highest.wrapping_add(1);
         let name = Ident(Name { text: symbol!("__literal"), number: self.highest });
         let (ty, span, linkage) = (expr.ty, expr.span, Linkage::Private);
-        self.globals.push(Global {
-            name,
-            symbol: name.into(),
-            ty,
-            linkage,
-            align: None,
-            flags: Flags::default(),
-            init,
-            span,
-        });
+        self.globals.push(Global { init, span, ..Global::new(name, name.into(), ty, linkage) });
         expr.kind = ExprKind::Var { name };
     }
 }
 
 struct Statics<'a> {
     layouts: Layouts,
+    addresses: Addresses,
     /// The `const` scalars so far.
     known: FxHashMap<Ident, Expr>,
     cx: &'a mut Context,
@@ -80,13 +77,16 @@ impl Statics<'_> {
         self.visit_init_mut(init);
         let is_fixed =
             qualifiers.constant && !qualifiers.volatile && errors == self.cx.error_count();
-        if let (Init::Whole { value }, true) = (init, is_fixed && global.ty.is_scalar()) {
+        if let (Init::Whole { value }, true) =
+            (init, is_fixed && global.ty.is_scalar() && !global.linking.weak)
+        {
             self.known.insert(global.name, (**value).clone());
         }
     }
 
     fn constant(&self, expr: &Expr) -> Option<ExprKind> {
-        match (Evaluator { layouts: &self.layouts, known: Some(&self.known) }).value(expr)? {
+        let evaluator = Evaluator { layouts: &self.layouts, known: Some(&self.known) };
+        match evaluator.value(expr).filter(|_| self.addresses.allow(expr, evaluator))? {
             Constant::Int(value) => Some(Expr::exact(value, expr.ty, expr.span).kind),
             Constant::Float(value) => Some(ExprKind::Float { bits: value.to_bits() }),
             Constant::LongFloat(value) => Some(Expr::long_double(value, expr.span).kind),

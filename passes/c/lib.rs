@@ -98,6 +98,7 @@ pub fn register(registry: Registry) -> Registry {
         .stop("tacky");
     registry
         .with_settings::<CSettings>()
+        .with_settings::<sic_c::SymbolSettings>()
         .with_settings::<WarningSettings>()
         .with_front_end(front_end)
 }

@@ -30,6 +30,7 @@ mod expression;
 mod fenv;
 mod frame;
 mod library;
+mod linking;
 mod long_double;
 mod lowering;
 mod lvalues;
@@ -63,6 +64,7 @@ pub fn lower_to_tac(mut program: low::Program, cx: &mut Context) -> Module<Tac> 
     let mut described: FxHashMap<_, _> = described.map(|it| (it.symbol, it)).collect();
     let layouts = Layouts::new(&program.records);
     let mut module = ModuleBuilder::new(cx);
+    linking::bind(&program, &mut module, cx);
     let mut symbols = Symbols::new(&program, &layouts, &mut module);
     for global in &program.globals {
         data::define(global, &layouts, &mut symbols, &mut module);

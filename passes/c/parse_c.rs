@@ -15,6 +15,7 @@ mod declarator;
 mod expression;
 mod inline_bodies;
 mod lenient;
+mod linking;
 mod parser;
 mod primary;
 mod special;

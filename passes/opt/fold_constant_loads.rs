@@ -7,11 +7,11 @@
 //! literal, the code of a closure that captures nothing, and an entry of a table at a constant
 //! index. A load that spans two items of the data stays.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Error, Module, Symbol};
 use crate::lang::tac::{
-    Alias, Datum, Definitions, Expr, Globals, InstKind, Item, MemoryType, Operand, Ssa,
+    Alias, Bindings, Datum, Definitions, Expr, Globals, InstKind, Item, MemoryType, Operand, Ssa,
 };
 
 #[sic::pass(known_as("constant load folding"))]
@@ -42,7 +42,7 @@ pub fn fold_constant_loads(
 struct Data<'a> {
     /// Each datum, and the offset at which each of its items ends.
     items: FxHashMap<Symbol, (&'a Datum, Vec<usize>)>,
-    outside: FxHashSet<Symbol>,
+    bindings: Bindings,
 }
 
 impl<'a> Data<'a> {
@@ -55,8 +55,7 @@ impl<'a> Data<'a> {
             datum.items.iter().scan(0, add).collect()
         };
         let items = globals.data.iter().map(|datum| (datum.symbol, (datum, ends(datum)))).collect();
-        let externs = globals.externs.iter().map(|function| function.symbol);
-        Data { items, outside: externs.chain(globals.outside_data.iter().copied()).collect() }
+        Data { items, bindings: Bindings::of(globals) }
     }
 
     /// What a load at `offset` in the datum `symbol` gives, if that is certain.
@@ -78,12 +77,7 @@ impl<'a> Data<'a> {
         let start = offset + item.bytes() - end;
         let bytes: &[u8] = match *item {
             Item::Address { symbol, offset: 0 } if cell == MemoryType::I64 => {
-                let is_outside = self.outside.contains(&symbol);
-                return Some(if is_outside {
-                    Expr::Outside { symbol }
-                } else {
-                    Expr::Address { symbol }
-                });
+                return Some(self.bindings.address(symbol));
             }
             Item::Address { .. } => return None,
             Item::Text { ref text } => text.as_bytes(),

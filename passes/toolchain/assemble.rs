@@ -5,8 +5,9 @@
 //!
 //! The command is `nasm -f elf64 -Werror`, or for Windows `-f win64`. Its messages call generated
 //! assembly `program.asm`; `sic -S` writes that file. For Linux, the labels of blocks are then
-//! taken out of the symbols, where a profiler would take them for functions. With `-g`, the lines of
-//! hand-written assembly are its own.
+//! taken out of the symbols, where a profiler would take them for functions, and each use of a
+//! stand-in such as `f.@@late` becomes one of `f`. With `-g`, the lines of hand-written assembly are
+//! its own.
 //!
 //! On a host that is not x86-64 Linux, or with `--simulate`, sic's own assembler stands in for nasm.
 //!
@@ -84,6 +85,7 @@ pub fn assemble(nasm: Nasm, cx: &mut Context) -> Result<Object, Error> {
         return Err(unexpected_code(target));
     }
     if target.os == Os::Linux {
+        object.replace_stand_ins();
         object.drop_labels();
     }
     if options.contains(&"-g") {
@@ -120,6 +122,7 @@ fn without_nasm(nasm: &Nasm, cx: &Context) -> Result<Object, Error> {
                 .note(ALTERNATIVE),
         ));
     }
+    object.replace_stand_ins();
     object.drop_labels();
     Ok(object)
 }

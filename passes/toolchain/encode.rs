@@ -14,27 +14,29 @@
 //! See the Intel Software Developer's Manual, volume 2, chapter 2.
 
 mod data;
+mod symbols;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::framework::{Context, Diagnostic, Error, Module, Os, Symbol};
+use crate::lang::tac::Bindings;
 use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Unwind};
 use crate::lang::toolchain::dwarf;
 use crate::lang::toolchain::encoding::{
-    CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fixup, FixupTarget, Fragment, Placed,
+    CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fixup, FixupTarget, Fragment, Placed, sort_by_section,
 };
 use crate::lang::toolchain::{
-    Definition, MachineCode, Relocation, RelocationKind, Scope, Section, Target,
+    MachineCode, NamedSection, Relocation, RelocationKind, Section, Target,
 };
 use crate::lang::x86::{FLOAT_BYTES, Final};
 
 #[sic::pass(writes_debug_info, known_as("integrated assembler", "machine code emission"))]
 pub fn encode(module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Error> {
-    let Module { globals, functions } = module;
+    let Module { globals, mut functions } = module;
     let target = cx.settings.target;
     if target.os != Os::Linux {
         let message = format!("the built-in encoder and linker cannot build for {target}");
@@ -42,20 +44,20 @@ pub fn encode(module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Er
         return Err(Error::usage(Diagnostic::error(message).help(help)));
     }
     functions.iter().try_for_each(|function| function.require_target(target))?;
-    let externs = globals.externs.iter().map(|function| function.symbol);
-    let externs: FxHashSet<Symbol> = externs.chain(globals.outside_data.iter().copied()).collect();
+    let bindings = Bindings::of(&globals);
+    sort_by_section(&mut functions, &bindings);
     let tasks = (&functions).into_par_iter().with_min_len(FUNCTIONS_PER_TASK);
-    let fragments: Vec<Fragment> = tasks.map(|it| Fragment::of(it, &externs)).collect();
+    let fragments: Vec<Fragment> = tasks.map(|it| Fragment::of(it, &bindings)).collect();
 
     let mut builder = ObjectBuilder {
         code: MachineCode::of_each_kind(),
         places: FxHashMap::default(),
         floats: FxHashMap::default(),
+        bindings,
     };
     builder.section(Code).align = CODE_ALIGNMENT.into();
     builder.add_floats(&fragments);
     let placed = Placed::all(&fragments);
-    builder.section(Code).bytes = Placed::code(&placed);
     *builder.section(Unwind) = dwarf::eh_frame(&placed);
     if let Some(folder) = &cx.settings.debug_folder {
         for section in dwarf::debug_sections(&globals, &functions, &placed, &cx.sources, folder) {
@@ -65,11 +67,19 @@ pub fn encode(module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Er
     }
     // Freeing the instructions takes a while, so the threads share that too.
     functions.into_par_iter().with_min_len(FUNCTIONS_PER_TASK).for_each(drop);
-    let offsets: Vec<Offsets> = placed.into_iter().map(|it| builder.add_function(it)).collect();
-    globals.data.iter().for_each(|datum| builder.add_datum(datum));
+    let (named, code, data) = NamedSection::split(&placed, &globals.data, &builder.bindings);
+    let mut offsets = builder.add_functions(code, Code as usize);
+    data.iter().for_each(|datum| builder.add_datum(datum, SectionKind::of(datum) as usize));
+    for NamedSection { name, kind, align, functions, data } in named {
+        let (name, align, section) = (Some(name), align.into(), builder.code.sections.len());
+        builder.code.sections.push(Section { name, align, ..Section::new(kind) });
+        offsets.extend(builder.add_functions(functions, section));
+        data.iter().for_each(|datum| builder.add_datum(datum, section));
+    }
+    builder.add_other_symbols(&globals);
 
-    for (fragment, offsets) in fragments.iter().zip(&offsets) {
-        fragment.fixups.iter().for_each(|fixup| builder.relocate(fixup, offsets));
+    for offsets in &offsets {
+        offsets.placed.fragment.fixups.iter().for_each(|fixup| builder.relocate(fixup, offsets));
     }
     builder.resolve_data();
     cx.count("bytes of code", builder.section(Code).bytes.len());
@@ -79,27 +89,24 @@ pub fn encode(module: Module<Final>, cx: &mut Context) -> Result<MachineCode, Er
 /// The sections so far, and where things lie in them.
 struct ObjectBuilder {
     code: MachineCode,
-    places: FxHashMap<Symbol, (SectionKind, u64)>,
+    /// The position of each symbol's section, and the symbol's bytes there.
+    places: FxHashMap<Symbol, (usize, Range<u64>)>,
     floats: FxHashMap<u128, u64>,
+    bindings: Bindings,
 }
 
-/// The offsets of a function's blocks, and of its jump tables.
-struct Offsets {
-    blocks: Vec<u64>,
+/// Where a function lies, and its jump tables.
+struct Offsets<'a> {
+    placed: &'a Placed<'a>,
+    section: usize,
+    /// Where the functions of that section end. Data may follow them.
+    code_end: u64,
     tables: Vec<u64>,
 }
 
 impl ObjectBuilder {
     fn section(&mut self, kind: SectionKind) -> &mut Section {
         self.code.section(kind)
-    }
-
-    /// Names some bytes of a section.
-    fn define(&mut self, name: Symbol, exported: bool, kind: SectionKind, bytes: Range<u64>) {
-        self.places.insert(name, (kind, bytes.start));
-        let scope = if exported { Scope::Global } else { Scope::Local };
-        let (offset, size) = (bytes.start, bytes.end - bytes.start);
-        self.section(kind).symbols.push(Definition { name, scope, offset, size });
     }
 
     /// No instruction can hold a float, so each lies among the constants, once.
@@ -117,40 +124,58 @@ impl ObjectBuilder {
         }
     }
 
-    fn add_function(&mut self, Placed { fragment, blocks, size, .. }: Placed) -> Offsets {
-        let text = self.section(Code);
+    /// Fills the section at this position with its functions.
+    fn add_functions<'a>(&mut self, all: &'a [Placed], section: usize) -> Vec<Offsets<'a>> {
+        self.code.sections[section].bytes = Placed::code(all);
+        all.iter().map(|placed| self.add_function(placed, section)).collect()
+    }
+
+    fn add_function<'a>(&mut self, placed: &'a Placed, section: usize) -> Offsets<'a> {
+        let Placed { fragment, blocks, size, .. } = placed;
+        let text = &mut self.code.sections[section];
         let aligns = fragment.blocks.iter().filter_map(|block| block.align);
         text.align = aligns.map(u64::from).fold(text.align, u64::max);
-        self.define(fragment.symbol, fragment.exported, Code, blocks[0]..blocks[0] + size);
+        self.define(fragment.symbol, fragment.exported, section, blocks[0]..blocks[0] + size);
 
         let mut tables = Vec::new();
         let relocated = self.section(Relocated);
         for targets in &fragment.tables {
             tables.push(relocated.align_to(8));
             for &target in targets {
-                relocated.add_address(Target::Section(Code as usize), blocks[target] as i64);
+                relocated.add_address(Target::Section(section), blocks[target] as i64);
             }
         }
-        Offsets { blocks, tables }
+        Offsets { placed, section, code_end: self.code.sections[section].size(), tables }
     }
 
-    /// Turns a fixup into a relocation, unless it refers to code and so has been applied already.
+    /// Turns a fixup into a relocation, unless it refers to its own section's code, and so has been
+    /// applied already.
     fn relocate(&mut self, fixup: &Fixup, offsets: &Offsets) {
-        let within = |kind: SectionKind, offset: u64| {
-            (RelocationKind::Relative, Target::Section(kind as usize), offset as i64)
+        let within = |section: usize, offset: u64| {
+            (RelocationKind::Relative, Target::Section(section), offset as i64)
         };
         let (kind, target, addend) = match fixup.target {
-            FixupTarget::Block(block) => within(Code, offsets.blocks[block]),
-            FixupTarget::Table(table) => within(Relocated, offsets.tables[table]),
-            FixupTarget::Float(bits, size) => within(Constant, self.floats[&size.literal(bits)]),
+            FixupTarget::Block(_) => return,
+            FixupTarget::Table(table) => within(Relocated as usize, offsets.tables[table]),
+            FixupTarget::Float(bits, size) => {
+                within(Constant as usize, self.floats[&size.literal(bits)])
+            }
             FixupTarget::Symbol(symbol, kind) => match self.places.get(&symbol) {
-                Some(&(section, offset)) => within(section, offset),
-                None => (kind, Target::Symbol(symbol), 0),
+                Some((section, bytes)) if kind == RelocationKind::Relative => {
+                    within(*section, bytes.start)
+                }
+                _ => (kind, symbols::target(symbol, &self.bindings), 0),
             },
         };
-        let (offset, addend) = (offsets.blocks[fixup.block] + fixup.offset, addend + fixup.addend);
-        if target != Target::Section(Code as usize) {
-            self.section(Code).relocations.push(Relocation { offset, kind, target, addend });
+        let offset = offsets.placed.blocks[fixup.block] + fixup.offset;
+        let code = &mut self.code.sections[offsets.section];
+        if target != Target::Section(offsets.section) || addend as u64 >= offsets.code_end {
+            code.relocations.push(Relocation {
+                offset,
+                kind,
+                target,
+                addend: addend + fixup.addend,
+            });
         }
     }
 }

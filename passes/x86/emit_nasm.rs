@@ -22,6 +22,7 @@ mod literals;
 mod origins;
 mod source;
 mod strings;
+mod symbols;
 mod unwind;
 
 use std::fmt::{self, Write};
@@ -30,28 +31,38 @@ use literals::Literals;
 use origins::Origins;
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
+use symbols::Aliases;
 
 use crate::framework::{Context, Error, Module, Os, Sources, Symbol, Target};
-use crate::lang::toolchain::Nasm;
+use crate::lang::tac::Bindings;
 use crate::lang::toolchain::dwarf::{SourceLine, debug_sections};
-use crate::lang::toolchain::encoding::{CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fragment, Placed};
+use crate::lang::toolchain::encoding::{
+    CODE_ALIGNMENT, FUNCTIONS_PER_TASK, Fragment, Placed, sort_by_section,
+};
+use crate::lang::toolchain::{NamedSection, Nasm};
 use crate::lang::x86::assembly::TARGET_HEADING;
-use crate::lang::x86::{Final, PROBE, statistics};
+use crate::lang::x86::{Final, statistics};
 
 #[sic::pass(writes_debug_info, known_as("code emission", "assembly printer"))]
-pub fn emit_nasm(module: Module<Final>, cx: &mut Context) -> Result<Nasm, Error> {
+pub fn emit_nasm(mut module: Module<Final>, cx: &mut Context) -> Result<Nasm, Error> {
     let target = cx.settings.target;
     module.functions.iter().try_for_each(|function| function.require_target(target))?;
     statistics::count_lines(&module.functions, cx);
-    Ok(file(&module, cx).expect("a string takes any text"))
+    symbols::require_support(&module.globals, target)?;
+    let bindings = Bindings::of(&module.globals);
+    sort_by_section(&mut module.functions, &bindings);
+    Ok(file(&module, bindings, cx).expect("a string takes any text"))
 }
 
 /// The text so far, and the symbols that it needs from other files.
 struct Writer<'a> {
     out: String,
     target: Target,
-    externs: FxHashSet<Symbol>,
+    bindings: Bindings,
+    aliases: Aliases,
     mentioned: FxHashSet<Symbol>,
+    /// The symbols of this file that have been used by way of a stand-in.
+    stood_in_for: FxHashSet<Symbol>,
     literals: Literals,
     origins: Origins,
     sources: &'a Sources,
@@ -62,33 +73,18 @@ struct Writer<'a> {
     probe_loops: usize,
 }
 
-impl Writer<'_> {
-    fn symbol(&mut self, symbol: Symbol) -> fmt::Result {
-        self.mentioned.insert(symbol);
-        write!(self.out, "${symbol}")
-    }
-}
-
-/// A symbol as `global`, `static` and `extern` name it. They take any word for a name, and nasm
-/// 3.00 and 3.01 refuse a `$` there. Only what may be one of nasm's macros, like `__FILE__`, has one.
-struct Declared(Symbol);
-
-impl fmt::Display for Declared {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name = self.0.as_str();
-        let may_be_macro = name.starts_with("__") && name.ends_with("__");
-        write!(f, "{}{name}", if may_be_macro { "$" } else { "" })
-    }
-}
-
-fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<Nasm, fmt::Error> {
+fn file(
+    Module { globals, functions }: &Module<Final>,
+    bindings: Bindings,
+    cx: &Context,
+) -> Result<Nasm, fmt::Error> {
     let target = cx.settings.target;
-    let externs = globals.externs.iter().map(|function| function.symbol);
-    let externs = externs.chain(globals.outside_data.iter().copied());
     let mut writer = Writer {
         out: String::new(),
         target,
-        externs: externs.clone().collect(),
+        bindings,
+        aliases: symbols::aliases(globals),
+        stood_in_for: FxHashSet::default(),
         mentioned: FxHashSet::default(),
         literals: Literals::default(),
         origins: Origins::new(&cx.notes),
@@ -98,18 +94,25 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<N
         probe_loops: 0,
     };
     let encoded = functions.par_iter().with_min_len(FUNCTIONS_PER_TASK);
-    let fragments: Vec<Fragment> = encoded.map(|it| Fragment::of(it, &writer.externs)).collect();
+    let fragments: Vec<Fragment> = encoded.map(|it| Fragment::of(it, &writer.bindings)).collect();
     let placed = Placed::all(&fragments);
+    let (named, usual_code, usual_data) =
+        NamedSection::split(&placed, &globals.data, &writer.bindings);
 
     let blocks = functions.iter().flat_map(|function| &function.blocks);
     match blocks.filter_map(|block| block.align).max().filter(|&most| most > CODE_ALIGNMENT) {
         Some(align) => writeln!(writer.out, "\nsection .text align={align}\n")?,
         None => writer.out += "\nsection .text\n\n",
     }
-    functions.iter().zip(&placed).try_for_each(|(code, placed)| writer.function(code, placed))?;
-    let code = Placed::code(&placed);
+    let mut unwritten = functions.iter();
+    let code = writer.functions(usual_code, &mut unwritten)?;
     writer.check_size(code.len())?;
-    writer.data(&globals.data)?;
+    for section in &named {
+        writer.open_named(section)?;
+        let code_bytes = writer.functions(section.functions, &mut unwritten)?.len();
+        writer.data_from(code_bytes, &section.data, section.kind)?;
+    }
+    writer.data(&usual_data)?;
     let mut header = String::new();
     match target.os {
         Os::Linux => {
@@ -131,13 +134,7 @@ fn file(Module { globals, functions }: &Module<Final>, cx: &Context) -> Result<N
     if writer.out.contains("[$") || writer.out.contains("[..@") {
         header += "[warning -ea-absolute]               ; nasm 3.00 gives it for any later label\n";
     }
-    let probe = Symbol::new(PROBE);
-    let is_own = |function: &Final| function.symbol == probe;
-    let probe = (target.os == Os::Windows && !functions.iter().any(is_own)).then_some(probe);
-    let probe = probe.filter(|probe| !writer.externs.contains(probe));
-    for symbol in externs.chain(probe).filter(|symbol| writer.mentioned.contains(symbol)) {
-        writeln!(header, "extern {}", Declared(symbol))?;
-    }
+    writer.declare_outside(&mut header, globals, functions)?;
     let mut nasm = Nasm { text: writer.out };
     nasm.text.insert_str(0, &header);
     nasm.add_checksums(&code);

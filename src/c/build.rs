@@ -143,7 +143,17 @@ impl typed::Binding {
 impl typed::Global {
     /// A global with no attributes, initialiser or place in the source.
     pub fn new(name: Ident, symbol: Symbol, ty: Type, linkage: typed::Linkage) -> Self {
-        let flags = Flags::default();
-        Self { name, symbol, ty, linkage, align: None, flags, init: None, span: Span::NONE }
+        let (flags, linking) = (Flags::default(), crate::Linking::default());
+        Self {
+            name,
+            symbol,
+            ty,
+            linkage,
+            align: None,
+            flags,
+            linking,
+            init: None,
+            span: Span::NONE,
+        }
     }
 }

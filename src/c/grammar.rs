@@ -1,6 +1,6 @@
 //! The tree languages of C, each by its difference from the one before.
 
-use super::{Arity, Bytes, Flag, Flags, Qualifiers, Type};
+use super::{Arity, Bytes, Flag, Flags, Linking, Qualifiers, Type};
 use sic_core::framework::{Span, Symbol};
 use sic_tac::debug::Unit as DebugUnit;
 
@@ -77,6 +77,10 @@ sic_core::languages! {
             Flagged { flag: Flag },
             /// The function is called with the address of a local, as the local's scope ends.
             Cleanup { function: Var },
+            /// `weak`, `section`, `_Thread_local` and the like.
+            Linked { linking: Linking },
+            /// `constructor` or `destructor`, with a priority.
+            Prioritised { is_destructor: bool, priority: Expr },
             /// `__asm__("name")`.
             LinkedAs { symbol: Symbol },
             /// As it is spelt. Whatever it is on may be declared, but neither defined nor used.
@@ -304,6 +308,7 @@ sic_core::languages! {
             linkage: Linkage,
             #[serde(default, skip_serializing_if = "is_default")] align: Option<u32>,
             #[serde(default, skip_serializing_if = "is_default")] flags: Flags,
+            #[serde(default, skip_serializing_if = "is_default")] linking: Linking,
             #[serde(default, skip_serializing_if = "is_default")] init: Option<Init>,
             #[serde(default)] span: Span,
         }

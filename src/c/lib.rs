@@ -16,6 +16,7 @@ mod flags;
 mod grammar;
 mod jumps;
 mod layout;
+mod linking;
 pub mod literal;
 mod long_double;
 mod operators;
@@ -40,6 +41,7 @@ pub use grammar::{
 };
 pub use jumps::Jumps;
 pub use layout::{Field, Layout, Layouts};
+pub use linking::{Linking, SymbolSettings, USUAL_PRIORITY, Visibility};
 pub use long_double::LongDouble;
 pub use regions::Regions;
 pub use settings::CSettings;

@@ -115,6 +115,9 @@ impl Writer {
             self.put(format_args!(" __asm__({:?})", global.symbol));
         }
         global.flags.iter().for_each(|flag| _ = self.put(format_args!(" [[{flag}]]")));
+        if global.linking != crate::Linking::default() {
+            self.put(format_args!(" [[{}]]", global.linking));
+        }
         if let Some(init) = &global.init {
             self.put(" = ").init(init);
         }

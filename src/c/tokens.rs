@@ -88,6 +88,12 @@ pub struct Pragmas {
     pub pack: Option<u8>,
     /// For the function that the token is in.
     pub flags: Flags,
+    /// For what a declaration that starts here declares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<crate::Visibility>,
+    /// Whether the token is a name that some `#pragma weak` of the file has.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub weak: bool,
 }
 
 impl Pragmas {
@@ -100,6 +106,8 @@ impl Pragmas {
 impl fmt::Display for Pragmas {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.pack.iter().try_for_each(|bytes| write!(f, " [[pack({bytes})]]"))?;
+        self.visibility.iter().try_for_each(|it| write!(f, " [[visibility({it})]]"))?;
+        f.write_str(if self.weak { " [[weak]]" } else { "" })?;
         self.flags.iter().try_for_each(|flag| write!(f, " [[{flag}]]"))
     }
 }

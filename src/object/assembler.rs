@@ -3,6 +3,8 @@
 use crate::{
     Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind, Target,
 };
+use sic_core::framework::Symbol;
+use sic_tac::Visibility;
 use sic_x86::Size;
 use sic_x86::assembly::object::{self, Base, Fixup, FixupKind, Label, OwnSection, Refusal};
 
@@ -12,20 +14,25 @@ impl MachineCode {
         let bases = object::assemble(text)?;
         let mut count = 0;
         let target = |base: &Base| match base {
-            Base::Extern(name) => Some(Target::Symbol(name.as_str().into())),
+            Base::Extern(name, binding) if binding.is_weak => {
+                Some(Target::Optional(name.as_str().into()))
+            }
+            Base::Extern(name, _) => Some(Target::Symbol(name.as_str().into())),
             Base::Section(section) => kind(section).map(|_| {
                 count += 1;
                 Target::Section(count - 1)
             }),
         };
         let targets: Vec<Option<Target>> = bases.iter().map(target).collect();
-        let mut sections = Vec::new();
+        let (mut sections, visibilities) =
+            (Vec::new(), bases.iter().flat_map(visibilities).collect());
         for base in bases {
             let Base::Section(own) = base else { continue };
             let Some(kind) = kind(&own) else { continue };
             let relocations = own.fixups.iter().map(|fixup| relocation(fixup, &targets));
             sections.push(Section {
                 kind,
+                name: (own.name != kind.name()).then(|| own.name.as_str().into()),
                 align: own.align,
                 zeros: own.size - own.bytes.len() as u64,
                 bytes: own.bytes,
@@ -33,7 +40,7 @@ impl MachineCode {
                 relocations: relocations.collect::<Result<_, _>>()?,
             });
         }
-        Ok(MachineCode { sections })
+        Ok(MachineCode { sections, commons: Vec::new(), visibilities })
     }
 }
 
@@ -53,8 +60,22 @@ fn kind(section: &OwnSection) -> Option<SectionKind> {
     })
 }
 
+/// The symbols of a base whose visibility is not the default.
+fn visibilities(base: &Base) -> Vec<(Symbol, Visibility)> {
+    let all = match base {
+        Base::Extern(name, binding) => vec![(name, binding)],
+        Base::Section(own) => own.labels.iter().map(|it| (&it.name, &it.binding)).collect(),
+    };
+    let stated = all.into_iter().filter(|(_, binding)| binding.visibility != Visibility::Default);
+    stated.map(|(name, binding)| (name.as_str().into(), binding.visibility)).collect()
+}
+
 fn definition(label: &Label) -> Definition {
-    let scope = if label.is_global { Scope::Global } else { Scope::Local };
+    let scope = match (label.is_global, label.binding.is_weak) {
+        (false, _) => Scope::Local,
+        (true, false) => Scope::Global,
+        (true, true) => Scope::Weak,
+    };
     let Label { offset, size, .. } = *label;
     Definition { name: label.name.as_str().into(), scope, offset, size }
 }

@@ -7,6 +7,8 @@ mod labels;
 mod layout;
 mod load;
 mod read;
+mod stand_ins;
+mod symbol_table;
 mod unwind_index;
 mod write;
 
@@ -17,6 +19,7 @@ use object::{Architecture, Endianness, Object as _, ObjectKind, ObjectSection, O
 use object::{BinaryFormat, File, FileKind, elf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use stand_ins::STAND_IN;
 
 use super::RelocationKind;
 use sic_core::framework::{
@@ -27,12 +30,13 @@ use sic_core::require;
 type Elf<'a> = ElfFile64<'a, Endianness>;
 
 /// What ELF calls each kind of relocation, in their order.
-const RELOCATIONS: [(RelocationKind, elf::RelocationType); 5] = [
+const RELOCATIONS: [(RelocationKind, elf::RelocationType); 6] = [
     (RelocationKind::Absolute, elf::R_X86_64_64),
     (RelocationKind::Relative, elf::R_X86_64_PC32),
     (RelocationKind::Call, elf::R_X86_64_PLT32),
     (RelocationKind::Indirect, elf::R_X86_64_GOTPCREL),
     (RelocationKind::Absolute32, elf::R_X86_64_32),
+    (RelocationKind::ThreadOffset, elf::R_X86_64_GOTTPOFF),
 ];
 
 /// A relocatable object file.

@@ -13,8 +13,10 @@ pub use function::{Fixup, FixupTarget, Fragment};
 
 use rustc_hash::FxHashMap;
 
+use crate::RelocationKind;
 use sic_core::framework::Symbol;
-use sic_x86::NO_OPS;
+use sic_tac::Bindings;
+use sic_x86::{Final, NO_OPS};
 
 /// It takes less time to encode fewer functions than this than to wake another thread.
 pub const FUNCTIONS_PER_TASK: usize = 8;
@@ -22,7 +24,13 @@ pub const FUNCTIONS_PER_TASK: usize = 8;
 /// What nasm aligns the section of code to, unless it is told more.
 pub const CODE_ALIGNMENT: u8 = 16;
 
-/// A function at its place in the section of code.
+/// Brings the functions of each section together, as [`Placed::all`] needs them. Those of the usual
+/// section come first.
+pub fn sort_by_section(functions: &mut [Final], bindings: &Bindings) {
+    functions.sort_by_key(|function| bindings.get(function.symbol).section.map(Symbol::as_str));
+}
+
+/// A function at its place in its section.
 pub struct Placed<'a> {
     pub fragment: &'a Fragment,
     /// The offset of each block in the section.
@@ -34,10 +42,13 @@ pub struct Placed<'a> {
 }
 
 impl<'a> Placed<'a> {
-    /// Lays functions end to end, and aligns their blocks.
+    /// Lays the functions of each section end to end, and aligns their blocks.
     pub fn all(fragments: &'a [Fragment]) -> Vec<Placed<'a>> {
-        let mut end = 0u64;
+        let (mut section, mut end) = (None, 0u64);
         let place = |fragment: &'a Fragment| {
+            if fragment.section != section {
+                (section, end) = (fragment.section, 0);
+            }
             let mut blocks = Vec::with_capacity(fragment.blocks.len());
             let mut paddings = Vec::with_capacity(fragment.blocks.len());
             for block in &fragment.blocks {
@@ -51,7 +62,7 @@ impl<'a> Placed<'a> {
         fragments.iter().map(place).collect()
     }
 
-    /// The bytes of the whole section. Each fixup whose target is in the section is applied. The
+    /// The bytes of one whole section. Each fixup whose target is in the section is applied. The
     /// others are left to the linker, and their fields hold zeros.
     pub fn code(functions: &[Placed]) -> Vec<u8> {
         let starts: FxHashMap<Symbol, u64> =
@@ -71,8 +82,12 @@ impl<'a> Placed<'a> {
             for fixup in &fragment.fixups {
                 let target = match fixup.target {
                     FixupTarget::Block(block) => Some(blocks[block]),
-                    FixupTarget::Symbol(symbol, _) => starts.get(&symbol).copied(),
-                    FixupTarget::Table(_) | FixupTarget::Float(..) => None,
+                    FixupTarget::Symbol(symbol, RelocationKind::Relative) => {
+                        starts.get(&symbol).copied()
+                    }
+                    FixupTarget::Symbol(..) | FixupTarget::Table(_) | FixupTarget::Float(..) => {
+                        None
+                    }
                 };
                 let offset = blocks[fixup.block] + fixup.offset;
                 let distance = target.map_or(0, |it| it as i64 + fixup.addend - offset as i64);

@@ -10,17 +10,20 @@ mod elf;
 pub mod encoding;
 mod linkage;
 mod machine_code;
+mod named_sections;
 mod nasm;
 mod runtime;
 mod tools;
 pub mod xdata;
 
 pub use checksums::{ExpectedCode, SIZE_WARNING};
-pub use elf::{Dynamic, Executable, Layout, Object};
+pub use elf::{Dynamic, Executable, Layout, Object, STAND_IN};
 pub use linkage::{Linkage, Part, is_archive};
 pub use machine_code::{
-    Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind, Target,
+    Common, Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind,
+    Target,
 };
+pub use named_sections::{NamedSection, SectionType};
 pub use nasm::Nasm;
 pub use runtime::{Flavour, Runtime};
 pub use sic_core::framework::tool::{Failure, TempFolder, Tool, cannot_start, with_note};

@@ -6,13 +6,27 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use sic_core::framework::Symbol;
-use sic_tac::{Datum, Item};
+use sic_tac::{Datum, Item, Visibility};
 
 /// Bytes, with the symbols that name them and the relocations that a linker must apply.
-#[derive(Clone, Debug, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MachineCode {
     pub sections: Vec<Section>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commons: Vec<Common>,
+    /// The global symbols, of this file or of another, whose visibility is not the default.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub visibilities: Vec<(Symbol, Visibility)>,
+}
+
+/// A common symbol: zeros that the linker finds room for, unless some file defines the name.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Common {
+    pub name: Symbol,
+    pub size: u64,
+    pub align: u64,
 }
 
 /// Bytes that stay together in memory.
@@ -20,6 +34,9 @@ pub struct MachineCode {
 #[serde(deny_unknown_fields)]
 pub struct Section {
     pub kind: SectionKind,
+    /// Its name, unless that is its kind's. The linker joins the sections that share a name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<Symbol>,
     /// A power of two that divides its address.
     pub align: u64,
     /// What it holds, unless it is `Zeroed`. A dump has this in hexadecimal.
@@ -95,6 +112,8 @@ pub enum RelocationKind {
     Indirect,
     /// The address, in 4 bytes. In a section for debuggers, an address is an offset from its start.
     Absolute32,
+    /// Like `Indirect`, but the word holds the distance of a thread-local from the thread pointer.
+    ThreadOffset,
 }
 
 /// What a relocation refers to.
@@ -102,7 +121,7 @@ pub enum RelocationKind {
 pub enum Target {
     /// The start of the section at this position.
     Section(usize),
-    /// A global symbol, of this file or of another.
+    /// A global symbol, of this file or of another. Failing that, a local one of this file.
     Symbol(Symbol),
     /// The same, but its address is 0 if no file defines it.
     Optional(Symbol),
@@ -185,7 +204,12 @@ impl Section {
     /// One that holds nothing.
     pub fn new(kind: SectionKind) -> Section {
         let (bytes, symbols, relocations) = Default::default();
-        Section { kind, align: 1, bytes, zeros: 0, symbols, relocations }
+        Section { kind, name: None, align: 1, bytes, zeros: 0, symbols, relocations }
+    }
+
+    /// What ELF calls it.
+    pub fn name(&self) -> &'static str {
+        self.name.map_or(self.kind.name(), Symbol::as_str)
     }
 
     /// Its size in memory.
@@ -221,7 +245,7 @@ impl MachineCode {
     /// [`SectionKind::ALL`].
     pub fn of_each_kind() -> MachineCode {
         let kinds = SectionKind::ALL.into_iter().filter(|kind| kind.is_loaded());
-        MachineCode { sections: kinds.map(Section::new).collect() }
+        MachineCode { sections: kinds.map(Section::new).collect(), ..MachineCode::default() }
     }
 
     /// The section of this kind, in code that started as [`MachineCode::of_each_kind`]. The sections

@@ -68,7 +68,7 @@ impl Runtime {
             }
             sections.push(section);
         }
-        Object::new(&MachineCode { sections })
+        Object::new(&MachineCode { sections, ..MachineCode::default() })
     }
 
     fn assembled(self) -> &'static [u8] {

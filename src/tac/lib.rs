@@ -50,6 +50,10 @@ pub use ir::{
     Signature, StackOp, SymbolAttribute, TailCallBuffer, Target, Terminator, Test, Ty, UnaryOp,
     Var, is_dense,
 };
+pub use ir::{
+    Binding, Bindings, CONSTRUCTORS, DESTRUCTORS, SymbolAlias, THREAD_POINTER, Visibility,
+    is_part_of_section, is_section_name,
+};
 pub use results::{
     BlockDominance, BlockLiveness, DominatorTree, DominatorTrees, FunctionLiveness, LiveSets,
 };
@@ -59,6 +63,8 @@ sic_core::function_language! {
     /// Three-address code: blocks of simple instructions over variables that may be assigned again.
     ///
     /// - Symbols and a function's labels are unique, and all that are used are declared.
+    /// - The address of outside data, or of what is weak, common, preemptible or thread-local, is
+    ///   taken with `Outside`.
     /// - No jump leads to a function's first block, and no block has parameters.
     /// - A variable has one type, and is assigned on every path to each read of it.
     /// - Operands, arguments and results have the types that their places ask for.

@@ -132,6 +132,10 @@ impl Function {
 
 fn add_address(length: &mut Length, address: Address) {
     match (register(address.base), register(address.index)) {
+        // The thread pointer is read from `[fs:0]`, which takes a prefix and a SIB byte more.
+        _ if address.symbol.is_some_and(|it| it.as_str() == sic_tac::THREAD_POINTER) => {
+            length.add_segment_address()
+        }
         (None, None) => length.add_relative_address(),
         (base, index) => length.add_address(base, index, Some(address.offset.into())),
     }

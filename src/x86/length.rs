@@ -82,6 +82,12 @@ impl Length {
         self.rest += 4;
     }
 
+    /// Adds a constant offset into a segment, which a prefix chooses.
+    pub fn add_segment_address(&mut self) {
+        self.rest += 1;
+        self.add_address(None, None, None);
+    }
+
     /// Adds any other address. Its `displacement` is `None` if only the linker knows it.
     pub fn add_address(
         &mut self,

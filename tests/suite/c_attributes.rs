@@ -199,10 +199,8 @@ fn a_volatile_record_is_read_although_nothing_needs_the_copy() {
 
 #[test]
 fn an_attribute_that_defines_a_symbol_is_refused_though_nothing_uses_it() {
-    for attribute in ["alias(\"mine\"), weak", "__ifunc__(\"mine\")"] {
-        let source =
-            format!("int mine(void) {{ return 4; }} int rand(void) __attribute__(({attribute}));");
-        let message = Folder::with("a.c", source).sic_line("-c a.c").fails(1);
-        assert!(message.contains("is not supported") && message.contains("a.c:1:"), "{message}");
-    }
+    let source =
+        "int mine(void) { return 4; } int rand(void) __attribute__((__ifunc__(\"mine\")));";
+    let message = Folder::with("a.c", source).sic_line("-c a.c").fails(1);
+    assert!(message.contains("is not supported") && message.contains("a.c:1:"), "{message}");
 }

@@ -153,12 +153,8 @@ fn what_is_not_supported_is_refused_by_name() {
     let afterwards = ["__asm__(\"nop\");"];
     let messages = [&while_checking[..], &afterwards]
         .map(|lines| one_message_each("void f(int n) {", lines, "}"));
-    let others = [
-        "#pragma weak f",
-        "_Thread_local int t;",
-        "int f(void); int x = f();",
-        "char big[1L << 31];",
-    ];
+    let others =
+        ["#pragma redefine_extname f g", "int f(void); int x = f();", "char big[1L << 31];"];
     let others = others.map(|source| failure(source).to_string());
     assert_snapshot!([&messages[..], &others].concat().join("\n\n"));
 }

@@ -47,7 +47,8 @@ fn contents(object: &[u8]) -> Vec<Section> {
 
 #[track_caller]
 fn assert_same(ours: &[u8], nasms: &[u8], what: &str) {
-    let [ours, nasms] = [ours, nasms].map(|object| MachineCode { sections: contents(object) });
+    let [ours, nasms] = [ours, nasms]
+        .map(|object| MachineCode { sections: contents(object), ..MachineCode::default() });
     if ours.sections != nasms.sections {
         let (ours, nasms) = (ours.text(), nasms.text());
         let mut lines = ours.lines().zip(nasms.lines()).skip_while(|(a, b)| a == b);

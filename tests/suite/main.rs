@@ -18,6 +18,7 @@ mod c_pragmas;
 mod c_programs;
 mod c_rules;
 mod c_stack;
+mod c_symbols;
 mod c_warnings;
 mod check;
 mod cli;

@@ -5,7 +5,7 @@ use super::types::Described;
 use super::{Checked, Checker};
 use crate::framework::{Span, Symbol};
 use crate::lang::c::jumping::Attribute;
-use crate::lang::c::{Flags, Ident, Integer, Kind, MAX_ALIGN, Qualifiers, Type};
+use crate::lang::c::{Flags, Ident, Integer, Kind, Linking, MAX_ALIGN, Qualifiers, Type};
 use crate::symbol;
 
 #[derive(Clone, Copy, Default)]
@@ -22,6 +22,7 @@ pub struct Attributes {
     pub format: Option<Format>,
     pub transparent: bool,
     pub flags: Flags,
+    pub linking: Linking,
     pub symbol: Option<Symbol>,
     pub cleanup: Option<Ident>,
     pub unsupported: Option<Symbol>,
@@ -70,6 +71,10 @@ impl Checker<'_> {
                 Attribute::TransparentUnion => all.transparent = true,
                 Attribute::Imported => all.imported = true,
                 Attribute::Cleanup { function } => all.cleanup = Some(function),
+                Attribute::Linked { linking } => all.linking = all.linking.union(linking),
+                Attribute::Prioritised { is_destructor, priority } => {
+                    all.linking = all.linking.union(self.prioritised(is_destructor, priority)?);
+                }
                 Attribute::LinkedAs { symbol } => all.symbol = Some(symbol),
                 Attribute::Unsupported { name } => all.unsupported = Some(name),
             }
@@ -107,6 +112,7 @@ impl Checker<'_> {
             span,
             "only a variable or a member can have `_Alignas`",
         )?;
+        self.require_no_linking(attributes.linking, span)?;
         if attributes.transparent {
             self.make_transparent(ty, span)?;
         }

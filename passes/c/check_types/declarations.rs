@@ -90,6 +90,7 @@ impl Checker<'_> {
         let cleanup = described.attributes.cleanup.take();
         let (attributes, is_register) = (described.attributes, storage == Some(Storage::Register));
         self.refuse_attribute(attributes.unsupported_outside_records(), span)?;
+        self.require_no_linking(attributes.linking, span)?;
         self.require(attributes.symbol.is_none(), span, "inline assembly is not supported")?;
         self.require(
             !(is_register && attributes.has_alignas),

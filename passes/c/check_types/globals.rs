@@ -89,6 +89,7 @@ impl Checker<'_> {
                         linkage: Linkage::Imported,
                         align,
                         flags: attributes.flags,
+                        linking: attributes.linking,
                         init: None,
                         span,
                     },
@@ -105,6 +106,7 @@ impl Checker<'_> {
                 self.globals.len() - 1
             }
         };
+        self.merge_linking(index, attributes.linking, span)?;
         let declared = &mut self.globals[index];
         let inherits_linkage = storage == Some(Storage::Extern) || (is_function && !is_static);
         let Some(merged) = rules::composite(declared.global.ty, ty) else {
@@ -143,7 +145,7 @@ impl Checker<'_> {
         Err(self.conflict(message, span, first))
     }
 
-    fn conflict(&mut self, message: String, span: Span, first: Span) -> Failed {
+    pub(super) fn conflict(&mut self, message: String, span: Span, first: Span) -> Failed {
         self.report(Diagnostic::error(message).label(span, "").related(first, "first here"))
     }
 
@@ -161,8 +163,9 @@ impl Checker<'_> {
     /// The globals that are defined or mentioned, now that no more can be said of them.
     pub(super) fn finish_globals(&mut self) -> Vec<Global> {
         let all = std::mem::take(&mut self.globals);
-        let globals: Vec<Global> =
+        let mut globals: Vec<Global> =
             all.into_iter().filter_map(|each| self.settle(each).ok()?).collect();
+        self.finish_linking(&mut globals);
         let imported = globals.iter().filter(|it| it.linkage == Linkage::Imported);
         let imported: FxHashSet<_> = imported.map(|it| it.name).collect();
         self.functions.retain(|function| !imported.contains(&function.name));
@@ -181,6 +184,11 @@ impl Checker<'_> {
         let Declared { mut global, is_internal, definition, used, unsupported, .. } = declared;
         let is_function = global.ty.as_function().is_some();
         global.span = definition.unwrap_or(global.span);
+        if global.linking.alias.is_some() || global.linking.weak_reference {
+            self.refuse_attribute(unsupported, global.span)?;
+            let global = self.settle_alias(global, is_internal, definition.is_some())?;
+            return Ok((declared.is_mentioned || global.linking.alias.is_some()).then_some(global));
+        }
         let is_inline_only = is_function && !is_internal && !declared.inline_rule.is_external();
         // Every file must get the same address, which is that of the external definition.
         let needs_external = is_inline_only && declared.address_uses > 0;

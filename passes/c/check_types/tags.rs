@@ -94,6 +94,7 @@ impl Checker<'_> {
         let Described { ty, attributes } = described;
         let message = "a member whose type has a variable length is not supported";
         self.require(!ty.is_variably_modified(), span, message)?;
+        self.require_no_linking(attributes.linking, span)?;
         self.refuse_attribute(attributes.unsupported.filter(|_| !is_system), span)?;
         let ty = attributes.unsupported.map_or(ty, |name| Type::new(Kind::Unsupported(name)));
         if !matches!(ty.kind(), Kind::Array(_, None)) && self.unsupported(ty).is_none() {

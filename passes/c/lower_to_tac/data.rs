@@ -28,7 +28,7 @@ pub fn define(
     module.define(Datum {
         symbol,
         // Another file would not hide an address that a load from constant data is folded to.
-        writable: !is_fixed(global) || has_address_as_integer(global),
+        writable: !is_constant(global) || has_address_as_integer(global),
         items: image.items,
         exported: linkage == Linkage::Exported,
         align: alignment(ty, align, layouts),
@@ -37,8 +37,13 @@ pub fn define(
 
 /// Whether a variable keeps the value that this file gives it.
 pub fn is_fixed(global: &Global) -> bool {
+    let is_replaceable = global.linking.weak || global.linking.common == Some(true);
+    global.linkage != Linkage::Imported && !is_replaceable && is_constant(global)
+}
+
+fn is_constant(global: &Global) -> bool {
     let qualifiers = global.ty.qualifiers();
-    global.linkage != Linkage::Imported && qualifiers.constant && !qualifiers.volatile
+    qualifiers.constant && !qualifiers.volatile
 }
 
 struct Image {

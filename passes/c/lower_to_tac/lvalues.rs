@@ -21,7 +21,7 @@ impl Lowering<'_, '_> {
         match &expr.kind {
             ExprKind::Var { name } => match self.storage.get(name) {
                 Some(&storage) => self.address_of_storage(storage),
-                None => self.code.value(Ty::I64, self.symbols.address(*name)),
+                None => self.global_address(*name),
             },
             ExprKind::Str { value } => {
                 let symbol = self.symbols.string(*value, self.code.module);

@@ -7,7 +7,8 @@ use crate::framework::Symbol;
 use crate::lang::c::low::{Function, Global, Linkage, Program};
 use crate::lang::c::{Bytes, Flag, Ident, Layouts};
 use crate::lang::tac::{
-    self, Attribute, Datum, Extern, Intrinsic, Item, ModuleBuilder, Passing, SymbolAttribute, Ty,
+    self, Attribute, Bindings, Datum, Extern, Intrinsic, Item, ModuleBuilder, Passing,
+    SymbolAttribute, Ty,
 };
 
 /// What a symbol is.
@@ -24,6 +25,7 @@ pub struct Symbols<'a> {
     pub definitions: FxHashMap<Symbol, Definition>,
     /// The functions that may return twice.
     pub returning_twice: Vec<Ident>,
+    bindings: Bindings,
     strings: FxHashMap<Bytes, Symbol>,
 }
 
@@ -64,7 +66,8 @@ impl<'a> Symbols<'a> {
         }
         let returning_twice = program.globals.iter().filter(|it| it.flags.has(Flag::ReturnsTwice));
         let returning_twice = returning_twice.map(|it| it.name).collect();
-        Symbols { by_name, definitions, returning_twice, strings: FxHashMap::default() }
+        let bindings = Bindings::of(&module.globals);
+        Symbols { by_name, definitions, bindings, returning_twice, strings: FxHashMap::default() }
     }
 
     pub fn address(&self, name: Ident) -> tac::Expr {
@@ -74,7 +77,7 @@ impl<'a> Symbols<'a> {
     pub fn address_of(&self, symbol: Symbol) -> tac::Expr {
         match self.definitions[&symbol] {
             Definition::OutsideFunction | Definition::OutsideData => tac::Expr::Outside { symbol },
-            _ => tac::Expr::Address { symbol },
+            _ => self.bindings.address(symbol),
         }
     }
 

@@ -24,8 +24,6 @@ const ADVISORY: &[&str] = &[
     // They turn off what sic never does.
     "externally_visible", "no_icf", "no_instrument_function", "no_sanitize", "no_sanitize_address",
     "no_sanitize_thread", "no_sanitize_undefined", "no_stack_protector",
-    // It chooses what a shared library exports, and sic builds none.
-    "visibility",
 ];
 
 /// Attributes that ask for what a system does anyway. x86-64 has no `stdcall`, so gcc ignores it.
@@ -55,6 +53,7 @@ impl Parser<'_> {
         // A flag means nothing on what is neither a function nor a variable.
         if found.iter().all(|it| {
             matches!(it, Attribute::Imported | Attribute::Flagged { .. } | Attribute::Format { .. })
+                || matches!(it, Attribute::Linked { .. })
         }) {
             return Ok(());
         }
@@ -72,8 +71,9 @@ impl Parser<'_> {
         let unsupported =
             || Attribute::Unsupported { name: Symbol::new(&format!("__attribute__(({name}))")) };
         Ok(Some(match name {
-            // These make a definition of a declaration, so they matter even if nothing here uses it.
-            "alias" | "ifunc" => {
+            _ if super::linking::ATTRIBUTES.contains(&name) => self.linking_attribute(name)?,
+            // This makes a definition of a declaration, so it matters even if nothing here uses it.
+            "ifunc" => {
                 let message = format!("`__attribute__(({name}))` is not supported");
                 return Err(self.refuse(self.last_span(), &message));
             }

@@ -38,7 +38,9 @@ impl Parser<'_> {
             self.check_lone(&specifiers);
         }
         while goes_on {
+            let first_token = self.position();
             let mut declarator = self.declarator(Naming::Required)?;
+            self.add_pragmas(&mut declarator, first_token);
             let is_typedef = specifiers.storage == Some(Storage::Typedef);
             let was_declared = declarator.name.is_some_and(|name| self.is_type.get(name).is_some());
             if let Some(name) = declarator.name {

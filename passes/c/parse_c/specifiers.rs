@@ -63,8 +63,7 @@ impl Parser<'_> {
                     inline = true;
                     attributes.extend(self.has_gnu_inline.then_some(surface::Attribute::GnuInline));
                 }
-                Fixed::ThreadLocal => attributes
-                    .push(surface::Attribute::Unsupported { name: symbol!("_Thread_local") }),
+                Fixed::ThreadLocal => attributes.push(self.thread_local()),
                 _ if is_type_keyword(token) => keywords.push(token),
                 _ if storage.and(storage_class(token)).is_some() => {
                     return Err(

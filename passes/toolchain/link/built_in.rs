@@ -126,6 +126,11 @@ impl<'a> Linker<'a> {
     /// Leaves the symbols that no part defines to the C library.
     fn import(&mut self, parts: &[&Part]) -> Result<Dynamic, Refusal> {
         let is_missing = |name: &str| name != HEADER && !self.globals.contains_key(&name.into());
+        let mut wanted = parts.iter().flat_map(|part| part.object.imports());
+        let is_bound = |name: &str| name.starts_with("__start_") || name.starts_with("__stop_");
+        if let Some(name) = wanted.find(|name| is_bound(name) && is_missing(name)) {
+            return Err(Refusal::Unsupported(format!("it uses `{name}`, the bound of a section")));
+        }
         let mistakes =
             explain::undefined(parts, |name| is_missing(name) && !c_library::defines(name));
         if !mistakes.is_empty() {
@@ -200,6 +205,7 @@ impl<'a> Linker<'a> {
                         let address = u32::try_from(address).map_err(too_far)?;
                         field.copy_from_slice(&address.to_le_bytes());
                     }
+                    RelocationKind::ThreadOffset => unreachable!("`from_elf` refuses these"),
                     RelocationKind::Relative | RelocationKind::Call | RelocationKind::Indirect => {
                         let distance = address.wrapping_sub(start + offset) as i64;
                         let distance = i32::try_from(distance).map_err(too_far)?;

@@ -2,12 +2,13 @@
 
 use std::fmt::{Result, Write};
 
-use super::{Declared, Writer};
+use super::Writer;
 use crate::framework::{Os, Pos, Symbol};
+use crate::lang::tac::THREAD_POINTER;
 use crate::lang::toolchain::encoding::Placed;
 use crate::lang::x86::assembly::HEADING;
 use crate::lang::x86::{
-    Address, Callee, Frame, Function, InstKind, NO_OPS, Operand, PROBE, REX_W, Reach, Role,
+    Address, Callee, Final, Frame, Function, InstKind, NO_OPS, Operand, PROBE, REX_W, Reach, Role,
     SCRATCH, Size, float_text,
 };
 
@@ -17,25 +18,32 @@ const INDENT: &str = "    ";
 const COMMENT_COLUMN: usize = 32;
 
 impl Writer<'_> {
-    pub(super) fn function(&mut self, function: &Function, placed: &Placed) -> Result {
+    /// Writes the functions of one section, which come next among the `unwritten`, and returns the
+    /// bytes that they must become.
+    pub(super) fn functions(
+        &mut self,
+        section: &[Placed],
+        unwritten: &mut std::slice::Iter<Final>,
+    ) -> std::result::Result<Vec<u8>, std::fmt::Error> {
+        section.iter().zip(unwritten).try_for_each(|(placed, code)| self.function(code, placed))?;
+        Ok(Placed::code(section))
+    }
+
+    fn function(&mut self, function: &Function, placed: &Placed) -> Result {
         self.origins.mark(&self.out, function.pos);
         self.comment(HEADING, function.name.as_str())?;
         self.quoted = None;
 
         let symbol = function.symbol;
-        let scope = if function.exported { "global" } else { "static" };
-        write!(self.out, "{scope} {}", Declared(symbol))?;
-        if self.target.os == Os::Linux {
-            write!(self.out, ":function (${symbol}.@ - ${symbol})")?;
-        }
-        self.out += "\n";
+        let size = &format!("(${symbol}.@ - ${symbol})");
+        self.declare(symbol, function.exported, "function", size)?;
         for (position, block) in function.blocks.iter().enumerate() {
             if let Some(align) = block.align {
                 self.pad(placed.paddings[position], align)?;
             }
             // No jump leads to the first block, so it needs no label but the function's.
             match position {
-                0 => writeln!(self.out, "${symbol}:")?,
+                0 => self.define(symbol, "function", size)?,
                 _ => writeln!(self.out, ".@{}:", block.label.0.well_formed())?,
             }
             for inst in &block.insts {
@@ -94,8 +102,8 @@ impl Writer<'_> {
             InstKind::Call { callee: Callee::Direct { symbol }, .. }
             | InstKind::TailJump { callee: Callee::Direct { symbol }, .. } => {
                 self.out += if kind.ends_block() { "jmp strict near " } else { "call " };
-                self.symbol(*symbol)?;
-                if self.target.os == Os::Linux && self.externs.contains(symbol) {
+                self.reference(*symbol)?;
+                if self.target.os == Os::Linux && self.bindings.get(*symbol).is_indirect() {
                     self.out += " wrt ..plt";
                 }
             }
@@ -125,10 +133,16 @@ impl Writer<'_> {
                 }
                 return writeln!(self.out, "{INDENT}jne short {top}");
             }
+            // The first word of the segment `fs` holds the thread pointer.
+            InstKind::Lea { dest: Operand::Reg(dest), src: Operand::Mem(address), .. }
+                if address.symbol.is_some_and(|it| it.as_str() == THREAD_POINTER) =>
+            {
+                write!(self.out, "mov {dest}, [abs fs:0]")?;
+            }
             // A symbol of a shared library is at no fixed distance, so its address is loaded from
             // the global offset table (GOT).
             InstKind::Lea { size, dest: Operand::Reg(dest), src: Operand::Mem(address) }
-                if address.offset == 0 && self.is_extern(address) =>
+                if address.offset == 0 && self.is_indirect(address) =>
             {
                 write!(self.out, "mov {}, [", dest.name(*size))?;
                 address.symbol.into_iter().try_for_each(|symbol| self.got_entry(symbol))?;
@@ -232,11 +246,13 @@ impl Writer<'_> {
             self.mentioned.insert(symbol);
             return self.out.write_str(&self.literals.address(symbol));
         }
-        self.symbol(symbol)?;
-        self.out.write_str(" wrt ..got")
+        self.reference(symbol)?;
+        // The entry of a thread-local holds its offset from the thread pointer ("initial-exec").
+        let is_thread_local = self.bindings.get(symbol).is_thread_local;
+        self.out.write_str(if is_thread_local { " wrt ..gottpoff" } else { " wrt ..got" })
     }
 
-    fn is_extern(&self, address: &Address) -> bool {
-        address.symbol.is_some_and(|symbol| self.externs.contains(&symbol))
+    fn is_indirect(&self, address: &Address) -> bool {
+        address.symbol.is_some_and(|symbol| self.bindings.get(symbol).is_indirect())
     }
 }

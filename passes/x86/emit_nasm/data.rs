@@ -2,10 +2,11 @@
 
 use std::fmt::{Result, Write};
 
-use super::{Declared, Writer};
+use super::Writer;
 use crate::framework::{Os, Target};
 use crate::lang::tac::{Datum, Item};
-use crate::lang::toolchain::SectionKind::{self, Constant, Relocated, Writable, Zeroed};
+use crate::lang::toolchain::SectionKind::{self, Code, Constant, Relocated, Writable, Zeroed};
+use crate::lang::toolchain::{NamedSection, SectionType};
 use crate::lang::x86::{FLOAT_BYTES, Size};
 
 const TEXT_BYTES_PER_LINE: usize = 64;
@@ -25,11 +26,11 @@ fn heading(kind: SectionKind, target: Target) -> &'static str {
 }
 
 impl Writer<'_> {
-    pub(super) fn data(&mut self, data: &[Datum]) -> Result {
+    pub(super) fn data(&mut self, data: &[&Datum]) -> Result {
         for kind in [Constant, Relocated, Writable, Zeroed] {
             let data: Vec<&Datum> =
-                data.iter().filter(|datum| SectionKind::of(datum) == kind).collect();
-            let (mut end, least_align) = match kind {
+                data.iter().copied().filter(|datum| SectionKind::of(datum) == kind).collect();
+            let (end, least_align) = match kind {
                 Constant if self.literals.float_bytes() > 0 => {
                     (self.literals.float_bytes(), FLOAT_BYTES as u32)
                 }
@@ -46,29 +47,60 @@ impl Writer<'_> {
                 Relocated => self.literals.write_tables(&mut self.out)?,
                 _ => {}
             }
-            for datum in data {
-                // The `align` macro would do, but it is slow.
-                let start = end.next_multiple_of(datum.align as usize);
-                self.zeros(start - end, kind)?;
-                self.datum(datum, kind)?;
-                end = start + datum.bytes();
-            }
-            self.out += "\n";
+            self.data_from(end, &data, kind)?;
         }
         Ok(())
     }
 
-    fn datum(&mut self, datum: &Datum, section: SectionKind) -> Result {
-        if datum.exported {
-            write!(self.out, "global {}", Declared(datum.symbol))?;
-            if self.target.os == Os::Linux {
-                write!(self.out, ":data {}", datum.bytes())?;
-            }
-            self.out += "\n";
+    /// Opens a section that the program has named.
+    pub(super) fn open_named(&mut self, section: &NamedSection) -> Result {
+        let &NamedSection { name, kind, align, .. } = section;
+        let [access, windows] = match kind {
+            Code => ["exec nowrite", "code"],
+            Constant => ["noexec nowrite", "rdata"],
+            Zeroed => ["noexec write", "bss"],
+            _ => ["noexec write", "data"],
+        };
+        if self.target.os == Os::Windows {
+            return writeln!(self.out, "section {name} {windows} align={align}");
         }
-        writeln!(self.out, "${}:", datum.symbol)?;
+        let special = SectionType::of(name.as_str());
+        let contents = match special {
+            _ if kind == Zeroed => "nobits",
+            SectionType::Constructors => "init_array",
+            SectionType::Destructors => "fini_array",
+            SectionType::Note => "note",
+            SectionType::Plain | SectionType::ThreadLocal => "progbits",
+        };
+        let tls = if special == SectionType::ThreadLocal { " tls" } else { "" };
+        writeln!(self.out, "section {name} {contents} alloc {access}{tls} align={align}")
+    }
+
+    /// Writes the rest of a section that has `end` bytes so far.
+    pub(super) fn data_from(
+        &mut self,
+        mut end: usize,
+        data: &[&Datum],
+        kind: SectionKind,
+    ) -> Result {
+        for datum in data {
+            // The `align` macro would do, but it is slow.
+            let start = end.next_multiple_of(datum.align as usize);
+            self.zeros(start - end, kind)?;
+            self.datum(datum, kind)?;
+            end = start + datum.bytes();
+        }
+        self.out.write_char('\n')
+    }
+
+    fn datum(&mut self, datum: &Datum, section: SectionKind) -> Result {
+        let bytes = datum.bytes();
+        if datum.exported {
+            self.declare(datum.symbol, true, "data", &bytes)?;
+        }
+        self.define(datum.symbol, "data", &bytes)?;
         if section == Zeroed {
-            return self.zeros(datum.bytes(), section);
+            return self.zeros(bytes, section);
         }
         datum.items.iter().try_for_each(|item| self.item(item, section))
     }
@@ -84,7 +116,7 @@ impl Writer<'_> {
             }
             Item::Address { symbol, offset } => {
                 self.out += "    dq ";
-                self.symbol(symbol)?;
+                self.reference(symbol)?;
                 if offset != 0 {
                     write!(self.out, "{offset:+}")?;
                 }

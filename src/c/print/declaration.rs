@@ -63,6 +63,11 @@ impl Writer {
                 Attribute::Imported => self.put("dllimport"),
                 Attribute::Mode { bytes } => self.put(format_args!("bytes({bytes})")),
                 Attribute::Cleanup { function } => self.put(format_args!("cleanup({function})")),
+                Attribute::Linked { linking } => self.put(linking),
+                Attribute::Prioritised { is_destructor, priority } => {
+                    let name = if *is_destructor { "destructor(" } else { "constructor(" };
+                    self.put(name).expr(priority).put(")")
+                }
                 Attribute::LinkedAs { symbol } => self.put(format_args!("asm({symbol:?})")),
                 Attribute::Unsupported { name } => self.put(name),
             };

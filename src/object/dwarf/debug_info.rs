@@ -50,7 +50,10 @@ pub fn debug_sections(
     // Relocations number the symbols: first the functions, and then the data.
     let mut symbols: Vec<Symbol> = functions.iter().map(|function| function.symbol).collect();
     symbols.extend(globals.data.iter().map(|datum| datum.symbol));
+    // A thread-local variable has no one address.
+    let thread_local = globals.symbols_with(sic_tac::Attribute::ThreadLocal);
     let data = globals.data.iter().zip(functions.len()..);
+    let data = data.filter(|(it, _)| !thread_local.contains(&it.symbol));
     let data = data.map(|(it, number)| (it.symbol, (address_of(number), it.exported))).collect();
 
     let start = |description| CompilationUnit::new(description, &data, sources, folder);

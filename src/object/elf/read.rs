@@ -8,7 +8,9 @@ use object::{
 
 use super::{Elf, RELOCATIONS, parse};
 use crate::dwarf::ENTRY_ALIGNMENT;
-use crate::{Definition, MachineCode, Relocation, Scope, Section, SectionKind, Target};
+use crate::{
+    Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind, Target,
+};
 use sic_core::framework::{Language, Symbol, Violation};
 use sic_core::require;
 
@@ -39,7 +41,7 @@ impl MachineCode {
             }
         }
         reader.define_symbols(&mut sections)?;
-        let code = MachineCode { sections };
+        let code = MachineCode { sections, ..MachineCode::default() };
         code.verify()?;
         Ok(code)
     }
@@ -63,6 +65,13 @@ fn kind_of(section: &ElfSection64<Endianness>) -> Result<Option<SectionKind>, Vi
         _ if name.starts_with(".debug") => return Err(unknown()),
         (_, CONSTANT) if is_unwind => SectionKind::Unwind,
         _ if is_unwind => return Err(unknown()),
+        // These mean something only to a linker that gathers sections by their names.
+        _ if [".init_array", ".fini_array", ".ctors", ".dtors"]
+            .iter()
+            .any(|it| name.starts_with(it)) =>
+        {
+            return Err(Violation::new("it has constructors or destructors"));
+        }
         (elf::SHT_PROGBITS, CONSTANT) => SectionKind::Constant,
         (elf::SHT_PROGBITS, CODE) => SectionKind::Code,
         (elf::SHT_PROGBITS, DATA) if name.starts_with(".data.rel.ro") => SectionKind::Relocated,
@@ -89,6 +98,7 @@ impl Reader<'_> {
         let unknown = || Violation::new("it has an unusual kind of relocation");
         let is_it = |r_type| entry.flags() == RelocationFlags::Elf { r_type };
         let (kind, _) = RELOCATIONS.into_iter().find(|it| is_it(it.1)).ok_or_else(unknown)?;
+        require!(kind != RelocationKind::ThreadOffset, "it uses thread-local data");
         let RelocationTarget::Symbol(index) = entry.target() else { return Err(unknown()) };
         let symbol = self.elf.symbol_by_index(index).map_err(malformed)?;
 

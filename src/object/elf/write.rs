@@ -3,13 +3,13 @@
 //! The format is that of the System V ABI, chapters 4 and 5, and of its supplement for AMD64.
 
 use object::write::elf::{
-    FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, SinglePhaseWriter, Sym,
+    FileHeader, ProgramHeader, SectionHeader, SectionIndex, SinglePhaseWriter,
 };
 use object::{Endianness, elf};
-use rustc_hash::FxHashMap;
 
-use super::{Executable, Layout, Object, RELOCATIONS, unwind_index};
-use crate::{MachineCode, Scope, Section, SectionKind, Target};
+use super::symbol_table::SymbolTable;
+use super::{Executable, Layout, Object, unwind_index};
+use crate::{MachineCode, Section, SectionKind, SectionType};
 use sic_core::framework::Symbol;
 
 const FITS: &str = "verified machine code fits in an ELF file";
@@ -67,7 +67,8 @@ fn write(code: &MachineCode, loaded: Option<(&Layout, u64)>) -> Vec<u8> {
     let symbols = SymbolTable::write(&mut out, code, &headers);
     let mut relocations = Vec::new();
     for (index, section) in (1..).zip(&code.sections).filter(|it| !it.1.relocations.is_empty()) {
-        let name = out.add_section_name(section.kind.relocations_name().as_bytes());
+        let name = Symbol::new(&format!(".rela{}", section.name()));
+        let name = out.add_section_name(name.as_str().as_bytes());
         let offset = out.write_align_relocation();
         symbols.write_relocations(&mut out, section);
         relocations.push((name, SectionIndex(index), offset, section.relocations.len()));
@@ -114,10 +115,21 @@ fn write_section(
         SectionKind::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
         _ => elf::SHF_ALLOC | elf::SHF_WRITE,
     };
+    let special = SectionType::of(section.name());
     SectionHeader {
-        sh_name: section_name(out, section.kind.name()),
-        sh_type: if is_zeroed { elf::SHT_NOBITS } else { elf::SHT_PROGBITS },
-        sh_flags,
+        sh_name: section_name(out, section.name()),
+        sh_type: match special {
+            _ if is_zeroed => elf::SHT_NOBITS,
+            SectionType::Constructors => elf::SHT_INIT_ARRAY,
+            SectionType::Destructors => elf::SHT_FINI_ARRAY,
+            SectionType::Note => elf::SHT_NOTE,
+            SectionType::Plain | SectionType::ThreadLocal => elf::SHT_PROGBITS,
+        },
+        sh_flags: if special == SectionType::ThreadLocal {
+            sh_flags | elf::SHF_TLS
+        } else {
+            sh_flags
+        },
         sh_addr: address.unwrap_or(0),
         sh_offset,
         sh_size: section.size(),
@@ -141,91 +153,4 @@ fn write_unwind_index(
 fn section_name(out: &mut SinglePhaseWriter, name: &'static str) -> u32 {
     let id = out.add_section_name(name.as_bytes());
     out.section_name_offset(Some(id))
-}
-
-/// Where the symbols went. Those of the sections come first, in order, after ELF's null symbol.
-struct SymbolTable {
-    locals: u32,
-    globals: FxHashMap<Symbol, u32>,
-}
-
-impl SymbolTable {
-    fn write(out: &mut SinglePhaseWriter, code: &MachineCode, headers: &[SectionHeader]) -> Self {
-        let mut table = SymbolTable { locals: 1, globals: FxHashMap::default() };
-        let sections = || (1..).zip(&code.sections).zip(headers);
-        out.write_null_symbol();
-        for ((index, _), header) in sections() {
-            let info = elf::STB_LOCAL | elf::STT_SECTION;
-            table.add(out, None, info, Some(index), header.sh_addr, 0);
-        }
-        // ELF wants the local symbols before all others.
-        let scopes = [Scope::Local, Scope::Global, Scope::Weak];
-        for (scope, bind) in
-            scopes.into_iter().zip([elf::STB_LOCAL, elf::STB_GLOBAL, elf::STB_WEAK])
-        {
-            for ((index, section), header) in sections() {
-                for symbol in section.symbols.iter().filter(|symbol| symbol.scope == scope) {
-                    let kind = match section.kind {
-                        _ if symbol.size == 0 => elf::STT_NOTYPE,
-                        SectionKind::Code => elf::STT_FUNC,
-                        _ => elf::STT_OBJECT,
-                    };
-                    let address = header.sh_addr + symbol.offset;
-                    table.add(
-                        out,
-                        Some(symbol.name),
-                        bind | kind,
-                        Some(index),
-                        address,
-                        symbol.size,
-                    );
-                }
-            }
-        }
-        for relocation in code.sections.iter().flat_map(|section| &section.relocations) {
-            let (name, bind) = match relocation.target {
-                Target::Section(_) => continue,
-                Target::Symbol(name) => (name, elf::STB_GLOBAL),
-                Target::Optional(name) => (name, elf::STB_WEAK),
-            };
-            if !table.globals.contains_key(&name) {
-                table.add(out, Some(name), bind | elf::STT_NOTYPE, None, 0, 0);
-            }
-        }
-        table
-    }
-
-    fn add(
-        &mut self,
-        out: &mut SinglePhaseWriter,
-        name: Option<Symbol>,
-        st_info: elf::SymbolInfo,
-        section: Option<u32>,
-        st_value: u64,
-        st_size: u64,
-    ) {
-        let id = name.map(|name| out.add_string(name.as_str().as_bytes()));
-        let (st_name, st_other, st_shndx) =
-            (out.string_offset(id), Default::default(), elf::SHN_UNDEF);
-        let symbol = Sym { section, st_name, st_info, st_other, st_shndx, st_value, st_size };
-        let index = out.write_symbol(&symbol).0;
-        match name {
-            Some(name) if st_info.st_bind() != elf::STB_LOCAL => {
-                _ = self.globals.insert(name, index)
-            }
-            _ => self.locals += 1,
-        }
-    }
-
-    fn write_relocations(&self, out: &mut SinglePhaseWriter, section: &Section) {
-        for relocation in &section.relocations {
-            let r_sym = match relocation.target {
-                Target::Section(index) => 1 + index as u32,
-                Target::Symbol(name) | Target::Optional(name) => self.globals[&name],
-            };
-            let (_, r_type) = RELOCATIONS[relocation.kind as usize];
-            let (r_offset, r_addend) = (relocation.offset, relocation.addend);
-            out.write_relocation(true, &Rel { r_offset, r_sym, r_type, r_addend });
-        }
-    }
 }

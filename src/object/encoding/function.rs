@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::opcodes::{canonical_form, opcode};
 use crate::RelocationKind;
 use sic_core::analysis::BlockId;
 use sic_core::framework::{Symbol, Table};
+use sic_tac::{Bindings, THREAD_POINTER};
 use sic_x86::{
     Abi, Address, Callee, Class, Frame, Function, InstKind, Label, Operand, PROBE, Place, REX_W,
     Reach, Reg, SCRATCH, Size, UnwindChange, predicate,
@@ -20,6 +21,8 @@ const ENCODABLE: &str = "the processor can encode each instruction of `x86-final
 pub struct Fragment {
     pub symbol: Symbol,
     pub exported: bool,
+    /// The section that it lies in, unless that is the usual one.
+    pub section: Option<Symbol>,
     pub bytes: Vec<u8>,
     pub blocks: Vec<EncodedBlock>,
     pub fixups: Vec<Fixup>,
@@ -55,7 +58,7 @@ pub enum FixupTarget {
     Table(usize),
     /// The constant with these bits.
     Float(i64, Size),
-    /// A symbol, and how it is reached if another file defines it.
+    /// A symbol, and how it is reached. Only a `Relative` one may be resolved within the file.
     Symbol(Symbol, RelocationKind),
 }
 
@@ -68,15 +71,15 @@ enum Field {
 }
 
 impl Fragment {
-    /// Encodes a function of `x86-final`, in a file that takes `externs` from others.
-    pub fn of(function: &Function, externs: &FxHashSet<Symbol>) -> Fragment {
+    /// Encodes a function of `x86-final`, in a file whose symbols have these `bindings`.
+    pub fn of(function: &Function, bindings: &Bindings) -> Fragment {
         let count: usize = function.blocks.iter().map(|block| block.insts.len()).sum();
         let capacity = 5 * count;
         let mut writer = Writer {
             abi: function.abi,
             frame: &function.frame,
             ids: function.block_ids(),
-            externs,
+            bindings,
             encoder: Encoder::try_with_capacity(64, capacity).expect("the processor has 64 bits"),
             block: 0,
             length: 0,
@@ -108,7 +111,8 @@ impl Fragment {
         let Writer { mut encoder, fixups, tables, .. } = writer;
         let Function { symbol, exported, .. } = *function;
         let (bytes, unwind_changes) = (encoder.take_buffer(), function.unwind_changes());
-        Fragment { symbol, exported, bytes, blocks, fixups, tables, ends, unwind_changes }
+        let section = bindings.get(symbol).section;
+        Fragment { symbol, exported, section, bytes, blocks, fixups, tables, ends, unwind_changes }
     }
 }
 
@@ -116,7 +120,7 @@ struct Writer<'a> {
     abi: Abi,
     frame: &'a Frame,
     ids: Table<Label, BlockId>,
-    externs: &'a FxHashSet<Symbol>,
+    bindings: &'a Bindings,
     encoder: Encoder,
     /// The position of the current block, and its length so far.
     block: usize,
@@ -137,7 +141,9 @@ impl Writer<'_> {
             }
             InstKind::Call { callee: Callee::Direct { symbol }, .. }
             | InstKind::TailJump { callee: Callee::Direct { symbol }, .. } => {
-                self.branch(opcode(kind), FixupTarget::Symbol(symbol, RelocationKind::Call), 4);
+                let is_indirect = self.bindings.get(symbol).is_indirect();
+                let how = if is_indirect { RelocationKind::Call } else { RelocationKind::Relative };
+                self.branch(opcode(kind), FixupTarget::Symbol(symbol, how), 4);
             }
             InstKind::JumpTable { ref index, ref targets } => {
                 let table = FixupTarget::Table(self.table(targets));
@@ -154,13 +160,28 @@ impl Writer<'_> {
                 }
                 self.emit(opcode(kind), &[entry]);
             }
+            // The first word of the segment `fs` holds the thread pointer.
+            InstKind::Lea { dest: Operand::Reg(dest), src: Operand::Mem(ref address), .. }
+                if address.symbol.is_some_and(|it| it.as_str() == THREAD_POINTER) =>
+            {
+                let word = MemoryOperand {
+                    segment_prefix: Register::FS,
+                    ..MemoryOperand::with_displ(0, 8)
+                };
+                let dest = Field::Reg(register(dest, Size::Qword));
+                self.emit(Code::Mov_r64_rm64, &[dest, Field::Mem(word)]);
+            }
             // A symbol of a shared library is at no fixed distance, so its address is loaded from
             // the global offset table (GOT).
             InstKind::Lea { size, dest: Operand::Reg(dest), src: Operand::Mem(ref address) }
-                if address.offset == 0 && self.is_extern(address) =>
+                if address.offset == 0 && self.is_indirect(address) =>
             {
-                let symbol = address.symbol.expect("it is an extern's address");
-                let entry = self.relative(FixupTarget::Symbol(symbol, RelocationKind::Indirect), 0);
+                let symbol = address.symbol.expect("it is a symbol's address");
+                let how = match self.bindings.get(symbol).is_thread_local {
+                    true => RelocationKind::ThreadOffset,
+                    false => RelocationKind::Indirect,
+                };
+                let entry = self.relative(FixupTarget::Symbol(symbol, how), 0);
                 let load = opcode(&InstKind::mov(size, dest, **address));
                 self.emit(load, &[Field::Reg(register(dest, size)), entry]);
             }
@@ -168,7 +189,7 @@ impl Writer<'_> {
                 self.inst(&InstKind::mov(Size::Dword, Reg::Rax, Operand::Imm(bytes.into())));
                 self.branch(
                     opcode(kind),
-                    FixupTarget::Symbol(PROBE.into(), RelocationKind::Call),
+                    FixupTarget::Symbol(PROBE.into(), RelocationKind::Relative),
                     4,
                 );
             }
@@ -311,8 +332,8 @@ impl Writer<'_> {
         self.ids[label].0 as usize
     }
 
-    fn is_extern(&self, address: &Address) -> bool {
-        address.symbol.is_some_and(|symbol| self.externs.contains(&symbol))
+    fn is_indirect(&self, address: &Address) -> bool {
+        address.symbol.is_some_and(|symbol| self.bindings.get(symbol).is_indirect())
     }
 }
 

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{
-    Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind, Target,
+    Common, Definition, MachineCode, Relocation, RelocationKind, Scope, Section, SectionKind,
+    Target,
 };
 use sic_core::framework::{Language, Printer, Symbol, Verdict};
 use sic_core::require;
@@ -28,18 +29,29 @@ Sections of bytes, with the symbols that name them and the relocations that a li
 
     fn print(&self, out: &mut Printer) {
         for (index, section) in self.sections.iter().enumerate() {
-            let (name, size, align) = (section.kind.name(), section.size(), section.align);
+            let (name, size, align) = (section.name(), section.size(), section.align);
             if size > 0 || !section.symbols.is_empty() {
                 out.gap();
                 out.line(format_args!("section {index}: {name}, {size} bytes, align {align}"));
                 out.indented(|out| section.print(out));
             }
         }
+        for Common { name, size, align } in &self.commons {
+            out.line(format_args!("{name}: Common, {size} bytes, align {align}"));
+        }
+        for (name, visibility) in &self.visibilities {
+            out.line(format_args!("{name}: {visibility:?}"));
+        }
     }
 
     fn verify(&self) -> Verdict {
         require!(self.sections.len() <= MAX_SECTIONS, "there are over {MAX_SECTIONS} sections");
         let mut globals = FxHashSet::default();
+        for &Common { name, align, .. } in &self.commons {
+            verify_name(name)?;
+            require!(align.is_power_of_two(), "`{name}` is aligned to {align}");
+            require!(globals.insert(name), "`{name}` is defined twice");
+        }
         for section in &self.sections {
             section.verify(self.sections.len())?;
             for symbol in section.symbols.iter().filter(|symbol| symbol.scope != Scope::Local) {
@@ -52,7 +64,8 @@ Sections of bytes, with the symbols that name them and the relocations that a li
 
 impl Section {
     fn verify(&self, section_count: usize) -> Verdict {
-        let (name, align) = (self.kind.name(), self.align);
+        let (name, align) = (self.name(), self.align);
+        self.name.into_iter().try_for_each(verify_name)?;
         require!(align.is_power_of_two() && align <= MAX_ALIGN, "{name} is aligned to {align}");
         let is_zeroed = self.kind == SectionKind::Zeroed;
         require!(!is_zeroed || self.bytes.is_empty(), "{name} has bytes");

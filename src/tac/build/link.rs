@@ -97,7 +97,6 @@ fn link(
         }
     };
     each_symbol(&mut program, rename_wanted);
-    program.globals.externs.iter_mut().for_each(|function| rename_wanted(&mut function.symbol));
 
     *globals = join_units(vec![program, library])?.0;
     added.iter_mut().for_each(|function| function.exported = false);

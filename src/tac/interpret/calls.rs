@@ -40,7 +40,8 @@ impl<'a> Machine<'a, '_> {
             let value = self.serve(symbol, args)?;
             return self.receive(result, value.map(|value| Bits::known(value as u64)));
         };
-        if self.globals.on_c_library && matches!(callee, Callee::Indirect { .. }) {
+        // The verifier has checked only the calls that name a function by its own symbol.
+        if self.globals.on_c_library && callee != (Callee::Direct { symbol: function.symbol }) {
             // A call with no prototype says that the callee may be variadic.
             let fixed = passing.fixed.and(function.passing.fixed);
             function.signature().admits(result, args, &Passing { fixed, ..passing.clone() })?;
@@ -164,14 +165,14 @@ impl<'a> Machine<'a, '_> {
         Ok(())
     }
 
-    /// Starts the program at the function `id`.
+    /// Starts a function that the C library or the runtime calls.
     pub(super) fn enter_first(&mut self, id: FunctionId) -> Outcome {
         if self.globals.on_c_library {
             let arguments = library::main_arguments(&mut self.memory)?.into_iter();
             let wanted = arguments.take(self.functions[id].params.len());
             self.send(wanted.map(Operand::Const));
         }
-        self.enter(id, 0, 0, false)
+        self.enter(id, self.stacked.len(), 0, false)
     }
 
     fn enter(&mut self, id: FunctionId, first_object: usize, rest: u64, is_tail: bool) -> Outcome {
@@ -207,11 +208,7 @@ impl<'a> Machine<'a, '_> {
     pub(super) fn finish(&mut self, result: Option<Operand>) -> Outcome {
         let value = result.map(|result| self.read(result));
         self.host.leave(value.and_then(traced));
-        let Some(caller) = self.callers.pop() else {
-            let status =
-                result.ok_or_else(|| Violation::new("the program ends without an exit status"))?;
-            return Err(Ending::Exit(self.need(status, "the exit status")? as u8));
-        };
+        let caller = self.callers.pop().expect("`run_outermost` takes the last return");
         let InstKind::Call { result, args, passing, .. } =
             &caller.block.insts[caller.next - 1].kind
         else {

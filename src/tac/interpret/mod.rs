@@ -10,25 +10,23 @@ mod intrinsics;
 mod library;
 mod probes;
 mod stack;
+mod start;
 mod trace;
 mod values;
 mod vectors;
-
-use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 
 use crate::runtime::{self, Bits, Class, Memory};
 use crate::{
-    Alias, Arg, Block, Effect, Function, Globals, Inst, InstKind, Label, MemoryType, Passing,
-    Terminator, Ty, Var,
+    Alias, Arg, Block, Effect, Function, Globals, Inst, InstKind, Label, MemoryType, Operand,
+    Passing, Terminator, Ty, Var,
 };
 use sic_core::analysis::BlockId;
 use sic_core::framework::{Ending, Host, Pos, Symbol, Table, Violation};
 
 pub(super) fn run(globals: &Globals, functions: &[&Function], host: &mut Host) -> Ending {
-    let Err(ending) = Machine::start(globals, functions, host);
-    ending
+    Machine::start(globals, functions, host).unwrap_or_else(|ending| ending)
 }
 
 type Outcome<T = ()> = Result<T, Ending>;
@@ -84,7 +82,7 @@ impl<'a, 'h> Machine<'a, 'h> {
         globals: &'a Globals,
         functions: &'a [&'a Function],
         host: &'a mut Host<'h>,
-    ) -> Outcome<Infallible> {
+    ) -> Outcome<Ending> {
         let defined = functions.iter().map(|function| function.symbol);
         let entry = runtime::entry(globals, defined.clone())?;
         let symbols = defined.chain(globals.externs.iter().map(|function| function.symbol));
@@ -116,24 +114,48 @@ impl<'a, 'h> Machine<'a, 'h> {
             in_flight: Vec::new(),
             untaken: &[],
         };
-        machine.enter_first(entry)?;
-        let is_traced = machine.host.trace.is_some();
-        loop {
-            if is_traced {
-                machine.trace_step();
-            }
-            machine.host.step()?;
-            let Frame { block, next, .. } = machine.frame;
-            machine.frame.next += 1;
-            match block.insts.get(next) {
-                Some(inst) => {
-                    machine.execute(inst).map_err(|ending| machine.place(ending, inst, inst.pos))?
-                }
-                None => machine
-                    .leave(&block.end)
-                    .map_err(|ending| machine.place(ending, &block.end, block.end_pos))?,
+        for alias in globals.aliases() {
+            if let Some(&id) = machine.ids.get(&alias.target) {
+                machine.ids.insert(alias.symbol, id);
             }
         }
+        Ok(machine.run_program(entry))
+    }
+
+    /// Runs a function that nothing in the program has called, until it returns this result.
+    fn run_outermost(&mut self, id: FunctionId) -> Outcome<Option<Operand>> {
+        self.enter_first(id)?;
+        let is_traced = self.host.trace.is_some();
+        loop {
+            if is_traced {
+                self.trace_step();
+            }
+            self.host.step()?;
+            let Frame { block, next, .. } = self.frame;
+            self.frame.next += 1;
+            match (block.insts.get(next), &block.end) {
+                (Some(inst), _) => {
+                    self.execute(inst).map_err(|ending| self.place(ending, inst, inst.pos))?
+                }
+                (None, &Terminator::Return { value }) if self.callers.is_empty() => {
+                    self.host.leave(value.and_then(|value| trace::traced(self.read(value))));
+                    return Ok(value);
+                }
+                (None, end) => {
+                    self.leave(end).map_err(|ending| self.place(ending, end, block.end_pos))?
+                }
+            }
+        }
+    }
+
+    /// The status of a program whose entry has just returned `result`.
+    fn exit_status(&self, result: Option<Operand>) -> Outcome<u8> {
+        let status = match result {
+            Some(status) => self.need(status, "the exit status").map(|status| status as u8),
+            None => Err(Violation::new("the program ends without an exit status").into()),
+        };
+        let Block { end, end_pos, .. } = self.frame.block;
+        status.map_err(|ending| self.place(ending, end, *end_pos))
     }
 
     /// Tells a fault where it happened.

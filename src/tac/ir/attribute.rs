@@ -1,5 +1,5 @@
-//! Attributes: what the optimiser is asked to do with a function or a datum, and what it is
-//! promised about an extern, whose body it cannot see.
+//! Attributes: what the optimiser and the linker are asked to do with a function or a datum, and
+//! what the optimiser is promised about an extern, whose body it cannot see.
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use schemars::JsonSchema;
@@ -34,6 +34,41 @@ pub enum Attribute {
     /// of C's `setjmp` does. The caller's variables then hold what they held as the call was last
     /// made. The caller must [keep its frame](super::StackOp::KeepFrame).
     ReturnsTwice,
+    /// The definition yields to any other of its name. If this file has no definition, the program
+    /// need not have one either, and the address is then null.
+    Weak,
+    /// Other files may define the datum too. The linker keeps the one that is initialised, or else
+    /// the largest.
+    Common,
+    /// The definition may be in a shared library, where the dynamic linker replaces it with the
+    /// first of its name in the process. That is known as interposition.
+    Preemptible,
+    /// The symbol is not seen outside the executable or shared library that defines it.
+    Hidden,
+    /// The symbol is seen outside its shared library, but that library always uses its own.
+    Protected,
+    /// Each thread has a copy of the datum. The symbol's address is not that of a copy, but the
+    /// distance to it from the [thread pointer](super::THREAD_POINTER).
+    ThreadLocal,
+    /// The function or datum lies in the section of this name.
+    Section { name: Symbol },
+    /// The extern or the outside datum is in truth a second name for this file's own `target`.
+    AliasOf { target: Symbol, exported: bool },
+}
+
+impl Attribute {
+    /// Whether a symbol that has this attribute must be treated as if it had `other`.
+    fn implies(self, other: Attribute) -> bool {
+        use Attribute::*;
+        match self {
+            // The body that the optimiser sees may not be the one that runs.
+            Weak | Preemptible if matches!(other, NoInline | NoClone | NoIpa) => true,
+            // A copy would lie in the wrong section.
+            Section { .. } if other == NoClone => true,
+            AliasOf { .. } if other == Used => true,
+            _ => self == other,
+        }
+    }
 }
 
 /// Gives one attribute to one symbol.
@@ -45,9 +80,19 @@ pub struct SymbolAttribute {
 }
 
 impl Globals {
-    /// The functions and data that have this attribute.
+    /// The functions and data that have this attribute, or another that implies it. The target of
+    /// an alias is `Used`, since the optimiser does not see what is done through the alias.
     pub fn symbols_with(&self, attribute: Attribute) -> FxHashSet<Symbol> {
-        self.attributes.iter().filter(|it| it.attribute == attribute).map(|it| it.symbol).collect()
+        let mut symbols = FxHashSet::default();
+        for given in self.attributes.iter().filter(|it| it.attribute.implies(attribute)) {
+            symbols.insert(given.symbol);
+            if let (Attribute::AliasOf { target, .. }, Attribute::Used) =
+                (given.attribute, attribute)
+            {
+                symbols.insert(target);
+            }
+        }
+        symbols
     }
 }
 

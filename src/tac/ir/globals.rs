@@ -26,8 +26,8 @@ pub struct Globals {
     /// `main`, if it has one.
     #[serde(skip_serializing_if = "is_default")]
     pub on_c_library: bool,
-    /// What the source asks of the optimiser, or promises it, for some of these symbols and the
-    /// functions. Those of the runtime and of the C library need not be listed.
+    /// What the source asks of the optimiser and the linker, or promises, for some of these symbols
+    /// and the functions. Those of the runtime and of the C library need not be listed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attributes: Vec<SymbolAttribute>,
     /// With `-g`, what each source file tells a debugger. A pass may ignore it, or leave it out.
@@ -205,6 +205,9 @@ impl Globals {
         for datum in &self.data {
             bytes += datum.bytes();
             verify_datum(datum, bytes, &symbols).map_err(|violation| (datum.symbol, violation))?;
+        }
+        if !self.attributes.is_empty() {
+            self.verify_bindings(&symbols)?;
         }
         Ok(symbols)
     }

@@ -115,7 +115,7 @@ pub enum Expr {
     Address {
         symbol: Symbol,
     },
-    /// The same for a symbol that another object file defines, or a shared library.
+    /// The same for a symbol that another object file or a shared library defines, or may define.
     Outside {
         symbol: Symbol,
     },

@@ -4,6 +4,7 @@
 
 mod atomic;
 mod attribute;
+mod binding;
 mod builder;
 mod cond;
 pub mod debug;
@@ -29,6 +30,10 @@ mod types;
 
 pub use atomic::AtomicOp;
 pub use attribute::{Attribute, ExternAttributes, SymbolAttribute};
+pub use binding::{
+    Binding, Bindings, CONSTRUCTORS, DESTRUCTORS, SymbolAlias, THREAD_POINTER, Visibility,
+    is_part_of_section, is_section_name,
+};
 pub use builder::Builder;
 pub use cond::Cond;
 pub use effect::Effect;

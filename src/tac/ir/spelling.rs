@@ -6,12 +6,16 @@ use std::fmt::{Display, Formatter, Result};
 use super::{Attribute, BinaryOp, Cond, MemoryType, PackedOp, Ty, UnaryOp};
 use sic_core::framework::Symbol;
 
-/// Gives an enum `Display` and its inverse, from one table.
+/// Gives an enum `Display` and its inverse, from one table. The variants that have fields follow,
+/// and are only printed.
 macro_rules! spellings {
-    ($type:ident: $($variant:ident $text:literal)*) => {
+    ($type:ident: $($variant:ident $text:literal)* $(; $other:pat => $format:literal)*) => {
         impl Display for $type {
             fn fmt(&self, f: &mut Formatter) -> Result {
-                f.write_str(match self { $($type::$variant => $text),* })
+                match self {
+                    $($type::$variant => f.write_str($text),)*
+                    $($other => write!(f, $format),)*
+                }
             }
         }
 
@@ -55,6 +59,11 @@ spellings! { Attribute:
     NoInline "no-inline"  AlwaysInline "always-inline"  NoClone "no-clone"  NoIpa "no-ipa"
     Used "used"  Allocator "allocator"  ReadOnly "read-only"  PreservesClasses "preserves-classes"
     Leaf "leaf"  ReturnsTwice "returns-twice"
+    Weak "weak"  Common "common"  Preemptible "preemptible"  Hidden "hidden"
+    Protected "protected"  ThreadLocal "thread-local";
+    Attribute::Section { name } => "section \"{name}\"";
+    Attribute::AliasOf { target, exported: false } => "alias-of {target}";
+    Attribute::AliasOf { target, exported: true } => "export alias-of {target}"
 }
 
 impl Display for Ty {

@@ -184,11 +184,20 @@ fn item(cursor: &mut Cursor) -> Parsed<Item> {
 
 /// What follows `attribute`: `f: no-inline`.
 pub(super) fn attribute(cursor: &mut Cursor) -> Parsed<SymbolAttribute> {
-    let symbol = symbol(cursor)?;
+    let owner = symbol(cursor)?;
     cursor.expect(":")?;
-    let wanted = "an attribute, such as `no-inline`";
-    let attribute = cursor.expect_map(wanted, |it| Attribute::from_text(it.text))?;
-    Ok(SymbolAttribute { symbol, attribute })
+    let attribute = if cursor.eat("section") {
+        let name = quoted(cursor, Kind::Str)?.bytes;
+        Attribute::Section { name: Symbol::new(&String::from_utf8_lossy(&name)) }
+    } else if cursor.at("export") || cursor.at("alias-of") {
+        let exported = cursor.eat("export");
+        cursor.expect("alias-of")?;
+        Attribute::AliasOf { target: symbol(cursor)?, exported }
+    } else {
+        let wanted = "an attribute, such as `no-inline`";
+        cursor.expect_map(wanted, |it| Attribute::from_text(it.text))?
+    };
+    Ok(SymbolAttribute { symbol: owner, attribute })
 }
 
 /// What follows `object`: `a: 16 bytes, align 8, lives 1..=3 on timeline 2`.

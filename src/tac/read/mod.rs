@@ -131,7 +131,8 @@ impl Program {
         }
         let verdict = self.globals.verify_each(self.functions.iter().map(|it| it.symbol));
         if let Err((symbol, violation)) = verdict {
-            cursor.report(Diagnostic::error(violation.to_string()).label(self.lines[&symbol], ""));
+            let line = self.lines.get(&symbol).copied().unwrap_or(Span::NONE);
+            cursor.report(Diagnostic::error(violation.to_string()).label(line, ""));
         }
     }
 }

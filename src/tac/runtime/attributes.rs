@@ -13,7 +13,9 @@ use sic_core::framework::{Symbol, Target};
 /// have because it is a service of the runtime or a function of the C library.
 pub fn extern_attributes(globals: &Globals, target: Target) -> ExternAttributes {
     let mut attributes = ExternAttributes::default();
-    let externs: FxHashSet<Symbol> = globals.externs.iter().map(|it| it.symbol).collect();
+    let mut externs: FxHashSet<Symbol> = globals.externs.iter().map(|it| it.symbol).collect();
+    // An alias is the program's own function, whatever its name.
+    globals.aliases().for_each(|alias| _ = externs.remove(&alias.symbol));
     for &SymbolAttribute { symbol, attribute } in &globals.attributes {
         // A back end must know that a callee returns twice, wherever it is defined.
         if externs.contains(&symbol) || attribute == Attribute::ReturnsTwice {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::heap::{Heap, Kind};
 use super::{HEADER_BYTES, library};
-use crate::{Datum, Globals, Item};
+use crate::{Datum, Globals, Item, THREAD_POINTER};
 use sic_core::framework::{Ending, Resource, Symbol, Violation};
 
 /// Functions have addresses from here, though no bytes. They are above 4 GiB, like the objects', so
@@ -79,6 +79,10 @@ impl Memory {
                 memory.heap.allocate(Kind::Lasting, datum.bytes() as u64, datum.align.into())?;
             memory.addresses.insert(datum.symbol, object.address);
         }
+        for alias in globals.aliases() {
+            memory.addresses.insert(alias.symbol, memory.address(alias.target)?);
+        }
+        memory.addresses.insert(THREAD_POINTER.into(), 0);
         globals.data.iter().try_for_each(|datum| memory.initialise(datum))?;
         Ok(memory)
     }

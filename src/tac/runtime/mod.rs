@@ -25,7 +25,7 @@ pub use memory::{Memory, traced};
 pub use runs::Run;
 pub use services::{Role, SERVICES, Service};
 
-use crate::{Attribute, Globals, TailCallBuffer};
+use crate::{Attribute, Bindings, Globals, TailCallBuffer};
 use sic_core::framework::{Ending, Symbol};
 use sic_core::symbol;
 
@@ -40,9 +40,26 @@ pub fn entry(
     globals: &Globals,
     functions: impl Iterator<Item = Symbol> + Clone,
 ) -> Result<usize, Ending> {
+    require_no_linker(globals)?;
     let names = if globals.on_c_library { &["main", ENTRY][..] } else { &[ENTRY] };
     let position = |name: &&str| functions.clone().position(|symbol| symbol.as_str() == *name);
     names.iter().find_map(position).ok_or_else(|| foreign(names[0]))
+}
+
+/// Refuses a program that has a symbol whose meaning only a real linker knows.
+fn require_no_linker(globals: &Globals) -> Result<(), Ending> {
+    let bindings = Bindings::of(globals);
+    for symbol in globals.outside_symbols().filter(|&it| bindings.get(it).is_imported) {
+        let what = if bindings.get(symbol).is_weak {
+            format!("the weak symbol `{symbol}`, which a library may or may not define")
+        } else if ["__start_", "__stop_"].iter().any(|it| symbol.as_str().starts_with(it)) {
+            format!("`{symbol}`, the bound of a section")
+        } else {
+            continue;
+        };
+        return Err(Ending::Unsupported(what));
+    }
+    Ok(())
 }
 
 /// The offset of the elements in an array or a string, which starts with its length in 32 bits.

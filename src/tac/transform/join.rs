@@ -7,12 +7,16 @@
 //!
 //! A symbol is *public* if some file exports it or declares it to be elsewhere. All files mean the
 //! same by a public symbol, so it keeps its name. A private symbol is renamed if its name is taken.
+//! A weak or common definition yields to another of its name.
+
+mod weak;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    Callee, Expr, Extern, Function, Globals, Inst, InstKind, Item, Passing, Signature, Ty,
+    Attribute, Bindings, Callee, Expr, Extern, Function, Globals, Inst, InstKind, Item, Passing,
+    Signature, Ty,
 };
 use sic_core::framework::{Blame, Context, Diagnostic, Error, ModuleUnit, Symbol};
 
@@ -33,15 +37,17 @@ pub(crate) fn join(mut units: Vec<Unit>, cx: &mut Context) -> Result<Globals, Er
 pub(crate) fn join_units(
     mut units: Vec<Unit>,
 ) -> Result<(Globals, FxHashMap<Symbol, String>), Error> {
+    weak::choose_definitions(&mut units);
     let public = public_symbols(&units)?;
     rename_private_symbols(&mut units, public.keys().copied().collect());
-    let defined: FxHashSet<Symbol> = units.iter().flat_map(definitions).map(|it| it.0).collect();
+    let defined: FxHashSet<Symbol> = units.iter().flat_map(contents).map(|it| it.0).collect();
     let globals = merge_globals(&mut units, &defined);
+    let bindings = Bindings::of(&globals);
 
     let functions = units.iter().flat_map(|unit| &unit.functions);
     let signatures = functions.map(|function| (function.symbol, function.signature())).collect();
     for function in units.iter_mut().flat_map(|unit| &mut unit.functions) {
-        resolve(function, &defined, &signatures);
+        resolve(function, &defined, &signatures, &bindings);
     }
     // Each file keeps within the limit on data, but together they may not.
     let symbols = units.iter().flat_map(|unit| &unit.functions).map(|function| function.symbol);
@@ -51,6 +57,11 @@ pub(crate) fn join_units(
 
 /// The symbols that a file defines, and whether it exports each.
 fn definitions<'a>(unit: &'a Unit) -> impl Iterator<Item = (Symbol, bool)> + 'a {
+    contents(unit).chain(unit.globals.aliases().map(|alias| (alias.symbol, alias.exported)))
+}
+
+/// The same without its aliases, which stay declared as if they were outside the program.
+fn contents<'a>(unit: &'a Unit) -> impl Iterator<Item = (Symbol, bool)> + 'a {
     let functions = unit.functions.iter().map(|function| (function.symbol, function.exported));
     functions.chain(unit.globals.data.iter().map(|datum| (datum.symbol, datum.exported)))
 }
@@ -68,8 +79,8 @@ fn public_symbols(units: &[Unit]) -> Result<FxHashMap<Symbol, String>, Error> {
         }
     }
     for Unit { file, globals, .. } in units {
-        let functions = globals.externs.iter().map(|function| function.symbol);
-        for symbol in functions.chain(globals.outside_data.iter().copied()) {
+        let aliases: FxHashSet<Symbol> = globals.aliases().map(|alias| alias.symbol).collect();
+        for symbol in globals.outside_symbols().filter(|symbol| !aliases.contains(symbol)) {
             public.entry(symbol).or_insert_with(|| file.clone());
         }
     }
@@ -91,7 +102,7 @@ fn rename_private_symbols(units: &mut [Unit], mut taken: FxHashSet<Symbol>) {
     }
 }
 
-/// Visits each symbol where a file defines it and where it uses it.
+/// Visits each symbol where a file defines or declares it, and where it uses it.
 pub(crate) fn each_symbol(unit: &mut Unit, mut visit: impl FnMut(&mut Symbol)) {
     for datum in &mut unit.globals.data {
         visit(&mut datum.symbol);
@@ -101,8 +112,15 @@ pub(crate) fn each_symbol(unit: &mut Unit, mut visit: impl FnMut(&mut Symbol)) {
             }
         }
     }
-    unit.globals.attributes.iter_mut().for_each(|attribute| visit(&mut attribute.symbol));
     unit.globals.debug.iter_mut().for_each(|description| description.each_symbol(&mut visit));
+    unit.globals.externs.iter_mut().for_each(|function| visit(&mut function.symbol));
+    unit.globals.outside_data.iter_mut().for_each(&mut visit);
+    for given in &mut unit.globals.attributes {
+        visit(&mut given.symbol);
+        if let Attribute::AliasOf { target, .. } = &mut given.attribute {
+            visit(target);
+        }
+    }
     for function in &mut unit.functions {
         visit(&mut function.symbol);
         for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
@@ -152,14 +170,15 @@ fn resolve(
     function: &mut Function,
     defined: &FxHashSet<Symbol>,
     signatures: &FxHashMap<Symbol, Signature>,
+    bindings: &Bindings,
 ) {
     for block in &mut function.blocks {
         for mut inst in std::mem::take(&mut block.insts) {
             if let InstKind::Assign { value, .. } = &mut inst.kind
-                && let Expr::Outside { symbol } = *value
+                && let Expr::Outside { symbol } | Expr::Address { symbol } = *value
                 && defined.contains(&symbol)
             {
-                *value = Expr::Address { symbol };
+                *value = bindings.address(symbol);
             }
             if let InstKind::Call { result, callee, args, passing, .. } = &mut inst.kind
                 && let Callee::Direct { symbol } = *callee
@@ -167,7 +186,7 @@ fn resolve(
             {
                 let fits = |it: &Signature| it.admits(*result, args, Passing::of(passing)).is_ok();
                 if !signatures.get(&symbol).is_some_and(fits) {
-                    let (var, address) = (function.vars.temporary(), Expr::Address { symbol });
+                    let (var, address) = (function.vars.temporary(), bindings.address(symbol));
                     block.insts.push(Inst::assign(var, Ty::I64, address, inst.pos));
                     *callee = Callee::Indirect { address: var.into() };
                 }

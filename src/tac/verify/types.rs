@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aggregates;
 use crate::{
-    Arg, Callee, Expr, Function, Globals, InstKind, Intrinsic, Label, Operand, Param, Passing,
-    Signature, Target, Terminator, Test, Ty, Var,
+    Arg, Bindings, Callee, Expr, Function, Globals, InstKind, Intrinsic, Label, Operand, Param,
+    Passing, Signature, Target, Terminator, Test, Ty, Var,
 };
 use sic_core::analysis::BlockId;
 use sic_core::framework::{Symbol, Table, Verdict, Violation};
@@ -15,6 +15,7 @@ use sic_core::require;
 pub(super) struct Symbols {
     declared: FxHashSet<Symbol>,
     outside_data: FxHashSet<Symbol>,
+    bindings: Bindings,
     /// Every function, and its signature if that is known.
     signatures: FxHashMap<Symbol, Option<Signature>>,
 }
@@ -25,7 +26,8 @@ impl Symbols {
         let externs = globals.externs.iter().map(|it| (it.symbol, it.signature()));
         let defined = functions.iter().map(|it| (it.symbol, Some(it.signature())));
         let outside_data = globals.outside_data.iter().copied().collect();
-        Ok(Symbols { declared, outside_data, signatures: externs.chain(defined).collect() })
+        let (bindings, signatures) = (Bindings::of(globals), externs.chain(defined).collect());
+        Ok(Symbols { declared, outside_data, bindings, signatures })
     }
 }
 
@@ -183,6 +185,11 @@ impl Checker<'_> {
             Expr::Address { symbol } if self.symbols.outside_data.contains(&symbol) => Err(
                 Violation::new(format!("`{symbol}` is outside data, so its address is `Outside`")),
             ),
+            Expr::Address { symbol } if self.symbols.bindings.get(symbol).is_left_to_linker() => {
+                Err(Violation::new(format!(
+                    "the linker decides what `{symbol}` means, so its address is `Outside`"
+                )))
+            }
             Expr::Address { symbol } | Expr::Outside { symbol } => {
                 require!(self.symbols.declared.contains(&symbol), "`{symbol}` is not declared");
                 Ok(())

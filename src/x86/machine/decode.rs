@@ -26,6 +26,10 @@ pub fn decode<'a>(
     let defined = functions.iter().map(|function| function.symbol);
     let imported = globals.externs.iter().map(|function| function.symbol);
     let entry = runtime::entry(globals, defined.clone())?;
+    let lists = [sic_tac::CONSTRUCTORS, sic_tac::DESTRUCTORS];
+    if let Some(symbol) = lists.iter().flat_map(|list| globals.listed_in(list)).next() {
+        return Err(Ending::Unsupported(format!("the constructor or destructor `{symbol}`")));
+    }
     let memory = Memory::new(defined.chain(imported.clone()), globals, memory_limit)?;
 
     let is_framed = functions.iter().any(|function| builds_frame(function));

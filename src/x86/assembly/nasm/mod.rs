@@ -201,7 +201,7 @@ impl<'a> Assembler<'a> {
             "section" | "segment" => self.section(cursor),
             "global" => cursor.list(|cursor| self.linkage(Linkage::Global, cursor)),
             "static" => cursor.list(|cursor| self.linkage(Linkage::Static, cursor)),
-            "extern" => cursor.list(|cursor| self.declare(cursor.word("a name")?, Linkage::Extern)),
+            "extern" => cursor.list(|cursor| self.import(cursor)),
             "bits" => cursor.expect("64"),
             "default" => {
                 self.nasm.is_relative_by_default = !cursor.eat("abs");
@@ -209,6 +209,18 @@ impl<'a> Assembler<'a> {
             }
             _ => Err(self.unknown_instruction(word)),
         }
+    }
+
+    /// `name`, or `name:hidden`.
+    fn import(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
+        let name = cursor.word("a name")?;
+        if name.text.contains(".@") {
+            return Err(Problem::doubtful("the machine has no linker to bind a stand-in"));
+        }
+        if cursor.eat(":") && !cursor.eat("hidden") {
+            cursor.expect("protected")?;
+        }
+        self.declare(name, Linkage::Extern)
     }
 
     /// `name`, or `name:function` and perhaps its size.
@@ -219,6 +231,8 @@ impl<'a> Assembler<'a> {
             if !["function", "data", "object"].iter().any(|kind| cursor.eat(kind)) {
                 return Err(cursor.expected("`function` or `data`"));
             }
+            // These matter only beside other files.
+            while ["weak", "hidden", "protected"].iter().any(|word| cursor.eat(word)) {}
             // nasm works the size out at the end of the file, where local labels mean something else.
             let is_local = |token: &Token| {
                 token.text.trim_start_matches('$').starts_with('.') || token.text == "$"

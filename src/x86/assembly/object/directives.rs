@@ -6,6 +6,7 @@ use crate::assembly::expression::Sum;
 use crate::assembly::symbols::Linkage;
 use crate::assembly::token::{Cursor, Kind};
 use crate::assembly::{Problem, Reading, words};
+use sic_tac::Visibility;
 
 const DIRECTIVES: [&str; 11] = [
     "section",
@@ -104,7 +105,9 @@ impl<'a> File<'a> {
                 "exec" => section.is_code = is_set,
                 "write" => section.is_writable = is_set,
                 "progbits" | "bits" if section.size == 0 => section.is_zeroed = !is_set,
-                "progbits" | "bits" => {}
+                // The name of such a section says so too.
+                "progbits" | "bits" | "init_array" | "fini_array" | "tls" => {}
+                _ if attribute == "note" => {}
                 _ => {
                     let number = attribute.strip_prefix("align=").and_then(|it| it.parse().ok());
                     let unknown =
@@ -137,13 +140,23 @@ impl<'a> File<'a> {
         }
         if linkage == Linkage::Extern && entry.value.is_none() {
             entry.value = Some(Sum::in_section(Section::Base(self.bases.len()), 0));
-            self.bases.push(Base::Extern(entry.name.to_string()));
+            self.bases.push(Base::Extern(entry.name.to_string(), Default::default()));
         }
         if cursor.eat(":") {
-            if !["function", "data", "object"].iter().any(|kind| cursor.eat(kind)) {
+            let has_kind = ["function", "data", "object"].iter().any(|kind| cursor.eat(kind));
+            if !has_kind && linkage != Linkage::Extern {
                 return Err(cursor.expected("`function` or `data`"));
             }
-            let _ = ["default", "hidden", "internal", "protected"].iter().any(|it| cursor.eat(it));
+            let binding = self.bindings.entry(entry.name.to_string()).or_default();
+            binding.is_weak |= cursor.eat("weak");
+            if cursor.eat("hidden") || cursor.eat("internal") {
+                binding.visibility = Visibility::Hidden;
+            } else if cursor.eat("protected") {
+                binding.visibility = Visibility::Protected;
+            } else {
+                cursor.eat("default");
+            }
+            binding.is_weak |= cursor.eat("weak");
             let size = Vec::from_iter(std::iter::from_fn(|| {
                 cursor.take_if(|it| !matches!(it.text, "," | "]"))
             }));

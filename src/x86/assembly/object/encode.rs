@@ -150,7 +150,7 @@ impl File<'_> {
         match target.section {
             _ if target.is_unknown => self.value(Sum::default(), Dword),
             Some(Section::Base(base))
-                if through.is_some() && !matches!(self.bases[base], Base::Extern(_)) =>
+                if through.is_some() && !matches!(self.bases[base], Base::Extern(..)) =>
             {
                 self.value(Sum::default(), Dword)?;
                 Err(Problem::doubtful("`wrt` is only for a symbol of another file"))

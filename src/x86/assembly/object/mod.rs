@@ -26,6 +26,7 @@ use super::{Problem, Purpose, Reading, Syntax};
 use crate::Size;
 use crate::machine::{Rules, opcodes};
 use sic_core::framework::Target;
+use sic_tac::Binding;
 
 /// After this many passes every jump becomes long, and after twice as many the text is refused.
 const PATIENCE: usize = 40;
@@ -33,7 +34,7 @@ const PATIENCE: usize = 40;
 /// A section, or a symbol that another file defines. A relocation counts from one of these.
 pub enum Base {
     Section(OwnSection),
-    Extern(String),
+    Extern(String, Binding),
 }
 
 /// A section of the file.
@@ -56,6 +57,8 @@ pub struct OwnSection {
 pub struct Label {
     pub name: String,
     pub is_global: bool,
+    /// Whether it is weak, and its visibility.
+    pub binding: Binding,
     pub offset: u64,
     pub size: u64,
 }
@@ -100,6 +103,7 @@ pub fn assemble(text: &str) -> Result<Vec<Base>, Refusal> {
         names,
         bases: Vec::new(),
         ids: FxHashMap::default(),
+        bindings: FxHashMap::default(),
         long_jumps: FxHashSet::default(),
         pass: Pass::default(),
         passes: 0,
@@ -118,6 +122,8 @@ struct File<'a> {
     bases: Vec<Base>,
     /// The position among those of each section, by its name.
     ids: FxHashMap<String, usize>,
+    /// What the declarations have said of each symbol.
+    bindings: FxHashMap<String, Binding>,
     /// The statements whose jumps have been found too short.
     long_jumps: FxHashSet<usize>,
     pass: Pass<'a>,
@@ -243,7 +249,7 @@ impl<'a> File<'a> {
     fn section(&mut self) -> &mut OwnSection {
         match &mut self.bases[self.pass.section] {
             Base::Section(section) => section,
-            Base::Extern(_) => unreachable!("only sections are opened"),
+            Base::Extern(..) => unreachable!("only sections are opened"),
         }
     }
 
@@ -293,7 +299,19 @@ impl<'a> File<'a> {
             {
                 let (name, size) =
                     (entry.name.to_string(), sizes.get(&id).map_or(0, |&it| it.min(room)));
-                section.labels.push(Label { name, is_global, offset: number as u64, size });
+                let binding = self.bindings.get(&name).copied().unwrap_or_default();
+                section.labels.push(Label {
+                    name,
+                    is_global,
+                    binding,
+                    offset: number as u64,
+                    size,
+                });
+            }
+        }
+        for base in &mut self.bases {
+            if let Base::Extern(name, binding) = base {
+                *binding = self.bindings.get(name).copied().unwrap_or_default();
             }
         }
         Ok(self.bases)

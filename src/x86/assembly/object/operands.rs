@@ -178,6 +178,9 @@ impl<'a> File<'a> {
 
     fn address(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading<Address> {
         let stated = [("rel", true), ("abs", false)].into_iter().find(|it| cursor.eat(it.0));
+        if cursor.at("fs") {
+            return Err(Problem::doubtful("this assembler does not support thread-local data"));
+        }
         let mut offset = self.names.expression(cursor)?;
         let registers = std::mem::take(&mut offset.registers);
         let all_have = |size| registers.iter().all(|register| register.1 == size);
