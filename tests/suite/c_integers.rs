@@ -65,7 +65,8 @@ fn program(seed: u64) -> String {
         writeln!(
             source,
             "void f{number}(void) {{ static u128 known = {constant}; SHOW(known); SHOW({running});
-            {ty} r; SHOW(__builtin_{name}_overflow(v{a}, v{b}, &r)); SHOW(r {op}= v{a}); }}"
+            {ty} r; SHOW(__builtin_{name}_overflow(v{a}, v{b}, &r)); SHOW(r {op}= v{a});
+            SHOW(__builtin_{name}_overflow_p(v{a}, v{b}, r)); }}"
         )
         .unwrap();
         write!(calls, "f{number}(); ").unwrap();
@@ -83,7 +84,7 @@ fn random_expressions_agree_with_gcc() {
         for pipeline in PIPELINES {
             folder.sic_line(&format!("a.c -fwrapv --pipeline {pipeline} -o ours")).ok();
             let ours = folder.run("ours").ok();
-            assert_eq!(ours.lines().count(), 160);
+            assert_eq!(ours.lines().count(), 200);
             for (ours, theirs) in ours.lines().zip(theirs.lines()) {
                 assert_eq!(ours, theirs, "seed {seed}, {pipeline}:\n{source}");
             }
@@ -134,6 +135,9 @@ fn what_cannot_be_done_with_the_type_is_refused() {
         let stderr = Folder::with("a.c", source).sic_line("a.c --validate").fails(1);
         assert!(stderr.contains(message), "{stderr}");
     }
+    let folder = Folder::with("a.c", "__int128 third(__int128 n) { return n / 3; }");
+    let stderr = folder.sic_line("a.c --validate --target x86_64-windows").fails(1);
+    assert!(stderr.contains("returning an `__int128`") && stderr.contains("dividing"), "{stderr}");
 }
 
 #[test]

@@ -64,6 +64,10 @@ impl Parser<'_> {
                     attributes.extend(self.has_gnu_inline.then_some(surface::Attribute::GnuInline));
                 }
                 Fixed::ThreadLocal => attributes.push(self.thread_local()),
+                Fixed::Int128 => {
+                    self.warner.extension(self.last_span(), "ISO C has no `__int128`");
+                    keywords.push(token);
+                }
                 _ if is_type_keyword(token) => keywords.push(token),
                 _ if storage.and(storage_class(token)).is_some() => {
                     return Err(

@@ -115,7 +115,12 @@ static inline int __builtin_parityl(unsigned long __x) { return __builtin_parity
 
 static inline int __builtin_parity(unsigned __x) { return __builtin_parityll(__x); }
 
-static inline int __builtin_ctzll(unsigned long long __x) { return __builtin_popcountll(~__x & (__x - 1)); }
+static inline int __builtin_ctzll(unsigned long long __x) {
+    const char *__position_in_de_bruijn_sequence =
+        "\0\1\60\2\71\61\34\3\75\72\62\52\46\35\21\4\76\67\73\44\65\63\53\26\55\47\41\36\30\22\14\5"
+        "\77\57\70\33\74\51\45\20\66\43\64\25\54\40\27\13\56\32\50\17\42\24\37\12\31\16\23\11\15\10\7\6";
+    return __position_in_de_bruijn_sequence[(__x & -__x) * 0x03f79d71b4cb0a89 >> 58];
+}
 
 static inline int __builtin_ctzl(unsigned long __x) { return __builtin_ctzll(__x); }
 
@@ -128,15 +133,15 @@ static inline int __builtin_ffsl(long __x) { return __builtin_ffsll(__x); }
 static inline int __builtin_ffs(int __x) { return __builtin_ffsll(__x); }
 
 static inline int __builtin_clzll(unsigned long long __x) {
-    __x |= __x >> 1, __x |= __x >> 2, __x |= __x >> 4, __x |= __x >> 8, __x |= __x >> 16;
-    return __builtin_popcountll(~(__x | __x >> 32));
+    __x |= __x >> 1, __x |= __x >> 2, __x |= __x >> 4, __x |= __x >> 8, __x |= __x >> 16, __x |= __x >> 32;
+    return 63 - __builtin_ctzll(__x ^ __x >> 1);
 }
 
 static inline int __builtin_clzl(unsigned long __x) { return __builtin_clzll(__x) - (64 - 8 * (int)sizeof __x); }
 
 static inline int __builtin_clz(unsigned __x) { return __builtin_clzll(__x) - 32; }
 
-static inline int __builtin_clrsbll(long long __x) { return __builtin_clzll(__x ^ __x >> 63) - 1; }
+static inline int __builtin_clrsbll(long long __x) { return __builtin_clzll((unsigned long long)(__x ^ __x >> 63) << 1 | 1); }
 
 static inline int __builtin_clrsbl(long __x) { return __builtin_clrsbll(__x) - (64 - 8 * (int)sizeof __x); }
 
@@ -172,7 +177,7 @@ static inline _Bool __builtin_wide_mul(__uint128_t __a, int __a_is_signed, __uin
 
 int __builtin_type_class(int, ...);
 
-void __builtin_unreachable(void) __asm__("abort");
+void __builtin_unreachable(void) __asm__("abort") __attribute__((__noreturn__));
 
 static inline void __builtin_fence(int __is_full) {
     int __unused;
@@ -186,7 +191,7 @@ static inline _Bool __builtin_is_lock_free(__builtin_word __size, const volatile
     return __size - 1 < 8 && ((__size | (__builtin_word)__object) & (__size - 1)) == 0;
 }
 
-void __builtin_trap(void) __asm__("abort");
+void __builtin_trap(void) __asm__("abort") __attribute__((__noreturn__));
 
 void *__builtin_alloca(__builtin_word) __asm__("__intrinsic.allocate_stack");
 

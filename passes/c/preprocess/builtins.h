@@ -45,17 +45,14 @@
 #define __builtin_isnormal(x) __builtin_fpclassify(0, 0, 1, 0, 0, x)
 #define __builtin_fpclassify(nan, infinite, normal, subnormal, zero, x) _Generic((x), long double: __builtin_classifyl, default: __builtin_classify)(nan, infinite, normal, subnormal, zero, x, _Generic((x), float: 0x1p-126, long double: 0x1p-16382l, default: 0x1p-1022))
 
-/* Checked arithmetic is done in 128 bits, where the exact result of narrower operands fits, or at
-   least is not mistaken for one that fits in 64. It overflows if, less the least value of the type
-   of `c`, it needs more bits than that type has. If a type has 128 bits itself, a function judges. */
+/* Checked arithmetic is done in an unsigned type that is twice as wide as the operands and the
+   result. A result that overflows is then never mistaken for one that fits. If one of the three has
+   128 bits there is no such type, and a function judges. */
+#define __builtin_fit_in(bytes, a, b, c) ((sizeof(+(a)) | sizeof(+(b)) | sizeof(c)) < 2 * (bytes))
 #define __builtin_is_signed(x) ((__typeof__(x))-1 < 1)
 #define __builtin_least(x) (-(__uint128_t)__builtin_is_signed(x) << (8 * sizeof(x) - 1))
-#define __builtin_misfits(exact, c) ((_Bool)(((exact) - __builtin_least(c) + ((c) & 0)) >> (8 * sizeof(c) - 1) >> 1))
-#define __builtin_overflows(op, judge, a, b, c) __builtin_choose_expr((sizeof(+(a)) | sizeof(+(b)) | sizeof(c)) < 16, __builtin_misfits((__uint128_t)(a) op (__uint128_t)(b), c), judge(a, __builtin_is_signed(+(a)), b, __builtin_is_signed(+(b)), __builtin_least(c) + ((c) & 0), 8 * sizeof(c)))
-#define __builtin_checked(op, judge, a, b, result) __extension__({ __typeof__(+(a)) __left = (a); __typeof__(+(b)) __right = (b); __typeof__(*(result)) __kept = (__uint128_t)__left op (__uint128_t)__right; *(result) = __kept; __builtin_overflows(op, judge, __left, __right, __kept); })
-#define __builtin_add_overflow_p(a, b, c) __builtin_overflows(+, __builtin_wide_add, a, b, c)
-#define __builtin_sub_overflow_p(a, b, c) __builtin_overflows(-, __builtin_wide_sub, a, b, c)
-#define __builtin_mul_overflow_p(a, b, c) __builtin_overflows(*, __builtin_wide_mul, a, b, c)
+#define __builtin_judged(judge, a, b, c) judge(a, __builtin_is_signed(+(a)), b, __builtin_is_signed(+(b)), __builtin_least(c) + ((c) & 0), 8 * sizeof(c))
+#define __builtin_checked(op, judge, a, b, result) __extension__({ __typeof__(+(a)) __left = (a); __typeof__(+(b)) __right = (b); __typeof__(*(result)) __kept; __typeof__(__builtin_choose_expr(__builtin_fit_in(4, __left, __right, __kept), 0ull, (__uint128_t)0)) __exact; __exact = (__typeof__(__exact))__left op (__typeof__(__exact))__right; *(result) = __kept = __exact; __builtin_choose_expr(__builtin_fit_in(8, __left, __right, __kept), (_Bool)((__typeof__(__exact))__kept != __exact), __builtin_judged(judge, __left, __right, __kept)); })
 #define __builtin_add_overflow(a, b, result) __builtin_checked(+, __builtin_wide_add, a, b, result)
 #define __builtin_sub_overflow(a, b, result) __builtin_checked(-, __builtin_wide_sub, a, b, result)
 #define __builtin_mul_overflow(a, b, result) __builtin_checked(*, __builtin_wide_mul, a, b, result)
@@ -77,6 +74,14 @@
 #define __builtin_umul_overflow(a, b, result) __builtin_mul_overflow((unsigned int)(a), (unsigned int)(b), (unsigned int *)(result))
 #define __builtin_umull_overflow(a, b, result) __builtin_mul_overflow((unsigned long)(a), (unsigned long)(b), (unsigned long *)(result))
 #define __builtin_umulll_overflow(a, b, result) __builtin_mul_overflow((unsigned long long)(a), (unsigned long long)(b), (unsigned long long *)(result))
+
+/* These keep no result, and are constant if their operands are. A result overflows if, less the
+   least value of the type of `c`, it needs more bits than that type has. */
+#define __builtin_misfits(exact, c) ((_Bool)(((exact) - __builtin_least(c) + ((c) & 0)) >> (8 * sizeof(c) - 1) >> 1))
+#define __builtin_overflows(op, judge, a, b, c) __builtin_choose_expr(__builtin_fit_in(8, a, b, c), __builtin_misfits((__uint128_t)(a) op (__uint128_t)(b), c), __builtin_judged(judge, a, b, c))
+#define __builtin_add_overflow_p(a, b, c) __builtin_overflows(+, __builtin_wide_add, a, b, c)
+#define __builtin_sub_overflow_p(a, b, c) __builtin_overflows(-, __builtin_wide_sub, a, b, c)
+#define __builtin_mul_overflow_p(a, b, c) __builtin_overflows(*, __builtin_wide_mul, a, b, c)
 
 /* The atomic built-ins that have one type. A memory order of 3 is release, and 5 is sequential consistency. */
 #define __atomic_test_and_set(flag, order) ((_Bool)__atomic_exchange_n((volatile unsigned char *)(flag), 1, order))

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::PREFIX;
 
 const LIST: &str = include_str!("library.txt");
+const NEVER_RETURNING: [&str; 4] = ["abort", "exit", "_exit", "_Exit"];
 const REALS: [(&str, &str); 3] = [("", "double"), ("f", "float"), ("l", "long double")];
 
 /// A function of the list.
@@ -29,7 +30,9 @@ impl Entry {
     fn prototype(&self) -> String {
         let ty = self.ty.replace("real", self.real).replace("size_t", "__typeof__(sizeof 0)");
         let name = self.name();
-        format!("__typeof__({ty}) {PREFIX}{name} __asm__(\"{name}\");\n")
+        let ends = NEVER_RETURNING.contains(&self.stem);
+        let attribute = if ends { " __attribute__((__noreturn__))" } else { "" };
+        format!("__typeof__({ty}) {PREFIX}{name} __asm__(\"{name}\"){attribute};\n")
     }
 }
 
