@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 use sic::testing::Tester;
 
 use crate::abi_c::seeds;
-use crate::support::Folder;
+use crate::support::{Folder, repository};
 use crate::x86_native::generate::Random;
 
 #[test]
@@ -96,7 +96,7 @@ fn random_expressions_have_the_bits_that_gcc_gives_them() {
             folder.sic_line(&format!("a.c --pipeline {pipeline} -o ours")).ok();
             assert_eq!(folder.run("ours").ok(), expected, "seed {seed}, {pipeline}");
         }
-        for line in ["interp a.c", "interp a.c --after select-instructions", "run a.c --simulate"] {
+        for line in ["interp a.c", "interp a.c --after emit-nasm", "run a.c --simulate"] {
             assert_eq!(folder.sic_line(line).ok(), expected, "seed {seed}, {line}");
         }
     }
@@ -149,4 +149,33 @@ fn records_that_overlap_a_long_double_are_passed_as_gcc_passes_them() {
         folder.sic_line(&format!("{ours}.c {theirs}.o -o both")).ok();
         assert_eq!(folder.run("both").status, Some(0), "our {ours}");
     }
+}
+
+#[test]
+fn a_pipeline_that_lacks_the_pass_is_told_so() {
+    let folder = Folder::with("a.c", "int f(long double x) { return x < 1; }");
+    let pipeline = repository("tests/stored/1/pipelines/naive.ron");
+    let error = folder.sic(&["-c", "a.c", "--pipeline", pipeline.to_str().unwrap()]).fails(1);
+    assert!(error.contains("a.c:1:31") && error.contains("lower-long-double"), "{error}");
+}
+
+#[test]
+fn conversions_with_128_bit_integers_are_those_of_gcc() {
+    let source = r#"int printf(const char *, ...);
+        #define SHOW(n) printf("%lx %lx\n", (long)((n) >> 64), (long)(n))
+        long double folded = (unsigned __int128)-1 / 3, negative = -((__int128)1 << 100) - 1;
+        unsigned __int128 whole = 0x1.fffffffffffffffep127L;
+        int main(void) {
+            __int128 n = -((__int128)12345 << 90) + 7;
+            unsigned __int128 u = n;
+            long double x = n, y = u;
+            printf("%La %La %La %La %d\n", x, y, folded, negative, n < x);
+            n *= 1.25L, u -= y / 3, x += n, y /= u;
+            SHOW(n), SHOW(u), SHOW(whole), SHOW((__int128)x), SHOW((unsigned __int128)folded);
+            printf("%La %La\n", x, y);
+        }"#;
+    let folder = Folder::with("a.c", source);
+    folder.gcc("-w a.c -o theirs");
+    folder.sic_line("a.c --verify -o ours").ok();
+    assert_eq!(folder.run("ours").ok(), folder.run("theirs").ok());
 }

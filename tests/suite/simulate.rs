@@ -17,8 +17,9 @@ use crate::support::{Folder, Ran, ran, repository};
 const HEADERS: &str = "/usr/include/x86_64-linux-gnu:/usr/include";
 
 /// The programs in C that need more of the library than the machine has, and what it says it lacks.
-const BEYOND_THE_MACHINE: [(&str, &str); 4] = [
+const BEYOND_THE_MACHINE: [(&str, &str); 5] = [
     ("stack.c", "lacks: the C library's"),
+    ("long_double.c", "`%L`"),
     ("arithmetic.c", "`%a`"),
     ("literals.c", "`%a`"),
     ("hidden.c", "lacks: the C library's"),

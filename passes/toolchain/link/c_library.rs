@@ -20,10 +20,10 @@ const FUNCTIONS: &str = "\
     sysconf localtime_r gmtime_r drand48 srand48 getc_unlocked getchar_unlocked putc_unlocked \
     putchar_unlocked __sigsetjmp _longjmp siglongjmp vfork getcontext setcontext";
 
-/// The same for <math.h>, where each has a form for `float` too.
+/// The same for <math.h>, where each has forms for `float` and `long double` too.
 const MATHEMATICS: &str = "acosh asinh atanh expm1 frexp ilogb ldexp log1p logb modf scalbn scalbln \
     cbrt erf erfc lgamma tgamma nearbyint rint lrint llrint lround llround remainder remquo nan \
-    nextafter fdim";
+    nextafter nexttoward fdim";
 
 /// Where Linux starts the process. The C library sets itself up, calls `main`, and exits.
 const START: &str = "
@@ -60,7 +60,15 @@ pub fn defines(name: &str) -> bool {
         name.strip_prefix("__isoc99_").or(name.strip_prefix("__isoc23_")).unwrap_or(name);
     process::has_symbol(name)
         || FUNCTIONS.split(' ').any(|known| known == standard)
-        || MATHEMATICS.split(' ').any(|known| matches!(name.strip_prefix(known), Some("" | "f")))
+        || MATHEMATICS
+            .split(' ')
+            .any(|known| matches!(name.strip_prefix(known), Some("" | "f" | "l")))
+        || name.strip_suffix('l').is_some_and(has_both_narrower_forms)
+}
+
+/// Whether the machine has a function of <math.h> for `double` and for `float`.
+fn has_both_narrower_forms(name: &str) -> bool {
+    process::has_symbol(name) && process::has_symbol(&format!("{name}f"))
 }
 
 /// What a C compiler would add to these parts.

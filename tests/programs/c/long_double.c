@@ -24,7 +24,7 @@ static struct two swap(struct two p) { return (struct two){p.y, p.x}; }
 static union covered halve(union covered u) { u.x /= 2; return u; }
 static long double power(long double x, int n) { return n ? x * power(x, n - 1) : 1; }
 static long double gcd(long double a, long double b) { return b ? gcd(b, fmodl(a, b)) : a; }
-static long double old(a, x, f) long double x; float f; { return a + x + f; }
+static long double old(a, x, f) int a; long double x; float f; { return a + x + f; }
 static long double total;
 static long double bump(void) { return total += 1; }
 
@@ -68,7 +68,7 @@ int main(void) {
     for (x = 3; x; x--) y *= x;
     SHOW(y), SHOW(x = y = 7.5);
 
-    struct { int small : 5; unsigned long wide : 40; _Bool flag; float f; } s[1] = {{3, 1ul << 38, 0, 1}};
+    struct { int small : 5; unsigned long long wide : 40; _Bool flag; float f; } s[1] = {{3, 1ull << 38, 0, 1}};
     int at = 0;
     s[at++].small *= 2.6L, s->wide *= 1.5L, s->flag += 1e-4000L, s->f /= 3.0L;
     printf("%d %d %lu %d %a\n", at, s->small, (unsigned long)s->wide, s->flag, s->f);

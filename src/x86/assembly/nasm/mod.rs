@@ -1,6 +1,7 @@
 //! NASM's statements: labels, directives and data.
 
 pub(super) mod operands;
+mod x87;
 
 use super::assembler::{Assembler, SECTIONS, Section};
 use super::symbols::Linkage;
@@ -128,6 +129,11 @@ impl<'a> Assembler<'a> {
         }
         if cursor.at_end() {
             return Ok(());
+        }
+        let start = cursor.start();
+        if let Some(op) = x87::eat_instruction(cursor) {
+            return self
+                .instruction(cursor, start, |this, cursor| this.x87_instruction(op, cursor));
         }
         let word = cursor.word("an instruction")?;
         let repeated = cursor.take_if(|_| word.text.eq_ignore_ascii_case("rep"));

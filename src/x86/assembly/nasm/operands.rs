@@ -73,7 +73,11 @@ impl<'a> Assembler<'a> {
         Ok(op)
     }
 
-    fn nasm_operand(&mut self, cursor: &mut Cursor<'_, 'a>, is_cut: bool) -> Reading<Argument> {
+    pub(super) fn nasm_operand(
+        &mut self,
+        cursor: &mut Cursor<'_, 'a>,
+        is_cut: bool,
+    ) -> Reading<Argument> {
         let size =
             words::SIZES.into_iter().chain([Size::Oword]).find(|size| cursor.eat(size.keyword()));
         if cursor.eat("[") {
