@@ -17,7 +17,6 @@
 //! See the C17 standard, 6.10.6.
 
 mod diagnostic;
-mod optimize;
 mod pack;
 mod weak;
 
@@ -123,7 +122,10 @@ impl State {
                 return Err("`#pragma STDC FENV_ACCESS` takes `ON`, `OFF` or `DEFAULT`".to_owned());
             }
             ["GCC", "optimize", options @ ..] => {
-                self.options = self.options.union(optimize::flags(options)?);
+                self.options =
+                    self.options.union(Flags::from_options(options).map_err(|name| {
+                        format!("`#pragma GCC optimize` is not supported with `{name}`")
+                    })?);
             }
             // The x87 unit keeps more digits between operations.
             ["GCC", "target", options @ ..] if options.iter().any(|it| it.contains("387")) => {

@@ -36,6 +36,9 @@ impl Visit<'_> for Finder {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
+        if let ExprKind::LabelAddress { label } = expr.kind {
+            self.0.mention(label, expr.span);
+        }
         if !matches!(expr.kind, ExprKind::Statements { .. }) {
             return labelled::walk_expr(self, expr);
         }

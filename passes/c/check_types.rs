@@ -17,9 +17,13 @@ mod assignment;
 mod atomics;
 mod attributes;
 mod calls;
+mod casts;
 mod cleanups;
+mod conditionals;
+mod constexpr;
 mod debug;
 mod declarations;
+mod drafts;
 mod enums;
 mod expressions;
 mod folding;
@@ -28,10 +32,12 @@ mod functions;
 mod globals;
 mod initialisers;
 mod inline;
+mod label_addresses;
 mod linking;
 mod lvalues;
 mod operators;
 mod pointers;
+mod ranges;
 mod statements;
 mod tags;
 mod transparent;
@@ -44,7 +50,7 @@ use variable_arrays::Lengths;
 
 use crate::framework::{Context, Diagnostic, Span, Symbol};
 use crate::lang::c::typed::{Binding, Expr, Function, Program, Record};
-use crate::lang::c::{Ident, Layouts, Type, Warner, Warning, jumping as written};
+use crate::lang::c::{Additions, Ident, Layouts, Type, Warner, Warning, jumping as written};
 
 #[sic::pass(tolerates_errors, known_as("type checking", "semantic analysis"))]
 pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
@@ -57,6 +63,11 @@ pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
         constant_locals: FxHashMap::default(),
         formats: FxHashMap::default(),
         enums: FxHashMap::default(),
+        guessed_enums: FxHashSet::default(),
+        constexprs: FxHashSet::default(),
+        addressed_labels: Default::default(),
+        additions: Additions::new("__value"),
+        repeated: FxHashMap::default(),
         defined_tags: FxHashSet::default(),
         unsupported_records: FxHashMap::default(),
         transparent_unions: FxHashSet::default(),
@@ -86,6 +97,14 @@ struct Checker<'a> {
     /// The functions that have the attribute `format`.
     formats: FxHashMap<Ident, formats::Format>,
     enums: FxHashMap<Ident, Type>,
+    /// The enums that other types were derived from before it was known what they are held as.
+    guessed_enums: FxHashSet<Ident>,
+    constexprs: FxHashSet<Ident>,
+    addressed_labels: label_addresses::AddressedLabels,
+    /// The locals that hold a value which is evaluated once and used again.
+    additions: Additions,
+    /// Those of them that stand for the value of a range in an initialiser, with that value.
+    repeated: FxHashMap<Ident, Expr>,
     /// The tags whose definitions have started.
     defined_tags: FxHashSet<Ident>,
     /// The records that hold what is not supported, which are left incomplete.

@@ -37,6 +37,7 @@ pub mod flatten_initialisers {
             }
             Introduce(_) => unreachable!("`lower-variable-arrays` has removed this"),
             Defer(_) => unreachable!("`run-cleanups` has removed this"),
+            ComputedGoto(_) => unreachable!("`lower-computed-gotos` has run"),
             Assembly(..) | Asm => unreachable!("`c-supported` has no inline assembly"),
         }
     }

@@ -34,6 +34,10 @@ pub fn lex_c(program: Expanded, cx: &mut Context) -> Result<Tokens, Error> {
             tokens.push(Token { kind, is_system, pragmas, span: origin.span });
             continue;
         }
+        // `#ident` only asks for a comment in the object file.
+        if line.starts_with("#ident") {
+            continue;
+        }
         pieces.clear();
         pieces.extend(scan(line));
         columns::place(line, &pieces, *origin, &cx.sources, &mut spans);
@@ -49,6 +53,11 @@ pub fn lex_c(program: Expanded, cx: &mut Context) -> Result<Tokens, Error> {
                 for (warning, message) in literal::remarks(text, cx.settings.target) {
                     warner.warn(warning, span, message);
                 }
+            }
+            if *class == Class::Number && text.contains('\'') {
+                warner.since_c23(span, "before C23, digits cannot be separated by `'`");
+            } else if *class == Class::Char && text.starts_with("u8") {
+                warner.since_c23(span, "before C23, a character constant cannot start with `u8`");
             }
             match kind {
                 Ok(kind) => tokens.push(Token { kind, is_system, pragmas, span }),

@@ -19,6 +19,7 @@ mod label_loops;
 mod lay_out_aggregates;
 mod lex_c;
 mod lower_atomics;
+mod lower_computed_gotos;
 mod lower_int128;
 mod lower_long_double;
 mod lower_to_tac;
@@ -45,6 +46,7 @@ pub use label_loops::LabelLoops;
 pub use lay_out_aggregates::LayOutAggregates;
 pub use lex_c::LexC;
 pub use lower_atomics::LowerAtomics;
+pub use lower_computed_gotos::LowerComputedGotos;
 pub use lower_int128::LowerInt128;
 pub use lower_long_double::LowerLongDouble;
 pub use lower_to_tac::LowerToTac;
@@ -88,6 +90,7 @@ pub fn register(registry: Registry) -> Registry {
         .stop("validate")
         .always::<LowerVariableArrays>()
         .always::<RunCleanups>()
+        .always::<LowerComputedGotos>()
         .always::<OutlineAssembly>()
         .always::<LowerAtomics>()
         .always::<LowerLongDouble>()

@@ -71,6 +71,7 @@ impl VisitMut for Converter {
         match &mut stmt.kind {
             StmtKind::Initialise { name, init } => self.initialiser(init, self.locals[name]),
             StmtKind::Return { value: Some(value) } => convert(value, self.result),
+            StmtKind::ComputedGoto { address } => convert(address, Type::VOID.pointer()),
             StmtKind::If { cond, .. } => decay(cond),
             StmtKind::Loop { cond: Some(cond), .. } => decay(cond),
             StmtKind::Dispatch { value, .. } => convert(value, value.ty.promoted()),

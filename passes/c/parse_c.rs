@@ -10,10 +10,15 @@
 
 mod assembly;
 mod attribute;
+mod attribute_names;
+mod contextual;
 mod declaration;
 mod declarator;
+mod enums;
 mod expression;
+mod initialiser;
 mod inline_bodies;
+mod labels;
 mod lenient;
 mod linking;
 mod parser;

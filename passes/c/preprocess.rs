@@ -13,6 +13,7 @@
 //! See the C17 standard, 6.10.
 
 mod builtins;
+mod c23;
 mod cpp;
 mod cross;
 mod main_file;

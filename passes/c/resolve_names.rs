@@ -200,10 +200,15 @@ impl Rewrite for Resolver<'_> {
         &mut self,
         tag: Symbol,
         enumerators: Option<Vec<surface::Enumerator>>,
+        underlying: Option<Box<surface::TypeName>>,
+        attributes: Vec<surface::Attribute>,
     ) -> Base {
-        let tag = self.tag(tag, TagKind::Enum, enumerators.is_some());
+        let tag = self.tag(tag, TagKind::Enum, enumerators.is_some() || underlying.is_some());
+        let underlying = underlying.map(|of| Box::new(self.rewrite_type_name(*of)));
         let resolve = |all: Vec<_>| all.into_iter().map(|each| self.enumerator(each)).collect();
-        Base::Enum { tag, enumerators: enumerators.map(resolve) }
+        let enumerators = enumerators.map(resolve);
+        let attributes = attributes.into_iter().map(|each| self.rewrite_attribute(each)).collect();
+        Base::Enum { tag, enumerators, underlying, attributes }
     }
 
     fn rewrite_step_function(&mut self, params: Vec<surface::TypeName>, arity: Arity) -> Step {

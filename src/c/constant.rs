@@ -152,7 +152,7 @@ impl<'a> Evaluator<'a> {
             return Some(Int(holds(op, order).into()));
         }
         let stride =
-            typing.left.target().map_or(Some(1), |target| self.layouts.size(target))? as i64;
+            typing.left.target().map_or(Some(1), |target| self.layouts.stride(target))? as i64;
         match (op, a, b) {
             (_, Float(a), Float(b)) => Some(Float(floats(op, a, b, typing.left.as_floating()?))),
             (_, LongFloat(a), LongFloat(b)) => Some(LongFloat(a.combined(op, b))),

@@ -1,5 +1,7 @@
 //! What attributes and pragmas ask of the way that a function or a static variable is compiled.
 
+mod optimize;
+
 use std::fmt;
 
 use schemars::JsonSchema;

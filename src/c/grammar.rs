@@ -48,10 +48,18 @@ sic_core::languages! {
             Named { name: Var },
             /// A struct or a union. It is defined here if it has `members`.
             Record { is_union: bool, tag: Var, members: Option<Block>, attributes: Vec<Attribute> },
-            Enum { tag: Var, enumerators: Option<Vec<Enumerator>> },
+            /// It is held as the `underlying` type, if it names one, as in `enum e : short`.
+            Enum {
+                tag: Var,
+                enumerators: Option<Vec<Enumerator>>,
+                #[serde(default, skip_serializing_if = "is_default")] underlying: Option<Box<TypeName>>,
+                #[serde(default, skip_serializing_if = "is_default")] attributes: Vec<Attribute>,
+            },
             /// `typeof`.
             OfExpr { value: Box<Expr> },
             OfType { of: Box<TypeName> },
+            /// `typeof_unqual`.
+            Unqualified { of: Box<TypeName> },
         }
         struct Enumerator { name: Var, value: Option<Expr>, #[serde(default)] span: Span }
 
@@ -59,6 +67,10 @@ sic_core::languages! {
         enum Attribute {
             /// `_Alignas` if it is `standard`, or else `aligned`.
             Aligned { bytes: Expr, standard: bool },
+            /// `aligned` after a `*`, where it belongs to the type and so may lower an alignment.
+            AlignedType { bytes: Expr },
+            /// `constexpr`, which makes a variable usable in constant expressions.
+            Constexpr,
             Packed,
             /// `#pragma pack`, on a record.
             Pack { bytes: u32 },
@@ -147,6 +159,8 @@ sic_core::languages! {
             Case { value: Option<Expr> },
             Label { label: Ident },
             Goto { label: Ident },
+            /// `goto *address`.
+            ComputedGoto { address: Expr },
             Break,
             Continue,
             /// A block. From `c-typed` on, it lists the `locals` that end with it.
@@ -180,6 +194,12 @@ sic_core::languages! {
             /// Evaluates `right` only if `left` does not decide the result.
             Logical { op: LogicalOp, left: Box<Expr>, right: Box<Expr> },
             Conditional { cond: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+            /// `value ?: otherwise`, which evaluates `value` once.
+            OrElse { value: Box<Expr>, otherwise: Box<Expr> },
+            /// `first ... last`, which only a `case` or a designator may hold.
+            Range { first: Box<Expr>, last: Box<Expr> },
+            /// `&&label`.
+            LabelAddress { label: Ident },
             Comma { left: Box<Expr>, right: Box<Expr> },
             Assign { target: Box<Expr>, value: Box<Expr> },
             /// `target op= value`. If it is `postfix`, its result is what `target` held before.
@@ -321,6 +341,8 @@ sic_core::languages! {
             #[serde(default, skip_serializing_if = "is_default")] variadic: bool,
             result: Type,
             locals: Vec<Binding>,
+            /// The labels whose addresses are taken. The first has the address 1, and so on.
+            #[serde(default, skip_serializing_if = "is_default")] addressed_labels: Vec<Ident>,
             body: Block,
             #[serde(default)] span: Span,
             /// The span of its closing brace.
@@ -355,6 +377,7 @@ sic_core::languages! {
         enum ExprKind {
             -Integer, -Floating, -Text, -Increment, -Index, -Member, -Cast, -SizeOf, -SizeOfType,
             -AlignOf, -AlignOfExpr, -IsConstant, -CompoundLiteral, -Generic, -VaArg,
+            -OrElse, -Range, -LabelAddress,
             /// An integer or a pointer, extended to 64 bits as its type says.
             /// Both types of 128 bits extend its sign further.
             Int { value: i64 },
@@ -422,7 +445,7 @@ sic_core::languages! {
     /// The rules of `c-supported` hold. Pieces are in order, and do not overlap. A `long double` is
     /// only copied, passed and returned, as a record is.
     pub mod flat extends supported {
-        enum StmtKind { -Introduce, -Defer, -Asm, -Assembly }
+        enum StmtKind { -Introduce, -Defer, -Asm, -Assembly, -ComputedGoto }
         -AsmOperand;
         enum ExprKind { -Int128 }
         enum Init {

@@ -9,6 +9,7 @@ use sic_core::framework::{Diagnostic, Span};
 #[derive(Default)]
 pub struct Jumps {
     defined: FxHashMap<Ident, Span>,
+    mentioned: Vec<(Ident, Span)>,
     current: Region,
     enclosing: Vec<Region>,
     mistakes: Vec<Diagnostic>,
@@ -41,6 +42,11 @@ impl Jumps {
         self.current.jumps.push((label, span));
     }
 
+    /// Notes `&&label`, which may name a label anywhere in the function.
+    pub fn mention(&mut self, label: Ident, span: Span) {
+        self.mentioned.push((label, span));
+    }
+
     /// Notes the start of a statement expression.
     pub fn enter(&mut self) {
         self.enclosing.push(std::mem::take(&mut self.current));
@@ -55,8 +61,9 @@ impl Jumps {
 
     /// What is wrong. It is then ready for the next function.
     pub fn finish(&mut self) -> Vec<Diagnostic> {
-        let Jumps { defined, current, mut mistakes, .. } = std::mem::take(self);
-        mistakes.extend(current.leaving_jumps().map(|(label, span)| {
+        let Jumps { defined, mentioned, current, mut mistakes, .. } = std::mem::take(self);
+        let missing = mentioned.into_iter().filter(|(label, _)| !defined.contains_key(label));
+        mistakes.extend(current.leaving_jumps().chain(missing).map(|(label, span)| {
             let message = match defined.contains_key(&label) {
                 true => "a jump cannot lead into a statement expression".to_owned(),
                 false => format!("this function has no label `{label}`"),

@@ -104,8 +104,21 @@ impl Layouts {
         Some(count.combined(BinaryOp::Mul, Expr::int(each as i64, Type::LONG, span)))
     }
 
+    /// How many bytes `p + 1` is from `p`, if that points to `target`. gcc takes 1 for `void` and
+    /// for a function.
+    pub fn stride(&self, target: Type) -> Option<u64> {
+        if matches!(target.kind(), Kind::Void | Kind::Function(_)) {
+            Some(1)
+        } else {
+            self.size(target)
+        }
+    }
+
     /// The alignment of a type, or 1 if it has none.
     pub fn align(&self, ty: Type) -> u32 {
+        if let Some(asked) = ty.alignment() {
+            return asked;
+        }
         let ty = ty.innermost_element();
         // One instruction can reach an atomic object only if it is aligned to its size.
         if ty.qualifiers().atomic
@@ -154,7 +167,7 @@ impl Layouts {
         };
         let (mut end_in_bits, mut unit) = (0, None);
         for member in &record.members {
-            if layout.is_flexible {
+            if layout.is_flexible && !tag.is_union {
                 return Err("only the last member may be an array with no length".to_owned());
             }
             let free = if tag.is_union { 0 } else { end_in_bits };
@@ -166,11 +179,7 @@ impl Layouts {
             }
         }
         layout.bytes = end_in_bits.div_ceil(8).next_multiple_of(layout.align.into());
-        if layout.names.len() <= usize::from(layout.is_flexible) || layout.bytes == 0 {
-            return Err(format!("`{ty}` needs a member that has a name and a size"));
-        } else if layout.is_flexible && tag.is_union {
-            return Err("a member of a union cannot be an array with no length".to_owned());
-        } else if layout.depth > MAX_TYPE_DEPTH {
+        if layout.depth > MAX_TYPE_DEPTH {
             return Err(format!("aggregates are nested more than {MAX_TYPE_DEPTH} deep"));
         }
         self.0.insert(tag, layout).map_or(Ok(()), |_| Err(format!("`{ty}` is defined twice")))
@@ -187,8 +196,9 @@ impl Layouts {
         layout: &mut Layout,
     ) -> Result<u64, String> {
         let &Member { name, ty, width, packed, .. } = member;
-        layout.is_flexible = matches!(ty.kind(), Kind::Array(_, None));
-        let sized = ty.element().filter(|_| layout.is_flexible).map_or(ty, |of| of.array(Some(0)));
+        let is_flexible = matches!(ty.kind(), Kind::Array(_, None));
+        layout.is_flexible |= is_flexible;
+        let sized = ty.element().filter(|_| is_flexible).map_or(ty, |of| of.array(Some(0)));
         let bytes = self.size(sized).filter(|&bytes| bytes <= MAX_RECORD_BYTES);
         let bits =
             8 * bytes.ok_or_else(|| format!("`{ty}` is incomplete, or too large for a member"))?;

@@ -133,6 +133,9 @@ impl Writer {
                 for local in &function.locals {
                     this.line().aligned(local.align).put(local.ty.declaration(local.name)).put(";");
                 }
+                for (address, label) in (1..).zip(&function.addressed_labels) {
+                    this.line().put(format_args!("&&{label} = {address};"));
+                }
                 function.body.iter().for_each(|stmt| this.statement(stmt));
             },
         );
@@ -205,6 +208,7 @@ impl Writer {
             StmtKind::Case { value: None } => self.put("default:"),
             StmtKind::Label { label } => self.put(label).put(":"),
             StmtKind::Goto { label } => self.put(format_args!("goto {label};")),
+            StmtKind::ComputedGoto { address } => self.put("goto *").operand(address).put(";"),
             StmtKind::Break => self.put("break;"),
             StmtKind::Continue => self.put("continue;"),
             StmtKind::Scope { body, locals } => self.braces(|this| this.scope(locals, body)),

@@ -35,4 +35,9 @@ impl CSettings {
     pub fn has_gnu_inline(&self) -> bool {
         self.gnu_inline || matches!(self.standard.as_deref(), Some("89" | "90"))
     }
+
+    /// Whether `-std` asks for C23, whose new keywords are then reserved.
+    pub fn is_c23(&self) -> bool {
+        matches!(self.standard.as_deref(), Some("23" | "2x"))
+    }
 }

@@ -172,7 +172,8 @@ sic_core::fixed_tokens! {
 
     Attribute "__attribute__" | "__attribute"  Asm "__asm__" | "__asm"  Extension "__extension__"
     Typeof "__typeof__" | "__typeof"
-    VaStart "__builtin_va_start"  VaArg "__builtin_va_arg"  Nan "__builtin_nan"
+    VaStart "__builtin_va_start" | "__builtin_c23_va_start"  VaArg "__builtin_va_arg"
+    Nan "__builtin_nan"
     Expect "__builtin_expect"  ConstantP "__builtin_constant_p"
 }
 

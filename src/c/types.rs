@@ -1,6 +1,7 @@
 //! The types of C. They are interned, so one is a pointer, and compares in one instruction.
 
 mod arithmetic;
+mod special;
 mod spelling;
 mod variable;
 mod wire;
@@ -110,6 +111,8 @@ struct Key {
     enumeration: Option<Ident>,
     /// For a variable-length array, the local that holds its length.
     length: Option<Ident>,
+    /// What `aligned` on a `typedef` has put in the place of the natural alignment.
+    align: Option<u32>,
 }
 
 struct Node {
@@ -120,7 +123,8 @@ struct Node {
 }
 
 const fn basic(kind: Kind) -> Node {
-    let key = Key { kind, qualifiers: Qualifiers::NONE, enumeration: None, length: None };
+    let key =
+        Key { kind, qualifiers: Qualifiers::NONE, enumeration: None, length: None, align: None };
     Node { key, depth: 0, parts: 1, is_variably_modified: false }
 }
 
@@ -229,8 +233,31 @@ impl Type {
         self.with_qualifiers(self.qualifiers().union(more))
     }
 
+    /// The type with no qualifiers, and with its natural alignment.
     pub fn unqualified(self) -> Type {
-        self.with_qualifiers(Qualifiers::NONE)
+        self.naturally_aligned().with_qualifiers(Qualifiers::NONE)
+    }
+
+    /// The same type with another alignment, which may be lower. The two are compatible.
+    pub fn aligned(self, bytes: u32) -> Type {
+        Type::intern(Key { align: Some(bytes), ..self.0.key })
+    }
+
+    /// The alignment that it or its elements have been [given](Type::aligned).
+    pub fn alignment(self) -> Option<u32> {
+        self.0.key.align.or_else(|| self.element()?.alignment())
+    }
+
+    fn naturally_aligned(self) -> Type {
+        match self.kind() {
+            _ if self.alignment().is_none() => self,
+            Kind::Array(..) => {
+                let array = self.with_inner(Type::naturally_aligned);
+                Type::intern(Key { align: None, ..array.0.key })
+            }
+            kind if self.enum_tag().is_none() => Type::new(kind).qualified(self.qualifiers()),
+            _ => Type::intern(Key { align: None, ..self.0.key }),
+        }
     }
 
     /// The same type, derived from what `replace` makes of its target, its element or its result.
@@ -252,7 +279,7 @@ impl Type {
             _ if qualifiers == self.qualifiers() => self,
             Kind::Function(_) => self,
             Kind::Array(..) => self.with_inner(|element| element.with_qualifiers(qualifiers)),
-            kind if qualifiers == Qualifiers::NONE && self.enum_tag().is_none() => Type::new(kind),
+            kind if (Key { qualifiers, ..self.0.key }) == basic(kind).key => Type::new(kind),
             _ => Type::intern(Key { qualifiers, ..self.0.key }),
         }
     }

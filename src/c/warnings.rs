@@ -21,6 +21,7 @@ use crate::CSettings;
 pub struct Warner {
     settings: WarningSettings,
     is_c89: bool,
+    is_c23: bool,
     warnings: Warnings,
 }
 
@@ -32,12 +33,24 @@ impl Warner {
         if permissive || is_c89 {
             settings.warning_options.push("-fpermissive".to_owned());
         }
-        Warner { settings, is_c89, warnings: cx.warnings.clone() }
+        Warner {
+            settings,
+            is_c89,
+            is_c23: cx.settings.get::<CSettings>().is_c23(),
+            warnings: cx.warnings.clone(),
+        }
     }
 
     /// Notes a form that ISO C lacks. It is mentioned only with `-pedantic`.
     pub fn extension(&self, span: Span, message: impl Into<String>) {
         self.warn(Warning::PEDANTIC, span, message);
+    }
+
+    /// Notes a form that C23 has added, which is an extension of the earlier standards.
+    pub fn since_c23(&self, span: Span, message: impl Into<String>) {
+        if !self.is_c23 {
+            self.extension(span, message);
+        }
     }
 
     /// Notes a broken rule of ISO C that gcc lets pass with a warning that has no name.

@@ -150,9 +150,7 @@ fn an_inline_function_has_one_address_in_every_file() {
 fn an_attribute_is_refused_where_it_would_change_a_layout_that_sic_keeps() {
     let sources = [
         ("struct s { char c; int *__attribute__((aligned(16))) *p; };", "aligned"),
-        ("struct s { char c; int *__attribute__((packed)) p; };", "packed"),
-        ("typedef struct s __attribute__((aligned(1))) t; struct s { int n; }; t x;", "aligned"),
-        ("enum __attribute__((packed)) e { A };", "attribute"),
+        ("enum __attribute__((aligned(8))) e { A };", "aligned"),
         ("union u { float x; int n; } __attribute__((transparent_union));", "transparent_union"),
     ];
     for (source, name) in sources {

@@ -63,10 +63,10 @@ fn the_parser_goes_on_after_a_mistake() {
         "itn x = 1;",
         "unsigned double d;",
         "static extern int e;",
-        "int a[2] = {};",
+        "int a[2] = {,};",
         "if (n) int b;",
         "for (n = 0; n < ; n++) { n--; }",
-        "switch (n) { case 1 ... 2: ; }",
+        "switch (n) { case 1 ... : ; }",
         "int g(void)[2];",
         "return n",
     ];
@@ -95,7 +95,7 @@ fn expressions_that_break_a_constraint() {
     let start = "struct s { int bits : 2; const int fixed; };\nint f(struct s s, const char *text, void *any, register int r) {";
     let lines = [
         "s + 1;",
-        "any++;",
+        "any * 2;",
         "*text = 0;",
         "s = s;",
         "(int)r = 1;",
@@ -126,7 +126,7 @@ fn declarations_that_break_a_constraint() {
         "struct f { int x; struct { int x; }; };",
         "struct g { int x[]; int y; };",
         "struct h { char x : 9; };",
-        "enum { I = 1L << 40 };",
+        "enum { I = -1, J = ~0ul };",
         "int j[2] = {1, 2, 3};",
         "int k[2] = {[2] = 1};",
         "char l[2] = \"abc\";",

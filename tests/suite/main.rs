@@ -19,6 +19,7 @@ mod c_programs;
 mod c_rules;
 mod c_stack;
 mod c_symbols;
+mod c_syntax;
 mod c_warnings;
 mod check;
 mod cli;

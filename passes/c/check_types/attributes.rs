@@ -4,8 +4,8 @@ use super::formats::Format;
 use super::types::Described;
 use super::{Checked, Checker};
 use crate::framework::{Span, Symbol};
-use crate::lang::c::jumping::Attribute;
-use crate::lang::c::{Flags, Ident, Integer, Kind, Linking, MAX_ALIGN, Qualifiers, Type};
+use crate::lang::c::jumping::{Attribute, Expr};
+use crate::lang::c::{Flags, Ident, Integer, Kind, Linking, MAX_ALIGN, Qualifiers, Type, Warning};
 use crate::symbol;
 
 #[derive(Clone, Copy, Default)]
@@ -13,6 +13,8 @@ pub struct Attributes {
     pub align: Option<u32>,
     /// Whether `_Alignas` is among them, which C allows in fewer places than gcc allows `aligned`.
     pub has_alignas: bool,
+    pub type_align: Option<u32>,
+    pub constexpr: bool,
     pub packed: bool,
     pub pack: Option<u32>,
     pub mode: Option<u32>,
@@ -34,10 +36,9 @@ impl Attributes {
         if self.may_alias && !ty.is_void() { ty.qualified(Qualifiers::MAY_ALIAS) } else { ty }
     }
 
-    /// An attribute that cannot be honoured on a variable or a function.
+    /// An attribute that cannot be honoured on a type, a function or a static variable.
     pub fn unsupported_outside_records(self) -> Option<Symbol> {
-        let cleanup = self.cleanup.map(|_| symbol!("__attribute__((cleanup))"));
-        self.unsupported.or(cleanup).or(self.packed.then(|| symbol!("__attribute__((packed))")))
+        self.unsupported.or(self.cleanup.map(|_| symbol!("__attribute__((cleanup))")))
     }
 }
 
@@ -50,15 +51,11 @@ impl Checker<'_> {
         for attribute in more {
             match attribute {
                 Attribute::Aligned { bytes, standard } => {
-                    let (span, bytes) = (bytes.span, self.constant(bytes)?);
-                    let align = u32::try_from(bytes)
-                        .ok()
-                        .filter(|it| it.is_power_of_two() && *it <= MAX_ALIGN);
-                    let message = format!("an alignment must be a power of two, up to {MAX_ALIGN}");
-                    self.require(align.is_some() || bytes == 0, span, &message)?;
-                    all.align = all.align.max(align);
+                    all.align = all.align.max(self.asked_alignment(bytes)?);
                     all.has_alignas |= standard;
                 }
+                Attribute::AlignedType { bytes } => all.type_align = self.asked_alignment(bytes)?,
+                Attribute::Constexpr => all.constexpr = true,
                 Attribute::Packed => all.packed = true,
                 Attribute::Pack { bytes } => all.pack = Some(bytes),
                 Attribute::Mode { bytes } => all.mode = Some(bytes),
@@ -80,6 +77,21 @@ impl Checker<'_> {
             }
         }
         Ok(all)
+    }
+
+    /// An alignment of 0 asks for nothing.
+    fn asked_alignment(&mut self, bytes: Expr) -> Checked<Option<u32>> {
+        let (span, bytes) = (bytes.span, self.constant(bytes)?);
+        let align = u32::try_from(bytes).ok().filter(|it| it.is_power_of_two() && *it <= MAX_ALIGN);
+        let message = format!("an alignment must be a power of two, up to {MAX_ALIGN}");
+        self.require(align.is_some() || bytes == 0, span, &message).map(|()| align)
+    }
+
+    /// gcc packs only where a record or a member is defined.
+    pub(super) fn ignore_packed(&self, attributes: Attributes, span: Span) {
+        if attributes.packed {
+            self.warner.warn(Warning::ATTRIBUTES, span, "the attribute `packed` is ignored here");
+        }
     }
 
     pub(super) fn refuse_attribute(&mut self, name: Option<Symbol>, span: Span) -> Checked<()> {
@@ -116,13 +128,14 @@ impl Checker<'_> {
         if attributes.transparent {
             self.make_transparent(ty, span)?;
         }
-        let natural = self.layouts.size(ty).map(|_| self.layouts.align(ty));
-        let is_realigned = attributes.align.is_some() && attributes.align != natural;
-        let refused = attributes
-            .unsupported_outside_records()
-            .or(is_realigned.then(|| symbol!("__attribute__((aligned))")));
-        let named = |name| Type::new(Kind::Unsupported(name));
-        Ok(refused.map_or(ty, named))
+        self.require(!attributes.constexpr, span, "only a variable can be `constexpr`")?;
+        Ok(match (attributes.unsupported_outside_records(), attributes.align) {
+            (Some(name), _) => Type::new(Kind::Unsupported(name)),
+            (None, Some(align)) if !matches!(ty.kind(), Kind::Void | Kind::Function(_)) => {
+                ty.aligned(align)
+            }
+            _ => ty,
+        })
     }
 
     /// The alignment that a variable or a member asks for.

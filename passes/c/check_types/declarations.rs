@@ -60,15 +60,21 @@ impl Checker<'_> {
             span,
             "only a variable can be initialised",
         )?;
+        self.ignore_packed(described.attributes, span);
+        if !is_typedef {
+            self.rely_on(described.ty);
+        }
         if is_typedef {
             let ty = self.attributed_type(described, span)?;
             if let Some(Entity::Type(earlier)) = self.names.insert(name, Entity::Type(ty))
-                && earlier != ty
+                && self.up_to_date(earlier) != ty
             {
                 return Err(
                     self.fail(span, format!("`{}` already stands for `{earlier}`", name.text()))
                 );
             }
+        } else if described.attributes.constexpr {
+            self.constexpr(declaration, init)?;
         } else if is_function
             || self.frame.is_none()
             || matches!(storage, Some(Storage::Static | Storage::Extern))
@@ -99,7 +105,7 @@ impl Checker<'_> {
         )?;
         let align = self.alignment(described, span)?;
         let mut ty = described.ty;
-        if init.is_none() || ty.element().is_none() {
+        if init.is_none() || (ty.element().is_none() && !ty.is_inferred()) {
             self.require_complete(ty, span)?;
         }
         self.declare_automatic(name, ty, is_register);

@@ -37,8 +37,13 @@ impl Checker<'_> {
                 node(ExprKind::Logical { op, left: left?.into(), right: right?.into() }, Type::INT)
             }
             Written::Conditional { cond, then, otherwise } => {
-                self.conditional(*cond, *then, *otherwise, span)
+                let (cond, then, otherwise) =
+                    (self.scalar(*cond)?, self.value(*then)?, self.value(*otherwise)?);
+                self.conditional(cond, then, otherwise, span)
             }
+            Written::OrElse { value, otherwise } => self.or_else(*value, *otherwise, span),
+            Written::Range { .. } => Err(self.fail(span, "a range is not a value")),
+            Written::LabelAddress { label } => self.label_address(label, span),
             Written::Comma { left, right } => {
                 let (left, right) = (self.value(*left)?, self.value(*right)?);
                 let ty = right.ty.value();
@@ -63,12 +68,12 @@ impl Checker<'_> {
             Written::SizeOfType { of } => self.type_name(*of).and_then(|ty| self.size_of(ty, span)),
             Written::AlignOf { of } => {
                 let ty = self.type_name(*of)?;
-                self.require_complete(ty, span)
+                self.require_stride(ty, span)
                     .map(|()| Expr::int(self.layouts.align(ty).into(), self.size_type(), span))
             }
             Written::AlignOfExpr { operand } => {
                 let operand = self.measured(*operand)?;
-                self.require_complete(operand.ty, span)?;
+                self.require_stride(operand.ty, span)?;
                 Ok(Expr::int(self.align_of(&operand).into(), self.size_type(), span))
             }
             Written::IsConstant { operand } => {
@@ -102,7 +107,7 @@ impl Checker<'_> {
         if matches!(expr.ty.kind(), Kind::Record(_) | Kind::Unsupported(_)) {
             self.size(expr.ty, expr.span)?;
         }
-        Ok(expr)
+        Ok(self.constexpr_value(&expr).unwrap_or(expr))
     }
 
     pub(super) fn scalar(&mut self, expr: written::Expr) -> Checked<Expr> {
@@ -196,7 +201,8 @@ impl Checker<'_> {
         if let Some(size) = self.variable_size(ty, span)? {
             return Ok(size.converted(self.size_type()));
         }
-        Ok(Expr::int(self.size(ty, span)? as i64, self.size_type(), span))
+        self.require_stride(ty, span)?;
+        Ok(Expr::int(self.layouts.stride(ty).ok_or(Failed)? as i64, self.size_type(), span))
     }
 
     /// `size_t`.

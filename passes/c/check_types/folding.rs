@@ -3,6 +3,7 @@
 //!     const int primes[] = { 2, 3 };    =>    const int primes[] = { 2, 3 };
 //!     int n = primes[1] + "a"[0];             int n = 3 + 97;
 
+use super::initialisers::zero;
 use super::{Checker, Entity};
 use crate::lang::c::typed::{self, Expr, ExprKind, Init, Visit, VisitMut};
 use crate::lang::c::{BinaryOp, Ident, Type, Warning};
@@ -27,10 +28,21 @@ impl Checker<'_> {
     pub(super) fn contents(&self, place: &Expr) -> Option<Init> {
         let mut path = Vec::new();
         let mut init = self.root(place, &mut path)?;
-        for &index in &path {
+        if self.layouts.get(place.ty).is_some_and(|layout| layout.is_flexible) {
+            return None;
+        }
+        for &(aggregate, index) in &path {
+            self.layouts.part(aggregate, index)?;
             init = match init {
                 Init::Parts { parts } => {
-                    &parts[parts.binary_search_by_key(&index, |part| part.index).ok()?].init
+                    match parts.binary_search_by_key(&index, |part| part.index) {
+                        Ok(found) => &parts[found].init,
+                        // Another member of a union may have the same bytes.
+                        Err(_) if aggregate.as_record().is_some_and(|tag| tag.is_union) => {
+                            return None;
+                        }
+                        Err(_) => return Some(zero(place.ty, place.span)),
+                    }
                 }
                 Init::Whole { value } => return character(value, index, place.ty),
             };
@@ -42,7 +54,7 @@ impl Checker<'_> {
     }
 
     /// The initialiser of the object that `place` is in. It adds the way from there to `path`.
-    fn root<'a>(&'a self, place: &'a Expr, path: &mut Vec<u64>) -> Option<&'a Init> {
+    fn root<'a>(&'a self, place: &'a Expr, path: &mut Vec<(Type, u64)>) -> Option<&'a Init> {
         let (base, index) = match &place.kind {
             ExprKind::Var { name } => {
                 let &Entity::Global(index) = self.names.get(name)? else { return None };
@@ -54,7 +66,7 @@ impl Checker<'_> {
             _ => self.element(place)?,
         };
         let init = self.root(base, path)?;
-        path.push(index);
+        path.push((base.ty, index));
         Some(init)
     }
 
@@ -87,6 +99,11 @@ impl Checker<'_> {
             }
             _ => self.contents(place)?,
         };
+        self.scalar_of(init, place)
+    }
+
+    /// The value that `init` gives to the scalar `place`.
+    pub(super) fn scalar_of(&self, init: Init, place: &Expr) -> Option<Expr> {
         let Init::Whole { value } = init else { return None };
         let value = value.converted(place.ty.bare());
         let number = self.integer_value(&value).and_then(|it| i64::try_from(it).ok());

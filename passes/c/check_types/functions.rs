@@ -41,8 +41,11 @@ impl Checker<'_> {
 
         let takes_none = signature.arity == Arity::Fixed && signature.params.is_empty();
         let names = names.into_iter().filter(|_| !takes_none);
-        let mut params =
-            names.map(|(name, span)| self.parameter(name, span)).collect::<Checked<Vec<_>>>()?;
+        let params = names.enumerate().map(|(position, (name, span))| match name {
+            Some(name) => self.parameter(name, span),
+            None => self.unnamed_parameter(*signature.params.get(position).ok_or(Failed)?, span),
+        });
+        let mut params = params.collect::<Checked<Vec<_>>>()?;
         let (result, variadic) = (signature.result, signature.arity == Arity::Variadic);
         let mut frame = Frame { result, variadic, locals: Vec::new(), open: Vec::new() };
         let mut statements = Vec::new();
@@ -54,16 +57,29 @@ impl Checker<'_> {
         self.frame = Some(frame);
         statements.extend(self.block(body));
         let locals = self.frame.take().map(|frame| frame.locals).unwrap_or_default();
-        let mut function =
-            Function { name, params, variadic, result, locals, body: statements, span, end_span };
+        let mut function = Function {
+            name,
+            params,
+            variadic,
+            result,
+            locals,
+            addressed_labels: self.take_addressed_labels(),
+            body: statements,
+            span,
+            end_span,
+        };
         self.finish_lengths(&mut function);
+        self.additions.declare_locals(&mut function);
         self.functions.push(function);
         Ok(())
     }
 
-    fn parameter(&mut self, name: Option<Ident>, span: Span) -> Checked<Binding> {
-        let name =
-            name.ok_or_else(|| self.fail(span, "a parameter of a definition needs a name"))?;
+    fn unnamed_parameter(&mut self, ty: Type, span: Span) -> Checked<Binding> {
+        self.warner.since_c23(span, "before C23, a parameter of a definition needs a name");
+        self.size(ty, span).map(|_| Binding::new(self.additions.name(), ty))
+    }
+
+    fn parameter(&mut self, name: Ident, span: Span) -> Checked<Binding> {
         let Some(&Entity::Local { ty, .. }) = self.names.get(&name) else {
             return Err(self.unknown(name, span));
         };

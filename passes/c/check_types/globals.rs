@@ -51,8 +51,8 @@ impl Checker<'_> {
             self.warner.warn(Warning::UNNAMED, span, "this is `extern`, but is initialised here");
         }
         let mut ty = self.globals[index].global.ty;
-        let init =
-            self.evaluated(Evaluation::BeforeRunning, |this| this.initialiser(&mut ty, init))?;
+        let init = self
+            .evaluated(Evaluation::BeforeRunning, |this| this.static_initialiser(&mut ty, init))?;
         let global = &mut self.globals[index].global;
         (global.ty, global.init) = (ty, Some(init));
         Ok(())

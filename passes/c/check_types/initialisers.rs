@@ -5,40 +5,69 @@
 
 use std::collections::BTreeMap;
 
+use super::drafts::{Draft, Ranges};
 use super::{Checked, Checker, Evaluation, written};
 use crate::framework::Span;
 use crate::lang::c::jumping::{Designator, Initialiser, Item};
-use crate::lang::c::typed::{Expr, ExprKind, Init, Part};
-use crate::lang::c::{Kind, Type, rules};
+use crate::lang::c::typed::{Expr, ExprKind, Init};
+use crate::lang::c::{Kind, Type, Warning, rules};
 
 /// Aggregates from the outermost in, each with the position that is taken in it.
 type Path = Vec<(Type, u64)>;
 
-/// An initialiser that later items may still change.
-enum Draft {
-    Done(Init),
-    Open(BTreeMap<u64, Draft>),
-}
+/// The most elements that the ranges of one item may cover. Each takes memory while sic runs.
+const MOST_REPEATS: u64 = 1 << 22;
+
+/// The most bytes that a flexible array member may be given.
+const MOST_FLEXIBLE_BYTES: u64 = 1 << 26;
 
 impl Checker<'_> {
     /// Checks the initialiser of an object of type `ty`, and gives an array its length if it has none.
+    /// A variable that asks for it gets the type of its value.
     pub(super) fn initialiser(&mut self, ty: &mut Type, init: Initialiser) -> Checked<Init> {
+        self.object_initialiser(ty, init, false)
+    }
+
+    /// The same for a static variable, which may be made longer to hold a flexible array member.
+    pub(super) fn static_initialiser(&mut self, ty: &mut Type, init: Initialiser) -> Checked<Init> {
+        self.object_initialiser(ty, init, true)
+    }
+
+    fn object_initialiser(
+        &mut self,
+        ty: &mut Type,
+        init: Initialiser,
+        may_grow: bool,
+    ) -> Checked<Init> {
         let span = span_of(&init);
         if ty.has_variable_size() {
             return self.variable_initialiser(&init, span);
         }
-        self.size(ty.element().unwrap_or(*ty), span)?;
         let init = match init {
             Initialiser::Value { value } => {
-                self.value(*value).and_then(|it| self.whole(*ty, it))?
+                let value = self.value(*value)?;
+                if ty.is_inferred() {
+                    let own = if value.ty.enum_tag().is_some() {
+                        value.ty.unqualified()
+                    } else {
+                        value.ty.value()
+                    };
+                    *ty = own.qualified(ty.qualifiers());
+                }
+                self.size(ty.element().unwrap_or(*ty), span)?;
+                self.whole(*ty, value)?
             }
-            Initialiser::Braces { items, .. } => self.braces(*ty, items, span)?,
+            Initialiser::Braces { items, .. } => {
+                self.size(ty.element().unwrap_or(*ty), span)?;
+                self.braces(*ty, items, may_grow, span)?
+            }
         };
-        let init = init.finish();
+        let mut init = init.finish();
+        self.assign_shared(&mut init);
         if let Kind::Array(element, None) = ty.kind() {
             *ty = element.array(match &init {
                 Init::Whole { value } => length_of(value.ty),
-                Init::Parts { parts } => parts.last().map(|part| part.index + 1),
+                Init::Parts { parts } => Some(parts.last().map_or(0, |part| part.index + 1)),
             });
         }
         self.size(*ty, span).map(|_| init)
@@ -46,7 +75,14 @@ impl Checker<'_> {
 
     /// One value for all of an object.
     fn whole(&mut self, ty: Type, mut value: Expr) -> Checked<Draft> {
-        if ty.element().is_none() {
+        if self.is_literal_for(ty, &value)
+            && let ExprKind::Literal { init } = value.kind
+        {
+            if ty.element().is_some() {
+                self.warner.extension(value.span, "in ISO C a literal cannot initialise an array");
+            }
+            return Ok(Draft::Done(init));
+        } else if ty.element().is_none() {
             self.require_assignable(&value, ty)?;
         } else if !is_string_for(ty, &value) {
             return Err(self.wanted(&format!("braces for `{ty}`"), &value));
@@ -61,23 +97,31 @@ impl Checker<'_> {
                 return Ok(Draft::Done(init));
             }
         }
-        Ok(Draft::Done(match value.kind {
-            ExprKind::Literal { init } if ty.as_record().is_some() => init,
-            _ => Init::Whole { value: value.into() },
-        }))
+        Ok(Draft::Done(Init::Whole { value: value.into() }))
     }
 
-    fn braces(&mut self, ty: Type, items: Vec<Item>, span: Span) -> Checked<Draft> {
+    /// Whether `value` is a compound literal whose own initialiser can serve for an object of type `ty`.
+    fn is_literal_for(&self, ty: Type, value: &Expr) -> bool {
+        matches!(value.kind, ExprKind::Literal { .. })
+            && !ty.is_scalar()
+            && (ty.as_record().is_some() || self.evaluation == Evaluation::BeforeRunning)
+            && rules::are_compatible(ty.unqualified(), value.ty.unqualified())
+    }
+
+    fn braces(&mut self, ty: Type, items: Vec<Item>, may_grow: bool, span: Span) -> Checked<Draft> {
+        if items.is_empty() && ty.is_scalar() {
+            return Ok(Draft::Done(zero(ty, span)));
+        }
         let mut draft = Draft::Open(BTreeMap::new());
         // A scalar has no parts, so its path is empty.
         let mut path: Path = self.next_part(ty, 0).map(|first| (ty, first)).into_iter().collect();
         let mut is_full = false;
-        self.require(!items.is_empty(), span, "braces cannot be empty")?;
         for (position, Item { designators, init }) in items.into_iter().enumerate() {
             let span = span_of(&init);
             let may_be_whole = position == 0 && designators.is_empty();
+            let mut ranges = Ranges::new();
             if !designators.is_empty() {
-                path = self.designated(ty, designators)?;
+                (path, ranges) = self.designated(ty, designators)?;
             } else if is_full {
                 self.warner.violation(span, format!("there are too many values for `{ty}`"));
                 if let Initialiser::Value { value } = init {
@@ -85,10 +129,10 @@ impl Checker<'_> {
                 }
                 continue;
             }
-            let part = match init {
+            let mut part = match init {
                 Initialiser::Braces { items, .. } => {
                     let part = self.part_at(ty, &path, span)?;
-                    self.braces(part, items, span)?
+                    self.braces(part, items, false, span)?
                 }
                 Initialiser::Value { value } => {
                     let value = self.value(*value)?;
@@ -96,14 +140,62 @@ impl Checker<'_> {
                         path.clear();
                     }
                     let part = self.descend(ty, &mut path, &value)?;
-                    self.whole(part, value)?
+                    if self.layouts.size(part) == Some(0) && part.bare() != value.ty.bare() {
+                        self.warner.warn(
+                            Warning::VIOLATION,
+                            span,
+                            format!("there are too many values for `{part}`"),
+                        );
+                        Draft::Open(BTreeMap::new())
+                    } else {
+                        self.whole(part, value)?
+                    }
                 }
             };
-            *draft.at(&path) = part;
+            if !matches!(&part, Draft::Open(parts) if parts.is_empty()) {
+                self.require_room(&path, &part, may_grow, span)?;
+            } else if is_flexible(self.part_at(ty, &path, span)?) {
+                self.advance(&mut path);
+                is_full = path.is_empty();
+                continue;
+            }
+            if ranges.is_empty() {
+                *draft.at(&path) = part;
+            } else {
+                self.share(&mut part);
+                draft.fill(&mut path, &ranges, &part);
+            }
             self.advance(&mut path);
             is_full = path.is_empty();
         }
         Ok(draft)
+    }
+
+    /// Only the variable's own last member may be a flexible array that is given values.
+    fn require_room(
+        &mut self,
+        path: &Path,
+        part: &Draft,
+        may_grow: bool,
+        span: Span,
+    ) -> Checked<()> {
+        let members = path
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| self.layouts.get(step.0).is_some_and(|it| it.is_flexible));
+        let mut types = members
+            .filter_map(|(depth, &(ty, index))| Some((depth, self.layouts.part(ty, index)?.0)));
+        let Some((depth, array)) = types.find(|&(_, ty)| is_flexible(ty)) else { return Ok(()) };
+        let message =
+            "a flexible array can be initialised only as the last member of a static variable";
+        self.require(may_grow && depth == 0, span, message)?;
+        self.warner.extension(span, "in ISO C a flexible array member cannot be initialised");
+        let last = path.get(1).map_or_else(|| part.last_index(), |step| step.1);
+        let fits = self
+            .layouts
+            .part(array, last)
+            .is_some_and(|(_, spot)| spot.offset < MOST_FLEXIBLE_BYTES);
+        self.require(fits, span, "a flexible array member may be given at most 64 MiB")
     }
 
     /// Opens the braces that were left out before `value`, and returns the type that it is for.
@@ -113,6 +205,7 @@ impl Checker<'_> {
             match self.next_part(ty, 0) {
                 Some(first)
                     if !is_string_for(ty, value)
+                        && !self.is_literal_for(ty, value)
                         && (ty.element().is_some() || ty.bare() != value.ty.bare()) =>
                 {
                     path.push((ty, first));
@@ -125,15 +218,7 @@ impl Checker<'_> {
     fn part_at(&mut self, root: Type, path: &Path, span: Span) -> Checked<Type> {
         let Some(&(aggregate, index)) = path.last() else { return Ok(root) };
         let part = self.layouts.part(aggregate, index).map(|(ty, _)| ty);
-        let part =
-            part.ok_or_else(|| self.fail(span, format!("`{aggregate}` has no element {index}")))?;
-        let is_flexible = part.element().is_some() && length_of(part).unwrap_or(0) == 0;
-        self.require(
-            !is_flexible,
-            span,
-            "a member that is an array of no length cannot be initialised",
-        )?;
-        Ok(part)
+        part.ok_or_else(|| self.fail(span, format!("`{aggregate}` has no element {index}")))
     }
 
     /// The first position, at or after `from`, that takes a value.
@@ -156,8 +241,9 @@ impl Checker<'_> {
         }
     }
 
-    fn designated(&mut self, root: Type, designators: Vec<Designator>) -> Checked<Path> {
+    fn designated(&mut self, root: Type, designators: Vec<Designator>) -> Checked<(Path, Ranges)> {
         let (mut path, mut ty) = (Vec::new(), root);
+        let (mut ranges, mut repeats) = (Ranges::new(), 1_u64);
         for designator in designators {
             let span = match designator {
                 Designator::Member { name, span } => {
@@ -165,57 +251,31 @@ impl Checker<'_> {
                     span
                 }
                 Designator::Index { index } => {
-                    let (span, index) = (index.span, self.constant(index)?);
-                    let position = u64::try_from(index).ok().filter(|_| ty.element().is_some());
-                    path.push((
-                        ty,
-                        position.ok_or_else(|| {
-                            self.fail(span, format!("`{ty}` has no element {index}"))
-                        })?,
-                    ));
+                    let (span, (first, last)) = (index.span, self.bounds(index)?);
+                    let (first, last) =
+                        (self.position(ty, first, span)?, self.position(ty, last, span)?);
+                    self.require(first <= last, span, "this range is empty")?;
+                    repeats = repeats.saturating_mul((last - first).saturating_add(1));
+                    if repeats > MOST_REPEATS {
+                        return Err(self.fail(
+                            span,
+                            format!("a range may cover at most {MOST_REPEATS} elements"),
+                        ));
+                    }
+                    ranges.extend((first < last).then_some((path.len(), first..=last)));
+                    path.push((ty, last));
                     span
                 }
             };
             ty = self.part_at(root, &path, span)?;
         }
-        Ok(path)
-    }
-}
-
-impl Draft {
-    /// The part at the end of `path`. What it overlaps is given up, as gcc has it.
-    fn at(&mut self, path: &[(Type, u64)]) -> &mut Draft {
-        let Some((&(ty, index), rest)) = path.split_first() else { return self };
-        if let Draft::Done(init) = self {
-            *self = Draft::Open(characters(init, ty).unwrap_or_default());
-        }
-        let Draft::Open(parts) = self else { unreachable!("it has just been opened") };
-        if ty.as_record().is_some_and(|tag| tag.is_union) {
-            parts.retain(|&other, _| other == index);
-        }
-        parts.entry(index).or_insert(Draft::Open(BTreeMap::new())).at(rest)
+        Ok((path, ranges))
     }
 
-    fn finish(self) -> Init {
-        let part = |(index, draft): (u64, Draft)| Part { index, init: draft.finish() };
-        match self {
-            Draft::Done(init) => init,
-            Draft::Open(parts) => Init::Parts { parts: parts.into_iter().map(part).collect() },
-        }
+    fn position(&mut self, array: Type, index: i128, span: Span) -> Checked<u64> {
+        let position = u64::try_from(index).ok().filter(|_| array.element().is_some());
+        position.ok_or_else(|| self.fail(span, format!("`{array}` has no element {index}")))
     }
-}
-
-/// The elements that a string gives to `array`, so that one of them can be replaced.
-fn characters(init: &Init, array: Type) -> Option<BTreeMap<u64, Draft>> {
-    let Init::Whole { value } = init else { return None };
-    let Expr { kind: ExprKind::Str { value: text }, span, .. } = **value else { return None };
-    let (element, bytes) = (array.element()?.bare(), text.to_vec());
-    let units = bytes.chunks(element.as_integer()?.bytes() as usize);
-    let drafts = units.map(|unit| {
-        let value = unit.iter().rfold(0, |value, &byte| value << 8 | i64::from(byte));
-        Draft::Done(Init::Whole { value: Expr::int(value, element, span).into() })
-    });
-    Some((0..length_of(array).unwrap_or(u64::MAX)).zip(drafts).collect())
 }
 
 fn is_string_for(array: Type, value: &Expr) -> bool {
@@ -226,7 +286,19 @@ fn is_string_for(array: Type, value: &Expr) -> bool {
     suits && matches!(value.kind, ExprKind::Str { .. })
 }
 
-fn length_of(array: Type) -> Option<u64> {
+/// The initialiser that makes an object of type `ty` zero.
+pub fn zero(ty: Type, span: Span) -> Init {
+    match ty.is_scalar() {
+        true => Init::Whole { value: Expr::int(0, Type::INT, span).converted(ty.bare()).into() },
+        false => Init::Parts { parts: Vec::new() },
+    }
+}
+
+fn is_flexible(ty: Type) -> bool {
+    matches!(ty.kind(), Kind::Array(_, None))
+}
+
+pub fn length_of(array: Type) -> Option<u64> {
     if let Kind::Array(_, length) = array.kind() { length } else { None }
 }
 

@@ -13,7 +13,7 @@ pub fn is_lvalue(expr: &Expr) -> bool {
 }
 
 /// What is left when all members are taken off.
-fn whole(expr: &Expr) -> &Expr {
+pub fn whole(expr: &Expr) -> &Expr {
     if let ExprKind::Field { base, .. } = &expr.kind { whole(base) } else { expr }
 }
 

@@ -59,8 +59,12 @@ impl Checker<'_> {
         let typing = rules::binary(op, left, right).filter(|_| targets_agree);
         let typing = typing.ok_or_else(|| self.mismatch(op.text(), left, right, span))?;
         if let Some(target) = left.target().filter(|_| !op.is_comparison()) {
-            self.require_complete(target, span)?;
-            right.target().map(|target| self.require_complete(target, span)).transpose()?;
+            self.require_stride(target, span)?;
+            if let Some(target) = right.target() {
+                self.require_stride(target, span)?;
+                let message = "pointers to objects of size 0 cannot be subtracted";
+                self.require(self.layouts.size(target) != Some(0), span, message)?;
+            }
         }
         Ok(typing.result)
     }
@@ -69,21 +73,22 @@ impl Checker<'_> {
         self.fail(span, format!("`{op}` cannot take `{left}` and `{right}`"))
     }
 
-    /// Whether it is a null pointer constant.
+    /// Whether it is a null pointer constant, or a `nullptr_t`.
     pub(super) fn is_null(&self, expr: &Expr) -> bool {
+        if expr.ty.is_nullptr() {
+            return true;
+        }
         (expr.ty.is_integer() || expr.ty.target() == Some(Type::VOID))
             && self.integer_value(expr) == Some(0)
     }
 
     pub(super) fn conditional(
         &mut self,
-        cond: written::Expr,
-        then: written::Expr,
-        otherwise: written::Expr,
+        cond: Expr,
+        mut then: Expr,
+        mut otherwise: Expr,
         span: Span,
     ) -> Checked<Expr> {
-        let (cond, mut then, mut otherwise) =
-            (self.scalar(cond)?, self.value(then)?, self.value(otherwise)?);
         let (first, second) = (then.ty.value(), otherwise.ty.value());
         let ty = match (first.kind(), second.kind()) {
             _ if first.is_arithmetic() && second.is_arithmetic() => rules::common(first, second),
@@ -116,6 +121,8 @@ impl Checker<'_> {
         let (ty, operand) = (self.type_name(to)?.bare(), self.value(operand)?);
         if matches!(ty.kind(), Kind::Unsupported(_)) {
             return Err(self.sizeless(ty, span));
+        } else if ty.as_record().is_some() {
+            return self.record_cast(ty, operand, span);
         } else if !rules::can_convert(operand.ty, ty) {
             return Err(self.fail(span, format!("`{}` cannot be cast to `{ty}`", operand.ty)));
         }

@@ -1,5 +1,6 @@
 //! Statements. Each part of one is checked even if another is wrong.
 
+use super::ranges::is_range;
 use super::{Checked, Checker, Failed, written};
 use crate::framework::Span;
 use crate::lang::c::typed::{Arm, Block, Expr, ExprKind, Init, Stmt, StmtKind};
@@ -63,6 +64,10 @@ impl Checker<'_> {
                     step: step?,
                 }
             }
+            Written::Dispatch { value, body, arms } if arms.iter().any(is_range) => {
+                let (value, body) = (self.integer(value), self.body(body, span));
+                self.dispatch_on_ranges(value?, body, arms)?
+            }
             Written::Dispatch { value, body, arms } => {
                 let (value, body) = (self.integer(value), self.body(body, span));
                 let value = value?;
@@ -74,6 +79,7 @@ impl Checker<'_> {
             }
             Written::Label { label } => StmtKind::Label { label },
             Written::Goto { label } => StmtKind::Goto { label },
+            Written::ComputedGoto { address } => self.computed_goto(address)?,
             Written::Scope { body, .. } => {
                 let (body, locals) = self.scope(body);
                 StmtKind::Scope { body, locals }

@@ -57,6 +57,19 @@ impl Checker<'_> {
             return Ok(ty);
         }
         self.records.push(record);
+        if let Some(layout) = self.layouts.get(ty) {
+            if layout.names.len() <= usize::from(layout.is_flexible) {
+                self.warner.extension(
+                    span,
+                    format!("in ISO C `{ty}` needs a member that has a name and a size"),
+                );
+            } else if layout.is_flexible && is_union {
+                self.warner.extension(
+                    span,
+                    "in ISO C a member of a union cannot be an array with no length",
+                );
+            }
+        }
         if attributes.transparent {
             self.make_transparent(ty, span)?;
         }

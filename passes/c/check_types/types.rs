@@ -37,16 +37,17 @@ impl Checker<'_> {
         let ty = match base {
             Base::Keywords { ty } => ty,
             Base::Named { name } => match self.names.get(&name) {
-                Some(&Entity::Type(ty)) => ty,
+                Some(&Entity::Type(ty)) => self.up_to_date(ty),
                 _ => return Err(self.unknown(name, span)),
             },
             Base::Record { is_union, tag, members, attributes } => {
                 self.record(is_union, tag, members, attributes, is_system, span)?
             }
-            Base::Enum { tag, enumerators } => {
-                self.enumeration(tag, enumerators, is_system, span)?
+            Base::Enum { tag, enumerators, underlying, attributes } => {
+                self.enumeration(tag, enumerators, underlying, attributes, span)?
             }
             Base::OfExpr { value } => self.type_of(*value)?,
+            Base::Unqualified { of } => self.type_name(*of)?.unqualified(),
             Base::OfType { of } => self.type_name(*of)?,
         };
         let ty = self.qualify(ty, qualifiers, span)?;
@@ -88,6 +89,9 @@ impl Checker<'_> {
     ) -> Checked<Described> {
         let attributes =
             self.attributes(base.attributes, std::mem::take(&mut declarator.attributes))?;
+        if role != Role::Other || !declarator.steps.is_empty() {
+            self.rely_on(base.ty);
+        }
         // Wherever `may_alias` stands, it goes on every level. More of it can do no harm.
         let (mut ty, span) = (attributes.aliasing(base.ty), declarator.span);
         for (index, step) in declarator.steps.drain(..).enumerate().rev() {
@@ -113,7 +117,8 @@ impl Checker<'_> {
                 return Err(self.fail(span, message));
             }
         }
-        Ok(Described { ty: self.with_mode(ty, attributes, span)?, attributes })
+        let ty = self.with_mode(ty, attributes, span)?;
+        Ok(Described { ty: attributes.type_align.into_iter().fold(ty, Type::aligned), attributes })
     }
 
     fn array(
@@ -128,12 +133,16 @@ impl Checker<'_> {
         if unsupported.is_none() {
             self.require_complete(element, span)?;
         }
-        let is_flexible = self.layouts.get(element).is_some_and(|layout| layout.is_flexible);
-        self.require(
-            !is_flexible,
-            span,
-            "an array cannot hold structs that end with an array of no length",
-        )?;
+        let fits = |align: u32| {
+            self.layouts.size(element).is_none_or(|it| it.is_multiple_of(align.into()))
+        };
+        let message = "the size of an array's elements must be a multiple of their alignment";
+        self.require(element.alignment().is_none_or(fits), span, message)?;
+        if self.layouts.get(element).is_some_and(|layout| layout.is_flexible) {
+            let message =
+                "in ISO C an array cannot hold structs that end with an array of no length";
+            self.warner.extension(span, message);
+        }
         let mut effects = Effects(false);
         length.iter().for_each(|length| effects.visit_expr(length));
         let length = length.map(|length| self.length(*length, role)).transpose()?;
@@ -162,8 +171,11 @@ impl Checker<'_> {
         let length = self.evaluated(when, |this| this.integer(length))?;
         match self.integer_value(&length) {
             Some(count @ 1..) => Ok(Length::Constant(count as u64)),
-            // The system's headers still spell some flexible members so.
-            Some(0) if role == Role::Member => Ok(Length::Constant(0)),
+            Some(0) => {
+                self.warner
+                    .extension(length.span, "in ISO C the length of an array must be positive");
+                Ok(Length::Constant(0))
+            }
             Some(_) => {
                 Err(self.fail(length.span, "the length of an array must be a positive integer"))
             }
@@ -226,6 +238,15 @@ impl Checker<'_> {
         self.layouts.size(ty).ok_or_else(|| self.sizeless(ty, span))
     }
 
+    /// Checks a type that is measured, or stepped over by a pointer. gcc allows `void` and functions.
+    pub(super) fn require_stride(&mut self, ty: Type, span: Span) -> Checked<()> {
+        if !matches!(ty.kind(), Kind::Void | Kind::Function(_)) {
+            return self.require_complete(ty, span);
+        }
+        self.warner.warn(Warning::POINTER_ARITH, span, format!("`{ty}` has no size"));
+        Ok(())
+    }
+
     /// What keeps anything from having this type, though it may be named.
     pub(super) fn unsupported(&self, ty: Type) -> Option<Symbol> {
         match ty.kind() {
@@ -236,7 +257,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn sizeless(&mut self, ty: Type, span: Span) -> Failed {
-        if let Some(name) = self.unsupported(ty) {
+        if ty.is_inferred() {
+            return self
+                .fail(span, "a type can be inferred only for a variable, from its initialiser");
+        } else if let Some(name) = self.unsupported(ty) {
             return self.fail(span, format!("`{name}` is not supported"));
         }
         match ty.kind() {

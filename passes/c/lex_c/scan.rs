@@ -41,7 +41,7 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Class::Number, number(bytes)),
         [b'"' | b'\'', ..] => quoted(bytes, 0),
         [b'L' | b'u' | b'U', b'"' | b'\'', ..] => quoted(bytes, 1),
-        [b'u', b'8', b'"', ..] => quoted(bytes, 2),
+        [b'u', b'8', b'"' | b'\'', ..] => quoted(bytes, 2),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] | [b'\\', b'u' | b'U', ..] => {
             (Class::Word, word(text))
         }
@@ -68,6 +68,7 @@ fn word(text: &str) -> usize {
 fn number(bytes: &[u8]) -> usize {
     let goes_on = |at: usize| match bytes[at] {
         b'+' | b'-' => matches!(bytes[at - 1], b'e' | b'E' | b'p' | b'P'),
+        b'\'' => bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric),
         byte => byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.',
     };
     (1..bytes.len()).find(|&at| !goes_on(at)).unwrap_or(bytes.len())

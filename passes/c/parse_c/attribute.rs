@@ -1,48 +1,116 @@
-//! GNU attributes, `__asm__` labels and `_Alignas`.
+//! Attributes in gcc's spelling and in C23's, `__asm__` labels and `_Alignas`.
 
+use super::attribute_names::{Treatment, gnu_name, treatment};
 use super::parser::Parser;
-use crate::framework::{Combinators, Name, Os, Parsed, Symbol, Target};
+use crate::framework::{Combinators, Name, Os, Parsed, Symbol};
 use crate::lang::c::surface::{Attribute, Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, TokenKind};
-use crate::lang::c::{Flag, Type};
+use crate::lang::c::{Flag, Flags, Type, Warning};
 use crate::symbol;
 
-/// The attributes that cannot change what a correct program does. All that are neither here nor
-/// honoured below are refused.
-#[rustfmt::skip]
-const ADVISORY: &[&str] = &[
-    // They ask for a warning or an error, or silence one.
-    "access", "counted_by", "deprecated", "designated_init", "error", "fallthrough", "fd_arg",
-    "fd_arg_read", "fd_arg_write", "flag_enum", "format_arg", "nonstring",
-    "null_terminated_string_arg", "sentinel", "unavailable", "warn_unused_result",
-    "warning",
-    // They promise something, which a compiler need not rely on.
-    "alloc_align", "alloc_size", "assume_aligned", "const", "leaf", "malloc", "nonnull",
-    "nonnull_if_nonzero", "nothrow", "pure", "returns_nonnull",
-    // They bear only on speed, or on what a debugger shows.
-    "artificial", "cold", "flatten", "hot", "nodebug",
-    // They turn off what sic never does.
-    "externally_visible", "no_icf", "no_instrument_function", "no_sanitize", "no_sanitize_address",
-    "no_sanitize_thread", "no_sanitize_undefined", "no_stack_protector",
-];
-
-/// Attributes that ask for what a system does anyway. x86-64 has no `stdcall`, so gcc ignores it.
-fn is_usual(name: &str, target: Target) -> bool {
-    match target.os {
-        Os::Linux => name == "sysv_abi",
-        Os::Windows => ["ms_abi", "ms_struct", "cdecl", "stdcall", "fastcall"].contains(&name),
-    }
-}
-
 impl Parser<'_> {
-    /// Reads any number of `__attribute__((...))`.
+    /// Reads any number of `__attribute__((...))` and `[[...]]`.
     pub fn attributes(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
-        while self.eat(Fixed::Attribute) {
-            let list = |parser: &mut Self| parser.separated(Fixed::Comma, Parser::attribute);
-            let attributes = self.parenthesised(|parser| parser.parenthesised(list))?;
-            found.extend(attributes.into_iter().flatten());
+        while self.at(Fixed::Attribute) || self.starts_standard_attributes(0) {
+            self.gnu_attributes(found)?;
+            self.standard_attributes(found)?;
         }
         Ok(())
+    }
+
+    pub fn gnu_attributes(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
+        while self.eat(Fixed::Attribute) {
+            let item = |parser: &mut Self| match parser.attribute_name() {
+                Some(name) => parser.named_attribute(name, found),
+                None => Ok(()),
+            };
+            self.parenthesised(|it| it.parenthesised(|it| it.separated(Fixed::Comma, item)))?;
+        }
+        Ok(())
+    }
+
+    pub fn starts_standard_attributes(&self, ahead: usize) -> bool {
+        self.is_ahead(ahead, Fixed::OpenBracket) && self.is_ahead(ahead + 1, Fixed::OpenBracket)
+    }
+
+    pub fn standard_attributes(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
+        let (open, close) = (Fixed::OpenBracket, Fixed::CloseBracket);
+        while self.starts_standard_attributes(0) {
+            self.warner.since_c23(self.span(), "before C23, there are no `[[attributes]]`");
+            let item = |parser: &mut Self| parser.standard_attribute(found);
+            let list = |parser: &mut Self| parser.separated(Fixed::Comma, item);
+            self.delimited(open, close, |parser| parser.delimited(open, close, list))?;
+        }
+        Ok(())
+    }
+
+    /// `name` or `vendor::name`, with any arguments.
+    fn standard_attribute(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
+        let Some(first) = self.attribute_name() else { return Ok(()) };
+        if !self.eat(Fixed::Colon) {
+            return match gnu_name(first) {
+                Some(name) => self.named_attribute(name, found),
+                None => self.unknown_attribute(first),
+            };
+        }
+        self.expect(Fixed::Colon)?;
+        let name = self.attribute_name().ok_or_else(|| self.unexpected("a name"))?;
+        match first {
+            "gnu" => self.named_attribute(name, found),
+            _ => self.unknown_attribute(&format!("{first}::{name}")),
+        }
+    }
+
+    /// The name of an attribute may be a keyword, and may have underscores around it.
+    fn attribute_name(&mut self) -> Option<&'static str> {
+        let name = match self.peek(0)? {
+            TokenKind::Name { text } => text.as_str(),
+            TokenKind::Fixed { which } if which.text().ends_with(char::is_alphabetic) => {
+                which.text()
+            }
+            _ => return None,
+        };
+        self.advance();
+        Some(name.trim_matches('_'))
+    }
+
+    fn unknown_attribute(&mut self, name: &str) -> Parsed<()> {
+        let message = format!("the attribute `{name}` is unknown, and is ignored");
+        self.warner.warn(Warning::ATTRIBUTES, self.last_span(), message);
+        self.skip_arguments()
+    }
+
+    fn skip_arguments(&mut self) -> Parsed<()> {
+        match self.at(Fixed::OpenParen) {
+            true => self.skip_group(Fixed::OpenParen, Fixed::CloseParen),
+            false => Ok(()),
+        }
+    }
+
+    /// Reads the arguments of the attribute `name`, and adds what it asks for.
+    fn named_attribute(&mut self, name: &'static str, found: &mut Vec<Attribute>) -> Parsed<()> {
+        match name {
+            "optimize" | "target" => found.extend(self.function_options()?),
+            _ => found.extend(self.attribute(name)?),
+        }
+        Ok(())
+    }
+
+    /// `optimize` and `target` give a function some of gcc's options, few of which change its meaning.
+    fn function_options(&mut self) -> Parsed<Vec<Attribute>> {
+        let start = self.position();
+        self.skip_arguments()?;
+        let strings = self.consumed()[start..].iter().filter_map(|token| match token.kind {
+            TokenKind::Str { text } => Some(text.as_str()),
+            _ => None,
+        });
+        let options: Vec<&str> = strings.flat_map(|text| text.split(['"', ',', ' '])).collect();
+        // The x87 unit keeps more digits between operations.
+        let x87 = options.iter().find(|it| it.starts_with("fpmath=") && **it != "fpmath=sse");
+        Ok(match x87.map_or_else(|| Flags::from_options(&options), |option| Err(*option)) {
+            Ok(flags) => flags.iter().map(|flag| Attribute::Flagged { flag }).collect(),
+            Err(option) => vec![Attribute::Unsupported { name: Symbol::new(option) }],
+        })
     }
 
     /// Reads attributes in a place where only advisory ones can be honoured.
@@ -60,13 +128,7 @@ impl Parser<'_> {
         Err(self.refuse(self.since(start), "this attribute is not supported here"))
     }
 
-    fn attribute(&mut self) -> Parsed<Option<Attribute>> {
-        let name = match self.peek(0) {
-            Some(TokenKind::Name { text }) => text.as_str().trim_matches('_'),
-            Some(TokenKind::Fixed { which: Fixed::Const }) => "const",
-            _ => return Ok(None),
-        };
-        self.advance();
+    fn attribute(&mut self, name: &'static str) -> Parsed<Option<Attribute>> {
         let has_arguments = self.at(Fixed::OpenParen);
         let unsupported =
             || Attribute::Unsupported { name: Symbol::new(&format!("__attribute__(({name}))")) };
@@ -114,13 +176,11 @@ impl Parser<'_> {
                 "TI" => Attribute::Mode { bytes: 16 },
                 _ => unsupported(),
             },
-            _ => {
-                if has_arguments {
-                    self.skip_group(Fixed::OpenParen, Fixed::CloseParen)?;
-                }
-                let is_idle = ADVISORY.contains(&name) || is_usual(name, self.target);
-                return Ok((!is_idle).then(unsupported));
-            }
+            _ => match treatment(name, self.target) {
+                Treatment::PassOver => return self.skip_arguments().map(|()| None),
+                Treatment::Refuse => self.skip_arguments().map(|()| unsupported())?,
+                Treatment::Warn => return self.unknown_attribute(name).map(|()| None),
+            },
         }))
     }
 

@@ -1,10 +1,11 @@
-//! Declarations, the members of records, initialisers and the definitions of functions.
+//! Declarations, the members of records and the definitions of functions.
 
+use super::contextual::Keyword;
 use super::declarator::{Naming, blank, is_function};
 use super::parser::Parser;
 use crate::framework::{Combinators, Parsed};
 use crate::lang::c::surface::{
-    Attribute, Declarator, Designator, Initialiser, Item, Step, Stmt, StmtKind, Storage, TypeName,
+    Attribute, Base, Declarator, Initialiser, Specifiers, Step, Stmt, StmtKind, Storage, TypeName,
 };
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Arity, Bytes};
@@ -12,8 +13,16 @@ use crate::lang::c::{Arity, Bytes};
 impl Parser<'_> {
     pub fn starts_declaration(&mut self) -> bool {
         while self.eat(Fixed::Extension) {}
-        let is_label = self.word(0).is_some() && self.fixed(1) == Some(Fixed::Colon);
-        self.at(Fixed::StaticAssert) || (self.starts_type(0) && !is_label)
+        // Attributes may stand before a statement too, so what follows them decides.
+        let first = self.past_attributes(0);
+        let is_extended = first > 0 && self.is_ahead(first, Fixed::Extension);
+        self.starts_assertion()
+            || is_extended
+            || (self.starts_type(first) && !self.starts_label(first))
+    }
+
+    fn starts_assertion(&self) -> bool {
+        self.at(Fixed::StaticAssert) || self.keyword(0) == Some(Keyword::StaticAssert)
     }
 
     /// What stands outside any function. A lone `;` declares nothing.
@@ -21,6 +30,10 @@ impl Parser<'_> {
         if self.starts_asm() {
             return Err(self.refuse(self.span(), "inline assembly is not supported"));
         }
+        if self.is_ahead(self.past_attributes(0), Fixed::Semicolon) {
+            self.advisory_attributes()?;
+        }
+        while self.eat(Fixed::Extension) {}
         self.item_start = self.position();
         (!self.eat(Fixed::Semicolon)).then(|| self.declaration()).transpose()
     }
@@ -28,7 +41,7 @@ impl Parser<'_> {
     /// A declaration, an assertion or a definition.
     pub fn declaration(&mut self) -> Parsed<Stmt> {
         let start = self.span();
-        if self.at(Fixed::StaticAssert) {
+        if self.starts_assertion() {
             return self.assertion();
         }
         let specifiers = self.specifiers()?;
@@ -57,6 +70,7 @@ impl Parser<'_> {
             if !is_function(&declarator) && self.eat(Fixed::Assign) {
                 declarator.init = Some(self.initialiser()?);
             }
+            self.check_inference(&specifiers, &declarator)?;
             declarators.push(declarator);
             goes_on = self.eat(Fixed::Comma);
         }
@@ -65,9 +79,24 @@ impl Parser<'_> {
         Ok(Stmt { kind, span: self.since(start) })
     }
 
+    /// A type is inferred only for a plain name, from one value.
+    fn check_inference(&self, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<()> {
+        let is_inferred = matches!(specifiers.base, Base::Keywords { ty } if ty.is_inferred());
+        let has_value = matches!(declarator.init, Some(Initialiser::Value { .. }));
+        if !is_inferred || (has_value && declarator.steps.is_empty()) {
+            return Ok(());
+        }
+        Err(self.refuse(
+            declarator.span,
+            "to have its type inferred, a variable must be declared as `name = value`",
+        ))
+    }
+
     fn assertion(&mut self) -> Parsed<Stmt> {
         let start = self.span();
-        self.advance();
+        if !self.eat_keyword(Keyword::StaticAssert) {
+            self.advance();
+        }
         let kind = self.parenthesised(|parser| {
             let cond = parser.conditional()?;
             let message = parser.eat(Fixed::Comma).then(|| parser.plain_string()).transpose()?;
@@ -80,7 +109,8 @@ impl Parser<'_> {
     /// One declaration inside a struct or a union.
     pub fn member(&mut self) -> Parsed<Stmt> {
         let start = self.span();
-        if self.at(Fixed::StaticAssert) {
+        while self.eat(Fixed::Extension) {}
+        if self.starts_assertion() {
             return self.assertion();
         }
         let specifiers = Box::new(self.plain_specifiers()?);
@@ -158,36 +188,5 @@ impl Parser<'_> {
             params[index] = TypeName { specifiers: specifiers.clone(), declarator };
         }
         self.expect(Fixed::Semicolon)
-    }
-
-    pub fn initialiser(&mut self) -> Parsed<Initialiser> {
-        let start = self.span();
-        if !self.eat(Fixed::OpenBrace) {
-            return Ok(Initialiser::Value { value: Box::new(self.assignment()?) });
-        }
-        if self.at(Fixed::CloseBrace) {
-            return Err(self
-                .refuse(start.to(self.span()), "before C23, braces cannot be empty: write `{0}`"));
-        }
-        let items = self.list(Fixed::Comma, Fixed::CloseBrace, |it| it.nested(Parser::item))?;
-        Ok(Initialiser::Braces { items, span: self.since(start) })
-    }
-
-    fn item(&mut self) -> Parsed<Item> {
-        let mut designators = Vec::new();
-        loop {
-            if self.eat(Fixed::Dot) {
-                designators.push(Designator::Member { span: self.span(), name: self.name()? });
-            } else if self.eat(Fixed::OpenBracket) {
-                designators.push(Designator::Index { index: self.single_constant()? });
-                self.expect(Fixed::CloseBracket)?;
-            } else {
-                break;
-            }
-        }
-        if !designators.is_empty() {
-            self.expect(Fixed::Assign)?;
-        }
-        Ok(Item { designators, init: self.initialiser()? })
     }
 }

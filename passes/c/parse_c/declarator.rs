@@ -39,9 +39,7 @@ impl Parser<'_> {
     pub fn declarator(&mut self, naming: Naming) -> Parsed<Declarator> {
         let mut declarator = blank(self.last_span());
         self.attributes(&mut declarator.attributes)?;
-        let outside = declarator.attributes.len();
         self.derive(&mut declarator, naming)?;
-        declarator.attributes[outside..].iter_mut().for_each(refuse_layout_of_inner_type);
         if naming == Naming::Required && self.starts_asm() {
             declarator.attributes.push(self.asm_label()?);
         }
@@ -52,7 +50,8 @@ impl Parser<'_> {
     /// Specifiers that may not say how something is stored.
     pub fn plain_specifiers(&mut self) -> Parsed<Specifiers> {
         let specifiers = self.specifiers()?;
-        if specifiers.storage.is_some() || specifiers.inline {
+        let is_constexpr = specifiers.attributes.contains(&Attribute::Constexpr);
+        if specifiers.storage.is_some() || specifiers.inline || is_constexpr {
             return Err(
                 self.refuse(specifiers.span, "only a type and its qualifiers may stand here")
             );
@@ -88,16 +87,18 @@ impl Parser<'_> {
     }
 
     fn derive(&mut self, declarator: &mut Declarator, naming: Naming) -> Parsed<()> {
-        let mut pointers = Vec::new();
-        self.attributes(&mut declarator.attributes)?;
+        let (mut pointers, mut inner) = (Vec::new(), Vec::new());
+        self.attributes(&mut inner)?;
         while self.eat(Fixed::Star) {
+            declarator.attributes.extend(inner.drain(..).filter_map(|it| about_type(it, false)));
             let mut qualifiers = Qualifiers::NONE;
-            self.qualifiers(&mut qualifiers, &mut declarator.attributes)?;
+            self.qualifiers(&mut qualifiers, &mut inner)?;
             pointers.push(Step::Pointer { qualifiers });
         }
         let opens_parameters = || {
             let inside = self.past_attributes(1);
-            self.fixed(inside) == Some(Fixed::CloseParen) || self.starts_type(inside)
+            matches!(self.fixed(inside), Some(Fixed::CloseParen | Fixed::Ellipsis))
+                || self.starts_type(inside)
         };
         if self.at(Fixed::Atomic) {
             return Err(self.refuse(self.span(), "`_Atomic` is not supported"));
@@ -108,14 +109,18 @@ impl Parser<'_> {
         {
             (declarator.span, declarator.name) = (self.span(), Some(self.name()?));
         }
-        self.suffixes(&mut declarator.steps, naming)?;
+        self.suffixes(declarator, naming)?;
+        let is_whole = declarator.steps.is_empty();
+        declarator.attributes.extend(inner.into_iter().filter_map(|it| about_type(it, is_whole)));
         declarator.steps.extend(pointers.into_iter().rev());
         Ok(())
     }
 
     /// Reads each `[]` and `()`. Types that are absurd on their face are refused here already.
-    fn suffixes(&mut self, steps: &mut Vec<Step>, naming: Naming) -> Parsed<()> {
+    fn suffixes(&mut self, declarator: &mut Declarator, naming: Naming) -> Parsed<()> {
+        let Declarator { steps, attributes, .. } = declarator;
         loop {
+            self.standard_attributes(attributes)?;
             let start = self.span();
             let (step, mistake) = match (self.fixed(0), steps.last()) {
                 (Some(Fixed::OpenBracket), _) => {
@@ -129,6 +134,7 @@ impl Parser<'_> {
                 }
                 (Some(Fixed::OpenParen), _) => {
                     let step = self.parenthesised(|parser| parser.scoped(Parser::parameters))?;
+                    self.standard_attributes(attributes)?;
                     (
                         step,
                         self.at(Fixed::OpenBracket).then_some("a function cannot return an array"),
@@ -167,7 +173,11 @@ impl Parser<'_> {
     fn parameters(&mut self) -> Parsed<Step> {
         let ends_item = matches!(self.fixed(1), Some(Fixed::Comma | Fixed::CloseParen));
         if self.at(Fixed::CloseParen) {
-            return Ok(Step::Function { params: Vec::new(), arity: Arity::Unknown });
+            let arity = if self.is_c23 { Arity::Fixed } else { Arity::Unknown };
+            return Ok(Step::Function { params: Vec::new(), arity });
+        } else if self.eat(Fixed::Ellipsis) {
+            self.warner.since_c23(self.last_span(), "before C23, `...` must follow a parameter");
+            return Ok(Step::Function { params: Vec::new(), arity: Arity::Variadic });
         } else if ends_item && !self.starts_type(0) {
             let params = self.separated(Fixed::Comma, Parser::old_style_parameter)?;
             return Ok(Step::Function { params, arity: Arity::Unknown });
@@ -210,15 +220,19 @@ impl Parser<'_> {
     }
 }
 
-/// In `int *__attribute__((aligned(16))) *p`, the attribute is about the type of `*p`, and sic's
-/// types have only their natural layouts.
-fn refuse_layout_of_inner_type(attribute: &mut Attribute) {
-    let name = match attribute {
-        Attribute::Aligned { .. } => symbol!("__attribute__((aligned))"),
-        Attribute::Packed => symbol!("__attribute__((packed))"),
-        _ => return,
-    };
-    *attribute = Attribute::Unsupported { name };
+/// Among a declarator's stars and parentheses, an attribute of layout is about the type that has
+/// been derived so far. In `int *__attribute__((aligned(16))) *p` that is the type of `*p`, and not
+/// the `whole` type, which is the only one that can be given an alignment here.
+fn about_type(attribute: Attribute, is_whole: bool) -> Option<Attribute> {
+    match attribute {
+        Attribute::Aligned { bytes, .. } if is_whole => Some(Attribute::AlignedType { bytes }),
+        Attribute::Aligned { .. } => {
+            Some(Attribute::Unsupported { name: symbol!("__attribute__((aligned))") })
+        }
+        // gcc packs only where a record or a member is defined.
+        Attribute::Packed => None,
+        _ => Some(attribute),
+    }
 }
 
 /// Whether it is a floating constant, or a negated `int`.

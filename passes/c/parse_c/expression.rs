@@ -1,5 +1,6 @@
 //! Infix and prefix operators, from the lowest precedence to the highest, by precedence climbing.
 
+use super::contextual::Keyword;
 use super::declarator::is_function;
 use super::parser::Parser;
 use crate::framework::{Combinators, Parsed, Span};
@@ -55,6 +56,15 @@ impl Parser<'_> {
                 return Ok(cond);
             }
             parser.deepen()?;
+            if parser.eat(Fixed::Colon) {
+                parser
+                    .warner
+                    .extension(parser.last_span(), "ISO C needs an operand between `?` and `:`");
+                let otherwise = parser.operand(Parser::conditional)?;
+                return Ok(
+                    parser.node(cond.span, ExprKind::OrElse { value: Box::new(cond), otherwise })
+                );
+            }
             let then = parser.operand(Parser::expression)?;
             parser.expect(Fixed::Colon)?;
             let otherwise = parser.operand(Parser::conditional)?;
@@ -94,6 +104,7 @@ impl Parser<'_> {
                 token @ (Plus | Minus | Tilde | Bang | Star | Ampersand | Increment | Decrement),
             ) => token,
             Some(token @ (Sizeof | Alignof)) => return self.measure(token),
+            None if self.keyword(0) == Some(Keyword::Alignof) => return self.measure(Alignof),
             _ => return self.postfix(Parser::primary),
         };
         self.advance();
@@ -134,7 +145,9 @@ impl Parser<'_> {
     /// `sizeof` or `_Alignof`.
     fn measure(&mut self, keyword: Fixed) -> Parsed<Expr> {
         let start = self.span();
-        self.advance();
+        if !self.eat_keyword(Keyword::Alignof) {
+            self.advance();
+        }
         let operand = if self.at(Fixed::OpenParen) && self.starts_type(1) {
             let of = self.parenthesised(Parser::type_name)?;
             match keyword {

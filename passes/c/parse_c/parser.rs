@@ -3,9 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::framework::{Combinators, Context, Cursor, Parsed, Scopes, Symbol, Target};
-use crate::lang::c::surface::Expr;
+use crate::lang::c::surface::{Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
-use crate::lang::c::{CSettings, Flags, Warner};
+use crate::lang::c::{CSettings, Flags, Ident, Warner};
 
 pub struct Parser<'a> {
     cursor: Cursor<'a, Token>,
@@ -17,6 +17,10 @@ pub struct Parser<'a> {
     pub target: Target,
     /// Whether `inline` has the meaning that gcc gave it before C99 had one.
     pub has_gnu_inline: bool,
+    pub is_c23: bool,
+    /// What `__label__` has declared, and how many such labels the file has had.
+    pub local_labels: Scopes<Ident>,
+    pub local_label_count: u32,
     pub warner: Warner,
     /// The position of the first token of the latest declaration outside any function.
     pub item_start: usize,
@@ -44,6 +48,9 @@ impl<'a> Parser<'a> {
             is_type: Scopes::default(),
             function: None,
             item_start: 0,
+            is_c23: cx.settings.get::<CSettings>().is_c23(),
+            local_labels: Scopes::default(),
+            local_label_count: 0,
             warner: Warner::new(cx),
             target: cx.settings.target,
             has_gnu_inline: cx.settings.get::<CSettings>().has_gnu_inline(),
@@ -89,23 +96,37 @@ impl<'a> Parser<'a> {
 
     /// How far ahead the first token is that follows any attributes, from `ahead` on.
     pub fn past_attributes(&self, mut ahead: usize) -> usize {
+        loop {
+            if self.is_ahead(ahead, Fixed::Attribute) && self.is_ahead(ahead + 1, Fixed::OpenParen)
+            {
+                ahead = self.past_group(ahead + 1);
+            } else if self.starts_standard_attributes(ahead) {
+                ahead = self.past_group(ahead);
+            } else {
+                return ahead;
+            }
+        }
+    }
+
+    /// How far ahead the token is that follows the parentheses or brackets which open at `ahead`.
+    pub fn past_group(&self, mut ahead: usize) -> usize {
         let mut open = 0;
         while self.peek(ahead).is_some() {
             match self.fixed(ahead) {
-                Some(Fixed::Attribute) if self.fixed(ahead + 1) == Some(Fixed::OpenParen) => {
-                    (open, ahead) = (open + 1, ahead + 1)
-                }
-                _ if open == 0 => break,
-                Some(Fixed::OpenParen) => open += 1,
-                Some(Fixed::CloseParen) => open -= 1,
+                Some(Fixed::OpenParen | Fixed::OpenBracket) => open += 1,
+                Some(Fixed::CloseParen | Fixed::CloseBracket) => open -= 1,
                 _ => {}
             }
             ahead += 1;
+            if open == 0 {
+                break;
+            }
         }
         ahead
     }
 
     pub fn name(&mut self) -> Parsed<Symbol> {
+        self.refuse_reserved()?;
         self.expect_map("a name", |token| match token.kind {
             TokenKind::Name { text } => Some(text),
             _ => None,
@@ -118,18 +139,21 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the value of a `case` or the index in a designator, where gcc allows a range too.
-    pub fn single_constant(&mut self) -> Parsed<Expr> {
-        let value = self.conditional()?;
-        if self.at(Fixed::Ellipsis) {
-            let message = "ranges, which are an extension of gcc's, are not supported";
-            return Err(self.refuse(self.span(), message));
+    pub fn constant_or_range(&mut self) -> Parsed<Expr> {
+        let first = self.conditional()?;
+        if !self.eat(Fixed::Ellipsis) {
+            return Ok(first);
         }
-        Ok(value)
+        self.warner.extension(self.last_span(), "ISO C has no ranges");
+        let last = self.operand(Parser::conditional)?;
+        Ok(self.node(first.span, ExprKind::Range { first: Box::new(first), last }))
     }
 
     pub fn scoped<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
         self.is_type.open();
+        self.local_labels.open();
         let result = rule(self);
+        self.local_labels.close();
         self.is_type.close();
         result
     }

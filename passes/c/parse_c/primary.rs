@@ -72,7 +72,10 @@ impl Parser<'_> {
         let start = self.span();
         let kind = match self.peek(0) {
             Some(TokenKind::Name { text }) if !self.starts_type(0) => {
-                self.single(Ok(ExprKind::Var { name: text }))?
+                match self.keyword(0).and_then(|it| Some((it, it.constant()?))) {
+                    Some((keyword, constant)) if self.eat_keyword(keyword) => constant,
+                    _ => self.single(Ok(ExprKind::Var { name: text }))?,
+                }
             }
             Some(TokenKind::Number { text }) => {
                 self.single(literal::number(text.as_str(), self.target).map(number))?
@@ -115,9 +118,11 @@ impl Parser<'_> {
                 self.parenthesised(|parser| parser.special_form(which))?
             }
             Some(TokenKind::Fixed { which: Fixed::And })
-                if self.word(1).is_some_and(|name| self.is_type.get(name).is_none()) =>
+                if self.word(1).is_some() && self.function.is_some() =>
             {
-                return Err(self.refuse(start, "the address of a label is not supported"));
+                self.warner.extension(start, "in ISO C a label has no address");
+                self.advance();
+                ExprKind::LabelAddress { label: self.label()? }
             }
             _ => return Err(self.unexpected("an expression")),
         };

@@ -23,6 +23,11 @@ impl Parser<'_> {
         if keyword == Fixed::ConstantP {
             return Ok(ExprKind::IsConstant { operand: first });
         }
+        if keyword == Fixed::VaStart && self.at(Fixed::CloseParen) {
+            self.warner
+                .since_c23(first.span, "before C23, `va_start` needs the last parameter too");
+            return Ok(ExprKind::VaStart { list: first });
+        }
         self.expect(Fixed::Comma)?;
         Ok(match keyword {
             Fixed::Generic => {

@@ -1,8 +1,10 @@
 //! What a declaration starts with: its storage class, qualifiers and base type.
 
+use super::contextual::Keyword;
+use super::declarator::blank;
 use super::parser::Parser;
 use crate::framework::{Combinators, Diagnostic, Parsed, Span, Stop, Symbol};
-use crate::lang::c::surface::{self, Base, Enumerator, Specifiers, Storage};
+use crate::lang::c::surface::{self, Base, Specifiers, Storage, TypeName};
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Flag, Integer, Kind, Qualifiers, Type, UNTAGGED};
 use crate::symbol;
@@ -12,24 +14,28 @@ impl Parser<'_> {
     pub fn starts_type(&self, ahead: usize) -> bool {
         use Fixed::*;
         if let Some(name) = self.word(ahead) {
-            let is_built_in =
-                || extended_type(name).is_some() || self.is_gnu_keyword(ahead, symbol!("typeof"));
+            let is_built_in = || {
+                extended_type(name).is_some()
+                    || self.keyword(ahead).is_some_and(|it| it.is_type() || it.is_modifier())
+                    || self.is_gnu_keyword(ahead, symbol!("typeof"))
+            };
             return self.is_type.get(name).unwrap_or_else(is_built_in);
         }
-        self.fixed(ahead).is_some_and(|token| {
-            is_type_keyword(token)
-                || storage_class(token).is_some()
-                || matches!(
-                    token,
-                    Struct | Union | Enum | Typeof | Const | Volatile | Restrict | Atomic
-                )
-                || matches!(token, ThreadLocal | Inline | Noreturn | Alignas | Attribute)
-        })
+        self.starts_standard_attributes(ahead)
+            || self.fixed(ahead).is_some_and(|token| {
+                is_type_keyword(token)
+                    || storage_class(token).is_some()
+                    || matches!(
+                        token,
+                        Struct | Union | Enum | Typeof | Const | Volatile | Restrict | Atomic
+                    )
+                    || matches!(token, ThreadLocal | Inline | Noreturn | Alignas | Attribute)
+            })
     }
 
     pub fn specifiers(&mut self) -> Parsed<Specifiers> {
         let (start, is_system) = (self.span(), self.is_in_system_header());
-        let (mut storage, mut inline) = (None, false);
+        let (mut storage, mut inline, mut is_auto) = (None, false, false);
         let (position, mut qualifiers) = (self.position(), Qualifiers::NONE);
         let (mut attributes, mut keywords, mut bases) = (Vec::new(), Vec::new(), Vec::new());
         loop {
@@ -39,6 +45,19 @@ impl Parser<'_> {
                 keywords == [Fixed::Complex] && self.word(0).and_then(extended_type).is_some();
             let wants_base = bases.is_empty() && (keywords.is_empty() || completes_complex);
             let token = match self.fixed(0) {
+                None if self.keyword(0) == Some(Keyword::BitInt) => {
+                    return Err(self.refuse(self.span(), "`_BitInt` is not supported"));
+                }
+                None if self.eat_keyword(Keyword::Alignas) => {
+                    attributes.push(self.alignment()?);
+                    continue;
+                }
+                None if self.eat_keyword(Keyword::Constexpr) => {
+                    qualifiers.constant = true;
+                    attributes.push(surface::Attribute::Constexpr);
+                    continue;
+                }
+                None if self.keyword(0) == Some(Keyword::ThreadLocal) => Fixed::ThreadLocal,
                 None if wants_base && self.starts_type(0) => {
                     bases.push(self.named_type()?);
                     continue;
@@ -46,7 +65,9 @@ impl Parser<'_> {
                 Some(token) if token == Fixed::Extension || self.starts_type(0) => token,
                 _ => break,
             };
-            self.advance();
+            if !self.eat_keyword(Keyword::ThreadLocal) {
+                self.advance();
+            }
             match token {
                 Fixed::Struct | Fixed::Union => bases.push(self.record(token == Fixed::Union)?),
                 Fixed::Enum => bases.push(self.enumeration()?),
@@ -68,6 +89,7 @@ impl Parser<'_> {
                     self.warner.extension(self.last_span(), "ISO C has no `__int128`");
                     keywords.push(token);
                 }
+                Fixed::Auto if !is_auto => is_auto = true,
                 _ if is_type_keyword(token) => keywords.push(token),
                 _ if storage.and(storage_class(token)).is_some() => {
                     return Err(
@@ -79,6 +101,14 @@ impl Parser<'_> {
         }
 
         let span = self.since(start);
+        // With a type, `auto` is a storage class. With none, it asks for the type to be inferred.
+        let infers = is_auto && bases.is_empty() && keywords.is_empty() && self.starts_inference();
+        if infers {
+            self.warner.since_c23(span, "before C23, `auto` does not infer a type");
+            bases.push(Base::Keywords { ty: Type::inferred() });
+        } else if is_auto && storage.replace(Storage::Auto).is_some() {
+            return Err(self.refuse(span, "a declaration has only one storage class"));
+        }
         let base = match (bases.pop(), keywords.is_empty()) {
             (None, true) => Some(self.implicit_int(position)?),
             (None, false) => {
@@ -92,6 +122,13 @@ impl Parser<'_> {
         };
         let base = base.ok_or_else(|| self.refuse(span, "these words do not make one type"))?;
         Ok(Specifiers { storage, inline, qualifiers, base, attributes, is_system, span })
+    }
+
+    /// In C89, `auto x = 1.5;` declares an `int`.
+    fn starts_inference(&self) -> bool {
+        !self.warner.is_c89()
+            && self.word(0).is_some()
+            && self.is_ahead(self.past_attributes(1), Fixed::Assign)
     }
 
     pub fn missing_type(&mut self) -> Stop {
@@ -111,6 +148,15 @@ impl Parser<'_> {
     }
 
     fn named_type(&mut self) -> Parsed<Base> {
+        if self.eat_keyword(Keyword::Bool) {
+            return Ok(Base::Keywords { ty: Type::BOOL });
+        } else if self.eat_keyword(Keyword::NullptrType) {
+            return Ok(Base::Keywords { ty: Type::nullptr() });
+        } else if self.eat_keyword(Keyword::TypeofUnqual) {
+            let specifiers = only(self.type_of()?, self.last_span());
+            let declarator = blank(specifiers.span);
+            return Ok(Base::Unqualified { of: Box::new(TypeName { specifiers, declarator }) });
+        }
         let name = self.name()?;
         match (self.is_type.get(name), extended_type(name)) {
             (Some(_), _) => Ok(Base::Named { name }),
@@ -126,8 +172,12 @@ impl Parser<'_> {
         })
     }
 
-    fn tag(&mut self) -> Parsed<Symbol> {
-        if self.at(Fixed::OpenBrace) { Ok(Symbol::new(UNTAGGED)) } else { self.name() }
+    pub fn tag(&mut self) -> Parsed<Symbol> {
+        if self.at(Fixed::OpenBrace) || self.starts_underlying_type() {
+            Ok(Symbol::new(UNTAGGED))
+        } else {
+            self.name()
+        }
     }
 
     fn record(&mut self, is_union: bool) -> Parsed<Base> {
@@ -136,42 +186,21 @@ impl Parser<'_> {
         let tag = self.tag()?;
         if self.eat(Fixed::OpenBrace) {
             let members = members.insert(Vec::new());
-            if self.at(Fixed::CloseBrace) && self.is_in_system_header() {
-                attributes.push(surface::Attribute::Unsupported { name: symbol!("struct {}") });
-            } else {
-                members.push(self.nested(Parser::member)?);
+            if self.at(Fixed::CloseBrace) {
+                self.warner.extension(self.span(), "in ISO C a struct or a union needs a member");
             }
             while !self.eat(Fixed::CloseBrace) {
-                members.push(self.nested(Parser::member)?);
+                if self.eat(Fixed::Semicolon) {
+                    self.warner.extension(self.last_span(), "this `;` declares no member");
+                } else {
+                    members.push(self.nested(Parser::member)?);
+                }
             }
             let pack = |bytes: u8| surface::Attribute::Pack { bytes: bytes.into() };
             attributes.extend(self.packing().map(pack));
-            self.attributes(&mut attributes)?;
+            self.gnu_attributes(&mut attributes)?;
         }
         Ok(Base::Record { is_union, tag, members, attributes })
-    }
-
-    fn enumeration(&mut self) -> Parsed<Base> {
-        self.advisory_attributes()?;
-        let tag = self.tag()?;
-        if !self.eat(Fixed::OpenBrace) {
-            return Ok(Base::Enum { tag, enumerators: None });
-        }
-        if self.at(Fixed::CloseBrace) {
-            return Err(self.unexpected("a name"));
-        }
-        let enumerator = |parser: &mut Self| parser.nested(Parser::enumerator);
-        let enumerators = self.list(Fixed::Comma, Fixed::CloseBrace, enumerator)?;
-        self.advisory_attributes()?;
-        Ok(Base::Enum { tag, enumerators: Some(enumerators) })
-    }
-
-    fn enumerator(&mut self) -> Parsed<Enumerator> {
-        let (span, name) = (self.span(), self.name()?);
-        self.advisory_attributes()?;
-        let value = self.eat(Fixed::Assign).then(|| self.conditional()).transpose()?;
-        self.is_type.declare(name, false);
-        Ok(Enumerator { name, value, span })
     }
 }
 
@@ -222,7 +251,8 @@ pub fn extended_type(name: Symbol) -> Option<Type> {
         "_Float64x" => Some(Type::LONG_DOUBLE),
         "__int128_t" => Some(Type::integer(Integer::Int128)),
         "__uint128_t" => Some(Type::integer(Integer::UInt128)),
-        text @ ("_Float16" | "_Float128" | "__float128" | "__auto_type") => Some(unsupported(text)),
+        "__auto_type" => Some(Type::inferred()),
+        text @ ("_Float16" | "_Float128" | "__float128") => Some(unsupported(text)),
         _ => None,
     }
 }

@@ -11,16 +11,25 @@ impl Parser<'_> {
     pub fn braces(&mut self) -> Parsed<Block> {
         let mut block = Vec::new();
         self.expect(Fixed::OpenBrace)?;
-        let item = |parser: &mut Self| {
-            let is_empty = parser.fixed(parser.past_attributes(0)) == Some(Fixed::Semicolon);
-            if is_empty || !parser.starts_declaration() {
-                return parser.labelled_statement(&mut block);
-            }
-            block.push(parser.declaration()?);
-            Ok(())
-        };
+        self.label_declarations()?;
+        let item = |parser: &mut Self| parser.block_item(&mut block);
         self.until(Fixed::CloseBrace, item, is_between_statements)?;
         Ok(block)
+    }
+
+    /// Adds a declaration or a statement, after any labels.
+    fn block_item(&mut self, block: &mut Block) -> Parsed<()> {
+        let is_labelled = self.labels(block)?;
+        if is_labelled && self.at(Fixed::CloseBrace) {
+            self.warner.since_c23(self.last_span(), "before C23, a label cannot end a block");
+            return Ok(());
+        } else if !self.starts_declaration() {
+            return self.unlabelled_statement(block);
+        } else if is_labelled {
+            self.warner.since_c23(self.span(), "before C23, a declaration cannot follow a label");
+        }
+        block.push(self.declaration()?);
+        Ok(())
     }
 
     /// The statement that an `if`, a loop or a `switch` governs.
@@ -35,20 +44,11 @@ impl Parser<'_> {
 
     /// Adds a statement, after any labels that it has.
     fn labelled_statement(&mut self, block: &mut Block) -> Parsed<()> {
-        loop {
-            let start = self.span();
-            let kind = if self.eat(Fixed::Case) {
-                StmtKind::Case { value: Some(self.single_constant()?) }
-            } else if self.eat(Fixed::Default) {
-                StmtKind::Case { value: None }
-            } else if self.word(0).is_some() && self.fixed(1) == Some(Fixed::Colon) {
-                StmtKind::Label { label: self.name()?.into() }
-            } else {
-                break;
-            };
-            block.push(Stmt { kind, span: self.since(start) });
-            self.expect(Fixed::Colon)?;
-        }
+        self.labels(block)?;
+        self.unlabelled_statement(block)
+    }
+
+    fn unlabelled_statement(&mut self, block: &mut Block) -> Parsed<()> {
         self.advisory_attributes()?;
         let start = self.span();
         if self.starts_declaration() {
@@ -142,10 +142,11 @@ impl Parser<'_> {
         } else if self.eat(Fixed::Continue) {
             Ok(StmtKind::Continue)
         } else if self.eat(Fixed::Goto) {
-            if self.at(Fixed::Star) {
-                return Err(self.refuse(self.span(), "a computed `goto` is not supported"));
+            if self.eat(Fixed::Star) {
+                self.warner.extension(self.last_span(), "ISO C has no computed `goto`");
+                return Ok(StmtKind::ComputedGoto { address: self.expression()? });
             }
-            Ok(StmtKind::Goto { label: self.name()?.into() })
+            Ok(StmtKind::Goto { label: self.label()? })
         } else if self.eat(Fixed::Return) {
             let value = (!self.at(Fixed::Semicolon)).then(|| self.expression()).transpose()?;
             Ok(StmtKind::Return { value })

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{MainFile, builtins, cross, markers};
+use super::{MainFile, builtins, c23, cross, markers};
 use crate::framework::process::{self, Bounds, Finished};
 use crate::framework::tool::{TempFolder, Tool, cannot_start, with_note};
 use crate::framework::{Error, HostMachine, MAX_SOURCE_BYTES, Os, Settings};
@@ -40,6 +40,20 @@ const CLANG_OPTIONS: [&str; 1] = ["-fno-caret-diagnostics"];
 /// To ask first which `cpp` it is, or what the program includes, would slow every build. So the
 /// usual case is tried, and `cpp` runs again if it turns out otherwise.
 pub fn run(file: &MainFile, settings: &Settings) -> Result<Finished, Error> {
+    let finished = run_as_asked(file, settings)?;
+    let mut c: CSettings = settings.get();
+    if !matches!(c.standard.as_deref(), None | Some("17" | "18"))
+        || !c23::has_digit_separator(&finished)
+    {
+        return Ok(finished);
+    }
+    let mut settings = settings.clone();
+    c.standard = Some("23".to_owned());
+    settings.set(&c)?;
+    run_as_asked(file, &settings)
+}
+
+fn run_as_asked(file: &MainFile, settings: &Settings) -> Result<Finished, Error> {
     if HostMachine::CURRENT.simulates(settings.target) {
         return run_for_another_system(file, settings);
     }
@@ -61,8 +75,14 @@ pub fn run(file: &MainFile, settings: &Settings) -> Result<Finished, Error> {
         options = &CLANG_OPTIONS;
         finished = attempt(options, None)?;
     }
-    if markers::has_system_header(&String::from_utf8_lossy(&finished.stdout), "tgmath.h") {
+    let needs_stdarg = c23::has_refused_va_start(&finished);
+    if needs_stdarg
+        || markers::has_system_header(&String::from_utf8_lossy(&finished.stdout), "tgmath.h")
+    {
         let folder = TempFolder::new()?;
+        if needs_stdarg {
+            folder.write("stdarg.h", include_str!("cross/stdarg.h"))?;
+        }
         folder.write("tgmath.h", include_str!("tgmath.h"))?;
         finished = attempt(options, Some(folder.path()))?;
     }

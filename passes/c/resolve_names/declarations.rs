@@ -63,9 +63,14 @@ impl Resolver<'_> {
             self.span = specifiers.span;
             self.tag(*tag, TagKind::of_record(*is_union), true);
         }
+        let is_inferred =
+            matches!(specifiers.base, surface::Base::Keywords { ty } if ty.is_inferred());
         let base_is_function = self.is_function(&specifiers.base, &[]);
         let specifiers = Box::new(self.rewrite_specifiers(specifiers));
-        let resolve = |declarator: surface::Declarator| {
+        let resolve = |mut declarator: surface::Declarator| {
+            // A variable whose type is inferred is not yet visible in its initialiser.
+            let early =
+                declarator.init.take_if(|_| is_inferred).map(|it| self.rewrite_initialiser(it));
             let is_function = declarator.steps.first().map_or(base_is_function, is_function_step);
             let class = match specifiers.storage {
                 Some(Storage::Typedef) => Class::Typedef,
@@ -73,9 +78,10 @@ impl Resolver<'_> {
                 _ if is_function || self.names.is_outermost() => Class::Linked,
                 _ => Class::Unique,
             };
-            self.declarator(declarator, |this, name, span| {
+            let resolved = self.declarator(declarator, |this, name, span| {
                 this.declare(name, class, is_function, span)
-            })
+            });
+            Declarator { init: early.or(resolved.init), ..resolved }
         };
         let declarators = declarators.into_iter().map(resolve).collect();
         StmtKind::Declare { specifiers, declarators }
@@ -86,7 +92,7 @@ impl Resolver<'_> {
         steps.first().map_or_else(
             || match base {
                 surface::Base::Named { name } => names_function(name),
-                surface::Base::OfType { of } => {
+                surface::Base::OfType { of } | surface::Base::Unqualified { of } => {
                     self.is_function(&of.specifiers.base, &of.declarator.steps)
                 }
                 surface::Base::OfExpr { value } => {

@@ -31,9 +31,6 @@ impl Resolver<'_> {
                 let (is, wanted) = (earlier.described(), kind.described());
                 self.refuse(self.span, format!("`{tag}` is the tag of {is}, not of {wanted}"));
             }
-            None if kind == TagKind::Enum && !declares => {
-                self.refuse(self.span, format!("`enum {tag}` is not defined"));
-            }
             None if self.is_in_parameters && tag.as_str() != UNTAGGED => {
                 let warning =
                     Diagnostic::warning(format!("`{tag}` is first declared in a parameter"))

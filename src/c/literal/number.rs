@@ -14,6 +14,9 @@ pub enum Number {
 
 /// Reads a preprocessing number.
 pub fn number(text: &str, target: Target) -> Result<Number, String> {
+    if text.contains('\'') {
+        return number(&without_separators(text)?, target);
+    }
     let (radix, rest) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),
@@ -35,6 +38,19 @@ pub fn number(text: &str, target: Target) -> Result<Number, String> {
     let value = u64::from_str_radix(digits, radix).map_err(|_| too_large())?;
     let ty = candidates.find(|ty| ty.holds(value.into())).ok_or_else(too_large)?;
     Ok(Number::Integer(value, ty))
+}
+
+/// `1'000` is `1000`.
+fn without_separators(text: &str) -> Result<String, String> {
+    let radix = if text.starts_with("0x") || text.starts_with("0X") { 16 } else { 10 };
+    let is_digit = |c: char| c.is_digit(radix);
+    let mut separators = text.match_indices('\'');
+    if separators
+        .all(|(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit))
+    {
+        return Ok(text.replace('\'', ""));
+    }
+    Err(format!("in `{text}`, each `'` must stand between two digits"))
 }
 
 fn split_digits(text: &str, radix: u32) -> (&str, &str) {

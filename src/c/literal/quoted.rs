@@ -34,7 +34,7 @@ pub fn remarks(text: &str, target: Target) -> Remarks {
 /// The value and type of a character constant. Of too many characters, the last ones count.
 pub fn character(text: &str, target: Target) -> Result<(i64, Integer), String> {
     let (prefix, body) = unquote(text, '\'')?;
-    let unit = unit_type(prefix, target).filter(|_| prefix != "u8");
+    let unit = if prefix == "u8" { Some(Integer::UChar) } else { unit_type(prefix, target) };
     let unit = unit.ok_or_else(|| format!("a character constant cannot start with `{prefix}`"))?;
     match (&units(body, unit, &mut Vec::new())?[..], unit) {
         ([], _) => Err("a character constant cannot be empty".to_owned()),

@@ -31,15 +31,20 @@ impl Writer {
                     None => self,
                 }
             }
-            Base::Enum { tag, enumerators: None } => self.put("enum ").put(tag),
-            Base::Enum { tag, enumerators: Some(enumerators) } => {
-                self.put(format_args!("enum {tag} {{ ")).each(enumerators, |this, each| {
-                    this.put(each.name);
-                    each.value.iter().for_each(|value| _ = this.put(" = ").expr(value));
-                });
-                self.put(" }")
+            Base::Enum { tag, enumerators, underlying, attributes } => {
+                self.put("enum").attributes(attributes).put(" ").put(tag);
+                underlying.iter().for_each(|of| _ = self.put(" : ").type_name(of));
+                if let Some(enumerators) = enumerators {
+                    self.put(" { ").each(enumerators, |this, each| {
+                        this.put(each.name);
+                        each.value.iter().for_each(|value| _ = this.put(" = ").expr(value));
+                    });
+                    self.put(" }");
+                }
+                &mut *self
             }
             Base::OfExpr { value } => self.put("typeof(").expr(value).put(")"),
+            Base::Unqualified { of } => self.put("typeof_unqual(").type_name(of).put(")"),
             Base::OfType { of } => self.put("typeof(").type_name(of).put(")"),
         };
         self.attributes(&specifiers.attributes)
@@ -50,6 +55,8 @@ impl Writer {
             self.put(" [[");
             match attribute {
                 Attribute::Aligned { bytes, .. } => self.put("aligned(").expr(bytes).put(")"),
+                Attribute::AlignedType { bytes } => self.put("type_aligned(").expr(bytes).put(")"),
+                Attribute::Constexpr => self.put("constexpr"),
                 Attribute::Packed => self.put("packed"),
                 Attribute::Pack { bytes } => self.put(format_args!("pack({bytes})")),
                 Attribute::GnuInline => self.put("gnu_inline"),
@@ -112,6 +119,7 @@ impl Writer {
                 self.put("(").each(params, |this, param| _ = this.type_name(param)).put(match arity
                 {
                     Arity::Fixed if params.is_empty() => "void)",
+                    Arity::Variadic if params.is_empty() => "...)",
                     Arity::Variadic => ", ...)",
                     _ => ")",
                 })

@@ -19,6 +19,7 @@ impl Writer {
             Binary { .. }
                 | Logical { .. }
                 | Conditional { .. }
+                | OrElse { .. }
                 | Comma { .. }
                 | Assign { .. }
                 | Update { .. }
@@ -108,6 +109,9 @@ impl Writer {
             ExprKind::Conditional { cond, then, otherwise } => {
                 self.operand(cond).put(" ? ").infix(then, ":", otherwise)
             }
+            ExprKind::OrElse { value, otherwise } => self.infix(value, "?:", otherwise),
+            ExprKind::Range { first, last } => self.infix(first, "...", last),
+            ExprKind::LabelAddress { label } => self.put("&&").put(label),
             ExprKind::Comma { left, right } => self.operand(left).put(", ").operand(right),
             ExprKind::Assign { target, value } => self.infix(target, "=", value),
             ExprKind::Update { op, target, value, postfix } => self.infix(

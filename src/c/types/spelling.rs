@@ -12,13 +12,15 @@ impl Type {
     }
 
     fn around(self, inner: String, numbered: bool) -> String {
-        let qualifiers = self.0.key.qualifiers;
+        let aligned = self.0.key.align.map(|bytes| format!("[[aligned({bytes})]] "));
+        let qualifiers = format!("{}{}", aligned.unwrap_or_default(), self.0.key.qualifiers);
         let tagged = |keyword: &str, tag: Ident| match tag.text().as_str() {
             _ if numbered => format!("{keyword} {tag}"),
             UNTAGGED => format!("{keyword} {{...}}"),
             text => format!("{keyword} {text}"),
         };
         let base = match self.kind() {
+            _ if self.is_nullptr() => "nullptr_t".to_owned(),
             Kind::Pointer(target) => {
                 let inner = format!("*{qualifiers}{inner}").trim_end().to_owned();
                 let binds_tighter = matches!(target.kind(), Kind::Array(..) | Kind::Function(_));

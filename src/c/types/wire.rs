@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Arity, Floating, Integer, Kind, Qualifiers, Signature, Tag, Type};
-use crate::{Ident, MAX_TYPE_DEPTH};
+use crate::{Ident, MAX_ALIGN, MAX_TYPE_DEPTH};
 use sic_core::framework::{Name, Symbol};
 
 fn write(ty: Type) -> String {
@@ -27,7 +27,12 @@ fn write(ty: Type) -> String {
         (Kind::Unsupported(name), _) => format!("<{name}>"),
         (kind, _) => format!("{:#}", Type::new(kind)),
     };
-    format!("{}{kind}", ty.0.key.qualifiers)
+    let aligned = ty.0.key.align.map(|bytes| format!("aligned {bytes} ")).unwrap_or_default();
+    format!("{aligned}{}{kind}", ty.0.key.qualifiers)
+}
+
+fn is_alignment(bytes: u32) -> bool {
+    bytes.is_power_of_two() && bytes <= MAX_ALIGN
 }
 
 /// The text that is still to be read.
@@ -50,6 +55,15 @@ impl<'a> Reader<'a> {
     }
 
     fn ty(&mut self, depth: u32) -> Option<Type> {
+        let align = match self.eat("aligned ") {
+            true => Some(
+                self.up_to(&[' '])
+                    .parse()
+                    .ok()
+                    .filter(|&bytes| is_alignment(bytes) && self.eat(" "))?,
+            ),
+            false => None,
+        };
         let qualifiers = Qualifiers {
             constant: self.eat("const "),
             volatile: self.eat("volatile "),
@@ -59,7 +73,7 @@ impl<'a> Reader<'a> {
         };
         // Taking addresses makes types somewhat deeper than any that was declared.
         let ty = (depth <= 2 * MAX_TYPE_DEPTH).then(|| self.unqualified(depth + 1))??;
-        Some(ty.qualified(qualifiers))
+        Some(align.into_iter().fold(ty.qualified(qualifiers), Type::aligned))
     }
 
     fn unqualified(&mut self, depth: u32) -> Option<Type> {

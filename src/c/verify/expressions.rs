@@ -192,11 +192,9 @@ impl Checker<'_> {
     fn typing(&self, op: BinaryOp, left: &Expr, right: &Expr) -> Result<Typing, Violation> {
         let typing = present(rules::binary(op, type_of(left), type_of(right)))?;
         if let Some(target) = typing.left.target().filter(|_| !op.is_comparison()) {
-            self.size(target)?;
+            let stride = present(self.layouts.stride(target))?;
             require!(
-                self.stage < Stage::Low
-                    || !typing.right.is_pointer()
-                    || self.layouts.size(target) == Some(1),
+                self.stage < Stage::Low || !typing.right.is_pointer() || stride == 1,
                 "a pointer is subtracted from another, and they do not point to bytes"
             );
         }

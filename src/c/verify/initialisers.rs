@@ -2,15 +2,16 @@
 
 use super::declarations::Checker;
 use super::expressions::type_of;
-use crate::Type;
 use crate::any::{Expr, ExprKind, Init, Part, Piece, Spot};
 use crate::stages::Stage;
+use crate::{MAX_STATIC_BYTES, Type};
 use sic_core::framework::{Verdict, Violation};
 use sic_core::require;
 
 impl Checker<'_> {
     pub fn initialiser(&mut self, init: &Init, ty: Type, is_static: bool) -> Verdict {
-        self.size(ty)?;
+        // A static variable is made long enough for what its flexible array member is given.
+        self.size(if is_static { ty.element().unwrap_or(ty) } else { ty })?;
         match init {
             Init::Whole { value } => {
                 self.constant(value, is_static)?;
@@ -61,11 +62,13 @@ impl Checker<'_> {
     fn pieces(&mut self, pieces: &[Piece], ty: Type, is_static: bool) -> Verdict {
         let is_whole = matches!(pieces, [only] if type_of(&only.value).bare() == ty.bare() && only.spot.bits.is_none());
         require!(is_whole || !ty.is_scalar(), "a scalar takes one piece, of its own type");
+        let is_flexible = is_static && self.layouts.get(ty).is_some_and(|it| it.is_flexible);
+        let room = if is_flexible { Type::CHAR.array(Some(MAX_STATIC_BYTES)) } else { ty };
         let mut free = 0;
         for Piece { spot, value } in pieces {
             self.constant(value, is_static)?;
             self.expr(value)?;
-            let (start, end) = self.extent(spot, type_of(value), ty)?;
+            let (start, end) = self.extent(spot, type_of(value), room)?;
             require!(start >= free, "pieces overlap, or are not in order");
             free = end;
         }

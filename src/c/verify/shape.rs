@@ -18,6 +18,7 @@ pub(super) fn program(program: &Program, stage: Stage) -> Verdict {
     }
     program.functions.iter().flatten().try_for_each(|function| {
         walker.visit_function(function);
+        function.addressed_labels.iter().for_each(|&it| walker.jumps.mention(it, function.span));
         walker.finish().map_err(|violation| violation.in_function(function.name))
     })
 }
@@ -62,6 +63,9 @@ impl Visit<'_> for Walker {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
+        if let ExprKind::LabelAddress { label } = expr.kind {
+            self.jumps.mention(label, expr.span);
+        }
         let is_region = matches!(expr.kind, ExprKind::Statements { .. });
         is_region.then(|| self.jumps.enter());
         self.nested(|this| any::walk_expr(this, expr));

@@ -123,7 +123,7 @@ impl Visit<'_> for Walker {
             Base::Keywords { ty } => {
                 let is_basic =
                     ty.is_arithmetic() || matches!(ty.kind(), Kind::Void | Kind::Unsupported(_));
-                self.require(is_basic, || format!("no keywords name `{ty}`"));
+                self.require(is_basic || ty.is_nullptr(), || format!("no keywords name `{ty}`"));
             }
             Base::Record { tag, members, .. } => {
                 self.numbered(*tag);
@@ -132,7 +132,7 @@ impl Visit<'_> for Walker {
                 });
             }
             Base::Enum { tag, .. } => self.numbered(*tag),
-            Base::OfExpr { .. } | Base::OfType { .. } => {}
+            Base::OfExpr { .. } | Base::OfType { .. } | Base::Unqualified { .. } => {}
         }
         any::walk_base(self, base);
     }
@@ -148,7 +148,7 @@ impl Visit<'_> for Walker {
 
     fn visit_expr(&mut self, expr: &Expr) {
         let suits = match expr.kind {
-            ExprKind::Integer { of, .. } => of.is_integer(),
+            ExprKind::Integer { of, value } => of.is_integer() || (of.is_nullptr() && value == 0),
             ExprKind::Floating { of, .. } => of.as_floating().is_some(),
             ExprKind::Text { value, of } => of.as_integer().is_some_and(|unit| {
                 let length = value.to_vec().len();
