@@ -61,7 +61,8 @@ impl<L: Language> FrontEnd<L> {
     }
 
     /// Adds a pass that keeps its language, but that the later passes cannot do without. Every
-    /// [route](Registry::route) out of that language takes it, so a second run must change nothing.
+    /// [route](Registry::route) out of that language takes it, as does a pipeline that leaves it
+    /// out. So a second run must change nothing.
     pub fn always<P: Pass<Input = L, Output = L>>(mut self) -> FrontEnd<L> {
         let register = Registry::with_required::<P>;
         self.steps.push(FrontEndStep::Pass { name: P::NAME, input: L::NAME, register });

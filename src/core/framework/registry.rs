@@ -343,17 +343,18 @@ impl Registry {
         let cost = |edge: EdgeReference<usize>| self.references.len().pow(2) + edge.weight();
         let (_, path) = astar(graph, start, |node| node == goal, cost, |_| 0)?;
         let rank = |pair: &[NodeIndex]| Some(graph[graph.find_edge(pair[0], pair[1])?]);
-        let required = self
-            .required
-            .iter()
-            .filter_map(|name| self.references.iter().find(|it| it.name == *name));
         let mut route = Vec::new();
         for pair in path.windows(2) {
             let next = &self.references[rank(pair)?];
-            route.extend(required.clone().filter(|pass| pass.input == next.input));
+            route.extend(self.required_passes().filter(|pass| pass.input == next.input));
             route.push(next);
         }
         Some(route)
+    }
+
+    /// The passes that a front end [always](super::FrontEnd::always) runs, in order.
+    pub(super) fn required_passes(&self) -> impl Iterator<Item = &PassInfo> {
+        self.required.iter().filter_map(|name| self.references.iter().find(|it| it.name == *name))
     }
 
     /// Adds a pass that no [route](Registry::route) out of its language may skip.

@@ -4,6 +4,7 @@ mod file;
 mod plan;
 mod read;
 mod rearrange;
+mod required;
 mod units;
 mod write;
 

@@ -89,6 +89,7 @@ impl Pipeline {
         if !errors.is_empty() {
             return Err(Error::new(Blame::Usage, errors).within(&self.sources));
         }
+        super::required::add_missing(&mut nodes, registry);
 
         if let Some(rest) = place.and_then(|place| after(&nodes, place, &place.iterations, current))
         {
