@@ -30,7 +30,7 @@ pub fn lower_atomics(mut program: supported::Program, cx: &mut Context) -> suppo
         lowering.visit_function_mut(function);
         lowering.additions.declare_locals(function);
     }
-    program.globals.retain(|global| AtomicBuiltin::named(global.symbol.as_str()).is_none());
+    program.globals.retain(|global| AtomicBuiltin::named(global.name).is_none());
     lowering.additions.declare_imports(&mut program.globals);
     program
 }
@@ -49,7 +49,7 @@ fn is_atomic(lvalue: &Expr) -> bool {
 fn builtin(callee: &Expr) -> Option<AtomicBuiltin> {
     let ExprKind::Convert { operand } = &callee.kind else { return None };
     let ExprKind::Var { name } = operand.kind else { return None };
-    AtomicBuiltin::named(name.text().as_str()).filter(|_| name.has_linkage())
+    AtomicBuiltin::named(name)
 }
 
 impl Lowering<'_> {

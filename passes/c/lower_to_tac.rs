@@ -62,10 +62,6 @@ pub fn lower_to_tac(mut program: low::Program, cx: &mut Context) -> Module<Tac> 
     let mut debug = program.debug.take();
     let described = debug.iter_mut().flat_map(|unit| &mut unit.functions);
     let mut described: FxHashMap<_, _> = described.map(|it| (it.symbol, it)).collect();
-    if let Some(error) = long_double::unlowered(&program) {
-        cx.report(error);
-        return ModuleBuilder::new(cx).finish();
-    }
     let layouts = Layouts::new(&program.records);
     let mut module = ModuleBuilder::new(cx);
     linking::bind(&program, &mut module, cx);

@@ -18,6 +18,7 @@ mod cpp;
 mod cross;
 mod main_file;
 mod markers;
+mod predefined;
 mod warnings;
 
 pub use builtins::builtin_names;

@@ -4,7 +4,7 @@
 //! it to the [type](AtomicBuiltin::signature) that suits each call, and `lower-atomics` replaces
 //! the call. The few that need no such help are macros.
 
-use super::{Arity, BinaryOp, Integer, Signature, Type};
+use super::{Arity, BinaryOp, Ident, Integer, Signature, Type};
 
 /// One of those functions.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +83,8 @@ impl AtomicBuiltin {
     }
 
     /// The one with this name.
-    pub fn named(name: &str) -> Option<AtomicBuiltin> {
+    pub fn named(name: Ident) -> Option<AtomicBuiltin> {
+        let name = name.has_linkage().then(|| name.text().as_str())?;
         if !name.starts_with("__atomic_") && !name.starts_with("__sync_") {
             return None;
         }

@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 use sic::testing::Tester;
 
 use crate::abi_c::seeds;
-use crate::support::{Folder, repository};
+use crate::support::Folder;
 use crate::x86_native::generate::Random;
 
 #[test]
@@ -149,14 +149,6 @@ fn records_that_overlap_a_long_double_are_passed_as_gcc_passes_them() {
         folder.sic_line(&format!("{ours}.c {theirs}.o -o both")).ok();
         assert_eq!(folder.run("both").status, Some(0), "our {ours}");
     }
-}
-
-#[test]
-fn a_pipeline_that_lacks_the_pass_is_told_so() {
-    let folder = Folder::with("a.c", "int f(long double x) { return x < 1; }");
-    let pipeline = repository("tests/stored/1/pipelines/naive.ron");
-    let error = folder.sic(&["-c", "a.c", "--pipeline", pipeline.to_str().unwrap()]).fails(1);
-    assert!(error.contains("a.c:1:31") && error.contains("lower-long-double"), "{error}");
 }
 
 #[test]

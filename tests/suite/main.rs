@@ -4,6 +4,7 @@ mod abi;
 mod abi_c;
 mod book;
 mod builder;
+mod c_atomics;
 mod c_attributes;
 mod c_bit_fields;
 mod c_checks;

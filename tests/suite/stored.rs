@@ -36,6 +36,16 @@ fn each_pipeline_that_was_written_out_builds_si_and_c() {
 }
 
 #[test]
+fn a_pipeline_that_was_written_out_gains_the_passes_that_newer_c_needs() {
+    let source = "_Atomic int n = 2;
+        int main(void) { long double a[n]; a[1] = (__int128)n << 70; goto *&&end; end: return a[1] / 0x1p69L; }";
+    let pipeline = repository("tests/stored/1/pipelines/naive.ron");
+    let run =
+        Folder::with("a.c", source).sic(&["run", "a.c", "--pipeline", pipeline.to_str().unwrap()]);
+    assert_eq!(run, ran(4, "", ""));
+}
+
+#[test]
 fn the_options_of_c_keep_their_meaning() {
     for name in ["c-options.ron", "c-options.json"] {
         let path = repository("tests/stored/1/dumps").join(name);

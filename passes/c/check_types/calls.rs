@@ -15,13 +15,14 @@ impl Checker<'_> {
         args: Vec<written::Expr>,
         span: Span,
     ) -> Checked<Expr> {
-        let callee = self.value(callee)?;
-        if let ExprKind::Var { name } = callee.kind
-            && let Some(builtin) = AtomicBuiltin::named(name.text().as_str())
-            && name.has_linkage()
+        if let written::ExprKind::Var { name } = callee.kind
+            && let Some(builtin) = AtomicBuiltin::named(name)
+            && let Some(&Entity::Global(index)) = self.names.get(&name)
         {
-            return self.atomic_call(builtin, callee, args, span);
+            let (ty, kind) = (self.mention(index, callee.span), ExprKind::Var { name });
+            return self.atomic_call(builtin, Expr { kind, ty, span: callee.span }, args, span);
         }
+        let callee = self.value(callee)?;
         let signature = callee.ty.callee().ok_or_else(|| self.wanted("a function", &callee))?;
         if let ExprKind::Var { name } = callee.kind
             && let Some(&Entity::Global(index)) = self.names.get(&name)

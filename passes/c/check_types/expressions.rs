@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Entity, Evaluation, Failed, written};
 use crate::framework::Span;
 use crate::lang::c::typed::{Expr, ExprKind};
-use crate::lang::c::{Constant, Evaluator, Ident, Integer, Kind, Type, rules};
+use crate::lang::c::{AtomicBuiltin, Constant, Evaluator, Ident, Integer, Kind, Type, rules};
 
 impl Checker<'_> {
     /// Checks an expression that may be only an lvalue, whose value is not read. The variable
@@ -179,6 +179,9 @@ impl Checker<'_> {
                 return Ok(Expr { span, ..self.constant_locals[&name].clone() });
             }
             Some(Entity::Local { ty, .. }) => self.require_running(span).map(|()| ty)?,
+            Some(Entity::Global(_)) if AtomicBuiltin::named(name).is_some() => {
+                return Err(self.fail(span, "this built-in function can only be called"));
+            }
             Some(Entity::Global(index)) => self.mention(index, span),
             Some(Entity::Type(_)) | None => return Err(self.unknown(name, span)),
         };

@@ -128,6 +128,7 @@ impl Checker<'_> {
             .ty
             .as_integer()
             .ok_or_else(|| self.fail(span, "a bit-field must be an integer"))?;
+        self.require(!described.ty.qualifiers().atomic, span, "a bit-field cannot be `_Atomic`")?;
         self.require(which.width() <= 64, span, "a bit-field of `__int128` is not supported")?;
         let (span, width) = (width.span, self.constant(*width)?);
         let (least, most) = (i128::from(declarator.name.is_some()), which.width().into());

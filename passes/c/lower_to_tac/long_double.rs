@@ -3,8 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::types::bytes;
-use crate::framework::{Diagnostic, Span};
-use crate::lang::c::low::{self, Expr, ExprKind, Program, Stmt, StmtKind, Visit};
 use crate::lang::c::{Bytes, Floating, Kind, Layouts, Type};
 
 /// How many of its bytes hold its value. An assignment leaves the others as they were.
@@ -13,58 +11,6 @@ pub const VALUE_BYTES: u32 = 10;
 /// A constant as it lies in memory.
 pub fn image(significand: u64, top: u16) -> Bytes {
     Bytes::new(&(u128::from(top) << 64 | u128::from(significand)).to_le_bytes())
-}
-
-/// The error for a program that still computes with a `long double`, because its pipeline lacks the
-/// pass that takes such operations away.
-pub fn unlowered(program: &Program) -> Option<Diagnostic> {
-    let mut search = Search { found: None };
-    search.visit_program(program);
-    let error = Diagnostic::error("this pipeline cannot compute with a `long double`");
-    let help = r#"add `Pass("lower-long-double")` before `flatten-initialisers`"#;
-    Some(error.label(search.found?, "").help(help))
-}
-
-/// Looks for a `long double` that is more than copied, passed or returned.
-struct Search {
-    found: Option<Span>,
-}
-
-impl Search {
-    fn computes_with<const N: usize>(&mut self, values: [&Expr; N]) {
-        let value = values.into_iter().find(|value| value.ty.bare() == Type::LONG_DOUBLE);
-        self.found = self.found.or(value.map(|value| value.span));
-    }
-}
-
-impl Visit<'_> for Search {
-    fn visit_stmt(&mut self, stmt: &Stmt) {
-        match &stmt.kind {
-            StmtKind::If { cond, .. } => self.computes_with([cond]),
-            StmtKind::Loop { cond: Some(cond), .. } => self.computes_with([cond]),
-            _ => {}
-        }
-        low::walk_stmt(self, stmt);
-    }
-
-    fn visit_expr(&mut self, expr: &Expr) {
-        match &expr.kind {
-            ExprKind::Float { .. } => self.computes_with([expr]),
-            ExprKind::Convert { operand }
-                if !expr.ty.is_void() && expr.ty.bare() != operand.ty.bare() =>
-            {
-                self.computes_with([expr, operand]);
-            }
-            ExprKind::Unary { operand, .. }
-            | ExprKind::Update { value: operand, .. }
-            | ExprKind::Conditional { cond: operand, .. } => self.computes_with([operand]),
-            ExprKind::Binary { left, right, .. } | ExprKind::Logical { left, right, .. } => {
-                self.computes_with([left, right]);
-            }
-            _ => {}
-        }
-        low::walk_expr(self, expr);
-    }
 }
 
 /// Whether a value of this type is small enough for registers, but is kept out of the usual ones by

@@ -7,7 +7,8 @@ use super::stub::UNIQUE;
 use crate::framework::tool::{TempFolder, Tool};
 use crate::framework::{Diagnostic, Error};
 use crate::lang::c::supported::{Expr, ExprKind, Global, Init, Linkage};
-use crate::lang::c::{Bytes, Integer, Qualifiers, Type};
+use crate::lang::c::{Bytes, Integer, Linking, Qualifiers, Type};
+use crate::symbol;
 
 const AS: Tool = Tool { name: "as", package: "binutils" };
 
@@ -64,6 +65,7 @@ pub fn assemble(stubs: &Stubs) -> Result<Vec<Global>, Error> {
         globals.push(Global {
             init: Some(Init::Whole { value }),
             align: Some(section.align().max(1) as u32),
+            linking: Linking { section: Some(symbol!(".text")), ..Linking::default() },
             span,
             ..Global::new(name, name.into(), ty, Linkage::Private)
         });

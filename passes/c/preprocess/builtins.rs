@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::framework::{Os, Target};
+use crate::framework::{Os, Symbol, Target};
 use crate::lang::c::{AtomicBuiltin, Expanded, Origin};
 
 const PREFIX: &str = "__builtin_";
@@ -20,11 +20,18 @@ const DECLARATIONS: &str = include_str!("builtins.c");
 /// Those that the parser knows as keywords.
 const KEYWORDS: [&str; 5] = ["va_start", "va_arg", "nan", "expect", "constant_p"];
 
-/// The name of every built-in, each once.
+/// The name of every built-in.
 pub fn builtin_names() -> Vec<String> {
+    let library = library::names().map(|name| format!("{PREFIX}{name}"));
+    announced_names().into_iter().chain(library).collect()
+}
+
+/// The names for which `__has_builtin` is true. Every name slows `cpp` a little, so of the several
+/// hundred that stand for functions of the library, only those on memory are among them.
+pub fn announced_names() -> Vec<String> {
     let macros = MACROS.lines().filter_map(|line| line.strip_prefix("#define ")?.split('(').next());
     let written = DECLARATIONS.split("\n\n").filter_map(|it| builtins_in(it).next());
-    let names = written.chain(KEYWORDS).map(str::to_owned).chain(library::names());
+    let names = written.chain(KEYWORDS).chain(["memcmp", "memcpy", "memmove", "memset", "strlen"]);
     let mut names: Vec<String> = names.map(|name| format!("{PREFIX}{name}")).collect();
     names.extend(AtomicBuiltin::all().into_iter().map(|(name, _)| name));
     names.extend(macros.map(str::to_owned));
@@ -84,7 +91,8 @@ fn atomic_declarations(texts: &[&str]) -> String {
         let starts = text.match_indices(prefix).map(|(start, _)| &text[start..]);
         names.extend(starts.filter_map(|rest| rest.split(is_outside_name).next()));
     }
-    let builtins = names.into_iter().filter(|name| AtomicBuiltin::named(name).is_some());
+    let builtins =
+        names.into_iter().filter(|name| AtomicBuiltin::named(Symbol::new(name).into()).is_some());
     builtins.flat_map(|name| ["void ", name, "(void);\n"]).collect()
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{MainFile, builtins, c23, cross, markers};
+use super::{MainFile, builtins, c23, cross, markers, predefined};
 use crate::framework::process::{self, Bounds, Finished};
 use crate::framework::tool::{TempFolder, Tool, cannot_start, with_note};
 use crate::framework::{Error, HostMachine, MAX_SOURCE_BYTES, Os, Settings};
@@ -18,18 +18,6 @@ const MINGW_CPP: Tool =
     Tool { name: "x86_64-w64-mingw32-cpp", package: "gcc-mingw-w64-x86-64-win32" };
 
 pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
-
-/// What programs and headers are told of this compiler. `__OPTIMIZE__` is never among it: headers
-/// take that as permission to write functions in inline assembly.
-const PREDEFINED: [&str; 6] = [
-    "-D__sic__",
-    "-D__STDC_NO_COMPLEX__",
-    // Without these, Linux's headers swap bytes with inline assembly.
-    "-D__HAVE_BUILTIN_BSWAP32__",
-    "-D__HAVE_BUILTIN_BSWAP64__",
-    "-Ulinux",
-    "-Uunix",
-];
 
 /// With tracking, gcc cuts a line in pieces around each of the system's macros.
 const GCC_OPTIONS: [&str; 2] = ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"];
@@ -126,11 +114,12 @@ fn configure<'a>(command: &mut Command, file: &'a MainFile, settings: &Settings)
     command.arg(format!("-std={dialect}{year}")).arg("-xc");
     command.args(c.gnu_inline.then_some("-fgnu89-inline"));
     command.args(settings.is_verbose.then_some("-v"));
-    command.args(PREDEFINED).args(builtins::macro_options(settings.target));
+    command
+        .args(predefined::options(settings.target))
+        .args(builtins::macro_options(settings.target));
     if !file.is_preprocessed() {
         command.args(&c.macros).args(&c.cpp_options);
     }
-    command.args((settings.target.os == Os::Windows).then_some("-D__STDC_NO_VLA__"));
     // sic cannot make the checks that this asks for, which only catch undefined behaviour.
     command.arg("-Wp,-U_FORTIFY_SOURCE");
     for included in &c.include_folders {

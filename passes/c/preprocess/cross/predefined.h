@@ -13,9 +13,6 @@
 #define __LP64__ 1
 #define _LP64 1
 #define __NO_INLINE__ 1
-#define __GNUC__ 12
-#define __GNUC_MINOR__ 2
-#define __GNUC_PATCHLEVEL__ 0
 #define __USER_LABEL_PREFIX__
 #define __FINITE_MATH_ONLY__ 0
 #define __FLT_EVAL_METHOD__ 0
