@@ -2,8 +2,8 @@
 //!
 //!     int a[n][m];                  int *a;
 //!     introduce a;                  mark = save_stack();
-//!     a[i][j] = 1;         =>       defer restore_stack(mark);
-//!                                   a := allocate_stack(n * m * 4);
+//!     a[i][j] = 1;         =>       a := allocate_stack(n * m * 4);
+//!                                   defer restore_stack(mark);
 //!                                   *(a + i * m + j) = 1;
 //!
 //! An array of arrays is one row of elements, so every type of variable size becomes a pointer to
@@ -33,7 +33,9 @@ pub fn lower_variable_arrays(mut program: Program) -> Program {
         return program;
     }
     let (layouts, additions) = (Layouts::new(&program.records), Additions::new("__stack"));
-    let mut lowering = Lowering { layouts, additions, arrays: FxHashMap::default() };
+    let allocas = program.globals.iter().filter(|it| it.is_alloca()).map(|it| it.name).collect();
+    let mut lowering =
+        Lowering { layouts, additions, arrays: FxHashMap::default(), allocas, alloca_calls: 0 };
     for function in program.functions.iter_mut().filter(|it| it.has_variable_lengths()) {
         lowering.function(function);
     }
@@ -64,6 +66,9 @@ struct Lowering {
     additions: Additions,
     /// The variable-length arrays of the current function, as they were declared.
     arrays: FxHashMap<Ident, Binding>,
+    /// The names that `alloca` has, and how often they have been met.
+    allocas: Vec<Ident>,
+    alloca_calls: usize,
 }
 
 impl Lowering {
@@ -80,7 +85,7 @@ impl Lowering {
         self.additions.declare_locals(function);
     }
 
-    /// The statements that give an array its memory, and have that freed.
+    /// The statements that give an array its memory, the last of which has that freed.
     fn allocate(&mut self, name: Ident, span: Span) -> [Stmt; 3] {
         let Binding { ty, align, .. } = self.arrays[&name];
         let align = align.unwrap_or(1).max(self.layouts.align(ty));
@@ -103,8 +108,8 @@ impl Lowering {
         let init = Init::Whole { value: address.converted(flattened(ty)).into() };
         [
             StmtKind::Eval { value: save },
-            StmtKind::Defer { action },
             StmtKind::Initialise { name, init },
+            StmtKind::Defer { action },
         ]
         .map(|kind| Stmt { kind, span })
     }
@@ -127,10 +132,13 @@ fn stride(op: BinaryOp, pointer: &Expr) -> Option<Expr> {
 
 impl VisitMut for Lowering {
     fn visit_block_mut(&mut self, block: &mut Block) {
+        // The position of each `Defer` that frees an array, and the count of `alloca`s before it.
+        let mut frees = Vec::new();
         for mut stmt in std::mem::take(block) {
             match stmt.kind {
                 StmtKind::Introduce { name } if self.arrays.contains_key(&name) => {
                     block.extend(self.allocate(name, stmt.span));
+                    frees.push((block.len() - 1, self.alloca_calls));
                 }
                 StmtKind::Introduce { .. } => {}
                 StmtKind::Initialise { name, .. } if self.arrays.contains_key(&name) => {
@@ -142,9 +150,16 @@ impl VisitMut for Lowering {
                 }
             }
         }
+        // What `alloca` gives must last until the function returns, and so must what lies above it.
+        for (position, _) in frees.into_iter().rev().filter(|it| it.1 < self.alloca_calls) {
+            block.remove(position);
+        }
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if matches!(&expr.kind, ExprKind::Var { name } if self.allocas.contains(name)) {
+            self.alloca_calls += 1;
+        }
         let (stride, is_array_address) = match &expr.kind {
             ExprKind::Binary { op, left: pointer, .. }
             | ExprKind::Update { op, target: pointer, .. } => (stride(*op, pointer), false),

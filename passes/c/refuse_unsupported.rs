@@ -15,7 +15,6 @@ use crate::lang::c::needed::{
 };
 use crate::lang::c::{Flag, Ident, Layouts, MAX_FRAME_BYTES, MAX_STATIC_BYTES, Type, supported};
 use crate::lang::runtime;
-use crate::lang::tac::StackOp;
 
 #[sic::pass]
 pub fn refuse_unsupported(program: needed::Program, cx: &mut Context) -> supported::Program {
@@ -32,9 +31,7 @@ pub fn refuse_unsupported(program: needed::Program, cx: &mut Context) -> support
 
 /// What to call a function that would need more of Windows's unwind tables than sic writes.
 fn linux_only(global: &Global) -> Option<&'static str> {
-    let is_alloca = global.linkage == Linkage::Imported
-        && (global.symbol.as_str() == "alloca" || global.symbol == StackOp::Allocate.symbol());
-    match is_alloca {
+    match global.is_alloca() {
         true => Some("alloca"),
         false => global.flags.has(Flag::ReturnsTwice).then(|| global.name.text().as_str()),
     }

@@ -141,6 +141,12 @@ impl typed::Binding {
 }
 
 impl typed::Global {
+    /// Whether it is `alloca`, under that name or as the built-in.
+    pub fn is_alloca(&self) -> bool {
+        self.linkage == typed::Linkage::Imported
+            && matches!(self.symbol.as_str(), "alloca" | "__intrinsic.allocate_stack")
+    }
+
     /// A global with no attributes, initialiser or place in the source.
     pub fn new(name: Ident, symbol: Symbol, ty: Type, linkage: typed::Linkage) -> Self {
         let (flags, linking) = (Flags::default(), crate::Linking::default());

@@ -121,7 +121,8 @@ impl Checker<'_> {
         declared.global.ty = merged;
         declared.global.align = declared.global.align.max(align);
         declared.global.flags = declared.global.flags.union(attributes.flags);
-        if is_function && RETURNING_TWICE.contains(&name.text().as_str().trim_start_matches('_')) {
+        let linked_as = attributes.symbol.unwrap_or(name.text()).as_str().trim_start_matches('_');
+        if is_function && !declared.is_internal && RETURNING_TWICE.contains(&linked_as) {
             declared.global.flags = declared.global.flags.with(Flag::ReturnsTwice);
         }
         // Of two `__asm__` labels, gcc keeps the first.

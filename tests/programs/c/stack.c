@@ -105,6 +105,13 @@ static int page(int n) { volatile char *p = alloca(4096); p[n & 4095] = 1; retur
 static int leaf(size_t n) { if (n < 2) return 0; char *p = alloca(n); p[0] = p[n - 1] = 2; return p[0] + p[n - 1]; }
 static Big from_stack(void) { Big *big = alloca(sizeof *big); *big = (Big){1, 2, 3}; return *big; }
 static size_t passed_on(int n) { return strlen(strcpy(alloca(n), "abc")); }
+static int outlives_array(int n) {
+    int *kept;
+    { char first[n]; id((long)first); *(kept = alloca(4)) = 8; }
+    char second[4 * n];
+    id((long)memset(second, 0, sizeof second));
+    return *kept;
+}
 
 OPAQUE static int knows_its_frame(char *above) {
     void **frame = __builtin_frame_address(0);
@@ -117,5 +124,5 @@ int main(void) {
     for (int i = 0; i < 10000; i++) pages += page(i);
     printf("%ld %d %d %ld %zu\n", linked(100), pages, leaf(id(1)) + leaf(id(1 << 20)), from_stack().b, passed_on(id(4)));
     char *aligned = __builtin_alloca_with_align(id(10), 2048);
-    printf("%d %d\n", (int)((uintptr_t)aligned % 256), knows_its_frame(__builtin_frame_address(0)));
+    printf("%d %d %d\n", outlives_array(id(64)), (int)((uintptr_t)aligned % 256), knows_its_frame(__builtin_frame_address(0)));
 }
