@@ -16,12 +16,12 @@
 
 use std::mem::take;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::framework::{Module, Pos, Symbol, Table};
 use crate::lang::tac::debug::{Access, Location, Subprogram, Types};
 use crate::lang::tac::{
-    Alias, Builder, Function, MemoryType, Object, Operand, Tac, Terminator, Ty, Var,
+    Alias, Builder, Function, Inst, MemoryType, Object, Operand, Tac, Terminator, Ty, Var,
 };
 use crate::symbol;
 
@@ -123,20 +123,38 @@ fn use_objects(function: &mut Function, cells: &Table<Var, Option<Cell>>) {
     }
 }
 
-/// A breakpoint on a function goes on the first instruction after the prologue. If the body opens
-/// with a loop, it would stop in every iteration, so one harmless store comes before the loop.
+/// A breakpoint on a function goes on the first instruction after the prologue, which is told by its
+/// position in the source. If the first block has no such instruction, a harmless store is added.
 fn mark_start_of_body(function: &mut Function, description: &Subprogram) {
     let is_prologue = |pos: Pos| description.is_prologue(function.pos, pos);
     let entry = &mut function.blocks[0];
-    if matches!(entry.end, Terminator::Jump { .. })
-        && entry.insts.iter().all(|inst| is_prologue(inst.pos))
-    {
-        let mut code = Builder::new(&mut function.vars);
-        code.pos = entry.end_pos;
-        let name = code.variable(symbol!("started"));
-        function.objects.push(Object { name, bytes: 1, align: 1, lifetime: None });
-        let address = code.object_address(name);
-        code.store(MemoryType::U8, address, Operand::Const(1), Alias::Volatile {});
-        entry.insts.append(&mut code.insts);
+    if !entry.insts.iter().all(|inst| is_prologue(inst.pos)) {
+        return;
     }
+    let (position, pos) = if is_prologue(entry.end_pos) {
+        // All of a function that a macro has written comes from one position.
+        let params: FxHashSet<Operand> = function.params.iter().map(|it| it.var.into()).collect();
+        let reads_param = |inst: &Inst| {
+            let mut reads = false;
+            inst.operands(|operand| reads |= params.contains(operand));
+            reads
+        };
+        let Some(last) = entry.insts.iter().rposition(reads_param) else { return };
+        (last + 1, Pos(function.pos.0.saturating_add(1)))
+    } else if let Terminator::Jump { .. } = entry.end {
+        // The body opens with a loop, and a breakpoint there would stop in every iteration.
+        (entry.insts.len(), entry.end_pos)
+    } else {
+        return;
+    };
+    if position == entry.insts.len() && entry.tail_call().is_some() {
+        return;
+    }
+    let mut code = Builder::new(&mut function.vars);
+    code.pos = pos;
+    let name = code.variable(symbol!("started"));
+    function.objects.push(Object { name, bytes: 1, align: 1, lifetime: None });
+    let address = code.object_address(name);
+    code.store(MemoryType::U8, address, Operand::Const(1), Alias::Volatile {});
+    entry.insts.splice(position..position, code.insts);
 }

@@ -26,8 +26,7 @@ impl CompilationUnit<'_> {
             let mut address = Expression::new();
             address.op(gimli::DW_OP_push_object_address);
             address.op_deref();
-            let array = self.add_array_at(&address, element, offset);
-            self.set_name(array, Some(name.as_str()));
+            let array = self.add_array_at(&address, name, element, offset);
             address.op_constu(0);
             address.op(gimli::DW_OP_ne);
             self.set(array, gimli::DW_AT_allocated, Exprloc(address));
@@ -52,7 +51,7 @@ impl CompilationUnit<'_> {
     ) {
         let mut address = Expression::new();
         address.op(gimli::DW_OP_push_object_address);
-        let array = self.add_array_at(&address, element, offset);
+        let array = self.add_array_at(&address, name, element, offset);
         let reference = self.add(self.unit.root(), gimli::DW_TAG_reference_type, None);
         self.set(reference, gimli::DW_AT_byte_size, Udata(ADDRESS_BYTES));
         self.set(reference, gimli::DW_AT_type, UnitRef(array));
@@ -61,11 +60,25 @@ impl CompilationUnit<'_> {
     }
 
     /// The type of an array whose length is at `address`, and whose elements are `offset` further.
-    fn add_array_at(&mut self, address: &Expression, element: TypeId, offset: u32) -> UnitEntryId {
+    fn add_array_at(
+        &mut self,
+        address: &Expression,
+        name: Symbol,
+        element: TypeId,
+        offset: u32,
+    ) -> UnitEntryId {
         let (mut length, mut elements) = (address.clone(), address.clone());
         length.op_deref_size(LENGTH_BYTES);
-        elements.op_plus_uconst(offset.into());
-        let array = self.add(self.unit.root(), gimli::DW_TAG_array_type, None);
+        // gdb prints an empty string as a C string at the address of its elements, where the next
+        // object lies. So the offset counts only if there are elements: a length of 0 reads as "".
+        elements.op(gimli::DW_OP_dup);
+        elements.op_deref_size(LENGTH_BYTES);
+        elements.op_constu(0);
+        elements.op(gimli::DW_OP_ne);
+        elements.op_constu(offset.into());
+        elements.op(gimli::DW_OP_mul);
+        elements.op(gimli::DW_OP_plus);
+        let array = self.add(self.unit.root(), gimli::DW_TAG_array_type, Some(name.as_str()));
         self.fill_in_array(array, element, Some(Exprloc(length)));
         self.set(array, gimli::DW_AT_data_location, Exprloc(elements));
         array
