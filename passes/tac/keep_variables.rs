@@ -18,7 +18,7 @@ use std::mem::take;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::framework::{Module, Pos, Symbol, Table};
+use crate::framework::{Module, Symbol, Table};
 use crate::lang::tac::debug::{Access, Location, Subprogram, Types};
 use crate::lang::tac::{
     Alias, Builder, Function, Inst, MemoryType, Object, Operand, Tac, Terminator, Ty, Var,
@@ -126,12 +126,11 @@ fn use_objects(function: &mut Function, cells: &Table<Var, Option<Cell>>) {
 /// A breakpoint on a function goes on the first instruction after the prologue, which is told by its
 /// position in the source. If the first block has no such instruction, a harmless store is added.
 fn mark_start_of_body(function: &mut Function, description: &Subprogram) {
-    let is_prologue = |pos: Pos| description.is_prologue(function.pos, pos);
     let entry = &mut function.blocks[0];
-    if !entry.insts.iter().all(|inst| is_prologue(inst.pos)) {
+    if !entry.insts.iter().all(|inst| description.is_prologue(inst.pos)) {
         return;
     }
-    let (position, pos) = if is_prologue(entry.end_pos) {
+    let (position, pos) = if description.is_prologue(entry.end_pos) {
         // All of a function that a macro has written comes from one position.
         let params: FxHashSet<Operand> = function.params.iter().map(|it| it.var.into()).collect();
         let reads_param = |inst: &Inst| {
@@ -140,7 +139,7 @@ fn mark_start_of_body(function: &mut Function, description: &Subprogram) {
             reads
         };
         let Some(last) = entry.insts.iter().rposition(reads_param) else { return };
-        (last + 1, Pos(function.pos.0.saturating_add(1)))
+        (last + 1, description.header.end)
     } else if let Terminator::Jump { .. } = entry.end {
         // The body opens with a loop, and a breakpoint there would stop in every iteration.
         (entry.insts.len(), entry.end_pos)

@@ -58,7 +58,7 @@ impl Describer<'_> {
         let locals: FxHashMap<Ident, Type> = bindings.map(|it| (it.name, it.ty)).collect();
         let result = self.declared_type(function.name, function.result);
         let span = Span::to(function.span, function.end_span);
-        let mut subprogram = Subprogram::new(global.symbol, result, span);
+        let mut subprogram = Subprogram::new(global.symbol, result, span, definition.body);
         subprogram.variadic = function.variadic;
 
         let mut variable = |&Declared { name, pos }: &Declared| match locals.get(&name) {

@@ -22,11 +22,13 @@ pub(super) fn describe(program: &low::Program, sources: &Sources) -> Unit {
     }
     for function in &program.functions {
         let (result, span) = (describer.ty(function.result), function.span.to(function.end_span));
-        let subprogram = Subprogram::new(symbol_of(function.name), result, span);
+        let written = function.params.iter().filter(|param| param.span != function.span);
+        let body = written.clone().map(|param| param.span.end).max().unwrap_or_default();
+        let subprogram = Subprogram::new(symbol_of(function.name), result, span, body);
         let describer = &mut describer;
         let mut collector = Collector { function, sources, describer, subprogram };
-        for param in &function.params {
-            if param.span != function.span && collector.spells_name(param) {
+        for param in written {
+            if collector.spells_name(param) {
                 let param = collector.variable(param);
                 collector.subprogram.params.push(param);
             }

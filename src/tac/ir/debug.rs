@@ -47,8 +47,14 @@ pub struct Subprogram {
     pub params: Vec<Variable>,
     /// Whether more arguments may follow those of its `params`.
     pub variadic: bool,
+    /// The source from the function's own position to the end of its parameters. The code from there
+    /// is its prologue, and a breakpoint on the function comes after that.
+    pub header: Span,
     /// The first is the whole function, and each other comes after the one that it lies in.
     pub scopes: Vec<Scope>,
+    /// The array types whose lengths are known only while it runs, each with the 64-bit variable that
+    /// holds its length. No other function may use these types, and a debugger lists no such variable.
+    pub lengths: Vec<(TypeId, Variable)>,
     /// A hash of the code that this describes.
     digest: u32,
     /// Whether `keep-variables` has made a stack object of each [`Location::Local`].
@@ -108,11 +114,13 @@ pub enum Access {
 }
 
 impl Subprogram {
-    /// A function with no parameters or variables yet, whose source is `span`.
-    pub fn new(symbol: Symbol, result: TypeId, span: Span) -> Subprogram {
-        let (params, variadic) = (Vec::new(), false);
+    /// A function with no parameters or variables yet. Its source is `span`, and its body starts at
+    /// `body`.
+    pub fn new(symbol: Symbol, result: TypeId, span: Span, body: Pos) -> Subprogram {
+        let header = Span { start: span.start, end: body.max(Pos(span.start.0.saturating_add(1))) };
         let scopes = vec![Scope { span, parent: 0, variables: Vec::new() }];
-        Subprogram { symbol, result, params, variadic, scopes, digest: 0, is_kept: false }
+        let (params, variadic, lengths, digest, is_kept) = Default::default();
+        Subprogram { symbol, result, params, variadic, header, scopes, lengths, digest, is_kept }
     }
 
     /// Adds an empty scope inside the one at the position `parent`, and returns its own position.
@@ -126,9 +134,10 @@ impl Subprogram {
         self.params.iter().chain(self.scopes.iter().flat_map(|scope| &scope.variables))
     }
 
-    /// The same, for changing.
+    /// The same and the variables of its `lengths`, for changing.
     pub fn variables_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
-        self.params.iter_mut().chain(self.scopes.iter_mut().flat_map(|scope| &mut scope.variables))
+        let locals = self.scopes.iter_mut().flat_map(|scope| &mut scope.variables);
+        self.params.iter_mut().chain(locals).chain(self.lengths.iter_mut().map(|it| &mut it.1))
     }
 
     /// Whether `function` is still the code that the front end described.
@@ -136,10 +145,9 @@ impl Subprogram {
         self.digest == digest(function)
     }
 
-    /// Whether an instruction at `pos` only prepares the frame or a parameter, in a function that is
-    /// itself at `header`. A breakpoint on the function comes after such instructions.
-    pub fn is_prologue(&self, header: Pos, pos: Pos) -> bool {
-        pos == header || pos == Pos::NONE || self.params.iter().any(|param| param.pos == pos)
+    /// Whether an instruction at `pos` only prepares the frame or a parameter.
+    pub fn is_prologue(&self, pos: Pos) -> bool {
+        pos == Pos::NONE || (self.header.start..self.header.end).contains(&pos)
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Outline {
 /// What a function declares.
 pub struct Definition {
     pub params: Vec<Declared>,
+    /// Where its first statement starts, or else its closing brace.
+    pub body: Pos,
     /// Its body, and then each block inside that has a declaration.
     pub blocks: Vec<Block>,
 }
@@ -64,14 +66,15 @@ impl Outline {
         Some(Declared { name, pos: declarator.span.start })
     }
 
-    fn define(&mut self, head: &TypeName, body: &[Stmt]) {
+    fn define(&mut self, head: &TypeName, body: &[Stmt], end: Span) {
         let Some(Declared { name, .. }) = self.declare(&head.specifiers, &head.declarator) else {
             return;
         };
         let Some(Step::Function { params, .. }) = head.declarator.steps.first() else { return };
         let params = params.iter().filter_map(|it| self.declare(&it.specifiers, &it.declarator));
         let blocks = vec![Block { span: Span::NONE, parent: 0, declared: Vec::new() }];
-        self.current = Some((Definition { params: params.collect(), blocks }, 0));
+        let start = body.first().map_or(end, |stmt| stmt.span).start;
+        self.current = Some((Definition { params: params.collect(), body: start, blocks }, 0));
         self.visit_type_name(head);
         body.iter().for_each(|stmt| self.visit_stmt(stmt));
         self.definitions.extend(self.current.take().map(|(definition, _)| (name, definition)));
@@ -114,7 +117,7 @@ impl Visit<'_> for Outline {
 
     fn visit_stmt(&mut self, stmt: &Stmt) {
         match &stmt.kind {
-            StmtKind::Define { head, body, .. } => return self.define(head, body),
+            StmtKind::Define { head, body, end_span } => return self.define(head, body, *end_span),
             StmtKind::Declare { specifiers, declarators } => {
                 for declarator in declarators {
                     let declared = self.declare(specifiers, declarator);

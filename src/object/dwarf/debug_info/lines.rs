@@ -57,5 +57,5 @@ impl<'a> CompilationUnit<'a> {
 fn start_of_body(Code { function, description, .. }: Code) -> Option<usize> {
     let description = description.filter(|it| it.is_kept)?;
     let mut insts = function.blocks.first()?.insts.iter();
-    insts.position(|inst| !description.is_prologue(function.pos, inst.pos))
+    insts.position(|inst| !description.is_prologue(inst.pos))
 }

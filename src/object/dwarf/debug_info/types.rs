@@ -1,7 +1,7 @@
 //! The entries of types. See DWARF 4, chapter 5.
 
-use gimli::write::AttributeValue::{self, FlagPresent, Sdata, Udata, UnitRef};
-use gimli::write::UnitEntryId;
+use gimli::write::AttributeValue::{self, Exprloc, FlagPresent, Sdata, Udata, UnitRef};
+use gimli::write::{Expression, UnitEntryId};
 use gimli::{DwAte, DwTag};
 
 use super::{CompilationUnit, ENCODING};
@@ -82,6 +82,16 @@ impl CompilationUnit<'_> {
                 self.set_type(entry, of);
             }
             Type::Qualified { of, .. } => self.set_type(entry, of),
+        }
+    }
+
+    /// Gives an array type a length that a debugger must read from `address`.
+    pub(super) fn set_length(&mut self, array: TypeId, mut address: Expression) {
+        if let Some(&Some(array)) = self.types.get(array.0)
+            && let Some(&indices) = self.unit.get(array).children().next()
+        {
+            address.op_deref();
+            self.set(indices, gimli::DW_AT_count, Exprloc(address));
         }
     }
 

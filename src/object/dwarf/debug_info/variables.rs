@@ -55,6 +55,9 @@ impl CompilationUnit<'_> {
             let no_call = AttributeValue::CallingConvention(gimli::DW_CC_nocall);
             self.set(entry, gimli::DW_AT_calling_convention, no_call);
         }
+        for &(array, Variable { location, .. }) in &description.lengths {
+            self.address(location, &offsets).into_iter().for_each(|it| self.set_length(array, it));
+        }
         for param in &description.params {
             self.add_variable(entry, gimli::DW_TAG_formal_parameter, param, &offsets);
         }
