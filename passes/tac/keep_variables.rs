@@ -62,11 +62,14 @@ fn add_objects(
     let mut assigned: FxHashMap<Var, Ty> =
         function.insts().filter_map(|inst| inst.result()).collect();
     assigned.extend(function.params.iter().map(|param| (param.var, param.ty)));
-    let mut cells = function.vars.table(None);
+    let (mut cells, mut objects) = (function.vars.table(None), FxHashMap::default());
     let mut code = Builder::new(&mut function.vars);
     code.pos = function.pos;
     for variable in description.variables_mut() {
         let Location::Local { name, access } = &mut variable.location else { continue };
+        if let Some(&object) = objects.get(name) {
+            *name = object;
+        }
         let Some(ty) = assigned.remove(name) else { continue };
         let may_be_narrow = ty == Ty::I32 && *access == Access::Direct {};
         let narrow = types.narrow_memory_type(variable.ty).filter(|_| may_be_narrow);
@@ -74,6 +77,7 @@ fn add_objects(
         let (object, bytes) = (code.vars().fresh_like(*name), ty.bytes() as u32);
         function.objects.push(Object { name: object, bytes, align: bytes, lifetime: None });
         cells[*name] = Some(Cell { address: code.object_address(object), ty });
+        objects.insert(*name, object);
         *name = object;
     }
     function.blocks[0].insts.splice(..0, code.insts);

@@ -81,6 +81,30 @@ fn gdb_prints_the_variables_of_si_after_collections() {
 }
 
 #[test]
+fn gdb_prints_the_types_that_later_passes_rewrite() {
+    let source = "#define ADD(name) int name(int a, int b) { return a + b; }\nADD(add)\n\
+        _Thread_local int own = 4;\n\
+        long double half(int n, int m, int rows[n][m], long double x) {\n\
+        char word[m]; word[0] = word[1] = word[2] = 'w';\n\
+        return x / 2;\n}\n\
+        int main(int n, char **words) {\n\
+        __int128 wide = (__int128)-3 << 70; _Atomic int shared = add(2, 3); int grid[n + 1][n + 2];\n\
+        for (int i = 0; i < 6; i++) grid[i / 3][i % 3] = i;\n\
+        half(2, 3, grid, 2.5L);\n}";
+    let commands = "break add; break 6; run; bt 1; continue; print rows[1]; print word; print x; \
+        print own; finish; print wide; print shared; whatis shared; print grid; print sizeof grid";
+    insta::assert_snapshot!(unoptimised_session(&Folder::with("a.c", source), "a.c", commands));
+}
+
+#[test]
+fn an_empty_string_does_not_show_the_bytes_after_it() {
+    let source = "fn main(): int {\nlet empty = \"\";\nlet other = \"x\";\nreturn 0;\n}";
+    let output =
+        unoptimised_session(&Folder::with("a.si", source), "a.si", "break 4; run; p empty");
+    assert!(output.ends_with(" \"\"\n"), "{output}");
+}
+
+#[test]
 fn objects_that_are_compiled_apart_keep_their_own_variables() {
     let folder = c_folder();
     folder.sic_line("-g -O0 -c a.c").ok();

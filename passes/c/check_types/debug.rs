@@ -56,6 +56,9 @@ impl Describer<'_> {
     ) -> Subprogram {
         let bindings = function.params.iter().chain(&function.locals);
         let locals: FxHashMap<Ident, Type> = bindings.map(|it| (it.name, it.ty)).collect();
+        if function.has_variable_lengths() {
+            self.forget_variable_arrays();
+        }
         let result = self.declared_type(function.name, function.result);
         let span = Span::to(function.span, function.end_span);
         let mut subprogram = Subprogram::new(global.symbol, result, span, definition.body);
@@ -63,7 +66,10 @@ impl Describer<'_> {
 
         let mut variable = |&Declared { name, pos }: &Declared| match locals.get(&name) {
             Some(&ty) => {
-                let location = Location::Local { name: Var(name.0), access: Access::Direct {} };
+                // `lower-variable-arrays` leaves a pointer to such an array under its name.
+                let access =
+                    if ty.has_variable_size() { Access::Indirect {} } else { Access::Direct {} };
+                let location = Location::Local { name: Var(name.0), access };
                 Some(self.variable(name, ty, location, pos))
             }
             None => self.global(globals.get(&name)?),
@@ -75,6 +81,10 @@ impl Describer<'_> {
             }
             subprogram.scopes[position].variables =
                 block.declared.iter().filter_map(&mut variable).collect();
+        }
+        for (array, name) in std::mem::take(&mut self.variable_arrays) {
+            let location = Location::Local { name: Var(name.0), access: Access::Direct {} };
+            subprogram.lengths.push((array, self.variable(name, Type::LONG, location, Pos::NONE)));
         }
         subprogram
     }

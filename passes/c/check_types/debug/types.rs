@@ -15,18 +15,30 @@ use crate::lang::tac::debug::{self, Encoding, Enumerator, Member, Qualifier, Typ
 
 pub struct Describer<'a> {
     pub types: Types,
+    /// The variable-length arrays of the current function, each with the local for its length.
+    pub variable_arrays: Vec<(TypeId, Ident)>,
     checker: &'a Checker<'a>,
     outline: &'a Outline,
     records: FxHashMap<Ident, &'a Record>,
     /// The types so far, each with the `typedef` that it was written with.
     known: FxHashMap<(Type, Option<Ident>), TypeId>,
+    /// The keys of those that hold a variable length.
+    variably_modified: Vec<(Type, Option<Ident>)>,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(checker: &'a Checker<'a>, outline: &'a Outline) -> Self {
         let records = checker.records.iter().filter_map(|it| Some((it.ty.as_record()?.name, it)));
-        let (types, known) = Default::default();
-        Describer { types, checker, outline, records: records.collect(), known }
+        let (types, variable_arrays, known, variably_modified) = Default::default();
+        Describer {
+            types,
+            variable_arrays,
+            checker,
+            outline,
+            records: records.collect(),
+            known,
+            variably_modified,
+        }
     }
 
     /// Adds the types that the program defines, so that a debugger knows them even if no variable
@@ -41,6 +53,13 @@ impl<'a> Describer<'a> {
                 self.written(ty, None);
             }
         }
+    }
+
+    /// Has variably modified types described afresh, since each function keeps their lengths in a
+    /// frame of its own.
+    pub fn forget_variable_arrays(&mut self) {
+        self.variable_arrays.clear();
+        self.variably_modified.drain(..).for_each(|key| _ = self.known.remove(&key));
     }
 
     /// The type `ty`, as the declaration of `name` wrote it.
@@ -68,6 +87,7 @@ impl<'a> Describer<'a> {
         // The type is known before its parts are described, because they may point back at it.
         let id = self.types.add(debug::Type::Void {});
         self.known.insert((ty, typedef), id);
+        self.variably_modified.extend(ty.is_variably_modified().then_some((ty, typedef)));
         let inherited = match named {
             Some((_, meaning)) => meaning.qualifiers(),
             // The qualifiers of an array are those of its elements.
@@ -79,6 +99,7 @@ impl<'a> Describer<'a> {
         } else if let Some((name, meaning)) = named {
             debug::Type::Alias { name: name.text(), of: self.declared_type(name, meaning) }
         } else {
+            self.variable_arrays.extend(ty.variable_length().map(|length| (id, length)));
             self.unqualified(ty, typedef)
         };
         self.types.set(id, described);
@@ -155,6 +176,8 @@ fn outermost_qualifier(ty: Type, inherited: Qualifiers) -> Option<(Qualifier, Ty
         (Qualifier::Volatile, Qualifiers { volatile: false, ..own })
     } else if own.restrict && !inherited.restrict {
         (Qualifier::Restrict, Qualifiers { restrict: false, ..own })
+    } else if own.atomic && !inherited.atomic {
+        (Qualifier::Atomic, Qualifiers { atomic: false, ..own })
     } else {
         return None;
     };
