@@ -39,7 +39,8 @@ fn session(folder: &Folder, commands: &str) -> String {
             output += "\n";
         }
     }
-    output.replace("0x in ", "").replace(" <__string.1>", "")
+    // Only the encoder gives a string's symbol the size by which gdb names it.
+    output.replace("0x in ", "").replace(" <__string.1>", "").replace(" <str.si_main>", "")
 }
 
 /// The one answer that both unoptimised pipelines give.
@@ -91,7 +92,7 @@ fn gdb_prints_the_types_that_later_passes_rewrite() {
         __int128 wide = (__int128)-3 << 70; _Atomic int shared = add(2, 3); int grid[n + 1][n + 2];\n\
         for (int i = 0; i < 6; i++) grid[i / 3][i % 3] = i;\n\
         half(2, 3, grid, 2.5L);\n}";
-    let commands = "break add; break 6; run; bt 1; continue; print rows[1]; print word; print x; \
+    let commands = "break add; break 6; run; bt 1; continue; print *rows@2; print word; print x; \
         print own; finish; print wide; print shared; whatis shared; print grid; print sizeof grid";
     insta::assert_snapshot!(unoptimised_session(&Folder::with("a.c", source), "a.c", commands));
 }
@@ -109,9 +110,14 @@ fn objects_that_are_compiled_apart_keep_their_own_variables() {
     let folder = c_folder();
     folder.sic_line("-g -O0 -c a.c").ok();
     folder.sic_line("-g --pipeline quick.ron -c other.c").ok();
-    folder.sic_line("a.o other.o -o a").ok();
-    let output = session(&folder, "break other; run; print n; print count; up; print count");
-    assert!(output.contains("$1 = 3\n$2 = 2\n") && output.contains("$3 = 11\n"), "{output}");
+    folder.write("weak.c", "__attribute__((weak)) int elsewhere = 1;");
+    folder.sic_line("-g -O0 weak.c a.o other.o -o a").ok();
+    let commands = "break other; run; print n; print count; up; print count; print elsewhere";
+    let output = session(&folder, commands);
+    assert!(
+        output.contains("$1 = 3\n$2 = 2\n") && output.contains("$3 = 11\n$4 = 3\n"),
+        "{output}"
+    );
 }
 
 #[test]

@@ -95,8 +95,10 @@ impl Describer<'_> {
         let location = match linkage {
             _ if ty.as_function().is_some() => return None,
             Linkage::Imported if symbol == name.text() => Location::Outside {},
-            // A debugger finds each thread's copy by way of the symbol.
-            Linkage::Exported if global.linking.thread_local => Location::Outside {},
+            // By the symbol, a debugger finds each thread's copy, or what has replaced a weak definition.
+            Linkage::Exported if global.linking.thread_local || global.linking.weak => {
+                Location::Outside {}
+            }
             Linkage::Imported => Location::Nowhere {},
             Linkage::Exported | Linkage::Private => Location::Static { symbol },
         };

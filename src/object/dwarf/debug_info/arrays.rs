@@ -67,20 +67,30 @@ impl CompilationUnit<'_> {
         element: TypeId,
         offset: u32,
     ) -> UnitEntryId {
-        let (mut length, mut elements) = (address.clone(), address.clone());
+        let (mut length, elements) = (address.clone(), elements(address.clone(), offset));
         length.op_deref_size(LENGTH_BYTES);
-        // gdb prints an empty string as a C string at the address of its elements, where the next
-        // object lies. So the offset counts only if there are elements: a length of 0 reads as "".
-        elements.op(gimli::DW_OP_dup);
-        elements.op_deref_size(LENGTH_BYTES);
-        elements.op_constu(0);
-        elements.op(gimli::DW_OP_ne);
-        elements.op_constu(offset.into());
-        elements.op(gimli::DW_OP_mul);
-        elements.op(gimli::DW_OP_plus);
         let array = self.add(self.unit.root(), gimli::DW_TAG_array_type, Some(name.as_str()));
         self.fill_in_array(array, element, Some(Exprloc(length)));
         self.set(array, gimli::DW_AT_data_location, Exprloc(elements));
         array
     }
+}
+
+/// The address of an array's elements. That is the array's own `address` if it is null or empty,
+/// because gdb prints an empty string as the C string that it finds there. A length of 0 reads as "".
+fn elements(mut address: Expression, offset: u32) -> Expression {
+    let mut exits = Vec::new();
+    for tests_length in [false, true] {
+        address.op(gimli::DW_OP_dup);
+        if tests_length {
+            address.op_deref_size(LENGTH_BYTES);
+        }
+        address.op_constu(0);
+        address.op(gimli::DW_OP_eq);
+        exits.push(address.op_bra());
+    }
+    address.op_plus_uconst(offset.into());
+    let end = address.next_index();
+    exits.into_iter().for_each(|exit| address.set_target(exit, end));
+    address
 }
