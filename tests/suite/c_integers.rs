@@ -128,6 +128,7 @@ fn what_cannot_be_done_with_the_type_is_refused() {
             "int f(__int128 n) { switch (n) case (__int128)1 << 64: case (__int128)2 << 63:; }",
             "18446744073709551616",
         ),
+        ("void f(unsigned __int128 n) { switch (n) case 1 ... -1:; }", "crosses the middle"),
         ("int n; __int128 address = (long)&n;", "not a constant"),
         ("int f(int n) { return __builtin_choose_expr(n, 1, 2); }", "not a constant"),
     ];

@@ -80,6 +80,10 @@ impl Checker<'_> {
         let (first, last) = self.bounds(value)?;
         let [first, last] =
             [first, last].map(|it| self.integer_value(&Expr::exact(it, ty, span)).unwrap_or(it));
+        // The upper half of the values of `unsigned __int128` appear negative, and so out of order.
+        let is_signed = ty.as_integer().is_some_and(|which| which.is_signed());
+        let message = "a range that crosses the middle of `unsigned __int128` is not supported";
+        self.require(is_signed || (first < 0) == (last < 0), span, message)?;
         if first > last {
             self.warner.warn(Warning::UNNAMED, span, "this range is empty");
         }
