@@ -40,8 +40,10 @@ pub fn warn_uninitialised(program: Program, cx: &mut Context) -> Program {
 
 /// The first such read of each variable.
 fn early_reads(function: &Function, evaluator: Evaluator) -> Vec<(Ident, Span)> {
-    let watched =
-        function.locals.iter().filter(|it| it.ty.is_scalar() && !it.ty.qualifiers().volatile);
+    let watched = function
+        .locals
+        .iter()
+        .filter(|it| it.ty.is_scalar() && !it.ty.qualifiers().volatile && !it.name.is_length());
     let mut reads = Reads {
         evaluator,
         unset: watched.map(|local| local.name).collect(),
@@ -172,8 +174,7 @@ impl Visit<'_> for Reads<'_> {
             StmtKind::Eval { .. }
             | StmtKind::Return { .. }
             | StmtKind::Scope { .. }
-            | StmtKind::Introduce { .. }
-            | StmtKind::Defer { .. } => {
+            | StmtKind::Introduce { .. } => {
                 supported::walk_stmt(self, stmt);
             }
             // What is left, such as assembly, may jump anywhere.

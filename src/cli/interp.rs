@@ -71,7 +71,9 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
         program = result?;
         stopper.finish()?;
     }
-    validate(registry, &*program, &cx)?;
+    let validated = validate(registry, &*program, &cx);
+    output::to_stderr(&cx.warnings.take_coloured(&cx.sources));
+    validated?;
 
     let screen = Screen::new();
     let limits = Limits { steps: args.max_steps, ..Limits::default() };

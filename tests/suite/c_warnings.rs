@@ -43,7 +43,10 @@ fn a_warning_is_shown_once_whether_the_build_is_checked_or_fails() {
     assert_eq!(ran.status, Some(0));
     assert_snapshot!(ran.stderr);
     let failing = format!("{source}int wrong = main.x;");
-    assert_eq!(tags(&failing, ""), "warning [-Wdiscarded-qualifiers], error");
+    for options in ["", "--check"] {
+        assert_eq!(tags(&failing, options), "warning [-Wdiscarded-qualifiers], error");
+    }
+    assert_eq!(folder.sic_line("interp a.c").stderr, ran.stderr);
 }
 
 #[test]

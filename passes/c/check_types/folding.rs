@@ -129,6 +129,18 @@ impl Checker<'_> {
         Some(Expr::int(length as i64, call.ty, call.span))
     }
 
+    /// The value of a shift of a constant by its whole width or more, which ISO C leaves undefined.
+    fn long_shift(&self, expr: &Expr) -> Option<Expr> {
+        use BinaryOp::{ShiftLeft, ShiftRight};
+        let ExprKind::Binary { op: op @ (ShiftLeft | ShiftRight), left, right } = &expr.kind else {
+            return None;
+        };
+        let ty = expr.ty.as_integer()?;
+        self.integer_value(right).filter(|&count| count >= ty.width().into())?;
+        let is_negative = self.integer_value(left)? < 0 && ty.is_signed();
+        Some(Expr::int(-i64::from(is_negative && *op == ShiftRight), expr.ty, expr.span))
+    }
+
     /// Warns if a constant sum or product of signed integers does not fit in its type.
     pub(super) fn check_overflow(&self, expr: &Expr) {
         if matches!(expr.kind, ExprKind::Binary { .. }) {
@@ -189,7 +201,11 @@ impl VisitMut for Folder<'_, '_> {
             _ => self.place(expr),
         }
         if expr.ty.is_scalar()
-            && let Some(value) = self.0.read(expr).or_else(|| self.0.length_of_literal(expr))
+            && let Some(value) = self
+                .0
+                .read(expr)
+                .or_else(|| self.0.length_of_literal(expr))
+                .or_else(|| self.0.long_shift(expr))
         {
             *expr = Expr { span: expr.span, ..value };
         }

@@ -1,10 +1,12 @@
-//! Declarations that leave out what ISO C requires, and a condition that looks like a slip.
+//! What the parser accepts with a warning: declarations that leave out what ISO C requires, a
+//! constant that is too large, and a condition that looks like a slip.
 
 use super::parser::Parser;
+use super::{blank, only};
 use crate::framework::{Diagnostic, Parsed, Span, Token};
 use crate::lang::c::surface::{Base, Expr, ExprKind, Specifiers, TypeName};
 use crate::lang::c::tokens::Fixed;
-use crate::lang::c::{Qualifiers, Type, UNTAGGED, Warning};
+use crate::lang::c::{Integer, Qualifiers, Type, UNTAGGED, Warning};
 
 impl Parser<'_> {
     /// The type of specifiers that name none, as in `static n;` or `main() {}`. Before C99 it was
@@ -17,7 +19,9 @@ impl Parser<'_> {
         if is_unknown_type || (self.position() == start && !starts_item) {
             return Err(self.missing_type());
         }
-        self.assume_int(self.span(), "this has no type");
+        if !self.at(Fixed::Semicolon) {
+            self.assume_int(self.span(), "this has no type");
+        }
         Ok(Base::Keywords { ty: Type::INT })
     }
 
@@ -55,6 +59,17 @@ impl Parser<'_> {
         if !matches!(specifiers.base, Base::Record { tag, .. } if tag.as_str() == UNTAGGED) {
             self.warner.violation(specifiers.span, "this declares no member");
         }
+    }
+
+    /// The next token, which is a constant that is too large for any signed type of ISO C.
+    pub fn oversized(&self, value: u64) -> ExprKind {
+        let span = self.span();
+        self.warner
+            .violation(span, format!("`{value}` is too large for a `long long`, and has no `u`"));
+        let specifiers = only(Base::Keywords { ty: Type::integer(Integer::Int128) }, span);
+        let kind = ExprKind::Integer { value: value as i64, of: Type::integer(Integer::ULongLong) };
+        let to = Box::new(TypeName { specifiers, declarator: blank(span) });
+        ExprKind::Cast { to, operand: Box::new(Expr { kind, span }) }
     }
 
     /// Reads the condition of an `if` or a loop. An `=` in it may well be meant for `==`, unless

@@ -78,7 +78,7 @@ impl Parser<'_> {
                 }
             }
             Some(TokenKind::Number { text }) => {
-                self.single(literal::number(text.as_str(), self.target).map(number))?
+                self.single(literal::number(text.as_str(), self.target).map(|it| self.number(it)))?
             }
             Some(TokenKind::Char { text }) => {
                 let constant =
@@ -173,19 +173,20 @@ impl Parser<'_> {
         };
         Ok(ExprKind::Statements { body, value, locals: Vec::new() })
     }
-}
 
-fn number(number: Number) -> ExprKind {
-    match number {
-        Number::Integer(value, which) => {
-            ExprKind::Integer { value: value as i64, of: Type::integer(which) }
-        }
-        Number::Floating(value, which) => {
-            ExprKind::Floating { bits: value.to_bits(), of: Type::floating(which) }
-        }
-        Number::LongDouble(value) => {
-            let (significand, top) = value.parts();
-            ExprKind::LongFloat { significand, top }
+    fn number(&self, number: Number) -> ExprKind {
+        match number {
+            Number::Oversized(value) => self.oversized(value),
+            Number::Integer(value, which) => {
+                ExprKind::Integer { value: value as i64, of: Type::integer(which) }
+            }
+            Number::Floating(value, which) => {
+                ExprKind::Floating { bits: value.to_bits(), of: Type::floating(which) }
+            }
+            Number::LongDouble(value) => {
+                let (significand, top) = value.parts();
+                ExprKind::LongFloat { significand, top }
+            }
         }
     }
 }

@@ -7,6 +7,8 @@ use sic_core::framework::Target;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     Integer(u64, Integer),
+    /// A decimal constant with no `u` that only an unsigned type holds. gcc makes it an `__int128`.
+    Oversized(u64),
     /// A `float` or a `double`.
     Floating(f64, Floating),
     LongDouble(LongDouble),
@@ -36,8 +38,8 @@ pub fn number(text: &str, target: Target) -> Result<Number, String> {
     }
     let too_large = || format!("`{text}` is too large for any type that it may have");
     let value = u64::from_str_radix(digits, radix).map_err(|_| too_large())?;
-    let ty = candidates.find(|ty| ty.holds(value.into())).ok_or_else(too_large)?;
-    Ok(Number::Integer(value, ty))
+    let ty = candidates.find(|ty| ty.holds(value.into()));
+    Ok(ty.map_or(Number::Oversized(value), |ty| Number::Integer(value, ty)))
 }
 
 /// `1'000` is `1000`.

@@ -202,7 +202,7 @@ impl Checker<'_> {
         if self.doubt.is_some() {
             return Ok(None);
         }
-        let run = validate(self.runner.registry, event.after, event.cx);
+        let run = validate(self.runner.registry, event.after, &event.cx.fork());
         let actual = match run
             .and_then(|()| self.runner.run(event.after, event.cx, self.limits_of_stage()))
         {

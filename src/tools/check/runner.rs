@@ -24,11 +24,14 @@ pub(super) const ERROR_PREFIX: &str = "runtime error: ";
 pub const ABORT_STATUS: u8 = 134;
 
 /// Fails with the program's mistakes, as the reference passes of its front end find them.
+/// Their warnings go to `cx`.
 pub fn validate(registry: &Registry, program: &dyn Program, cx: &Context) -> Result<(), Error> {
-    match registry.reference_plan_for(program, Module::<Tac>::NAME) {
-        Some(plan) => plan.run(program.copy(), &mut cx.fork(), &mut []).map(drop),
-        None => Ok(()),
-    }
+    let Some(plan) = registry.reference_plan_for(program, Module::<Tac>::NAME) else {
+        return Ok(());
+    };
+    let mut side = cx.fork();
+    side.warnings = cx.warnings.clone();
+    plan.run(program.copy(), &mut side, &mut []).map(drop)
 }
 
 /// Runs a plan of reference passes, with [probes](Probe) if the interpreter of `tac` gets the result.

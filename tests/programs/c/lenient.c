@@ -18,6 +18,8 @@ int folded[] = { primes[2], origin.second, "xyz"[1], nested.pairs[1].first, nest
 struct pair copied = origin;
 double scaled = nested.scale * 2;
 const int *unread = &primes[primes[0]];
+int shifted = 1 << 32;
+long long least = -9223372036854775808;
 int wrapped = 2147483647 + 1;
 
 int excess[2] = { 1, 2, 3, { 4 } };
@@ -51,6 +53,7 @@ int main(void) {
     printf("%d %s %x %x\n", bytes[0], bytes + 1, 'ab', 'abcde');
     printf("%d %d %d %d\n", bytes == text, text == 1, text > 0, code == function);
     printf("%d %d %d %d %d\n", initialised, tentative[0], not_a_function, &etext != 0, narrow(0));
+    printf("%d %lld %d\n", shifted, least, -9223372036854775808 < 0);
     for (int i = 0; i < 7; i++)
         printf("%d ", folded[i]);
     printf("%d %g %d %d %d\n", copied.first, scaled, *unread, wrapped, from_local);
