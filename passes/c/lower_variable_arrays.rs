@@ -2,8 +2,8 @@
 //!
 //!     int a[n][m];                  int *a;
 //!     introduce a;                  mark = save_stack();
-//!     a[i][j] = 1;         =>       a := allocate_stack(n * m * 4);
-//!                                   defer restore_stack(mark);
+//!     a[i][j] = 1;         =>       defer restore_stack(mark);
+//!                                   a := allocate_stack(n * m * 4);
 //!                                   *(a + i * m + j) = 1;
 //!
 //! An array of arrays is one row of elements, so every type of variable size becomes a pointer to
@@ -85,8 +85,8 @@ impl Lowering {
         self.additions.declare_locals(function);
     }
 
-    /// The statements that give an array its memory, the last of which has that freed.
-    fn allocate(&mut self, name: Ident, span: Span) -> [Stmt; 3] {
+    /// The statement that gives an array its memory.
+    fn allocate(&mut self, name: Ident, span: Span) -> Stmt {
         let Binding { ty, align, .. } = self.arrays[&name];
         let align = align.unwrap_or(1).max(self.layouts.align(ty));
         let long = |value: i64| Expr::int(value, Type::LONG, span);
@@ -102,16 +102,16 @@ impl Lowering {
                     .combined(BinaryOp::And, long(-i64::from(align)))
             }
         };
-        let top = call(StackOp::Save, Vec::new(), Type::LONG);
+        let init = Init::Whole { value: address.converted(flattened(ty)).into() };
+        Stmt { kind: StmtKind::Initialise { name, init }, span }
+    }
+
+    /// The statements that have what is allocated after them freed as their block ends.
+    fn free_later(&mut self, span: Span) -> [Stmt; 2] {
+        let top = self.additions.call(StackOp::Save.symbol(), Vec::new(), Type::LONG, span);
         let (save, mark) = self.additions.save(top);
         let action = self.additions.call(StackOp::Restore.symbol(), vec![mark], Type::VOID, span);
-        let init = Init::Whole { value: address.converted(flattened(ty)).into() };
-        [
-            StmtKind::Eval { value: save },
-            StmtKind::Initialise { name, init },
-            StmtKind::Defer { action },
-        ]
-        .map(|kind| Stmt { kind, span })
+        [Stmt::eval(save), Stmt { kind: StmtKind::Defer { action }, span }]
     }
 
     /// The statement for the initialiser `{}`, which is the only one that such an array may have.
@@ -132,13 +132,13 @@ fn stride(op: BinaryOp, pointer: &Expr) -> Option<Expr> {
 
 impl VisitMut for Lowering {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        // The position of each `Defer` that frees an array, and the count of `alloca`s before it.
-        let mut frees = Vec::new();
+        // The position of each allocation, and the count of `alloca`s before it.
+        let mut allocations = Vec::new();
         for mut stmt in std::mem::take(block) {
             match stmt.kind {
                 StmtKind::Introduce { name } if self.arrays.contains_key(&name) => {
-                    block.extend(self.allocate(name, stmt.span));
-                    frees.push((block.len() - 1, self.alloca_calls));
+                    allocations.push((block.len(), self.alloca_calls));
+                    block.push(self.allocate(name, stmt.span));
                 }
                 StmtKind::Introduce { .. } => {}
                 StmtKind::Initialise { name, .. } if self.arrays.contains_key(&name) => {
@@ -151,8 +151,10 @@ impl VisitMut for Lowering {
             }
         }
         // What `alloca` gives must last until the function returns, and so must what lies above it.
-        for (position, _) in frees.into_iter().rev().filter(|it| it.1 < self.alloca_calls) {
-            block.remove(position);
+        allocations.retain(|&(_, alloca_calls)| alloca_calls == self.alloca_calls);
+        for (position, _) in allocations.into_iter().rev() {
+            let statements = self.free_later(block[position].span);
+            block.splice(position..position, statements);
         }
     }
 

@@ -19,7 +19,7 @@ fn every_stage_is_checked_on_a_program_that_allocates_on_the_stack() {
         *small = 1, large[0] = 2, large[2499] = 3;
         printf("%d %d %d %d %d %d %d\n", n, n, n, n, *small, large[0], large[2499]);"#,
     );
-    assert_eq!(folder.sic_line("a.c --check"), ran(0, "", ""));
+    assert_eq!(folder.sic_line("a.c --check --verify"), ran(0, "", ""));
     assert_eq!(folder.sic_line("run a.c --simulate").ok(), "1 1 1 1 1 2 3\n");
 }
 
