@@ -145,7 +145,7 @@ impl Checker<'_> {
         }
         let mut effects = Effects(false);
         length.iter().for_each(|length| effects.visit_expr(length));
-        let length = length.map(|length| self.length(*length, role)).transpose()?;
+        let length = length.map(|length| self.length(*length)).transpose()?;
         if role == Role::Parameter {
             // The length says nothing of a pointer, but it is still evaluated.
             if let (Some(Length::Variable(length)), true) = (length, effects.0) {
@@ -164,7 +164,7 @@ impl Checker<'_> {
         }
     }
 
-    fn length(&mut self, length: written::Expr, role: Role) -> Checked<Length> {
+    fn length(&mut self, length: written::Expr) -> Checked<Length> {
         // A parameter's length is checked before its function is entered.
         let is_running = self.frame.is_some() && self.evaluation == Evaluation::Running;
         let when = if is_running { Evaluation::Running } else { Evaluation::Never };

@@ -192,7 +192,7 @@ impl Checker<'_> {
     fn typing(&self, op: BinaryOp, left: &Expr, right: &Expr) -> Result<Typing, Violation> {
         let typing = present(rules::binary(op, type_of(left), type_of(right)))?;
         if let Some(target) = typing.left.target().filter(|_| !op.is_comparison()) {
-            let stride = present(self.layouts.stride(target))?;
+            let stride = present(self.layouts.stride(target.fixed_element()))?;
             require!(
                 self.stage < Stage::Low || !typing.right.is_pointer() || stride == 1,
                 "a pointer is subtracted from another, and they do not point to bytes"
