@@ -128,20 +128,18 @@ pub struct SymbolSettings {
 }
 
 impl SymbolSettings {
-    /// Heeds the option `-fFEATURE`, and says whether it is one of these settings.
-    pub fn apply(&mut self, feature: &str) -> bool {
+    /// Heeds the option `-fFEATURE`, if it is one of these settings.
+    pub fn apply(&mut self, feature: &str) -> Result<(), String> {
         match feature.split_once('=').unwrap_or((feature, "")) {
             ("PIC" | "pic", "") => self.position_independent = true,
             ("no-PIC" | "no-pic" | "PIE" | "pie", "") => self.position_independent = false,
             ("common" | "no-common", "") => self.common = feature == "common",
-            ("visibility", name) if Visibility::named(name).is_some() => {
-                self.visibility = Visibility::named(name);
+            ("visibility", name) => {
+                let usage = "`-fvisibility=` takes `default`, `protected`, `hidden` or `internal`";
+                self.visibility = Some(Visibility::named(name).ok_or(usage)?);
             }
-            // These only choose among ways of reaching a symbol, or let a compiler assume more.
-            ("tls-model", "global-dynamic" | "local-dynamic" | "initial-exec" | "local-exec")
-            | ("semantic-interposition" | "no-semantic-interposition" | "plt" | "no-plt", "") => {}
-            _ => return false,
+            _ => {}
         }
-        true
+        Ok(())
     }
 }

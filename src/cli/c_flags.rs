@@ -8,8 +8,8 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
 use super::files::placed;
-use sic_c::{CSettings, Source, WarningSettings};
-use sic_core::framework::{Error, Language, Registry, Settings};
+use sic_c::{CSettings, Source, SymbolSettings, WarningSettings};
+use sic_core::framework::{Diagnostic, Error, Language, Registry, Settings};
 
 /// The heading of these options in the help.
 pub const HEADING: &str = "As C compilers have them";
@@ -83,6 +83,12 @@ impl Args {
         c.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
         c.gnu_inline |= self.has("gnu89-inline", "no-gnu89-inline");
         settings.set(&c)?;
+
+        let mut symbols: SymbolSettings = settings.get();
+        for feature in &self.features {
+            symbols.apply(feature).map_err(|why| Error::usage(Diagnostic::error(why)))?;
+        }
+        settings.set(&symbols)?;
 
         let mut warnings: WarningSettings = settings.get();
         warnings.warning_options.extend_from_slice(&self.warnings);

@@ -162,22 +162,17 @@ impl SectionKind {
 
     /// What ELF calls it.
     pub fn name(self) -> &'static str {
-        &self.relocations_name()[".rela".len()..]
-    }
-
-    /// What ELF calls the section that holds its relocations.
-    pub(crate) fn relocations_name(self) -> &'static str {
         match self {
-            SectionKind::Constant => ".rela.rodata",
-            SectionKind::Relocated => ".rela.data.rel.ro",
-            SectionKind::Unwind => ".rela.eh_frame",
-            SectionKind::Code => ".rela.text",
-            SectionKind::Writable => ".rela.data",
-            SectionKind::Zeroed => ".rela.bss",
-            SectionKind::DebugAbbrev => ".rela.debug_abbrev",
-            SectionKind::DebugInfo => ".rela.debug_info",
-            SectionKind::DebugLine => ".rela.debug_line",
-            SectionKind::DebugRanges => ".rela.debug_ranges",
+            SectionKind::Constant => ".rodata",
+            SectionKind::Relocated => ".data.rel.ro",
+            SectionKind::Unwind => ".eh_frame",
+            SectionKind::Code => ".text",
+            SectionKind::Writable => ".data",
+            SectionKind::Zeroed => ".bss",
+            SectionKind::DebugAbbrev => ".debug_abbrev",
+            SectionKind::DebugInfo => ".debug_info",
+            SectionKind::DebugLine => ".debug_line",
+            SectionKind::DebugRanges => ".debug_ranges",
         }
     }
 

@@ -26,9 +26,7 @@ fn a_shared_library_behaves_as_gccs_does() {
     // addresses.
     folder.gcc("-c -fno-pie host.c");
     for build in BUILDS {
-        folder
-            .sic_line(&format!("-c --set position_independent=true library.c --verify {build}"))
-            .ok();
+        folder.sic_line(&format!("-c -fPIC library.c --verify {build}")).ok();
         folder.gcc("-shared library.o -z text -Wl,--fatal-warnings -o library.so");
         assert_eq!(run("-no-pie host.o"), EXPECTED, "{build}");
     }
@@ -51,7 +49,7 @@ fn a_library_that_is_opened_later_exports_only_what_is_visible() {
     folder.write("host.c", host);
     folder.gcc("host.c -ldl -o host");
     for build in &BUILDS[..2] {
-        folder.sic_line(&format!("-c --set position_independent=true --set visibility=Hidden --set common=true a.c {build}")).ok();
+        folder.sic_line(&format!("-c -fPIC -fvisibility=hidden -fcommon a.c {build}")).ok();
         folder.gcc("-shared a.o -o a.so");
         assert_eq!(folder.run("host").status, Some(42), "{build}");
     }
@@ -85,7 +83,7 @@ const INTERPRETED: &str = "int printf(const char *, ...); void exit(int);
 fn the_interpreter_runs_constructors_aliases_and_thread_locals() {
     let folder = Folder::with("a.c", INTERPRETED);
     assert_eq!(folder.sic_line("interp a.c").ok(), "1234\n");
-    folder.sic_line("a.c --check --set position_independent=true").ok();
+    folder.sic_line("a.c --check -fPIC").ok();
 
     let tac = folder.sic_line("a.c --tacky --dump-after lower-to-tac").ok();
     folder.write("b.tac", &tac);
@@ -123,5 +121,9 @@ fn what_cannot_be_bound_is_refused() {
     for source in ["int a __attribute__((weak));", "_Thread_local int a;"] {
         messages += &refusal(source, "-c a.c --target x86_64-windows");
     }
+    messages += &Folder::with("a.c", "").sic_line("-c a.c -fvisibility=none").fails(2);
+    let folder = Folder::with("a.c", "_Thread_local int a;");
+    folder.write("b.c", "extern int a; int main(void) { return a; }");
+    messages += &folder.sic_line("a.c b.c").fails(1);
     insta::assert_snapshot!(messages);
 }

@@ -62,11 +62,15 @@ impl Parser<'_> {
             _ => _ = self.parenthesised(Parser::plain_string)?,
         }
         let needs_elf = !matches!(name, "section" | "visibility" | "nocommon" | "tls_model");
-        if needs_elf && self.target.os != Os::Linux {
-            let message = format!("`__attribute__(({name}))` is not supported for {}", self.target);
+        // This makes a definition of a declaration, so it matters even if nothing here uses it.
+        if name == "alias" && self.target.os != Os::Linux {
+            let message = format!("`__attribute__((alias))` is not supported for {}", self.target);
             return Err(self.refuse(self.since(start), &message));
         }
-        Ok(Attribute::Linked { linking })
+        Ok(match needs_elf {
+            true => self.on_elf(&format!("__attribute__(({name}))"), linking),
+            false => Attribute::Linked { linking },
+        })
     }
 
     /// Reads a string in parentheses, which must be `what` that `read` accepts.
@@ -82,6 +86,7 @@ impl Parser<'_> {
         self.on_elf("_Thread_local", Linking { thread_local: true, ..Linking::default() })
     }
 
+    /// A request that only the object files of Linux can express.
     fn on_elf(&self, name: &str, linking: Linking) -> Attribute {
         match self.target.os {
             Os::Linux => Attribute::Linked { linking },

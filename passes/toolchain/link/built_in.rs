@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{c_library, explain};
 use crate::framework::{Blame, Error, Symbol};
+use crate::lang::tac::runtime::is_section_bound;
 use crate::lang::toolchain::{
     Definition, Dynamic, Executable, Flavour, Layout, MachineCode, Part, Relocation,
     RelocationKind, Scope, Section, SectionKind, Target,
@@ -127,8 +128,7 @@ impl<'a> Linker<'a> {
     fn import(&mut self, parts: &[&Part]) -> Result<Dynamic, Refusal> {
         let is_missing = |name: &str| name != HEADER && !self.globals.contains_key(&name.into());
         let mut wanted = parts.iter().flat_map(|part| part.object.imports());
-        let is_bound = |name: &str| name.starts_with("__start_") || name.starts_with("__stop_");
-        if let Some(name) = wanted.find(|name| is_bound(name) && is_missing(name)) {
+        if let Some(name) = wanted.find(|name| is_section_bound(name) && is_missing(name)) {
             return Err(Refusal::Unsupported(format!("it uses `{name}`, the bound of a section")));
         }
         let mistakes =

@@ -14,6 +14,10 @@ use crate::{
 use sic_core::framework::{Language, Symbol, Violation};
 use sic_core::require;
 
+/// These sections mean something only to a linker that gathers sections by their names.
+const LISTS_OF_CALLS: [&str; 5] =
+    [".preinit_array", ".init_array", ".fini_array", ".ctors", ".dtors"];
+
 impl MachineCode {
     /// The code and data of a relocatable ELF file.
     pub fn from_elf(bytes: &[u8]) -> Result<MachineCode, Violation> {
@@ -65,13 +69,10 @@ fn kind_of(section: &ElfSection64<Endianness>) -> Result<Option<SectionKind>, Vi
         _ if name.starts_with(".debug") => return Err(unknown()),
         (_, CONSTANT) if is_unwind => SectionKind::Unwind,
         _ if is_unwind => return Err(unknown()),
-        // These mean something only to a linker that gathers sections by their names.
-        _ if [".init_array", ".fini_array", ".ctors", ".dtors"]
-            .iter()
-            .any(|it| name.starts_with(it)) =>
-        {
+        _ if LISTS_OF_CALLS.iter().any(|start| name.starts_with(start)) => {
             return Err(Violation::new("it has constructors or destructors"));
         }
+        _ if flags & elf::SHF_TLS.0 != 0 => return Err(Violation::new("it has thread-local data")),
         (elf::SHT_PROGBITS, CONSTANT) => SectionKind::Constant,
         (elf::SHT_PROGBITS, CODE) => SectionKind::Code,
         (elf::SHT_PROGBITS, DATA) if name.starts_with(".data.rel.ro") => SectionKind::Relocated,

@@ -25,7 +25,7 @@ pub use memory::{Memory, traced};
 pub use runs::Run;
 pub use services::{Role, SERVICES, Service};
 
-use crate::{Attribute, Bindings, Globals, TailCallBuffer};
+use crate::{Attribute, Bindings, Globals, TailCallBuffer, is_part_of_section};
 use sic_core::framework::{Ending, Symbol};
 use sic_core::symbol;
 
@@ -34,6 +34,9 @@ pub const ENTRY: &str = "si_main";
 
 /// What the name of a function holds if it had none in the source.
 pub const CLOSURE_MARK: &str = "$closure";
+
+/// The sections, besides the usual two, from which the C library runs code before or after `main`.
+const OTHER_START_UP_SECTIONS: [&str; 5] = [".preinit_array", ".ctors", ".dtors", ".init", ".fini"];
 
 /// The position, among the program's `functions`, of the one at which it starts.
 pub fn entry(
@@ -52,14 +55,26 @@ fn require_no_linker(globals: &Globals) -> Result<(), Ending> {
     for symbol in globals.outside_symbols().filter(|&it| bindings.get(it).is_imported) {
         let what = if bindings.get(symbol).is_weak {
             format!("the weak symbol `{symbol}`, which a library may or may not define")
-        } else if ["__start_", "__stop_"].iter().any(|it| symbol.as_str().starts_with(it)) {
+        } else if is_section_bound(symbol.as_str()) {
             format!("`{symbol}`, the bound of a section")
         } else {
             continue;
         };
         return Err(Ending::Unsupported(what));
     }
+    for given in &globals.attributes {
+        if let Attribute::Section { name } = given.attribute
+            && OTHER_START_UP_SECTIONS.iter().any(|it| is_part_of_section(name.as_str(), it))
+        {
+            return Err(Ending::Unsupported(format!("the section `{name}`")));
+        }
+    }
     Ok(())
+}
+
+/// Whether the linker defines `symbol` as the start or the end of a section.
+pub fn is_section_bound(symbol: &str) -> bool {
+    symbol.starts_with("__start_") || symbol.starts_with("__stop_")
 }
 
 /// The offset of the elements in an array or a string, which starts with its length in 32 bits.

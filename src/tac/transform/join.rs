@@ -39,6 +39,7 @@ pub(crate) fn join_units(
 ) -> Result<(Globals, FxHashMap<Symbol, String>), Error> {
     weak::choose_definitions(&mut units);
     let public = public_symbols(&units)?;
+    check_thread_locals(&units)?;
     rename_private_symbols(&mut units, public.keys().copied().collect());
     let defined: FxHashSet<Symbol> = units.iter().flat_map(contents).map(|it| it.0).collect();
     let globals = merge_globals(&mut units, &defined);
@@ -85,6 +86,27 @@ fn public_symbols(units: &[Unit]) -> Result<FxHashMap<Symbol, String>, Error> {
         }
     }
     if mistakes.is_empty() { Ok(public) } else { Err(Error::new(Blame::Input, mistakes)) }
+}
+
+/// The address of a thread-local symbol means something else, so all files must agree on that.
+fn check_thread_locals(units: &[Unit]) -> Result<(), Error> {
+    let mut first = FxHashMap::default();
+    for unit in units {
+        let thread_local = unit.globals.symbols_with(Attribute::ThreadLocal);
+        let exported = unit.globals.data.iter().filter(|it| it.exported).map(|it| it.symbol);
+        for symbol in exported.chain(unit.globals.outside_data.iter().copied()) {
+            let is_here = thread_local.contains(&symbol);
+            let &mut (is_there, file) = first.entry(symbol).or_insert((is_here, &unit.file));
+            if is_here != is_there {
+                let message = format!(
+                    "`{symbol}` is thread-local in only one of `{file}` and `{}`",
+                    unit.file
+                );
+                return Err(Error::input(Diagnostic::error(message)));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn rename_private_symbols(units: &mut [Unit], mut taken: FxHashSet<Symbol>) {

@@ -10,7 +10,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Unit, definitions};
+use super::{Unit, contents, definitions};
 use crate::{Attribute, Bindings, Extern};
 use sic_core::framework::Symbol;
 
@@ -65,9 +65,9 @@ fn claims(unit: &Unit) -> FxHashMap<Symbol, Claim> {
 
 /// Makes plain uses of the claims that have `lost`.
 fn withdraw(unit: &mut Unit, lost: &FxHashMap<Symbol, Claim>) {
-    let taken: FxHashSet<Symbol> = definitions(unit).map(|(symbol, _)| symbol).collect();
+    let taken: FxHashSet<Symbol> = contents(unit).map(|(symbol, _)| symbol).collect();
     let new_name = |symbol: Symbol| {
-        lost.get(&symbol).filter(|&&claim| claim >= Claim::Weak)?;
+        lost.get(&symbol).filter(|_| taken.contains(&symbol))?;
         let mut names = (1..).map(|number| Symbol::new(&format!("{symbol}.yielded.{number}")));
         names.find(|name| !taken.contains(name))
     };

@@ -10,6 +10,7 @@ use super::{Problem, Purpose, Reading, Syntax, mnemonic, words};
 use crate::machine::Action;
 use crate::{NO_OPS, REX_W, Size};
 use sic_core::framework::{Os, Target};
+use sic_tac::runtime;
 
 /// What opens a function, before its name in the source.
 pub const HEADING: &str = "; function ";
@@ -220,10 +221,12 @@ impl<'a> Assembler<'a> {
     /// `name`, or `name:hidden`.
     fn import(&mut self, cursor: &mut Cursor<'_, 'a>) -> Reading {
         let name = cursor.word("a name")?;
-        if name.text.contains(".@") {
-            return Err(Problem::doubtful("the machine has no linker to bind a stand-in"));
+        let has_qualities = cursor.eat(":");
+        let symbol = name.text.split(".@").next().unwrap_or_default();
+        if cursor.at("weak") || symbol != name.text || runtime::is_section_bound(symbol) {
+            return Err(Problem::doubtful(format!("only a linker can tell where `{symbol}` is")));
         }
-        if cursor.eat(":") && !cursor.eat("hidden") {
+        if has_qualities && !cursor.eat("hidden") {
             cursor.expect("protected")?;
         }
         self.declare(name, Linkage::Extern)
