@@ -54,7 +54,7 @@ int main(void) {
     printf("%d %d ", pick(4), __start_fast <= (char *)pick && (char *)pick < __stop_fast);
     printf("%d %d\n", ((int (*)(void))code)(), plain++);
     printf("%d %d %d %d ", replaced(), kept(), limit, *limits[0]);
-    printf("%d %d %d %d\n", absent ? absent() : 0, &missing != 0, !maybe, !nowhere);
+    printf("%d %d %d %d\n", (absent ?: kept)() - 2, &missing != 0, !maybe, !nowhere);
     cell++, other_name *= 2;
     printf("%d %d %d %d %d\n", original(), handler(), idle(), cell, &cell == &other_name);
     grown[0] = 1;
