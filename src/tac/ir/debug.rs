@@ -19,7 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, InstKind, Var};
+use super::{Expr, InstKind, MemoryType, Var};
 use sic_core::framework::{Numbered, Pos, Span, Symbol};
 
 /// The description of one source file, which DWARF calls a compilation unit.

@@ -6,8 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::super::{Checker, Entity};
 use super::Outline;
-use crate::check_types::{Checker, Entity};
 use crate::framework::Symbol;
 use crate::lang::c::typed::Record;
 use crate::lang::c::{Arity, Ident, Integer, Kind, Qualifiers, Tag, Type, UNTAGGED};

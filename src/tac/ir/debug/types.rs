@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::MemoryType;
+use super::MemoryType;
 use sic_core::framework::Symbol;
 
 /// The types of one unit. They refer to each other by position, and so can be recursive.
