@@ -107,6 +107,10 @@ impl Checker<'_> {
             }
         };
         self.merge_linking(index, attributes.linking, span)?;
+        // A call that has been checked already passes the union, so its function must keep that type.
+        if !self.globals[index].is_mentioned {
+            self.globals[index].global.ty = self.seen_through(self.globals[index].global.ty, ty);
+        }
         let declared = &mut self.globals[index];
         let inherits_linkage = storage == Some(Storage::Extern) || (is_function && !is_static);
         let Some(merged) = rules::composite(declared.global.ty, ty) else {

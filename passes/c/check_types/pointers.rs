@@ -14,6 +14,7 @@ const ADD_A_CAST_OR_PERMIT: &str = "if that is meant, add a cast, or compile wit
 impl Checker<'_> {
     /// Checks a pointer to `given` that is assigned to a pointer to `wanted`.
     pub(super) fn assigned_pointer(&self, given: Type, wanted: Type, span: Span) {
+        let (given, wanted) = (self.seen_through(given, wanted), self.seen_through(wanted, given));
         let (has, needs) = (given.qualifiers(), wanted.qualifiers());
         let is_related = common_target(given, wanted).is_some();
         let differs_in_sign = given.is_integer() && are_alike(given, wanted);

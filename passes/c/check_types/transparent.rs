@@ -6,8 +6,8 @@
 use super::pointers::common_target;
 use super::{Checked, Checker};
 use crate::framework::Span;
-use crate::lang::c::Type;
 use crate::lang::c::typed::{Expr, ExprKind, Init, Part};
+use crate::lang::c::{Field, Signature, Type, rules};
 
 impl Checker<'_> {
     /// gcc passes the union as it would its first member, so both must be passed in the same way.
@@ -22,6 +22,24 @@ impl Checker<'_> {
         self.require(suits && ty.as_record().is_some_and(|tag| tag.is_union), span, message)?;
         self.transparent_unions.insert(ty.bare());
         Ok(())
+    }
+
+    /// The function type `ty`, with `other`'s parameter in the place of each transparent union that
+    /// has it as a member. gcc counts two functions that differ only so as compatible.
+    pub(super) fn seen_through(&self, ty: Type, other: Type) -> Type {
+        let (Some(own), Some(other)) = (ty.as_function(), other.as_function()) else { return ty };
+        let mut params = own.params.clone();
+        for (param, &wanted) in params.iter_mut().zip(&other.params) {
+            let union = self
+                .layouts
+                .get(*param)
+                .filter(|_| self.transparent_unions.contains(&param.bare()));
+            let is_wanted = |field: &Field| rules::are_compatible(field.ty.unqualified(), wanted);
+            if union.is_some_and(|union| union.fields.iter().any(is_wanted)) {
+                *param = wanted;
+            }
+        }
+        Type::function(Signature { params, ..*own })
     }
 
     /// Puts an argument into the first member that takes it, if `param` is a transparent union.
