@@ -14,13 +14,13 @@ fn with_main(body: &str) -> Folder {
 #[test]
 fn every_stage_is_checked_on_a_program_that_allocates_on_the_stack() {
     let folder = with_main(
-        r#"int *small = __builtin_alloca(4 * n), large[2500 * n];
+        r#"int *small = __builtin_alloca(4 * n), large[2500 * n], zeros[n + 1] = {};
         for (int i = 0; i < 3; i++) { int rows[n + i][n]; ((int (*)[n])rows)[i][0] = i; }
         *small = 1, large[0] = 2, large[2499] = 3;
-        printf("%d %d %d %d %d %d %d\n", n, n, n, n, *small, large[0], large[2499]);"#,
+        printf("%d %d %d %d %d %d %d\n", n, n, n, zeros[1], *small, large[0], large[2499]);"#,
     );
     assert_eq!(folder.sic_line("a.c --check --verify"), ran(0, "", ""));
-    assert_eq!(folder.sic_line("run a.c --simulate").ok(), "1 1 1 1 1 2 3\n");
+    assert_eq!(folder.sic_line("run a.c --simulate").ok(), "1 1 1 0 1 2 3\n");
 }
 
 #[test]

@@ -95,7 +95,7 @@ impl Checker<'_> {
             self.require(!is_member, declaration.span, "this declares no member")?;
         }
         for mut declarator in declarators {
-            let described = self.derive(base, &mut declarator, Role::Member)?;
+            let described = self.derive(base, &mut declarator, Role::Other)?;
             let member = self.member(described, is_system, declarator.span)?;
             let name = declarator.name.map(Ident::text);
             members.push(Member { name, width: self.width(described, declarator)?, ..member });

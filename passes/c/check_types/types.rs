@@ -13,7 +13,6 @@ use crate::lang::c::{
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Parameter,
-    Member,
     Definition,
     Other,
 }

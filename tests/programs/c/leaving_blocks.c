@@ -63,6 +63,17 @@ again:;
     return sum + outer[0];
 }
 
+// A computed `goto` must not seem to leave the scope of `counts`.
+static int threaded(int n) {
+    static void *steps[] = {&&step, &&stop};
+    int counts[n];
+    counts[0] = 0;
+step: { volatile int other[n]; other[0] = 9; }
+    goto *steps[++counts[0] == 5];
+stop:
+    return counts[0];
+}
+
 #define NOTED(name) __attribute__((cleanup(note))) int name
 static void note(int *n) { printf("%d ", *n); *n = -1; }
 typedef struct { long a, b, c; } Big;
@@ -94,7 +105,7 @@ out:;
 
 int main(void) {
     types(3, 4);
-    printf("%ld %ld\n", loops(4096), record().b);
+    printf("%ld %d %ld\n", loops(4096), threaded(3), record().b);
     for (int n = 0; n < 2; n++) printf("= %d\n", cleanups(n));
     NOTED(last) = 99;
 }
