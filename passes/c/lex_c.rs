@@ -90,13 +90,16 @@ fn token(class: Class, text: &str) -> Result<TokenKind, String> {
 }
 
 /// Assembly cannot hold a letter beyond ASCII. gcc's `cpp` writes `é` as `\U000000e9` and clang's
-/// leaves it, and both become `_$U000000e9`.
+/// leaves it, and both become `_$U000000e9`. Nor can a symbol start with `$`.
 fn name(text: &str) -> Result<TokenKind, String> {
     let respell = |c: char| match c {
         '\\' => "_$".to_owned(),
         _ if c.is_ascii() => c.to_string(),
         _ => format!("_$U{:08x}", u32::from(c)),
     };
+    if let Some(rest) = text.strip_prefix('$') {
+        return name(&format!("\\U00000024{rest}"));
+    }
     let is_plain = text.is_ascii() && !text.contains('\\');
     let respelt: Option<String> = (!is_plain).then(|| text.chars().map(respell).collect());
     let text = respelt.as_deref().unwrap_or(text);

@@ -10,6 +10,7 @@
 
 mod assembly;
 mod attribute;
+mod attribute_lists;
 mod attribute_names;
 mod contextual;
 mod declaration;

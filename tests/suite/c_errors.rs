@@ -66,7 +66,7 @@ fn the_parser_goes_on_after_a_mistake() {
         "int a[2] = {,};",
         "if (n) int b;",
         "for (n = 0; n < ; n++) { n--; }",
-        "switch (n) { case 1 ... : ; }",
+        "switch (n) { case : ; }",
         "int g(void)[2];",
         "return n",
     ];

@@ -3,7 +3,6 @@
 use insta::assert_snapshot;
 use sic::testing::Tester;
 
-use crate::c_errors::front_end;
 use crate::support::{Folder, repository};
 
 #[test]
@@ -46,6 +45,7 @@ fn misused_extensions_are_errors() {
         ("int a[4] = {[2 ... 1] = 0};", "range is empty"),
         ("int a[4] = {[2 ... 4] = 0};", "no element 4"),
         ("char a[] = {[0 ... 1 << 29] = 1};", "at most"),
+        ("char a[3000][3000] = {[0 ... 2999] = {[0 ... 2999] = 1}};", "at most"),
         ("void f(void) { __auto_type x; }", "inferred"),
         ("int f(__auto_type x) { return x; }", "inferred"),
         ("struct s { int n, a[]; }; void f(void) { struct s s = {1, {2}}; }", "static variable"),
@@ -63,7 +63,7 @@ fn misused_extensions_are_errors() {
         ("__attribute__((optimize(\"trapv\"))) void f(void) {}", "trapv"),
     ];
     for (source, words) in cases {
-        let message = front_end("test.c", source).expect_err(source).to_string();
+        let message = Folder::with("a.c", source).sic_line("a.c --validate").fails(1);
         assert!(message.contains(words), "{message}");
     }
 }

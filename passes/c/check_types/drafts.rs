@@ -1,18 +1,10 @@
 //! An initialiser while it is being read, when later items may still replace parts of it.
-//!
-//! With gcc's `[0 ... 9] = f()`, several parts have one value, which is evaluated once. Each gets a
-//! variable in its place. The first of them that is left at the end also assigns that variable.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
 use super::initialisers::length_of;
-use super::{Checker, Evaluation};
+use crate::lang::c::Type;
 use crate::lang::c::typed::{Expr, ExprKind, Init, Part};
-use crate::lang::c::{Evaluator, Type};
-
-/// The ranges among an item's designators, each with its position in the path.
-pub type Ranges = Vec<(usize, RangeInclusive<u64>)>;
 
 #[derive(Clone)]
 pub enum Draft {
@@ -34,27 +26,20 @@ impl Draft {
         parts.entry(index).or_insert(Draft::Open(BTreeMap::new())).at(rest)
     }
 
-    /// Puts a copy of `part` at each path that the `ranges` make of `path`, which ends as the last.
-    pub fn fill(
-        &mut self,
-        path: &mut [(Type, u64)],
-        ranges: &[(usize, RangeInclusive<u64>)],
-        part: &Draft,
-    ) {
-        let Some(((position, range), inner)) = ranges.split_first() else {
-            return *self.at(path) = part.clone();
-        };
-        for index in range.clone() {
-            path[*position].1 = index;
-            self.fill(path, inner, part);
+    /// The position of its last element, if it has any. A string counts as one.
+    pub fn last_index(&self) -> Option<u64> {
+        match self {
+            Draft::Open(parts) => parts.keys().next_back().copied(),
+            Draft::Done(Init::Parts { parts }) => parts.last().map(|part| part.index),
+            Draft::Done(Init::Whole { .. }) => Some(0),
         }
     }
 
-    pub fn last_index(&self) -> u64 {
+    /// How many items it has come from, at any depth.
+    pub fn item_count(&self) -> u64 {
         match self {
-            Draft::Open(parts) => parts.last_key_value().map_or(0, |(&index, _)| index),
-            Draft::Done(Init::Parts { parts }) => parts.last().map_or(0, |part| part.index),
-            Draft::Done(Init::Whole { .. }) => 0,
+            Draft::Open(parts) => parts.values().map(Draft::item_count).sum::<u64>().max(1),
+            Draft::Done(_) => 1,
         }
     }
 
@@ -78,52 +63,4 @@ fn characters(init: &Init, array: Type) -> Option<BTreeMap<u64, Draft>> {
         Draft::Done(Init::Whole { value: Expr::int(value, element, span).into() })
     });
     Some((0..length_of(array).unwrap_or(u64::MAX)).zip(drafts).collect())
-}
-
-impl Checker<'_> {
-    /// Puts a variable in the place of each value in `draft` that is not a constant.
-    pub(super) fn share(&mut self, draft: &mut Draft) {
-        match draft {
-            _ if self.evaluation == Evaluation::BeforeRunning => {}
-            Draft::Open(parts) => parts.values_mut().for_each(|part| self.share(part)),
-            Draft::Done(init) => for_each_value(init, &mut |value| {
-                let is_shared = matches!(&value.kind, ExprKind::Var { name } if self.repeated.contains_key(name));
-                if !is_shared && !self.is_copyable(value) {
-                    let local = self.additions.local(value.ty.value(), value.span);
-                    if let ExprKind::Var { name } = local.kind {
-                        self.repeated.insert(name, std::mem::replace(value, local));
-                    }
-                }
-            }),
-        }
-    }
-
-    fn is_copyable(&self, value: &Expr) -> bool {
-        let evaluator = Evaluator { layouts: &self.layouts, known: None };
-        matches!(value.kind, ExprKind::Str { .. })
-            || (value.ty.is_arithmetic() && evaluator.value(value).is_some())
-    }
-
-    /// Turns the first use of each such variable into an assignment of its value.
-    pub(super) fn assign_shared(&mut self, init: &mut Init) {
-        if self.repeated.is_empty() {
-            return;
-        }
-        for_each_value(init, &mut |value| {
-            if let ExprKind::Var { name } = value.kind
-                && let Some(shared) = self.repeated.remove(&name)
-            {
-                *value = value.take().assigned(shared);
-            }
-        });
-    }
-}
-
-fn for_each_value(init: &mut Init, visit: &mut impl FnMut(&mut Expr)) {
-    match init {
-        Init::Whole { value } => visit(value),
-        Init::Parts { parts } => {
-            parts.iter_mut().for_each(|part| for_each_value(&mut part.init, visit))
-        }
-    }
 }

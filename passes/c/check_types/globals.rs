@@ -75,7 +75,8 @@ impl Checker<'_> {
             self.require(storage == Some(Storage::Extern), span, message)?;
             self.warner.extension(span, message);
         }
-        let align = self.alignment(described, span)?;
+        // Another declaration may give the variable its type without the `typedef` that aligns it.
+        let align = self.alignment(described, span)?.max(ty.alignment());
 
         let index = match self.names.get(&name) {
             Some(&Entity::Global(index)) => index,

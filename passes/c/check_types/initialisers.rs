@@ -5,21 +5,16 @@
 
 use std::collections::BTreeMap;
 
-use super::drafts::{Draft, Ranges};
+use super::designators::Ranges;
+use super::drafts::Draft;
 use super::{Checked, Checker, Evaluation, written};
 use crate::framework::Span;
-use crate::lang::c::jumping::{Designator, Initialiser, Item};
+use crate::lang::c::jumping::{Initialiser, Item};
 use crate::lang::c::typed::{Expr, ExprKind, Init};
-use crate::lang::c::{Kind, Type, Warning, rules};
+use crate::lang::c::{Kind, Type, rules};
 
 /// Aggregates from the outermost in, each with the position that is taken in it.
-type Path = Vec<(Type, u64)>;
-
-/// The most elements that the ranges of one item may cover. Each takes memory while sic runs.
-const MOST_REPEATS: u64 = 1 << 22;
-
-/// The most bytes that a flexible array member may be given.
-const MOST_FLEXIBLE_BYTES: u64 = 1 << 26;
+pub type Path = Vec<(Type, u64)>;
 
 impl Checker<'_> {
     /// Checks the initialiser of an object of type `ty`, and gives an array its length if it has none.
@@ -46,14 +41,7 @@ impl Checker<'_> {
         let init = match init {
             Initialiser::Value { value } => {
                 let value = self.value(*value)?;
-                if ty.is_inferred() {
-                    let own = if value.ty.enum_tag().is_some() {
-                        value.ty.unqualified()
-                    } else {
-                        value.ty.value()
-                    };
-                    *ty = own.qualified(ty.qualifiers());
-                }
+                *ty = self.completed_by(*ty, &value);
                 self.size(ty.element().unwrap_or(*ty), span)?;
                 self.whole(*ty, value)?
             }
@@ -71,6 +59,18 @@ impl Checker<'_> {
             });
         }
         self.size(*ty, span).map(|_| init)
+    }
+
+    /// The type of a variable that is declared as `ty`, and starts from one `value`.
+    fn completed_by(&self, ty: Type, value: &Expr) -> Type {
+        match ty.kind() {
+            Kind::Array(element, None) if self.is_literal_for(ty, value) => {
+                element.array(length_of(value.ty))
+            }
+            _ if !ty.is_inferred() => ty,
+            _ if value.ty.is_integer() => value.ty.unqualified().qualified(ty.qualifiers()),
+            _ => value.ty.value().qualified(ty.qualifiers()),
+        }
     }
 
     /// One value for all of an object.
@@ -129,7 +129,7 @@ impl Checker<'_> {
                 }
                 continue;
             }
-            let mut part = match init {
+            let part = match init {
                 Initialiser::Braces { items, .. } => {
                     let part = self.part_at(ty, &path, span)?;
                     self.braces(part, items, false, span)?
@@ -141,61 +141,21 @@ impl Checker<'_> {
                     }
                     let part = self.descend(ty, &mut path, &value)?;
                     if self.layouts.size(part) == Some(0) && part.bare() != value.ty.bare() {
-                        self.warner.warn(
-                            Warning::VIOLATION,
-                            span,
-                            format!("there are too many values for `{part}`"),
-                        );
+                        self.warner
+                            .violation(span, format!("there are too many values for `{part}`"));
                         Draft::Open(BTreeMap::new())
                     } else {
                         self.whole(part, value)?
                     }
                 }
             };
-            if !matches!(&part, Draft::Open(parts) if parts.is_empty()) {
-                self.require_room(&path, &part, may_grow, span)?;
-            } else if is_flexible(self.part_at(ty, &path, span)?) {
-                self.advance(&mut path);
-                is_full = path.is_empty();
-                continue;
-            }
-            if ranges.is_empty() {
-                *draft.at(&path) = part;
-            } else {
-                self.share(&mut part);
-                draft.fill(&mut path, &ranges, &part);
+            if self.has_room(&path, &part, may_grow, span)? {
+                self.put(part, &mut draft, &mut path, &ranges, span)?;
             }
             self.advance(&mut path);
             is_full = path.is_empty();
         }
         Ok(draft)
-    }
-
-    /// Only the variable's own last member may be a flexible array that is given values.
-    fn require_room(
-        &mut self,
-        path: &Path,
-        part: &Draft,
-        may_grow: bool,
-        span: Span,
-    ) -> Checked<()> {
-        let members = path
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| self.layouts.get(step.0).is_some_and(|it| it.is_flexible));
-        let mut types = members
-            .filter_map(|(depth, &(ty, index))| Some((depth, self.layouts.part(ty, index)?.0)));
-        let Some((depth, array)) = types.find(|&(_, ty)| is_flexible(ty)) else { return Ok(()) };
-        let message =
-            "a flexible array can be initialised only as the last member of a static variable";
-        self.require(may_grow && depth == 0, span, message)?;
-        self.warner.extension(span, "in ISO C a flexible array member cannot be initialised");
-        let last = path.get(1).map_or_else(|| part.last_index(), |step| step.1);
-        let fits = self
-            .layouts
-            .part(array, last)
-            .is_some_and(|(_, spot)| spot.offset < MOST_FLEXIBLE_BYTES);
-        self.require(fits, span, "a flexible array member may be given at most 64 MiB")
     }
 
     /// Opens the braces that were left out before `value`, and returns the type that it is for.
@@ -215,7 +175,7 @@ impl Checker<'_> {
         }
     }
 
-    fn part_at(&mut self, root: Type, path: &Path, span: Span) -> Checked<Type> {
+    pub(super) fn part_at(&mut self, root: Type, path: &Path, span: Span) -> Checked<Type> {
         let Some(&(aggregate, index)) = path.last() else { return Ok(root) };
         let part = self.layouts.part(aggregate, index).map(|(ty, _)| ty);
         part.ok_or_else(|| self.fail(span, format!("`{aggregate}` has no element {index}")))
@@ -240,42 +200,6 @@ impl Checker<'_> {
             }
         }
     }
-
-    fn designated(&mut self, root: Type, designators: Vec<Designator>) -> Checked<(Path, Ranges)> {
-        let (mut path, mut ty) = (Vec::new(), root);
-        let (mut ranges, mut repeats) = (Ranges::new(), 1_u64);
-        for designator in designators {
-            let span = match designator {
-                Designator::Member { name, span } => {
-                    path.extend(self.path_to(ty, name, span)?);
-                    span
-                }
-                Designator::Index { index } => {
-                    let (span, (first, last)) = (index.span, self.bounds(index)?);
-                    let (first, last) =
-                        (self.position(ty, first, span)?, self.position(ty, last, span)?);
-                    self.require(first <= last, span, "this range is empty")?;
-                    repeats = repeats.saturating_mul((last - first).saturating_add(1));
-                    if repeats > MOST_REPEATS {
-                        return Err(self.fail(
-                            span,
-                            format!("a range may cover at most {MOST_REPEATS} elements"),
-                        ));
-                    }
-                    ranges.extend((first < last).then_some((path.len(), first..=last)));
-                    path.push((ty, last));
-                    span
-                }
-            };
-            ty = self.part_at(root, &path, span)?;
-        }
-        Ok((path, ranges))
-    }
-
-    fn position(&mut self, array: Type, index: i128, span: Span) -> Checked<u64> {
-        let position = u64::try_from(index).ok().filter(|_| array.element().is_some());
-        position.ok_or_else(|| self.fail(span, format!("`{array}` has no element {index}")))
-    }
 }
 
 fn is_string_for(array: Type, value: &Expr) -> bool {
@@ -292,10 +216,6 @@ pub fn zero(ty: Type, span: Span) -> Init {
         true => Init::Whole { value: Expr::int(0, Type::INT, span).converted(ty.bare()).into() },
         false => Init::Parts { parts: Vec::new() },
     }
-}
-
-fn is_flexible(ty: Type) -> bool {
-    matches!(ty.kind(), Kind::Array(_, None))
 }
 
 pub fn length_of(array: Type) -> Option<u64> {

@@ -42,7 +42,7 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         [b'"' | b'\'', ..] => quoted(bytes, 0),
         [b'L' | b'u' | b'U', b'"' | b'\'', ..] => quoted(bytes, 1),
         [b'u', b'8', b'"' | b'\'', ..] => quoted(bytes, 2),
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] | [b'\\', b'u' | b'U', ..] => {
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] | [b'\\', b'u' | b'U', ..] => {
             (Class::Word, word(text))
         }
         _ if text.starts_with(char::is_alphabetic) => (Class::Word, word(text)),

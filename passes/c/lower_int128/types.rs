@@ -25,9 +25,8 @@ impl Types {
             return known;
         }
         let unqualified = match ty.kind() {
-            _ if ty.is_int128() => self.record,
-            Kind::Pointer(target) => self.lower(target).pointer(),
-            Kind::Array(element, length) => self.lower(element).array(length),
+            _ if ty.is_int128() => ty.alignment().into_iter().fold(self.record, Type::aligned),
+            Kind::Pointer(_) | Kind::Array(..) => ty.with_inner(|inner| self.lower(inner)),
             Kind::Function(Signature { result, params, arity }) => Type::function(Signature {
                 result: self.lower(*result),
                 params: params.iter().map(|&param| self.lower(param)).collect(),

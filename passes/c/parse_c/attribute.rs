@@ -1,94 +1,20 @@
-//! Attributes in gcc's spelling and in C23's, `__asm__` labels and `_Alignas`.
+//! What each attribute asks for, and `__asm__` labels and `_Alignas`.
 
-use super::attribute_names::{Treatment, gnu_name, treatment};
+use super::attribute_names::{Treatment, treatment};
 use super::parser::Parser;
-use crate::framework::{Combinators, Name, Os, Parsed, Symbol};
+use crate::framework::{Name, Os, Parsed, Symbol};
 use crate::lang::c::surface::{Attribute, Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, TokenKind};
-use crate::lang::c::{Flag, Flags, Type, Warning};
+use crate::lang::c::{Flag, Flags, Type};
 use crate::symbol;
 
 impl Parser<'_> {
-    /// Reads any number of `__attribute__((...))` and `[[...]]`.
-    pub fn attributes(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
-        while self.at(Fixed::Attribute) || self.starts_standard_attributes(0) {
-            self.gnu_attributes(found)?;
-            self.standard_attributes(found)?;
-        }
-        Ok(())
-    }
-
-    pub fn gnu_attributes(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
-        while self.eat(Fixed::Attribute) {
-            let item = |parser: &mut Self| match parser.attribute_name() {
-                Some(name) => parser.named_attribute(name, found),
-                None => Ok(()),
-            };
-            self.parenthesised(|it| it.parenthesised(|it| it.separated(Fixed::Comma, item)))?;
-        }
-        Ok(())
-    }
-
-    pub fn starts_standard_attributes(&self, ahead: usize) -> bool {
-        self.is_ahead(ahead, Fixed::OpenBracket) && self.is_ahead(ahead + 1, Fixed::OpenBracket)
-    }
-
-    pub fn standard_attributes(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
-        let (open, close) = (Fixed::OpenBracket, Fixed::CloseBracket);
-        while self.starts_standard_attributes(0) {
-            self.warner.since_c23(self.span(), "before C23, there are no `[[attributes]]`");
-            let item = |parser: &mut Self| parser.standard_attribute(found);
-            let list = |parser: &mut Self| parser.separated(Fixed::Comma, item);
-            self.delimited(open, close, |parser| parser.delimited(open, close, list))?;
-        }
-        Ok(())
-    }
-
-    /// `name` or `vendor::name`, with any arguments.
-    fn standard_attribute(&mut self, found: &mut Vec<Attribute>) -> Parsed<()> {
-        let Some(first) = self.attribute_name() else { return Ok(()) };
-        if !self.eat(Fixed::Colon) {
-            return match gnu_name(first) {
-                Some(name) => self.named_attribute(name, found),
-                None => self.unknown_attribute(first),
-            };
-        }
-        self.expect(Fixed::Colon)?;
-        let name = self.attribute_name().ok_or_else(|| self.unexpected("a name"))?;
-        match first {
-            "gnu" => self.named_attribute(name, found),
-            _ => self.unknown_attribute(&format!("{first}::{name}")),
-        }
-    }
-
-    /// The name of an attribute may be a keyword, and may have underscores around it.
-    fn attribute_name(&mut self) -> Option<&'static str> {
-        let name = match self.peek(0)? {
-            TokenKind::Name { text } => text.as_str(),
-            TokenKind::Fixed { which } if which.text().ends_with(char::is_alphabetic) => {
-                which.text()
-            }
-            _ => return None,
-        };
-        self.advance();
-        Some(name.trim_matches('_'))
-    }
-
-    fn unknown_attribute(&mut self, name: &str) -> Parsed<()> {
-        let message = format!("the attribute `{name}` is unknown, and is ignored");
-        self.warner.warn(Warning::ATTRIBUTES, self.last_span(), message);
-        self.skip_arguments()
-    }
-
-    fn skip_arguments(&mut self) -> Parsed<()> {
-        match self.at(Fixed::OpenParen) {
-            true => self.skip_group(Fixed::OpenParen, Fixed::CloseParen),
-            false => Ok(()),
-        }
-    }
-
     /// Reads the arguments of the attribute `name`, and adds what it asks for.
-    fn named_attribute(&mut self, name: &'static str, found: &mut Vec<Attribute>) -> Parsed<()> {
+    pub fn named_attribute(
+        &mut self,
+        name: &'static str,
+        found: &mut Vec<Attribute>,
+    ) -> Parsed<()> {
         match name {
             "optimize" | "target" => found.extend(self.function_options()?),
             _ => found.extend(self.attribute(name)?),
@@ -111,21 +37,6 @@ impl Parser<'_> {
             Ok(flags) => flags.iter().map(|flag| Attribute::Flagged { flag }).collect(),
             Err(option) => vec![Attribute::Unsupported { name: Symbol::new(option) }],
         })
-    }
-
-    /// Reads attributes in a place where only advisory ones can be honoured.
-    pub fn advisory_attributes(&mut self) -> Parsed<()> {
-        let (start, mut found) = (self.span(), Vec::new());
-        self.attributes(&mut found)?;
-        // gcc lets this one stand among a function's stars, and it changes nothing there.
-        // A flag means nothing on what is neither a function nor a variable.
-        if found.iter().all(|it| {
-            matches!(it, Attribute::Imported | Attribute::Flagged { .. } | Attribute::Format { .. })
-                || matches!(it, Attribute::Linked { .. })
-        }) {
-            return Ok(());
-        }
-        Err(self.refuse(self.since(start), "this attribute is not supported here"))
     }
 
     fn attribute(&mut self, name: &'static str) -> Parsed<Option<Attribute>> {

@@ -74,12 +74,15 @@ struct wrapped { int tag; struct list list; };
 static const struct point origin = (struct point){y: 2, x: 1};
 static struct point copy = origin, corners[] = {[0 ... 1] = {4, 5}, [1].y = 6, [3] {7}};
 static int squares[] = (int[]){1, 4, 9}, one = (int){1}, letter = "abc"[1], chosen = 0 ?: 8;
+static int padded[] = (int[4]){1};
 static char word[] = ("word");
 
 typedef __attribute__((aligned(1))) unsigned loose;
 typedef short roomy[3] __attribute__((aligned(32)));
 struct aligned { char c; loose l; roomy r; char d; char *__attribute__((aligned(2))) p; };
 static roomy roomy_one;
+typedef __int128 loose_wide __attribute__((aligned(4)));
+static struct { char c; loose_wide n; char after; } wide = {1, 2, 3};
 
 static void nothing(void) { return (void)next(); }
 __attribute__((optimize("O3", "wrapv"), target("sse2"))) static int wraps(int n) { return n + 1 > n; }
@@ -121,6 +124,10 @@ int main(void) {
     unsigned char packet[] = {0, 1, 2, 0, 0};
     printf("%u %zu %zu ", *(loose *)(packet + 1), _Alignof(loose), _Alignof(roomy));
     printf("%zu %zu %zu %d\n", offsetof(struct aligned, l), offsetof(struct aligned, p), sizeof(struct aligned), (int)((size_t)roomy_one % 32));
+    int $rows = 2, matrix[$rows][$rows];
+    __auto_type row = matrix;
+    row[1][1] = 6;
+    printf("%zu %d %d %td\n", sizeof padded, matrix[1][1], (int)wide.n++, &wide.after - &wide.c);
     calls ? nothing() : 0;
 end: __attribute__((unused));
     printf("%d %d %s\n", function(), wraps(0x7fffffff), __FUNCTION__);
