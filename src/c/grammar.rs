@@ -285,6 +285,7 @@ sic_core::languages! {
     ///   types that it needs. A null pointer constant beside a pointer is converted already.
     /// - A pointer is on the left of the integer that is added to it.
     /// - An arm's value is an `Int` or an `Int128` of the promoted type of what is dispatched on.
+    /// - A function that has a `ComputedGoto` has some `addressed_labels`, and defines them.
     /// - An initialiser's parts are in order, and within their object.
     pub mod typed extends jumping {
         -Specifiers; -Storage; -Base; -Enumerator; -Attribute; -Declarator; -Step; -TypeName;

@@ -48,7 +48,10 @@ impl Checker<'_> {
                 self.arms(arms, ty)?;
                 self.block(body)
             }
-            StmtKind::ComputedGoto { address } => self.operand(address, Type::VOID.pointer()),
+            StmtKind::ComputedGoto { address } => {
+                require!(!function.addressed_labels.is_empty(), "a computed `goto` has no label");
+                self.operand(address, Type::VOID.pointer())
+            }
             StmtKind::Scope { body, .. } => self.block(body),
             StmtKind::Assembly { operands, .. } => {
                 operands.iter().try_for_each(|operand| self.expr(&operand.value))
