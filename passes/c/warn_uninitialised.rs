@@ -55,6 +55,7 @@ fn early_reads(function: &Function, evaluator: Evaluator) -> Vec<(Ident, Span)> 
         first_jumps: FxHashMap::default(),
         passed_labels: FxHashSet::default(),
         is_tangled: false,
+        follows_jump: false,
     };
     reads.visit_block(&function.body);
     let Reads { mut early, unset, is_tangled, .. } = reads;
@@ -80,13 +81,15 @@ struct Reads<'a> {
     passed_labels: FxHashSet<Ident>,
     /// Whether a jump leads backwards or into a loop, so that the order of the text says nothing.
     is_tangled: bool,
+    /// Whether control has just left by a `goto` or a `return`, so that it cannot come here.
+    follows_jump: bool,
 }
 
 impl Reads<'_> {
     /// Goes through an expression whose value is needed.
     fn read(&mut self, expr: &Expr) {
         let ExprKind::Var { name } = expr.kind else { return self.visit_expr(expr) };
-        if self.unset.contains(&name) {
+        if self.unset.contains(&name) && !self.follows_jump {
             let is_certain = self.outer_loop.is_none() || self.is_first_iteration;
             if is_certain { &mut self.early } else { &mut self.doubtful }.push((name, expr.span));
         }
@@ -103,7 +106,9 @@ impl Reads<'_> {
     /// Goes through a branch. If it is never taken, its reads do not count.
     fn branch(&mut self, is_taken: bool, visit: impl FnOnce(&mut Self)) {
         let (early, doubtful) = (self.early.len(), self.doubtful.len());
+        let was_after_jump = self.follows_jump;
         visit(self);
+        self.follows_jump = was_after_jump;
         if !is_taken {
             self.early.truncate(early);
             self.doubtful.truncate(doubtful);
@@ -138,10 +143,8 @@ impl Reads<'_> {
         self.is_tangled |= self.passed_labels.contains(&label);
         self.is_first_iteration = false;
     }
-}
 
-impl Visit<'_> for Reads<'_> {
-    fn visit_stmt(&mut self, stmt: &Stmt) {
+    fn statement(&mut self, stmt: &Stmt) {
         match &stmt.kind {
             // `int n = n;` is an old way to silence this very warning.
             StmtKind::Initialise { name, init } => {
@@ -183,6 +186,19 @@ impl Visit<'_> for Reads<'_> {
                 supported::walk_stmt(self, stmt);
             }
         }
+    }
+}
+
+impl Visit<'_> for Reads<'_> {
+    fn visit_stmt(&mut self, stmt: &Stmt) {
+        let was_after_jump = self.follows_jump;
+        self.statement(stmt);
+        self.follows_jump = match stmt.kind {
+            StmtKind::Goto { .. } | StmtKind::Return { .. } => true,
+            StmtKind::Label { .. } => false,
+            StmtKind::Scope { .. } => self.follows_jump,
+            _ => was_after_jump,
+        };
     }
 
     fn visit_expr(&mut self, expr: &Expr) {

@@ -194,6 +194,7 @@ fn an_uninitialised_variable() {
         void carried(void) { int last; for (int i = 0; i < 9; i++) { if (i) put(last); last = i; } }
         void jumps(int c) { int n; goto set; use: put(n); return; set: n = c; goto use; }
         void enters(int c) { int n; goto set; while (c--) { put(n); set: n = c; } }
+        int dead(void) { int n; goto end; put(n); end: return 0; }
         int harmless(void) { int a, b = b, c; (void)a; if (0) put(c); return b + sizeof c; }"#,
     );
     assert_snapshot!(first(&messages));

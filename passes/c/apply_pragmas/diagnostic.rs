@@ -52,15 +52,14 @@ enum State {
     System,
 }
 
-/// Such a token has the position of the macro's name.
+/// Such a token has the position of the macro's name, or of another token of its call.
 fn is_from_macro(token: &Token, sources: &Sources) -> bool {
     let Some((file, offset)) = sources.find(token.span.start) else { return false };
     let written = &file.text[offset..];
-    written.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && match token.kind {
-            TokenKind::Fixed { which } => !written.starts_with(which.text()),
-            _ => !written.starts_with(&token.kind.to_string()),
-        }
+    match token.kind {
+        TokenKind::Fixed { which } => !written.starts_with(which.text()),
+        _ => !written.starts_with(&token.kind.to_string()),
+    }
 }
 
 /// What the `#pragma GCC diagnostic`s so far have said.
