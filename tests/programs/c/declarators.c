@@ -13,7 +13,7 @@ static int apply(int f(T), int (T)) ;
 static int apply(int f(T), int g(T)) { return (**f)(g(1)); }
 
 int later();
-double old(a, b, c) char a; float b; { return a + b + c; }
+double old(a, b, c) char a; float b; int c; { return a + b + c; }
 
 int tentative, tentative;
 extern int sized[];
