@@ -25,7 +25,7 @@ use weak::Weak;
 
 use crate::framework::{Context, Diagnostic, Error, Span};
 use crate::lang::c::tokens::{Fixed, PlainTokens, Pragmas, Token, TokenKind, Tokens};
-use crate::lang::c::{Flag, Flags, Visibility};
+use crate::lang::c::{CSettings, Flag, Flags, Visibility};
 
 /// The words that each refused pragma starts with.
 const REFUSED: [&[&str]; 13] = [
@@ -47,11 +47,12 @@ const REFUSED: [&[&str]; 13] = [
 #[sic::pass]
 pub fn apply_pragmas(program: Tokens, cx: &mut Context) -> Result<PlainTokens, Error> {
     diagnostic::record_regions(&program.tokens, cx)?;
-    if !program.has_pragma() {
+    let fenv_access = cx.settings.get::<CSettings>().fenv_access;
+    if !program.has_pragma() && !fenv_access {
         return Ok(PlainTokens(program));
     }
     let mut tokens = Vec::with_capacity(program.tokens.len());
-    let mut state = State::default();
+    let mut state = State { fenv_access, ..State::default() };
     for token in program.tokens {
         if let TokenKind::Pragma { text } = token.kind {
             if let Err(message) = state.apply(text.as_str(), token.span) {

@@ -16,7 +16,7 @@ use scan::{Class, scan};
 
 use crate::framework::{Context, Diagnostic, Error, Span, Symbol};
 use crate::lang::c::tokens::{Fixed, Pragmas, Token, TokenKind, Tokens};
-use crate::lang::c::{Expanded, MAX_NAME_LENGTH, Warner, literal};
+use crate::lang::c::{Expanded, Integer, MAX_NAME_LENGTH, Warner, literal};
 
 /// After this many mistakes, the file is surely not C.
 const MOST_MISTAKES: usize = 100;
@@ -80,9 +80,8 @@ fn token(class: Class, text: &str) -> Result<TokenKind, String> {
         Class::Number => {
             literal::number(text, literal::WIDEST).map(|_| TokenKind::Number { text: symbol() })
         }
-        Class::Char => {
-            literal::character(text, literal::WIDEST).map(|_| TokenKind::Char { text: symbol() })
-        }
+        Class::Char => literal::character(text, literal::WIDEST, Integer::Char)
+            .map(|_| TokenKind::Char { text: symbol() }),
         Class::Str => {
             literal::string(&[text], literal::WIDEST).map(|_| TokenKind::Str { text: symbol() })
         }

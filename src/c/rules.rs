@@ -37,6 +37,11 @@ impl Type {
         self.element().map_or(self, Type::innermost_element)
     }
 
+    /// Whether it is `char` with neither `signed` nor `unsigned`, whichever that stands for.
+    pub fn is_plain_char(self) -> bool {
+        matches!(self.as_integer(), Some(Integer::Char | Integer::PlainUChar))
+    }
+
     pub fn is_void(self) -> bool {
         matches!(self.kind(), Kind::Void)
     }

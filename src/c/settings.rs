@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::Integer;
+
 /// How to preprocess and compile C.
 #[sic::settings]
 #[derive(Clone, Debug)]
@@ -24,6 +26,10 @@ pub struct CSettings {
     pub permissive: bool,
     /// `-fgnu89-inline`: `inline` means what it did to gcc before C99.
     pub gnu_inline: bool,
+    /// `-funsigned-char`: plain `char` is unsigned.
+    pub unsigned_char: bool,
+    /// `-frounding-math` or `-fsignaling-nans`: the program may use the floating-point environment.
+    pub fenv_access: bool,
     /// `-fwrapv`: signed arithmetic wraps around when it overflows.
     pub wraps: bool,
     /// `-fno-strict-aliasing`: an object may be accessed through an lvalue of any type.
@@ -31,6 +37,11 @@ pub struct CSettings {
 }
 
 impl CSettings {
+    /// The type that `char` stands for.
+    pub fn plain_char(&self) -> Integer {
+        if self.unsigned_char { Integer::PlainUChar } else { Integer::Char }
+    }
+
     /// Whether `inline` has gcc's old meaning, by the standard or because that is asked for.
     pub fn has_gnu_inline(&self) -> bool {
         self.gnu_inline || matches!(self.standard.as_deref(), Some("89" | "90"))

@@ -190,7 +190,7 @@ impl TokenKind {
             TokenKind::Name { text } => return verify_name(text.as_str()),
             TokenKind::Number { text } => literal::number(text.as_str(), literal::WIDEST).map(drop),
             TokenKind::Char { text } => {
-                literal::character(text.as_str(), literal::WIDEST).map(drop)
+                literal::character(text.as_str(), literal::WIDEST, crate::Integer::Char).map(drop)
             }
             TokenKind::Str { text } => literal::string(&[text.as_str()], literal::WIDEST).map(drop),
             TokenKind::Fixed { .. } | TokenKind::Pragma { .. } => Ok(()),

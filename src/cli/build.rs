@@ -141,7 +141,11 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     let (mut build, mut inputs) = args.compile.prepare(registry, files)?;
     inputs.extend(args.files().iter().map(PathBuf::as_path));
     let stop = args.stops.name();
-    build.cx.settings.needs_main &= !args.assembly && !args.object && stop.is_none();
+    // A makefile may ask for a precompiled header. Any file will do, as `cpp` reads the header itself.
+    let is_header = |file: &PathBuf| args.compile.files.kind(registry, file) == Kind::Header;
+    let is_precompiled = !files.is_empty() && files.iter().all(is_header);
+    let object = args.object || is_precompiled;
+    build.cx.settings.needs_main &= !args.assembly && !object && stop.is_none();
     stop.map_or(Ok(()), |name| build.plan.stop_at(name))?;
     if stop.is_some() || args.stop_after.is_some() {
         args.compile.run(registry, build, &mut inputs, args.stop_after.as_ref())?;
@@ -150,7 +154,7 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
 
     let end = build.plan.output();
     let has_own_file = registry.language(end).is_ok_and(|language| language.extension.is_some());
-    let goal = match (args.assembly, args.object) {
+    let goal = match (args.assembly, object) {
         (true, _) => Nasm::NAME,
         (_, true) => Object::NAME,
         // A pipeline may end in a format of its own, which no pass makes an executable of.
@@ -166,6 +170,7 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     let extension = build.cx.settings.target.extension(extension);
     let Names { path, copy } = match args.output.clone() {
         Some(path) => Names { path, copy: None },
+        None if is_precompiled => Names { path: files[0].with_extension("h.gch"), copy: None },
         None => Names::usual(registry, files.first().map(PathBuf::as_path), extension)?,
     };
     inputs.protect(&path)?;

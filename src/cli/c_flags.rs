@@ -82,6 +82,11 @@ impl Args {
         c.wraps |= matches!(overflow, Some("wrapv" | "no-strict-overflow"));
         c.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
         c.gnu_inline |= self.has("gnu89-inline", "no-gnu89-inline");
+        let sign =
+            self.last(&["unsigned-char", "no-signed-char", "signed-char", "no-unsigned-char"]);
+        c.unsigned_char |= matches!(sign, Some("unsigned-char" | "no-signed-char"));
+        c.fenv_access |= self.has("rounding-math", "no-rounding-math")
+            || self.has("signaling-nans", "no-signaling-nans");
         settings.set(&c)?;
 
         let mut symbols: SymbolSettings = settings.get();

@@ -17,6 +17,8 @@ pub enum Kind {
     Program,
     /// C under another name than `.c`.
     C,
+    /// A C header. Compiling it only checks it, and it is passed over in a link.
+    Header,
     /// Assembly for the GNU assembler.
     Assembly,
     /// The same, with directives for the C preprocessor.
@@ -30,7 +32,7 @@ pub enum Kind {
 /// The values of `-x`. With `none`, a file's name decides again.
 const LANGUAGES: [(&str, Option<Kind>); 6] = [
     ("c", Some(Kind::C)),
-    ("c-header", Some(Kind::C)),
+    ("c-header", Some(Kind::Header)),
     ("cpp-output", Some(Kind::C)),
     ("assembler", Some(Kind::Assembly)),
     ("assembler-with-cpp", Some(Kind::AssemblyWithMacros)),
@@ -43,7 +45,8 @@ impl Kind {
         !matches!(self, Kind::Object | Kind::Archive | Kind::ForLinker)
     }
 
-    fn of(registry: &Registry, path: &Path) -> Kind {
+    /// What is of no known kind goes to the linker, as in gcc, unless it `is_alone`.
+    fn of(registry: &Registry, path: &Path, is_alone: bool) -> Kind {
         let has_language = registry.language_of_file(path).is_ok()
             || registry.language_of_text_file(path).is_some()
             || DumpFormat::of_file(path).is_some();
@@ -51,30 +54,48 @@ impl Kind {
             b"o" | b"obj" => Kind::Object,
             _ if has_language => Kind::Program,
             b"i" => Kind::C,
+            b"h" => Kind::Header,
             b"s" => Kind::Assembly,
             b"S" | b"sx" => Kind::AssemblyWithMacros,
-            extension => match start_of(path)[..] {
-                // A thin archive holds only the names of its members.
-                [b'!', b'<', b't', b'h', b'i', b'n', ..] => Kind::ForLinker,
-                _ if is_archive(path) => Kind::Archive,
-                // The last byte here is the low one of `e_type`, and 1 is `ET_REL`.
-                [0x7f, b'E', b'L', b'F', .., 1] => Kind::Object,
-                [0x7f, b'E', b'L', b'F', ..] | [b'!', b'<', b'a', b'r', b'c', b'h', ..] => {
-                    Kind::ForLinker
-                }
-                _ if matches!(extension, b"so" | b"ld" | b"lds" | b"dll") => Kind::ForLinker,
-                _ => Kind::Program,
-            },
+            extension => Kind::of_contents(path, extension, is_alone),
+        }
+    }
+
+    fn of_contents(path: &Path, extension: &[u8], is_alone: bool) -> Kind {
+        let Some(start) = start_of(path) else {
+            return if is_archive(path) { Kind::Archive } else { Kind::Program };
+        };
+        let starts_with = |texts: &[&str]| texts.iter().any(|it| start.starts_with(it.as_bytes()));
+        let has_language = || {
+            let text = String::from_utf8_lossy(&start);
+            let is_dump = text.starts_with("== after ") || text.contains("language:");
+            is_dump || OTHER_SOURCES.split(' ').any(|it| it.as_bytes() == extension)
+        };
+        // A thin archive holds only the names of its members, and glibc's `libm.a` is a script.
+        if is_archive(path) && !starts_with(&["!<thin>", "/*", "GROUP", "INPUT"]) {
+            Kind::Archive
+        } else if starts_with(&["\x7fELF"]) {
+            let e_type = start.get(16).copied().map(u16::from);
+            if e_type == Some(ET_REL) { Kind::Object } else { Kind::ForLinker }
+        } else if !starts_with(&["!<"]) && (is_alone || has_language()) {
+            Kind::Program
+        } else {
+            Kind::ForLinker
         }
     }
 }
 
+/// The type of an ELF file that is relocatable.
+const ET_REL: u16 = 1;
+
+/// The extensions of languages that gcc compiles and sic does not. They mean nothing to a linker.
+const OTHER_SOURCES: &str = "cc cpp cxx c++ hpp m mm f f90";
+
 /// Enough of a file to tell its format by. A pipe is left unread.
-fn start_of(path: &Path) -> Vec<u8> {
+fn start_of(path: &Path) -> Option<Vec<u8>> {
     let mut start = Vec::new();
-    let read = path.is_file()
-        && File::open(path).and_then(|it| it.take(17).read_to_end(&mut start)).is_ok();
-    if read { start } else { Vec::new() }
+    let file = path.is_file().then(|| File::open(path).ok())??;
+    file.take(80).read_to_end(&mut start).ok().map(|_| start)
 }
 
 /// The files, and the options whose place among them matters. Derived options would lose it.
@@ -91,7 +112,7 @@ impl Args {
     /// What a file of the command line is.
     pub fn kind(&self, registry: &Registry, path: &Path) -> Kind {
         let stated = self.stated.iter().find(|(file, _)| file == path);
-        stated.map_or_else(|| Kind::of(registry, path), |&(_, kind)| kind)
+        stated.map_or_else(|| Kind::of(registry, path, self.line.len() == 1), |&(_, kind)| kind)
     }
 
     /// The words of the options for the linker.

@@ -73,11 +73,13 @@ fn files_of_each_kind_make_one_program() {
     folder.write("b.S", "#define NAME b\n.globl NAME\nNAME: movl $TWO, %eax\nret\n");
     folder.write("c.c", "int c(void) { return 4; }");
     folder.write("d.c", "int d(void) { return 8; }");
+    folder.write("e.h", "int e(void);");
+    folder.write("script", "INPUT(c.lo)");
     folder.write("the options", "-DTWO=2 '-Wa,--defsym,ONE=1' @more");
     folder.write("more", "-o \"a b\"");
     let line =
         "sic -O0 -c c.c -o c.lo && sic -O0 -S d.c -o d.s && echo 'int e(void) { return 16; }' |
-        sic -O0 '@the options' a.s b.S c.lo d.s -x c main - && './a b'";
+        sic -O0 '@the options' a.s b.S script d.s e.h -x c main - && './a b'";
     assert_eq!(shell(&folder, line), ran(31, "", ""));
 }
 
@@ -154,4 +156,33 @@ fn in_the_place_of_cc_an_output_also_has_the_name_that_cc_gives_it() {
     shell(&folder, "export CC=sic; sic -O0 -c src/b.c && sic src/b.o").ok();
     assert_eq!(folder.list(""), ["a.out", "b.o", "src"]);
     assert_eq!(folder.list("src"), ["b", "b.c", "b.o"]);
+}
+
+#[test]
+fn plain_char_may_be_unsigned_and_is_still_a_type_of_its_own() {
+    let source = r#"#include <limits.h>
+        int printf(const char *, ...);
+        #define KIND(x) _Generic(x, char: 1, signed char: 2, unsigned char: 3)
+        struct { char bits : 2; } field = {3};
+        char fixed = 200, text[] = "\xff";
+        int main(void) {
+            const char *name = __func__;
+            char c = 127;
+            c += 2;
+            printf("%d %d %d %d %d %d %d ", c, fixed, *text, "\x80"[0], '\xfe', field.bits, CHAR_MIN);
+            printf("%d%d%d %s", KIND(c), KIND(*"a"), KIND((unsigned char)c), name);
+        }"#;
+    let folder = Folder::with("a.c", source);
+    let unsigned = folder.sic_line("run a.c -O0 --check -Wall -Werror -funsigned-char");
+    assert_eq!(unsigned, ran(0, "129 200 255 128 254 3 0 113 main", ""));
+    let signed = folder.sic_line("run a.c -O0 -w -funsigned-char -fsigned-char");
+    assert_eq!(signed.ok(), "-127 -56 -1 -128 -2 -1 -128 113 main");
+}
+
+#[test]
+fn rounding_math_heeds_the_rounding_mode() {
+    let source = "#include <fenv.h>
+        int main(void) { double one = 1, tiny = 1e-30; fesetround(FE_UPWARD); return one + tiny > 1; }";
+    let folder = Folder::with("a.c", source);
+    assert_eq!(folder.sic_line("run a.c -lm -frounding-math").status, Some(1));
 }

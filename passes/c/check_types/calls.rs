@@ -71,7 +71,7 @@ impl Checker<'_> {
             let span = list.span;
             let list = self.address_of(list, span)?;
             let ty = list.ty.target().expect("it is an address");
-            return match ty == Type::CHAR.pointer() {
+            return match ty.target().is_some_and(Type::is_plain_char) {
                 true => Ok(list.into()),
                 false => Err(self.wanted("a `va_list`", &Expr { ty, ..list })),
             };

@@ -45,7 +45,7 @@ impl Checker<'_> {
         let Format { is_scanf, position, values } = self.format_of(name)?;
         let format = args.get(position.checked_sub(1)? as usize)?;
         let ExprKind::Str { value: text } = &format.kind else { return None };
-        format.ty.element().filter(|unit| unit.bare() == Type::CHAR)?;
+        format.ty.element().filter(|unit| unit.is_plain_char())?;
         let mut values = args.get(values.checked_sub(1)? as usize..)?.iter();
         let text = text.to_vec();
         let text = String::from_utf8_lossy(text.split(|&byte| byte == 0).next()?);
@@ -100,7 +100,7 @@ impl Checker<'_> {
 /// The usual conversion for a value of this type.
 fn conversion_for(ty: Type, is_scanf: bool) -> Option<String> {
     let (length, letter) = match ty.kind() {
-        Kind::Integer(Integer::Char) => ("", 'c'),
+        _ if ty.is_plain_char() => ("", 'c'),
         Kind::Integer(which) => {
             let length = match which.unsigned() {
                 Integer::UChar => "hh",
@@ -115,7 +115,7 @@ fn conversion_for(ty: Type, is_scanf: bool) -> Option<String> {
         Kind::Floating(_) if ty.bare() == Type::LONG_DOUBLE => ("L", 'f'),
         Kind::Floating(_) if is_scanf && ty.bare() == Type::DOUBLE => ("l", 'f'),
         Kind::Floating(_) => ("", 'f'),
-        Kind::Pointer(target) if !is_scanf && target.bare() == Type::CHAR => ("", 's'),
+        Kind::Pointer(target) if !is_scanf && target.is_plain_char() => ("", 's'),
         Kind::Pointer(_) if !is_scanf => ("", 'p'),
         _ => return None,
     };

@@ -206,7 +206,7 @@ fn is_string_for(array: Type, value: &Expr) -> bool {
     let (Some(element), Some(unit)) = (array.element(), value.ty.element()) else { return false };
     let is_character = element.as_integer().is_some_and(|which| which.width() == 8);
     let suits = rules::are_compatible(element.bare(), unit.bare())
-        || (is_character && unit.bare() == Type::CHAR);
+        || (is_character && unit.is_plain_char());
     suits && matches!(value.kind, ExprKind::Str { .. })
 }
 

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use crate::framework::{Combinators, Context, Cursor, Parsed, Scopes, Symbol, Target};
 use crate::lang::c::surface::{Expr, ExprKind};
 use crate::lang::c::tokens::{Fixed, Token, TokenKind};
-use crate::lang::c::{CSettings, Flags, Ident, Warner};
+use crate::lang::c::{CSettings, Flags, Ident, Integer, Warner};
 
 pub struct Parser<'a> {
     cursor: Cursor<'a, Token>,
@@ -15,6 +15,8 @@ pub struct Parser<'a> {
     pub function: Option<Symbol>,
     /// The target, on which the types of `long` and of literals depend.
     pub target: Target,
+    /// What `char` stands for.
+    pub plain_char: Integer,
     /// Whether `inline` has the meaning that gcc gave it before C99 had one.
     pub has_gnu_inline: bool,
     pub is_c23: bool,
@@ -53,6 +55,7 @@ impl<'a> Parser<'a> {
             local_label_count: 0,
             warner: Warner::new(cx),
             target: cx.settings.target,
+            plain_char: cx.settings.get::<CSettings>().plain_char(),
             has_gnu_inline: cx.settings.get::<CSettings>().has_gnu_inline(),
         }
     }

@@ -83,10 +83,13 @@ impl Parser<'_> {
             Some(TokenKind::Char { text }) => {
                 let constant =
                     |(value, which)| ExprKind::Integer { value, of: Type::integer(which) };
-                self.single(literal::character(text.as_str(), self.target).map(constant))?
+                self.single(
+                    literal::character(text.as_str(), self.target, self.plain_char).map(constant),
+                )?
             }
             Some(TokenKind::Str { .. }) => {
                 let (bytes, unit) = self.strings()?;
+                let unit = if unit == Integer::Char { self.plain_char } else { unit };
                 ExprKind::Text { value: Bytes::new(&bytes), of: Type::integer(unit) }
             }
             Some(TokenKind::Fixed { which: Fixed::OpenParen }) => self.parenthesised(|parser| {
@@ -102,7 +105,7 @@ impl Parser<'_> {
                 let text = name.map(|name| Bytes::new(format!("{name}\0").as_bytes()));
                 self.single(text.map(|value| ExprKind::Text {
                     value,
-                    of: Type::CHAR.qualified(Qualifiers::CONST),
+                    of: Type::integer(self.plain_char).qualified(Qualifiers::CONST),
                 }))?
             }
             Some(TokenKind::Fixed {

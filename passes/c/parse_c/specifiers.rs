@@ -111,9 +111,8 @@ impl Parser<'_> {
         }
         let base = match (bases.pop(), keywords.is_empty()) {
             (None, true) => Some(self.implicit_int(position)?),
-            (None, false) => {
-                keyword_type(&keywords, Integer::long(self.target)).map(|ty| Base::Keywords { ty })
-            }
+            (None, false) => keyword_type(&keywords, self.plain_char, Integer::long(self.target))
+                .map(|ty| Base::Keywords { ty }),
             // With `_GNU_SOURCE`, <complex.h> has `_Complex _Float32` and the like.
             (Some(_), _) if keywords == [Fixed::Complex] => {
                 Some(Base::Keywords { ty: unsupported("_Complex") })
@@ -258,7 +257,7 @@ pub fn extended_type(name: Symbol) -> Option<Type> {
 }
 
 /// The type that these keywords name, in whatever order.
-fn keyword_type(keywords: &[Fixed], long: Integer) -> Option<Type> {
+fn keyword_type(keywords: &[Fixed], plain_char: Integer, long: Integer) -> Option<Type> {
     use Fixed::*;
     let count = |keyword| keywords.iter().filter(|&&each| each == keyword).count();
     let (signs, longs, ints) = (count(Signed) + count(Unsigned), count(Long), count(Int));
@@ -274,7 +273,7 @@ fn keyword_type(keywords: &[Fixed], long: Integer) -> Option<Type> {
         (Some(Float), 0, 0, 0) => Type::FLOAT,
         (Some(Double), 0, 0, 0) => Type::DOUBLE,
         (Some(Double), 0, 1, 0) => Type::LONG_DOUBLE,
-        (Some(Char), 0, 0, 0) => Type::CHAR,
+        (Some(Char), 0, 0, 0) => Type::integer(plain_char),
         (Some(Char), 1, 0, 0) => pick(Integer::SChar, Integer::UChar),
         (Some(Int128), ..=1, 0, 0) => pick(Integer::Int128, Integer::UInt128),
         (Some(Short), ..=1, 0, ..=1) => pick(Integer::Short, Integer::UShort),

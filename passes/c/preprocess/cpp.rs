@@ -113,6 +113,7 @@ fn configure<'a>(command: &mut Command, file: &'a MainFile, settings: &Settings)
     let year = c.standard.as_deref().unwrap_or("17").replace("23", "2x");
     command.arg(format!("-std={dialect}{year}")).arg("-xc");
     command.args(c.gnu_inline.then_some("-fgnu89-inline"));
+    command.args(["-funsigned-char", "-D__CHAR_UNSIGNED__"].iter().filter(|_| c.unsigned_char));
     command.args(settings.is_verbose.then_some("-v"));
     command
         .args(predefined::options(settings.target))

@@ -13,7 +13,7 @@ use crate::framework::{Diagnostic, Span, Symbol, Target};
 use crate::lang::c::surface::{
     Base, Declarator, Expr, ExprKind, Program, Specifiers, Step, StmtKind, TypeName,
 };
-use crate::lang::c::{Arity, Integer, Qualifiers, Type, Warning};
+use crate::lang::c::{Arity, CSettings, Integer, Qualifiers, Type, Warning};
 
 /// Library functions that `int f()` does not describe, after the types of their results and
 /// parameters. See [`type_name`] for the letters. A final `.` stands for `...`.
@@ -94,7 +94,9 @@ impl Resolver<'_> {
             _ => ("i", Arity::Unknown),
         };
         let target = self.cx.settings.target;
-        let mut types = letters.trim_end_matches('.').chars().map(|it| type_name(it, target, span));
+        let plain_char = self.cx.settings.get::<CSettings>().plain_char();
+        let mut types =
+            letters.trim_end_matches('.').chars().map(|it| type_name(it, target, plain_char, span));
         let TypeName { specifiers, mut declarator } = types.next().expect("there is a result");
         declarator.name = Some(name);
         declarator.steps.insert(0, Step::Function { params: types.collect(), arity });
@@ -104,11 +106,11 @@ impl Resolver<'_> {
 }
 
 /// `p` is a `void *` and `s` a `char *`. Their capitals point to what is `const`.
-fn type_name(letter: char, target: Target, span: Span) -> TypeName {
+fn type_name(letter: char, target: Target, plain_char: Integer, span: Span) -> TypeName {
     let (ty, is_pointer) = match letter.to_ascii_lowercase() {
         'v' => (Type::VOID, false),
         'p' => (Type::VOID, true),
-        's' => (Type::CHAR, true),
+        's' => (Type::integer(plain_char), true),
         'd' => (Type::DOUBLE, false),
         'l' => (Type::integer(Integer::long(target)), false),
         'z' => (Type::integer(Integer::distance(target).unsigned()), false),

@@ -32,15 +32,17 @@ pub fn remarks(text: &str, target: Target) -> Remarks {
 }
 
 /// The value and type of a character constant. Of too many characters, the last ones count.
-pub fn character(text: &str, target: Target) -> Result<(i64, Integer), String> {
+pub fn character(
+    text: &str,
+    target: Target,
+    plain_char: Integer,
+) -> Result<(i64, Integer), String> {
     let (prefix, body) = unquote(text, '\'')?;
     let unit = if prefix == "u8" { Some(Integer::UChar) } else { unit_type(prefix, target) };
     let unit = unit.ok_or_else(|| format!("a character constant cannot start with `{prefix}`"))?;
     match (&units(body, unit, &mut Vec::new())?[..], unit) {
         ([], _) => Err("a character constant cannot be empty".to_owned()),
-        (&[only], _) => {
-            Ok((unit.wrap(only.into()), if prefix.is_empty() { Integer::Int } else { unit }))
-        }
+        (&[only], Integer::Char) => Ok((plain_char.wrap(only.into()), Integer::Int)),
         (bytes, Integer::Char) => {
             let value = bytes.iter().fold(0, |value, &byte| value << 8 | i64::from(byte));
             Ok((Integer::Int.wrap(value), Integer::Int))

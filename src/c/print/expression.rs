@@ -71,7 +71,7 @@ impl Writer {
 
     fn string(&mut self, value: Bytes, element: Type) -> &mut Self {
         let bytes = value.to_vec();
-        match bytes.strip_suffix(&[0]).filter(|_| element.bare() == Type::CHAR) {
+        match bytes.strip_suffix(&[0]).filter(|_| element.is_plain_char()) {
             Some(text) => self.put(Bytes::new(text)),
             None => self.cast(element.array(None)).put(value),
         }

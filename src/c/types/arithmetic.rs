@@ -2,13 +2,16 @@
 
 use sic_core::framework::{Os, Target};
 
-/// An integer type. Plain `char` is signed.
+/// An integer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Integer {
     Bool,
+    /// Plain `char`, which is signed.
     Char,
     SChar,
     UChar,
+    /// Plain `char` under `-funsigned-char`. It is still another type than `unsigned char`.
+    PlainUChar,
     Short,
     UShort,
     Int,
@@ -32,18 +35,18 @@ pub enum Integer {
 }
 
 use Integer::{
-    BitField, Bool, Char, Int, Int128, Long, Long32, LongLong, SChar, Short, UChar, UInt, UInt128,
-    ULong, ULong32, ULongLong, UShort,
+    BitField, Bool, Char, Int, Int128, Long, Long32, LongLong, PlainUChar, SChar, Short, UChar,
+    UInt, UInt128, ULong, ULong32, ULongLong, UShort,
 };
 
 impl Integer {
-    pub(super) const COUNT: usize = 16 + 2 * 31;
+    pub(super) const COUNT: usize = 17 + 2 * 31;
 
     /// In the order of their ranks, each signed type before its unsigned one.
     pub const ALL: [Integer; Integer::COUNT] = {
         let named = [
-            Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long32, ULong32, Long, ULong,
-            LongLong, ULongLong, Int128, UInt128,
+            Bool, Char, SChar, UChar, PlainUChar, Short, UShort, Int, UInt, Long32, ULong32, Long,
+            ULong, LongLong, ULongLong, Int128, UInt128,
         ];
         let (mut all, mut index) = ([Bool; Integer::COUNT], 0);
         while index < all.len() {
@@ -64,13 +67,14 @@ impl Integer {
             Char => 1,
             SChar => 2,
             UChar => 3,
-            Short => 4,
-            UShort => 5,
-            Int => 6,
-            UInt => 7,
-            Long32 => 8,
-            ULong32 => 9,
-            BitField { width, signed } => 10 + 2 * (width as usize - 33) + !signed as usize,
+            PlainUChar => 4,
+            Short => 5,
+            UShort => 6,
+            Int => 7,
+            UInt => 8,
+            Long32 => 9,
+            ULong32 => 10,
+            BitField { width, signed } => 11 + 2 * (width as usize - 33) + !signed as usize,
             Long => Integer::COUNT - 6,
             ULong => Integer::COUNT - 5,
             LongLong => Integer::COUNT - 4,
@@ -93,7 +97,7 @@ impl Integer {
     /// The unsigned type of its rank.
     pub fn unsigned(self) -> Integer {
         match self {
-            Char => UChar,
+            Char | PlainUChar => UChar,
             _ if self.is_signed() => Integer::ALL[self.position() + 1],
             _ => self,
         }
@@ -101,7 +105,7 @@ impl Integer {
 
     /// What the source calls it.
     pub fn spelling(self) -> &'static str {
-        self.name().trim_end_matches("32")
+        if self == PlainUChar { "char" } else { self.name().trim_end_matches("32") }
     }
 
     /// What a dump calls it, apart from the width of a `BitField`.
@@ -111,6 +115,7 @@ impl Integer {
             Char => "char",
             SChar => "signed char",
             UChar => "unsigned char",
+            PlainUChar => "uchar",
             Short => "short",
             UShort => "unsigned short",
             Int => "int",
@@ -128,7 +133,7 @@ impl Integer {
 
     pub fn bytes(self) -> u32 {
         match self {
-            Bool | Char | SChar | UChar => 1,
+            Bool | Char | SChar | UChar | PlainUChar => 1,
             Short | UShort => 2,
             Int | UInt | Long32 | ULong32 => 4,
             BitField { .. } | Long | ULong | LongLong | ULongLong => 8,

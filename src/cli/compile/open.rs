@@ -19,7 +19,7 @@ impl Args {
     ) -> Result<Input, Error> {
         match kind {
             Kind::Program => Input::open(registry, path),
-            Kind::C => open_c(path),
+            Kind::C | Kind::Header => open_c(path),
             Kind::Assembly => self.assemble(registry, path, read(path)?),
             Kind::AssemblyWithMacros => {
                 let text = self.preprocess(registry, path, kind, &[], &mut Default::default())?;

@@ -1,7 +1,7 @@
 //! Sorts the files of a build into those that are joined as one program, those that are compiled
 //! apart, and those that are only linked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{Args, open, run_unchecked};
@@ -21,8 +21,12 @@ impl Args {
         registry: &Registry,
         files: &[PathBuf],
     ) -> Result<(Build, Inputs), Error> {
-        let files: Vec<(&Path, Kind)> =
+        let mut files: Vec<(&Path, Kind)> =
             files.iter().map(|file| (&**file, self.files.kind(registry, file))).collect();
+        // A makefile's `$^` may name headers among the sources.
+        if files.iter().any(|&(_, kind)| kind != Kind::Header) {
+            files.retain(|&(_, kind)| kind != Kind::Header);
+        }
         let those = |wanted: fn(Kind) -> bool| files.iter().filter(move |file| wanted(file.1));
         let programs: Vec<&Path> = those(|kind| kind == Kind::Program).map(|it| it.0).collect();
         let mut apart: Vec<_> =
@@ -48,32 +52,30 @@ impl Args {
 
         let settings = &mut build.cx.settings;
         self.apply(settings)?;
-        let is_apart = |file: &Path| apart.iter().any(|&(it, _)| it == file);
-        let mut seen = BTreeSet::new();
+        let kinds = BTreeMap::from_iter(files.iter().copied());
+        let mut linked = BTreeSet::from_iter(settings.objects.clone());
         for word in &self.files.line {
             let word = match word {
-                LinkWord::File(path) => {
-                    let Some(&(_, kind)) = files.iter().find(|it| it.0 == path) else { continue };
-                    // A library may be searched again, but an object is linked once.
-                    if kind == Kind::Object && !seen.insert(path) {
-                        continue;
-                    } else if is_apart(path) {
-                        let name = path.display().to_string();
+                LinkWord::File(path) => match kinds.get(&**path) {
+                    None => continue,
+                    Some(&kind) if apart.contains(&(path.as_path(), kind)) => {
                         let bytes =
                             self.compile_apart(registry, path, kind, settings.target, &mut inputs)?;
-                        settings.compiled.push(Compiled { name, bytes });
-                        LinkWord::Compiled(settings.compiled.len() - 1)
-                    } else if own.contains(&&**path) {
-                        LinkWord::Program
-                    } else if kind == Kind::ForLinker {
-                        LinkWord::Opaque(path.clone())
-                    } else {
                         settings
-                            .objects
-                            .extend((!settings.objects.contains(path)).then(|| path.clone()));
+                            .compiled
+                            .push(Compiled { name: path.display().to_string(), bytes });
+                        LinkWord::Compiled(settings.compiled.len() - 1)
+                    }
+                    Some(_) if own.contains(&&**path) => LinkWord::Program,
+                    Some(Kind::ForLinker) => LinkWord::Opaque(path.clone()),
+                    Some(_) if linked.insert(path.clone()) => {
+                        settings.objects.push(path.clone());
                         word.clone()
                     }
-                }
+                    // An archive may be searched again, but an object is linked once.
+                    Some(Kind::Archive) => word.clone(),
+                    Some(_) => continue,
+                },
                 LinkWord::Library(name) => {
                     settings.libraries.push(name.clone());
                     word.clone()

@@ -71,10 +71,11 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
     (ValueOf(&["-W"]), "-W* -w -pedantic -pedantic-errors"),
     (
         Own,
-        "-fpermissive -fno-permissive -fwrapv -fno-wrapv -fstrict-overflow \
-         -fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fgnu89-inline \
-         -fno-gnu89-inline -fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie -fcommon \
-         -fno-common -fvisibility=* -ftls-model=*",
+        "-fpermissive -fno-permissive -fwrapv -fno-wrapv -fstrict-overflow -fno-strict-overflow \
+         -fstrict-aliasing -fno-strict-aliasing -fgnu89-inline -fno-gnu89-inline -fPIC -fpic \
+         -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie -fcommon -fno-common -fvisibility=* \
+         -ftls-model=* -fsigned-char -fno-signed-char -funsigned-char -fno-unsigned-char \
+         -frounding-math -fno-rounding-math -fsignaling-nans -fno-signaling-nans",
     ),
     // What sic cannot do.
     (Refused("it compiles only for x86-64, with pointers of 64 bits"), "-m16 -m32 -mx32"),
@@ -82,12 +83,11 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
         Refused("it lays out types and passes values only as the target's ABI says"),
         "-fshort-enums -fshort-wchar -fpack-struct* -funsigned-bitfields -fno-signed-bitfields \
          -mms-bitfields -malign-double -mlong-double-64 -mlong-double-128 -mabi=ms -mregparm=* \
-         -fpcc-struct-return -fleading-underscore -fcall-* -ffixed-* -funsigned-char \
-         -fno-signed-char",
+         -fpcc-struct-return -fleading-underscore -fcall-* -ffixed-* -fno-reg-struct-return",
     ),
     (
-        Refused("its code uses the SSE registers, and may use the red zone"),
-        "-mno-sse -mno-sse2 -msoft-float -mgeneral-regs-only -mfpmath=387 -mno-80387 -mno-red-zone",
+        Refused("its code computes with the SSE and x87 registers"),
+        "-mno-sse -mno-sse2 -msoft-float -mgeneral-regs-only -mfpmath=387 -mno-80387",
     ),
     (
         Refused("it adds no checks or counters to a program; `--check` finds undefined behaviour"),
@@ -97,8 +97,7 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
     (
         Refused("it does not have this dialect of C"),
         "-fopenmp -fopenacc -fms-extensions -fplan9-extensions -fblocks -fgnu-tm -traditional* \
-         -fsingle-precision-constant -frounding-math -fsignaling-nans -fexec-charset=* \
-         -fwide-exec-charset=*",
+         -fsingle-precision-constant -fexec-charset=* -fwide-exec-charset=*",
     ),
     // Levels of optimisation and of debugging information. sic has one of each.
     (Means("-O1"), "-O"),
@@ -119,18 +118,18 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
     (
         Harmless,
         "-m64 -mabi=sysv -mcmodel=small -mfpmath=sse -m80387 -mhard-float -mred-zone -mieee-fp \
-         -mlong-double-80 -fsigned-char -fno-unsigned-char -fsigned-bitfields \
-         -fno-unsigned-bitfields -fno-short-enums -fno-short-wchar -mno-ms-bitfields -fno-trapv \
-         -fno-sanitize* -fsanitize-recover* -fno-openmp -fno-ms-extensions -fno-rounding-math \
-         -fno-signaling-nans -fno-profile-* -fno-test-coverage -fasynchronous-unwind-tables \
-         -funwind-tables -fexceptions -fexcess-precision=* -fextended-identifiers -fasm",
+         -mlong-double-80 -fsigned-bitfields -fno-unsigned-bitfields -fno-short-enums \
+         -fno-short-wchar -mno-ms-bitfields -fno-trapv -fno-sanitize* -fsanitize-recover* \
+         -fno-openmp -fno-ms-extensions -fno-profile-* -fno-test-coverage \
+         -fasynchronous-unwind-tables -funwind-tables -fexceptions -fexcess-precision=* \
+         -fextended-identifiers -fasm -freg-struct-return",
     ),
     // How the compiler works, and how its messages look.
     (
         Harmless,
         "-pipe -no-canonical-prefixes -fdiagnostics-* -fmessage-length=* -fmax-errors=* \
          -fshow-column -ftabstop=* -ftrack-macro-expansion* -frandom-seed=* -fworking-directory \
-         -fcanonical-system-headers -fpch-* --param_ --param=*",
+         -fcanonical-system-headers -fpch-* --param_ --param=* -fanalyzer -fopt-info*",
     ),
     // Hardening, which only changes what happens after undefined behaviour.
     (
@@ -138,7 +137,7 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
         "-fstack-protector -fstack-protector-all -fstack-protector-strong \
          -fstack-protector-explicit -fstack-clash-protection -fstack-check -fcf-protection \
          -fcf-protection=* -ftrivial-auto-var-init=* -fzero-call-used-regs=* \
-         -fstrict-flex-arrays* -fdelete-null-pointer-checks -fwrapv-pointer -mshstk",
+         -fstrict-flex-arrays* -fdelete-null-pointer-checks -fwrapv-pointer -mshstk -fharden-*",
     ),
     // Leave to use more instructions, or to be less exact. sic takes none, and so defines no macro
     // such as `__AVX2__` or `__FAST_MATH__`.
@@ -160,10 +159,19 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
          -falign-* -freorder-* -fmerge-constants -fmerge-all-constants -foptimize-* -fjump-tables \
          -fcrossjumping -fexpensive-optimizations -fstrength-reduce -fforce-addr -fdefer-pop \
          -frename-registers -fweb -ftracer -fivopts -fprefetch-loop-arrays -fvect-cost-model* \
-         -fguess-branch-probability -fif-conversion* -fpartial-inlining -fpeephole* -fcaller-saves \
-         -fthread-jumps -fshrink-wrap -fconserve-stack -fstack-reuse=* -ftoplevel-reorder \
-         -faggressive-loop-optimizations -fzero-initialized-in-bss -fprofile-use* \
-         -fprofile-correction -fopenmp-simd",
+         -fguess-branch-probability -fif-conversion* -fpartial-inlining -fpeephole* \
+         -fcaller-saves -fthread-jumps -fshrink-wrap -fconserve-stack -fstack-reuse=* \
+         -ftoplevel-reorder -faggressive-loop-optimizations -fzero-initialized-in-bss \
+         -fprofile-use* -fprofile-correction -fopenmp-simd -fdce -fdse -fcse-* \
+         -frerun-cse-after-loop -fcode-hoisting -fearly-inlining -findirect-inlining \
+         -fdevirtualize* -ffinite-loops -fforward-propagate -fira-* -fisolate-* -flifetime-dse* \
+         -fmodulo-sched* -fmove-loop-* -fpredictive-commoning -fprintf-return-value \
+         -fselective-scheduling* -fsel-sched-* -fsplit-paths -fsplit-ivs-in-unroller -fssa-* \
+         -fstore-merging -fvariable-expansion-in-unroller -fallow-store-data-races \
+         -funit-at-a-time",
     ),
+    // These are for C++, and gcc passes over them in C.
+    (Harmless, "-frtti -fthreadsafe-statics -fvisibility-inlines-hidden -fstrict-enums"),
+    // sic's own short options.
     (Own, "-c* -S* -E -g -gc -gS -v -h -V -o* -O* -I* -D* -U* -L* -l* -x* -j*"),
 ];
