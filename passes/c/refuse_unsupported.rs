@@ -58,7 +58,7 @@ impl Inspector<'_> {
 
     /// Checks the type of an argument or a result.
     fn passed(&mut self, ty: Type, span: Span) {
-        if self.layouts.align(ty) > 16 {
+        if self.layouts.align(ty.bare()) > 16 {
             self.refuse(
                 span,
                 format!(

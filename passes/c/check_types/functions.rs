@@ -83,8 +83,6 @@ impl Checker<'_> {
         let Some(&Entity::Local { ty, .. }) = self.names.get(&name) else {
             return Err(self.unknown(name, span));
         };
-        // A record is passed as if no `typedef` had changed its alignment.
-        let ty = if ty.is_scalar() { ty } else { ty.unqualified().qualified(ty.qualifiers()) };
         self.size(ty, span)?;
         Ok(Binding { name, ty, align: None })
     }

@@ -100,5 +100,6 @@ pub fn shape(ty: Type, layouts: &Layouts) -> Option<Shape> {
     }
     cells.sort_by_key(|&(offset, _)| offset);
     let extended = long_double::decides_passing(ty, layouts);
-    Some(Shape { bytes: size, align: layouts.align(ty), cells, extended })
+    // An alignment that a `typedef` has given makes no difference to how a value is passed.
+    Some(Shape { bytes: size, align: layouts.align(ty.bare()), cells, extended })
 }

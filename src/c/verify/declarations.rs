@@ -138,7 +138,7 @@ impl<'a> Checker<'a> {
 
     /// Checks the type of an argument or a result.
     pub fn passed(&mut self, ty: Type) -> Verdict {
-        let is_supported = self.layouts.align(ty) <= 16;
+        let is_supported = self.layouts.align(ty.bare()) <= 16;
         require!(
             self.stage < Stage::Supported || is_supported,
             "passing `{ty:#}` is not supported"

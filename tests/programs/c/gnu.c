@@ -84,6 +84,9 @@ static roomy roomy_one;
 typedef __int128 loose_wide __attribute__((aligned(4)));
 static struct { char c; loose_wide n; char after; } wide = {1, 2, 3};
 
+typedef struct point far_point __attribute__((aligned(32)));
+__attribute__((noinline)) static int height(far_point p) { return p.y; }
+
 static void nothing(void) { return (void)next(); }
 __attribute__((optimize("O3", "wrapv"), target("sse2"))) static int wraps(int n) { return n + 1 > n; }
 
@@ -128,6 +131,8 @@ int main(void) {
     __auto_type row = matrix;
     row[1][1] = 6;
     printf("%zu %d %d %td\n", sizeof padded, matrix[1][1], (int)wide.n++, &wide.after - &wide.c);
+    far_point far = {1, 2};
+    printf("%d\n", height(far));
     calls ? nothing() : 0;
 end: __attribute__((unused));
     printf("%d %d %s\n", function(), wraps(0x7fffffff), __FUNCTION__);
