@@ -14,7 +14,9 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn extend<'a>(&mut self, paths: impl IntoIterator<Item = &'a Path>) {
-        self.real_paths.extend(paths.into_iter().filter_map(|path| path.canonicalize().ok()));
+        // A device loses nothing by being written, and probes compile `/dev/null` to itself.
+        let files = paths.into_iter().filter(|path| path.is_file());
+        self.real_paths.extend(files.filter_map(|path| path.canonicalize().ok()));
     }
 
     /// Refuses an output that is one of them, by any name.

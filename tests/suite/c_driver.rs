@@ -52,6 +52,8 @@ fn preprocessed_text_compiles_and_is_not_expanded_twice() {
     let folder = Folder::with("a.c", source);
     folder.sic_line("-E a.c -o a.i").ok();
     assert_eq!(folder.sic_line("run -O0 a.i -DN=wrong").status, Some(9));
+    folder.write("b.c", "#include <tgmath.h>\nint f(float x) { return sqrt(x); }");
+    assert!(!folder.sic_line("-E -P b.c").ok().contains("__builtin_tgmath"));
     assert!(folder.sic_line("-E a.c -o a.c").fails(2).contains("is an input"));
 }
 
@@ -119,6 +121,7 @@ fn a_distributions_options_are_taken_in_silence() {
         -fstack-protector-strong -fno-plt -fno-omit-frame-pointer -fcf-protection -W -Wall \
         -Wp,-D_FORTIFY_SOURCE=2 --param ssp-buffer-size=4 -std=iso9899:1999 -Wl,-z,relro -c -c";
     assert_eq!(folder.sic_line(&format!("{options} a.c -o /dev/null")), ran(0, "", ""));
+    assert_eq!(folder.sic_line("-O0 -c -x c /dev/null -o /dev/null"), ran(0, "", ""));
     assert_eq!(folder.sic_line("-fsyntax-only a.c"), ran(0, "", ""));
     assert_eq!(folder.list(""), ["a.c"]);
 }

@@ -64,9 +64,11 @@ fn run_as_asked(file: &MainFile, settings: &Settings) -> Result<Finished, Error>
         finished = attempt(options, None)?;
     }
     let needs_stdarg = c23::has_refused_va_start(&finished);
-    if needs_stdarg
-        || markers::has_system_header(&String::from_utf8_lossy(&finished.stdout), "tgmath.h")
-    {
+    let output = String::from_utf8_lossy(&finished.stdout);
+    // With `-P` there are no markers to tell of the header.
+    let needs_tgmath =
+        markers::has_system_header(&output, "tgmath.h") || output.contains("__builtin_tgmath");
+    if needs_stdarg || needs_tgmath {
         let folder = TempFolder::new()?;
         if needs_stdarg {
             folder.write("stdarg.h", include_str!("cross/stdarg.h"))?;
