@@ -28,9 +28,7 @@ mod special;
 mod specifiers;
 mod statement;
 
-pub(crate) use declarator::blank;
 use parser::{Parser, is_between_statements};
-pub(crate) use specifiers::only;
 
 use crate::framework::{Combinators, Context, Error};
 use crate::lang::c::surface::Program;

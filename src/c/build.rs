@@ -1,6 +1,6 @@
-//! Making and asking about typed expressions.
+//! Making and asking about nodes of the trees.
 
-use super::{BinaryOp, Flags, Ident, Integer, LongDouble, Type, low, typed};
+use super::{BinaryOp, Flags, Ident, Integer, LongDouble, Type, low, surface, typed};
 use sic_core::framework::{Span, Symbol};
 
 macro_rules! builders {
@@ -161,5 +161,21 @@ impl typed::Global {
             init: None,
             span: Span::NONE,
         }
+    }
+}
+
+impl surface::Specifiers {
+    /// Specifiers that say nothing but `base`.
+    pub fn only(base: surface::Base, span: Span) -> Self {
+        let (storage, inline, qualifiers, attributes, is_system) = Default::default();
+        Self { storage, inline, qualifiers, base, attributes, is_system, span }
+    }
+}
+
+impl surface::Declarator {
+    /// A declarator that derives nothing, and has no name yet.
+    pub fn blank(span: Span) -> Self {
+        let (name, steps, attributes, width, init) = Default::default();
+        Self { name, steps, attributes, width, init, span }
     }
 }

@@ -101,7 +101,7 @@ pub const COMPLETIONS: &str = "Examples:
 mod tests {
     use clap::{CommandFactory, Parser};
 
-    use crate::{Cli, gcc_spellings};
+    use crate::{Cli, gcc};
 
     #[test]
     fn every_command_has_examples_that_parse() {
@@ -113,7 +113,7 @@ mod tests {
             for example in examples {
                 let (line, _) = example.split_once("  ").expect("a remark follows the command");
                 let words = shell_words::split(line).unwrap().into_iter().map(Into::into);
-                if let Err(error) = Cli::try_parse_from(gcc_spellings::respelt(words)) {
+                if let Err(error) = Cli::try_parse_from(gcc::respelt(words).unwrap()) {
                     panic!("{line}\n{error}");
                 }
             }

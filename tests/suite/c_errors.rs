@@ -143,14 +143,14 @@ fn what_is_not_supported_is_refused_by_name() {
     let while_checking = [
         "struct { int a[n]; } a;",
         "_Complex double b;",
-        "_Atomic int c;",
+        "_Float16 c;",
         "_Float128 d;",
         "static int e __attribute__((cleanup(f)));",
         "typedef int v __attribute__((vector_size(16))); v g;",
-        "struct s { _Atomic int n; }; sizeof(struct s);",
+        "struct s { _Complex float n; }; sizeof(struct s);",
         "__builtin_frame_address(1);",
     ];
-    let afterwards = ["__asm__(\"nop\");"];
+    let afterwards = ["__asm__ goto(\"\" : : : : end); end:;"];
     let messages = [&while_checking[..], &afterwards]
         .map(|lines| one_message_each("void f(int n) {", lines, "}"));
     let others =

@@ -65,12 +65,9 @@ fn a_record_of_the_systems_is_refused_only_where_it_is_needed() {
     with_header(header, "int main(void) { struct ring *p = 0; return !!p; }")
         .sic_line("run a.c")
         .ok();
-    for (tag, cause) in [
-        ("ring", "struct {}"),
-        ("arguments", "not supported"),
-        ("lanes", "vector_size"),
-        ("packet", "storage_order"),
-    ] {
+    let sizes = "int main(void) { return sizeof(struct ring) + sizeof(struct arguments); }";
+    assert_eq!(with_header(header, sizes).sic_line("run a.c").status, Some(4));
+    for (tag, cause) in [("lanes", "vector_size"), ("packet", "storage_order")] {
         let message = with_header(header, &format!("struct {tag} x;")).sic_line("-c a.c").fails(1);
         assert!(message.lines().next().unwrap().contains(cause), "{message}");
     }

@@ -25,6 +25,14 @@ const BEYOND_THE_MACHINE: [(&str, &str); 5] = [
     ("hidden.c", "lacks: the C library's"),
 ];
 
+/// The programs in C that cannot be built with no tool but `cpp`, and what the error names.
+const BEYOND_THE_BUILD: [(&str, &str); 4] = [
+    ("assembly.c", "cpuid.h"),
+    ("atomics.c", "`pthread_create`"),
+    ("lenient.c", "`etext`"),
+    ("transparent_functions.c", "`getsockname`"),
+];
+
 /// A command of sic that finds no tool at all.
 fn sic(folder: &Folder, line: &str) -> Command {
     let mut command = folder.command(env!("CARGO_BIN_EXE_sic"));
@@ -207,6 +215,9 @@ fn c_runs_on_the_machine_and_its_executable_runs_on_linux() {
     Vec::from_iter(paths).par_iter().for_each(|path| {
         let expected = fs::read_to_string(path.with_extension("out")).unwrap();
         let folder = Folder::with("a.c", fs::read(path).unwrap());
+        if let Some((_, lacked)) = BEYOND_THE_BUILD.iter().find(|(name, _)| path.ends_with(name)) {
+            return assert!(with_cpp(&folder, "a.c").fails(1).contains(lacked), "{path:?}");
+        }
         with_cpp(&folder, "-c a.c").ok();
         simulate(&folder, "a.o -lm").ok();
         assert_eq!(folder.run("a").ok(), expected, "{path:?}, on Linux");
@@ -234,7 +245,7 @@ fn c_with_no_directive_needs_no_tool_and_gets_its_arguments_and_input() {
 #[test]
 fn the_hosts_headers_and_macros_are_not_used() {
     let source = "#include <stddef.h>\n#include <limits.h>
-        #if defined __SSE2__ || defined __VERSION__ || !defined __x86_64__\n#error leak\n#endif
+        #if defined __k8__ || defined __GXX_ABI_VERSION || !defined __x86_64__\n#error leak\n#endif
         int main(void) { return sizeof(size_t) + CHAR_BIT; }";
     let folder = Folder::with("a.c", source);
     assert_eq!(with_cpp(&folder, "run a.c"), ran(16, "", ""));

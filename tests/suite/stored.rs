@@ -21,7 +21,8 @@ fn samples(folder: &str) -> Vec<String> {
 #[test]
 fn a_dump_in_each_language_resumes() {
     for dump in samples("tests/stored/1/dumps") {
-        assert_eq!(Folder::new().sic(&["run", &dump]), ran(3, "42\n", ""), "{dump}");
+        // One sample has C that gcc warns of.
+        assert_eq!(Folder::new().sic(&["run", &dump, "-w"]), ran(3, "42\n", ""), "{dump}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Declarations, the members of records and the definitions of functions.
 
 use super::contextual::Keyword;
-use super::declarator::{Naming, blank, is_function};
+use super::declarator::{Naming, is_function};
 use super::parser::Parser;
 use crate::framework::{Combinators, Parsed};
 use crate::lang::c::surface::{
@@ -131,8 +131,11 @@ impl Parser<'_> {
 
     fn member_declarator(&mut self) -> Parsed<Declarator> {
         let is_padding = self.at(Fixed::Colon);
-        let mut declarator =
-            if is_padding { blank(self.span()) } else { self.declarator(Naming::Required)? };
+        let mut declarator = if is_padding {
+            Declarator::blank(self.span())
+        } else {
+            self.declarator(Naming::Required)?
+        };
         if is_function(&declarator) {
             return Err(self.refuse(declarator.span, "a member cannot be a function"));
         }

@@ -1,8 +1,7 @@
 //! Declarators: the `*`, `[]` and `()` around a name, or around where one would be.
 
 use super::parser::Parser;
-use super::specifiers::only;
-use crate::framework::{Combinators, Parsed, Span};
+use crate::framework::{Combinators, Parsed};
 use crate::lang::c::surface::{
     Attribute, Base, Declarator, Expr, ExprKind, Specifiers, Step, Storage, TypeName, UnaryOp,
 };
@@ -19,25 +18,13 @@ pub enum Naming {
     Forbidden,
 }
 
-/// A declarator that derives nothing, and has no name yet.
-pub fn blank(span: Span) -> Declarator {
-    Declarator {
-        name: None,
-        steps: Vec::new(),
-        attributes: Vec::new(),
-        width: None,
-        init: None,
-        span,
-    }
-}
-
 pub fn is_function(declarator: &Declarator) -> bool {
     matches!(declarator.steps.first(), Some(Step::Function { .. }))
 }
 
 impl Parser<'_> {
     pub fn declarator(&mut self, naming: Naming) -> Parsed<Declarator> {
-        let mut declarator = blank(self.last_span());
+        let mut declarator = Declarator::blank(self.last_span());
         self.attributes(&mut declarator.attributes)?;
         self.derive(&mut declarator, naming)?;
         if naming == Naming::Required && self.starts_asm() {
@@ -215,8 +202,8 @@ impl Parser<'_> {
     /// A bare name, which is an `int` until a declaration before the function's body says otherwise.
     fn old_style_parameter(&mut self) -> Parsed<TypeName> {
         let (span, name) = (self.span(), Some(self.name()?));
-        let specifiers = only(Base::Keywords { ty: Type::INT }, span);
-        Ok(TypeName { specifiers, declarator: Declarator { name, ..blank(span) } })
+        let specifiers = Specifiers::only(Base::Keywords { ty: Type::INT }, span);
+        Ok(TypeName { specifiers, declarator: Declarator { name, ..Declarator::blank(span) } })
     }
 }
 

@@ -1,9 +1,8 @@
 //! What follows the keyword `enum`.
 
-use super::declarator::blank;
 use super::parser::Parser;
 use crate::framework::{Combinators, Parsed};
-use crate::lang::c::surface::{Base, Enumerator, TypeName};
+use crate::lang::c::surface::{Base, Declarator, Enumerator, TypeName};
 use crate::lang::c::tokens::Fixed;
 
 impl Parser<'_> {
@@ -34,7 +33,7 @@ impl Parser<'_> {
         self.warner.since_c23(self.span(), "before C23, an enum cannot choose its underlying type");
         self.advance();
         let specifiers = self.nested(Parser::plain_specifiers)?;
-        Ok(Some(Box::new(TypeName { declarator: blank(specifiers.span), specifiers })))
+        Ok(Some(Box::new(TypeName { declarator: Declarator::blank(specifiers.span), specifiers })))
     }
 
     fn enumerator(&mut self) -> Parsed<Enumerator> {

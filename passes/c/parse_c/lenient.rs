@@ -2,9 +2,8 @@
 //! constant that is too large, and a condition that looks like a slip.
 
 use super::parser::Parser;
-use super::{blank, only};
 use crate::framework::{Diagnostic, Parsed, Span, Token};
-use crate::lang::c::surface::{Base, Expr, ExprKind, Specifiers, TypeName};
+use crate::lang::c::surface::{Base, Declarator, Expr, ExprKind, Specifiers, TypeName};
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Integer, Qualifiers, Type, UNTAGGED, Warning};
 
@@ -66,9 +65,10 @@ impl Parser<'_> {
         let span = self.span();
         self.warner
             .violation(span, format!("`{value}` is too large for a `long long`, and has no `u`"));
-        let specifiers = only(Base::Keywords { ty: Type::integer(Integer::Int128) }, span);
+        let specifiers =
+            Specifiers::only(Base::Keywords { ty: Type::integer(Integer::Int128) }, span);
         let kind = ExprKind::Integer { value: value as i64, of: Type::integer(Integer::ULongLong) };
-        let to = Box::new(TypeName { specifiers, declarator: blank(span) });
+        let to = Box::new(TypeName { specifiers, declarator: Declarator::blank(span) });
         ExprKind::Cast { to, operand: Box::new(Expr { kind, span }) }
     }
 

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::declarator::blank;
 use super::parser::Parser;
-use super::specifiers::{extended_type, only};
+use super::specifiers::extended_type;
 use crate::framework::{Combinators, Parsed};
-use crate::lang::c::surface::{Association, Base, Expr, ExprKind, TypeName};
+use crate::lang::c::surface::{
+    Association, Base, Declarator, Expr, ExprKind, Specifiers, TypeName,
+};
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Integer, Kind, Type};
 
@@ -44,7 +45,10 @@ impl Parser<'_> {
     fn expectation(&mut self, value: Box<Expr>) -> Parsed<ExprKind> {
         let (span, likely) = (value.span, self.operand(Parser::assignment)?);
         let long = Base::Keywords { ty: Type::integer(Integer::long(self.target)) };
-        let to = Box::new(TypeName { specifiers: only(long, span), declarator: blank(span) });
+        let to = Box::new(TypeName {
+            specifiers: Specifiers::only(long, span),
+            declarator: Declarator::blank(span),
+        });
         let kind = ExprKind::Cast { to, operand: value };
         Ok(match likely.kind {
             ExprKind::Integer { .. } => kind,

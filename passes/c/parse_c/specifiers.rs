@@ -1,10 +1,9 @@
 //! What a declaration starts with: its storage class, qualifiers and base type.
 
 use super::contextual::Keyword;
-use super::declarator::blank;
 use super::parser::Parser;
-use crate::framework::{Combinators, Diagnostic, Parsed, Span, Stop, Symbol};
-use crate::lang::c::surface::{self, Base, Specifiers, Storage, TypeName};
+use crate::framework::{Combinators, Diagnostic, Parsed, Stop, Symbol};
+use crate::lang::c::surface::{self, Base, Declarator, Specifiers, Storage, TypeName};
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Flag, Integer, Kind, Qualifiers, Type, UNTAGGED};
 use crate::symbol;
@@ -152,8 +151,8 @@ impl Parser<'_> {
         } else if self.eat_keyword(Keyword::NullptrType) {
             return Ok(Base::Keywords { ty: Type::nullptr() });
         } else if self.eat_keyword(Keyword::TypeofUnqual) {
-            let specifiers = only(self.type_of()?, self.last_span());
-            let declarator = blank(specifiers.span);
+            let specifiers = Specifiers::only(self.type_of()?, self.last_span());
+            let declarator = Declarator::blank(specifiers.span);
             return Ok(Base::Unqualified { of: Box::new(TypeName { specifiers, declarator }) });
         }
         let name = self.name()?;
@@ -201,12 +200,6 @@ impl Parser<'_> {
         }
         Ok(Base::Record { is_union, tag, members, attributes })
     }
-}
-
-/// Specifiers that say nothing but `base`.
-pub fn only(base: Base, span: Span) -> Specifiers {
-    let (storage, inline, qualifiers, attributes, is_system) = Default::default();
-    Specifiers { storage, inline, qualifiers, base, attributes, is_system, span }
 }
 
 fn storage_class(token: Fixed) -> Option<Storage> {

@@ -37,6 +37,8 @@ pub fn run(file: &MainFile, settings: &Settings) -> Result<Finished, Error> {
     }
     let mut settings = settings.clone();
     c.standard = Some("23".to_owned());
+    // The program has not asked for C23, so it may have a `true` of its own.
+    c.macros.insert(0, "-Utrue".to_owned());
     settings.set(&c)?;
     run_as_asked(file, &settings)
 }
@@ -114,6 +116,8 @@ fn configure<'a>(command: &mut Command, file: &'a MainFile, settings: &Settings)
     // Before gcc 14, C23 has only its provisional name.
     let year = c.standard.as_deref().unwrap_or("17").replace("23", "2x");
     command.arg(format!("-std={dialect}{year}")).arg("-xc");
+    // The `cpp` of gcc 12 would take `true` for 0 in `#if`.
+    command.args((year == "2x").then_some("-Dtrue=((_Bool)+1u)"));
     command.args(c.gnu_inline.then_some("-fgnu89-inline"));
     command.args(["-funsigned-char", "-D__CHAR_UNSIGNED__"].iter().filter(|_| c.unsigned_char));
     command.args(settings.is_verbose.then_some("-v"));

@@ -26,12 +26,13 @@ const USUAL_FOLDER: &str = "/usr/x86_64-linux-gnu/include";
 
 const PREDEFINED: &str = include_str!("cross/predefined.h");
 
-const OWN_HEADERS: [(&str, &str); 9] = [
+const OWN_HEADERS: [(&str, &str); 10] = [
     ("float.h", include_str!("cross/float.h")),
     ("iso646.h", include_str!("cross/iso646.h")),
     ("limits.h", include_str!("cross/limits.h")),
     ("stdalign.h", include_str!("cross/stdalign.h")),
     ("stdarg.h", include_str!("cross/stdarg.h")),
+    ("stdatomic.h", include_str!("cross/stdatomic.h")),
     ("stdbool.h", include_str!("cross/stdbool.h")),
     ("stddef.h", include_str!("cross/stddef.h")),
     ("stdnoreturn.h", include_str!("cross/stdnoreturn.h")),

@@ -117,8 +117,8 @@ fn type_name(letter: char, target: Target, plain_char: Integer, span: Span) -> T
         _ => (Type::INT, false),
     };
     let qualifiers = if letter.is_uppercase() { Qualifiers::CONST } else { Qualifiers::NONE };
-    let specifiers = Specifiers { qualifiers, ..crate::parse_c::only(Base::Keywords { ty }, span) };
-    let mut declarator = crate::parse_c::blank(span);
+    let specifiers = Specifiers { qualifiers, ..Specifiers::only(Base::Keywords { ty }, span) };
+    let mut declarator = Declarator::blank(span);
     declarator.steps.extend(is_pointer.then_some(Step::Pointer { qualifiers: Qualifiers::NONE }));
     TypeName { specifiers, declarator }
 }

@@ -70,3 +70,9 @@
 #define __DBL_MIN__ 0x1p-1022
 #define __DBL_EPSILON__ 0x1p-52
 #define __LDBL_MANT_DIG__ 64
+#define __ATOMIC_RELAXED 0
+#define __ATOMIC_CONSUME 1
+#define __ATOMIC_ACQUIRE 2
+#define __ATOMIC_RELEASE 3
+#define __ATOMIC_ACQ_REL 4
+#define __ATOMIC_SEQ_CST 5
