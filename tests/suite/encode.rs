@@ -33,9 +33,12 @@ fn contents(object: &[u8]) -> Vec<Section> {
         if section.kind != SectionKind::Code {
             // nasm is asked for 8 even where less would do.
             section.align = section.align.max(8);
-            let private = section.symbols.iter_mut().filter(|it| it.scope == Scope::Local);
-            private.for_each(|symbol| symbol.size = 0);
         }
+        // The stubs of inline assembly are data that lies among the code.
+        let is_data =
+            |name: &str| section.kind != SectionKind::Code || name.starts_with("__assembly.");
+        let private = section.symbols.iter_mut().filter(|it| it.scope == Scope::Local);
+        private.filter(|it| is_data(it.name.as_str())).for_each(|symbol| symbol.size = 0);
         for relocation in &mut section.relocations {
             if let Target::Section(index) = &mut relocation.target {
                 *index = sections[*index].kind as usize;

@@ -12,6 +12,15 @@ use sic_core::framework::Symbol;
 const INTERPRETER: &[u8] = b"/lib64/ld-linux-x86-64.so.2\0";
 const LIBRARIES: [&str; 2] = ["libm.so.6", "libc.so.6"];
 
+/// gcc's own library, which a program needs only for the operations on 128-bit integers. Their
+/// names, such as `__divti3` and `__floattidf`, call that type `ti`.
+const LIBGCC: &str = "libgcc_s.so.1";
+
+fn is_of_libgcc(name: &str) -> bool {
+    let stems = ["__div", "__udiv", "__mod", "__umod", "__fix", "__float"];
+    stems.iter().any(|stem| name.starts_with(stem)) && name.contains("ti")
+}
+
 const DT_NULL: u64 = 0;
 const DT_NEEDED: u64 = 1;
 const DT_HASH: u64 = 4;
@@ -48,7 +57,9 @@ impl Dynamic {
             strings.extend(text.bytes().chain([0]));
             offset
         };
-        let libraries = LIBRARIES.map(|name| (DT_NEEDED, add_string(name)));
+        let libgcc = imports.iter().any(|(name, _)| is_of_libgcc(name.as_str())).then_some(LIBGCC);
+        let libraries = libgcc.into_iter().chain(LIBRARIES);
+        let libraries: Vec<_> = libraries.map(|name| (DT_NEEDED, add_string(name))).collect();
         // A symbol's first word has its name and its binding. The first symbol stands for none.
         let symbols =
             imports.iter().map(|(name, _)| [add_string(name.as_str()) | STB_GLOBAL << 36, 0, 0]);
