@@ -37,6 +37,7 @@ mod inline;
 mod label_addresses;
 mod linking;
 mod lvalues;
+mod mathematics;
 mod operators;
 mod pointers;
 mod ranges;
@@ -67,6 +68,7 @@ pub fn check_types(program: written::Program, cx: &mut Context) -> Program {
         enums: FxHashMap::default(),
         guessed_enums: FxHashSet::default(),
         constexprs: FxHashSet::default(),
+        registers: FxHashMap::default(),
         addressed_labels: Default::default(),
         additions: Additions::new("__value"),
         repeated: FxHashMap::default(),
@@ -102,6 +104,8 @@ struct Checker<'a> {
     /// The enums that other types were derived from before it was known what they are held as.
     guessed_enums: FxHashSet<Ident>,
     constexprs: FxHashSet<Ident>,
+    /// The register that a local has asked for, as in `register long n asm("r10")`.
+    registers: FxHashMap<Ident, Symbol>,
     addressed_labels: label_addresses::AddressedLabels,
     /// The locals that hold a value which is evaluated once and used again.
     additions: Additions,

@@ -69,6 +69,9 @@ impl Outliner<'_> {
         let refusal = |message: String| Diagnostic::error(message).label(span, "");
         let allocation = Allocation::new(&operands, clobbers, &self.layouts, span)?;
         let template = String::from_utf8_lossy(&template.to_vec()).into_owned();
+        if stub::uses_frame(&template, clobbers) {
+            return Err(refusal("assembly that uses its function's frame is not supported".into()));
+        }
         let text = stub::substitute(&template, &allocation.operands).map_err(refusal)?;
 
         let words = Type::LONG.array(Some((operands.len().max(1) * SLOT_BYTES / 8) as u64));

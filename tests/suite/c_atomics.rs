@@ -55,6 +55,7 @@ fn what_cannot_be_compiled_is_refused_with_its_place() {
         (r#"__asm__("frobnicate");"#, "`as` refuses this"),
         (r#"__asm__("call abort");"#, "names a symbol"),
         (r#"__asm__(".data; .byte 1");"#, "another section"),
+        (r#"__asm__("mov %rbp, %rsp; pop %rbp; ret");"#, "its function's frame"),
         (r#"__asm__("inc %1" : "+r"(n));"#, "names no operand"),
         (r#"__asm__("" : "=t"(n));"#, "the constraint \"=t\""),
         (r#"__asm__("" : : "i"(n));"#, "the constraint \"i\""),

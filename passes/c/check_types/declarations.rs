@@ -97,7 +97,9 @@ impl Checker<'_> {
         let (attributes, is_register) = (described.attributes, storage == Some(Storage::Register));
         self.refuse_attribute(attributes.unsupported_outside_records(), span)?;
         self.require_no_linking(attributes.linking, span)?;
-        self.require(attributes.symbol.is_none(), span, "inline assembly is not supported")?;
+        if let Some(register) = attributes.symbol {
+            self.name_register(name, register, is_register, span)?;
+        }
         self.require(
             !(is_register && attributes.has_alignas),
             span,

@@ -205,6 +205,7 @@ impl VisitMut for Folder<'_, '_> {
                 .0
                 .read(expr)
                 .or_else(|| self.0.length_of_literal(expr))
+                .or_else(|| self.0.mathematical_constant(expr))
                 .or_else(|| self.0.long_shift(expr))
         {
             *expr = Expr { span: expr.span, ..value };

@@ -1,7 +1,7 @@
 //! Chooses a register, memory or a constant for each operand, as its constraint allows.
 //!
 //! A constraint is a string of letters, each of which allows one kind of place: `"r"` any register,
-//! `"a"` rax, `"m"` memory, `"i"` a constant. A digit asks for the place of an earlier operand.
+//! `"a"` rax, `"{r10}"` r10, `"m"` memory, `"i"` a constant. A digit asks for the place of an earlier operand.
 //! Operands share a register only where they ask to, so an early clobber (`&`) needs no care.
 
 use crate::framework::{Diagnostic, Span, Symbol};
@@ -82,6 +82,9 @@ pub struct Allocation {
 
 fn fixed(constraint: &str) -> Option<Register> {
     let constraint = constraint.split(',').next()?;
+    if let Some((_, named)) = constraint.split_once('{') {
+        return clobbered(named.split_once('}')?.0).filter(|it| matches!(it, Register::General(_)));
+    }
     let allows_any = constraint.contains(['r', 'g', 'q', '@', '[']);
     let found = FIXED.iter().find(|(letter, _)| !allows_any && constraint.contains(*letter));
     found.map(|&(_, position)| Register::General(position))
@@ -158,8 +161,9 @@ impl Allocation {
             Some(Constant::Int(number)) => Some(number as i64),
             _ => None,
         };
-        let allows =
-            |some: &str| !letters.contains(['@', '[']) && letters.contains(|it| some.contains(it));
+        let allows = |some: &str| {
+            !letters.contains(['@', '[', '{']) && letters.contains(|it| some.contains(it))
+        };
         let fits = |number: &i64| {
             // An instruction that could take a register instead takes at most 32 bits.
             let is_short = i32::try_from(*number).is_ok() || !allows("rgqX");

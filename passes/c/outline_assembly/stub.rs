@@ -8,10 +8,21 @@
 
 use super::SLOT_BYTES;
 use super::constraints::{Allocation, GENERAL, Location, Placed, Register};
+use crate::framework::Symbol;
 
 /// Whether a template has nothing but blank lines and comments.
 pub fn is_empty(template: &str) -> bool {
     template.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'))
+}
+
+/// Whether a template returns from its function, or reads that function's frame pointer. In a stub
+/// it would find the stub's.
+pub fn uses_frame(template: &str, clobbers: &[Symbol]) -> bool {
+    let words: Vec<&str> = template.split(|it: char| !it.is_ascii_alphanumeric()).collect();
+    let has =
+        |stem: &str| words.iter().any(|word| matches!(word.strip_prefix(stem), Some("" | "q")));
+    let borrows_rbp = has("pop") || clobbers.iter().any(|name| name.as_str().ends_with("bp"));
+    has("leave") || (has("ret") && !has("call")) || (has("rbp") && !borrows_rbp)
 }
 
 /// The template, with the place of each operand where it is mentioned.

@@ -28,7 +28,7 @@ impl Parser<'_> {
     /// What stands outside any function. A lone `;` declares nothing.
     pub fn external_declaration(&mut self) -> Parsed<Option<Stmt>> {
         if self.starts_asm() {
-            return Err(self.refuse(self.span(), "inline assembly is not supported"));
+            return Err(self.refuse(self.span(), "assembly outside a function is not supported"));
         }
         if self.is_ahead(self.past_attributes(0), Fixed::Semicolon) {
             self.advisory_attributes()?;

@@ -26,6 +26,9 @@ int main(void) {
     __asm__("xor %%ebx, %%ebx\n.Lagain%=: add $%c1, %%ebx; dec %0; jnz .Lagain%=; mov %%ebx, %0"
             : "+r"(n) : "i"(2 + 1) : "rbx", "cc");
     __asm__("mov %rsp, %rsp");
+    register long tenth __asm__("r10") = 7;
+    __asm__("lea (%%r10, %%r10), %0" : "=r"(low) : "r"(tenth));
+    printf("%lu\n", low);
     unsigned a, b, c, d;
     printf("%g %x %d %d\n", root, halves, n, __get_cpuid(1, &a, &b, &c, &d) && (d & bit_SSE2));
 }
