@@ -19,7 +19,7 @@ pub struct Declared {
     pub global: Global,
     is_internal: bool,
     /// The span of its body or its initialiser.
-    definition: Option<Span>,
+    pub definition: Option<Span>,
     /// Whether it is a variable that is defined as zero, unless an initialiser turns up.
     is_tentative: bool,
     pub inline_rule: InlineRule,
