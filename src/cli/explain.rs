@@ -34,6 +34,10 @@ pub fn main(Args { name, schema }: &Args, registry: &Registry) -> Result<u8, Err
         describe_language(language, registry)
     } else if name == RUNTIME && registry.pass(name).is_err() {
         runtime::describe(registry)
+    } else if let Some(retired) = registry.retired_pass(name) {
+        let successor = retired.successor.and_then(|name| registry.pass(name).ok());
+        let description = successor.map(|pass| format!("\n{}", describe_pass(pass)));
+        format!("Retired: {}.\n{}", retired.fate(), description.unwrap_or_default())
     } else if !passes.is_empty() {
         let descriptions: Vec<_> = passes.into_iter().map(describe_pass).collect();
         descriptions.join("\n")

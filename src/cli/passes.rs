@@ -64,6 +64,7 @@ fn summary_with_names(pass: &PassInfo) -> String {
 fn rows_of(steps: &[&Step], registry: &Registry) -> Vec<[String; 3]> {
     let summary = |step: &Step| match &step.command {
         Some(command) => format!("Runs `{}`.", command.text()),
+        None if registry.retired_pass(step.name).is_some() => step.about(registry),
         None => registry.pass(step.name).map(summary_with_names).unwrap_or_default(),
     };
     steps.iter().map(|step| row(step.name, step.input, step.output, summary(step))).collect()

@@ -3,8 +3,11 @@
 
 use std::path::Path;
 
-use sic::framework::Input;
+use sic::framework::{Input, Module, Pipeline, Registry};
 use sic::lang::c::CSettings;
+use sic::lang::tac::Ssa;
+use sic::passes::opt::ThreadJumps;
+use sic::testing::Tester;
 
 use crate::support::{Folder, Ran, ran, repository};
 
@@ -43,6 +46,61 @@ fn a_pipeline_that_was_written_out_gains_the_passes_that_newer_c_needs() {
     let run =
         Folder::with("a.c", source).sic(&["run", "a.c", "--pipeline", pipeline.to_str().unwrap()]);
     assert_eq!(run, ran(4, "", ""));
+}
+
+/// sic as it would be if two more of the passes that the stored pipelines name were retired.
+fn later_release() -> Registry {
+    let optimiser =
+        r#"Pipeline(steps: [Pass("enter-ssa"), Pass("thread-jumps"), Pass("leave-ssa")])"#;
+    sic::registry()
+        .with_merged::<ThreadJumps>("merge-tests")
+        .with_removed::<Module<Ssa>>("rotate-loops")
+        .with_pipeline("optimise.ron", optimiser)
+}
+
+/// The names of the steps that are left for the stored dump in `ssa`, had `pass` made it.
+fn steps_after(pass: &str, pipeline: Option<&str>) -> Vec<&'static str> {
+    let registry = later_release();
+    let dump = std::fs::read_to_string(repository("tests/stored/1/dumps/c-ssa.ron")).unwrap();
+    let dump = dump.replace("pass: \"enter-ssa\"", &format!("pass: {pass:?}"));
+    let input = Input::from_bytes(&registry, "a.ron", dump.into_bytes()).unwrap();
+    let pipeline = match pipeline {
+        Some(path) => Pipeline::open(&registry, &repository(path)),
+        None => input.pipeline(&registry).unwrap(),
+    };
+    let build = input.into_build(&registry, &pipeline.unwrap()).unwrap();
+    build.plan.steps().iter().map(|step| step.name).collect()
+}
+
+#[test]
+fn a_pipeline_that_names_retired_passes_still_runs() {
+    let read = |path| std::fs::read_to_string(repository(path)).unwrap();
+    let pipeline = read("tests/stored/1/pipelines/direct.ron");
+    assert!(pipeline.contains(r#"With("merge-tests", "#) && pipeline.contains("rotate-loops"));
+    let tester = Tester::new(later_release()).file("a.c");
+    let output = tester.run(&pipeline, "int main(void) { return 3; }");
+    assert_eq!(output.status.code(), Some(3));
+}
+
+#[test]
+fn a_dump_that_a_retired_pass_made_resumes_after_its_step() {
+    let steps = steps_after("rotate-loops", Some("tests/stored/1/pipelines/default.ron"));
+    assert_eq!(steps[0], "propagate-constants");
+    assert!(steps.contains(&"widen-counters") && !steps.contains(&"inline-calls"));
+}
+
+#[test]
+fn a_dump_whose_step_has_left_a_built_in_pipeline_resumes_where_its_language_starts() {
+    assert_eq!(steps_after("rotate-loops", None)[..2], ["thread-jumps", "leave-ssa"]);
+}
+
+#[test]
+fn an_option_that_names_a_retired_pass_is_told_what_became_of_it() {
+    let registry = later_release();
+    let mut pipeline = Pipeline::built_in(&registry, "default.ron").unwrap();
+    let mut refusal = |name| pipeline.skip(&registry, name).unwrap_err().brief();
+    assert!(refusal("merge-tests").contains("is now part of `thread-jumps`"));
+    assert!(refusal("rotate-loops").contains("has been removed"));
 }
 
 #[test]

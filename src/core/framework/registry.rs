@@ -22,7 +22,8 @@ use super::{
 /// Everything that a pipeline or a command line can name.
 #[derive(Clone, Default)]
 pub struct Registry {
-    passes: Vec<PassInfo>,
+    pub(super) passes: Vec<PassInfo>,
+    pub(super) retired: Vec<super::RetiredPass>,
     /// The first pass that had each name. A later one may have taken its place in `passes`.
     references: Vec<PassInfo>,
     /// The names of the passes that a route must take before it leaves their language, in order.
@@ -296,6 +297,9 @@ impl Registry {
     pub fn pass(&self, name: &str) -> Result<&PassInfo, Diagnostic> {
         if let Some(pass) = self.passes.iter().find(|pass| pass.name == name) {
             return Ok(pass);
+        }
+        if let Some(retired) = self.retired_pass(name) {
+            return Err(Diagnostic::error(retired.fate()));
         }
         let error = Diagnostic::error(format!("there is no pass named `{name}`"));
         let meant = self.passes_called(name);

@@ -59,7 +59,10 @@ impl Registry {
             "txt" => {
                 let (number, pass) = path.file_stem()?.to_str()?.split_once('-')?;
                 number.parse::<u32>().ok()?;
-                self.pass(pass).ok()?.output
+                match self.retired_pass(pass) {
+                    Some(retired) => retired.output,
+                    None => self.pass(pass).ok()?.output,
+                }
             }
             extension => extension,
         };

@@ -16,6 +16,7 @@ pub use plan::{Place, Plan};
 
 use super::erased::Stage;
 use super::outside::OutsideStage;
+use super::retired::{RetiredPass, Unchanged};
 use super::units::{JoinFiles, Selection};
 use super::{
     Diagnostic, Error, LanguageInfo, Outside, PassInfo, Registry, Sources, Span, command_name,
@@ -111,6 +112,17 @@ impl Step {
         Step { writes_debug_info, is_built_in, tolerates_errors, ..plain }
     }
 
+    /// The step for a retired pass. Options that were meant for that pass are not its successor's.
+    fn retired(retired: &RetiredPass, registry: &Registry) -> Step {
+        let &RetiredPass { name, output, .. } = retired;
+        if let Some(successor) = registry.successor(retired)
+            && let Ok(stage) = (successor.configure)(None)
+        {
+            return Step { name, ..Step::new(successor, stage) };
+        }
+        Step { is_built_in: true, ..Step::plain(name, output, output, Arc::new(Unchanged)) }
+    }
+
     fn outside(
         name: &'static str,
         command: &Outside,
@@ -143,7 +155,10 @@ impl Step {
         match &self.command {
             Some(command) => format!("Runs `{}`.", command.text()),
             None if self.name == JoinFiles::NAME => JoinFiles::ABOUT.to_owned(),
-            None => registry.pass(self.name).map_or("", |pass| pass.about).to_owned(),
+            None => match registry.retired_pass(self.name) {
+                Some(retired) => format!("Retired: {}.", retired.fate()),
+                None => registry.pass(self.name).map_or("", |pass| pass.about).to_owned(),
+            },
         }
     }
 }

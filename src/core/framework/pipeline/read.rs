@@ -197,10 +197,13 @@ impl<'a> Reader<'a> {
         span: Span,
         file: &File,
     ) -> Result<Step, Diagnostic> {
-        let pass = self.registry.pass(name);
+        let pass = match self.registry.retired_pass(name) {
+            Some(retired) => Ok((Step::retired(retired, self.registry).input, retired.output)),
+            None => self.registry.pass(name).map(|pass| (pass.input, pass.output)),
+        };
         let input = match (input, &pass) {
             (Some(input), _) => self.language(input, file)?.name,
-            (None, Ok(pass)) => pass.input,
+            (None, Ok((reads, _))) => *reads,
             (None, Err(unknown)) => {
                 let help =
                     "a `Run` needs an `input` language, or the `name` of a pass to stand in for";
@@ -209,7 +212,7 @@ impl<'a> Reader<'a> {
         };
         let output = match (output, pass) {
             (Some(output), _) => self.language(output, file)?,
-            (None, Ok(pass)) if pass.input == input => self.registry.language(pass.output)?,
+            (None, Ok((reads, writes))) if reads == input => self.registry.language(writes)?,
             (None, _) => self.registry.language(input)?,
         };
         Ok(Step::outside(name, command, input, output, span))
@@ -222,10 +225,11 @@ impl<'a> Reader<'a> {
         file: &File,
     ) -> Result<Step, Diagnostic> {
         let span = file.span(name);
-        let pass = self
-            .registry
-            .pass(&file.value::<String>(name)?)
-            .map_err(|error| error.label(span, ""))?;
+        let name: String = file.value(name)?;
+        if let Some(retired) = self.registry.retired_pass(&name) {
+            return Ok(Step { span, ..Step::retired(retired, self.registry) });
+        }
+        let pass = self.registry.pass(&name).map_err(|error| error.label(span, ""))?;
         let text = options.map(|options| options.trim().get_ron());
         let options_span = options.map_or(span, |options| file.span(options));
         if pass.options.is_empty() && text.is_some_and(|text| text != "()") {
