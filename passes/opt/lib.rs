@@ -24,6 +24,7 @@ mod loop_tail_calls;
 mod lower_switches;
 mod make_calls_direct;
 mod mark_pure_calls;
+mod mark_rare_calls;
 mod merge_blocks;
 mod merge_tests;
 mod number_values;
@@ -69,6 +70,7 @@ pub use loop_tail_calls::LoopTailCalls;
 pub use lower_switches::LowerSwitches;
 pub use make_calls_direct::MakeCallsDirect;
 pub use mark_pure_calls::MarkPureCalls;
+pub use mark_rare_calls::MarkRareCalls;
 pub use merge_blocks::MergeBlocks;
 pub use merge_tests::MergeTests;
 pub use number_values::NumberValues;
@@ -124,6 +126,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<FoldConstantLoads>()
         .with::<MakeCallsDirect>()
         .with::<MarkPureCalls>()
+        .with::<MarkRareCalls>()
         .with::<PeelLoops>()
         .with::<PromoteObjects>()
         .with::<ProveBounds>()

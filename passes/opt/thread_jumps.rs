@@ -70,7 +70,7 @@ fn bypassable_blocks(function: &Function, cfg: &Cfg, params: &Params) -> Table<L
     let mut can_bypass = function.labels.table(false);
     for &id in cfg.reverse_postorder() {
         let block = &function.blocks[id];
-        can_bypass[block.label] = block.insts.is_empty();
+        can_bypass[block.label] = block.insts.is_empty() && !block.label.is_unlikely();
         // Only a back edge finds its target already marked.
         block.end.targets().for_each(|target| can_bypass[target.label] = false);
         block.operands(|operand| {

@@ -151,7 +151,7 @@ impl Lowering<'_> {
         }
 
         let [passed, suspect, minus_one] =
-            [symbol!("checked"), symbol!("suspect"), symbol!("minus_one")]
+            [symbol!("checked"), Label::unlikely(), symbol!("minus_one")]
                 .map(|text| self.function.labels.fresh(text));
         let (by_zero, overflow) = (self.failure(by_zero, pos), self.failure(overflow, pos));
         self.cold.push(Block::empty(suspect, branch(is_not_zero, minus_one, by_zero), pos));

@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
                 Some(Int((!self.truth(operand)?).into()))
             }
             ExprKind::Unary { op, operand } => match (op, self.value_as(operand, expr.ty)?) {
-                (UnaryOp::Plus, value) => Some(value),
+                (UnaryOp::Plus | UnaryOp::Likely | UnaryOp::Unlikely, value) => Some(value),
                 (UnaryOp::Negate, Float(value)) => Some(Float(-value)),
                 (UnaryOp::Negate, LongFloat(value)) => Some(LongFloat(value.negated())),
                 (UnaryOp::Negate, Int(value)) => {

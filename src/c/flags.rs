@@ -15,7 +15,7 @@ pub enum Flag {
     NoClone,
     NoIpa,
     Used,
-    /// A call of it does not return. Only warnings rely on this.
+    /// A call of it does not return.
     NoReturn,
     /// It deserves no warning if nothing uses it.
     Unused,
@@ -27,10 +27,16 @@ pub enum Flag {
     NoStrictAliasing,
     /// A call of it may return more than once, as one of `setjmp` does.
     ReturnsTwice,
+    /// It is seldom called.
+    Cold,
+    /// It is often called.
+    Hot,
+    /// It is declared `inline`.
+    Inline,
 }
 
 impl Flag {
-    const ALL: [Flag; 11] = [
+    const ALL: [Flag; 14] = [
         Flag::NoInline,
         Flag::AlwaysInline,
         Flag::NoClone,
@@ -42,6 +48,9 @@ impl Flag {
         Flag::Wrapv,
         Flag::NoStrictAliasing,
         Flag::ReturnsTwice,
+        Flag::Cold,
+        Flag::Hot,
+        Flag::Inline,
     ];
 }
 
@@ -94,6 +103,9 @@ impl fmt::Display for Flag {
             Flag::Wrapv => "wrapv",
             Flag::NoStrictAliasing => "no_strict_aliasing",
             Flag::ReturnsTwice => "returns_twice",
+            Flag::Cold => "cold",
+            Flag::Hot => "hot",
+            Flag::Inline => "inline",
         })
     }
 }

@@ -229,7 +229,8 @@ sic_core::languages! {
             VaStart { list: Box<Expr> },
             VaArg { list: Box<Expr>, of: Box<TypeName> },
         }
-        enum UnaryOp { Plus, Negate, Complement, Not }
+        /// `Likely` and `Unlikely` give their operand, and predict that it is not 0, or that it is.
+        enum UnaryOp { Plus, Negate, Complement, Not, Likely, Unlikely }
         enum BinaryOp {
             Add, Sub, Mul, Div, Rem, And, Or, Xor, ShiftLeft, ShiftRight, Eq, Ne, Lt, Le, Gt, Ge,
         }

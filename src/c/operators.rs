@@ -9,6 +9,8 @@ impl UnaryOp {
             UnaryOp::Negate => "-",
             UnaryOp::Complement => "~",
             UnaryOp::Not => "!",
+            UnaryOp::Likely => "[[likely]]",
+            UnaryOp::Unlikely => "[[unlikely]]",
         }
     }
 }

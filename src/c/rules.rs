@@ -178,7 +178,9 @@ pub fn unary(op: UnaryOp, operand: Type) -> Option<(Type, Type)> {
     let promoted = operand.promoted();
     match op {
         UnaryOp::Not => promoted.is_scalar().then_some((operand.value(), Type::INT)),
-        UnaryOp::Complement => promoted.is_integer().then_some((promoted, promoted)),
+        UnaryOp::Complement | UnaryOp::Likely | UnaryOp::Unlikely => {
+            promoted.is_integer().then_some((promoted, promoted))
+        }
         UnaryOp::Plus | UnaryOp::Negate => promoted.is_arithmetic().then_some((promoted, promoted)),
     }
 }

@@ -21,6 +21,7 @@ mod distances;
 mod effects;
 mod former_names;
 mod frame;
+mod frequencies;
 mod function;
 mod inst;
 mod length;

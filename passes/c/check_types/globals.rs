@@ -130,6 +130,9 @@ impl Checker<'_> {
         if is_function && !declared.is_internal && RETURNING_TWICE.contains(&linked_as) {
             declared.global.flags = declared.global.flags.with(Flag::ReturnsTwice);
         }
+        if declaration.inline {
+            declared.global.flags = declared.global.flags.with(Flag::Inline);
+        }
         // Of two `__asm__` labels, gcc keeps the first.
         if let Some(symbol) = attributes.symbol.filter(|_| declared.global.symbol == name.into()) {
             declared.global.symbol = symbol;
@@ -210,7 +213,7 @@ impl Checker<'_> {
             let kept: Vec<_> = global
                 .flags
                 .iter()
-                .filter(|it| matches!(it, Flag::ReturnsTwice | Flag::NoReturn))
+                .filter(|it| matches!(it, Flag::ReturnsTwice | Flag::NoReturn | Flag::Cold))
                 .collect();
             global.flags = Flags::from(kept);
             return Ok(declared.is_mentioned.then_some(global));

@@ -54,7 +54,9 @@ impl Visit<'_> for Tests<'_> {
             ExprKind::Binary { op, left, right } if op.is_comparison() => vec![left, right],
             ExprKind::Logical { left, right, .. } => vec![left, right],
             ExprKind::Conditional { cond, .. } => vec![cond],
-            ExprKind::Unary { op: UnaryOp::Not, operand } => vec![operand],
+            ExprKind::Unary { op: UnaryOp::Not | UnaryOp::Likely | UnaryOp::Unlikely, operand } => {
+                vec![operand]
+            }
             ExprKind::Convert { operand } if expr.ty.bare() == Type::BOOL => vec![operand],
             _ => Vec::new(),
         };

@@ -4,15 +4,16 @@ use super::Lowering;
 use super::expression::NOTHING;
 use super::symbols::Definition;
 use super::types::{fits_variable, is_aggregate, lower_type, passing, shape};
-use crate::framework::Symbol;
-use crate::lang::c::low::{Expr, ExprKind};
-use crate::lang::c::{Arity, Type};
+use crate::lang::c::low::{Expr, ExprKind, Global};
+use crate::lang::c::{Arity, Flag, Type};
 use crate::lang::tac::{Arg, Callee, Effect, InstKind, Intrinsic, Operand, Param, Passing, Ty};
 
 impl Lowering<'_, '_> {
     pub fn call(&mut self, callee: &Expr, given: &[Expr], result: Type) -> Operand {
         let signature = callee.ty.callee().expect("a callee is a function");
-        let symbol = self.named_function(callee);
+        let global = self.named_function(callee);
+        let symbol = global.map(|it| it.symbol);
+        let never_returns = global.is_some_and(|it| it.flags.has(Flag::NoReturn));
         let definition = symbol.map(|symbol| &self.symbols.definitions[&symbol]);
         let fixed = match (signature.arity, definition) {
             (Arity::Variadic, _) => Some(signature.params.len()),
@@ -37,7 +38,11 @@ impl Lowering<'_, '_> {
         let known = symbol
             .filter(|_| is_outside)
             .and_then(|symbol| self.library_call(symbol, given, &args, result));
-        known.unwrap_or_else(|| self.plain_call(callee, args, passing, result))
+        let value = known.unwrap_or_else(|| self.plain_call(callee, args, passing, result));
+        if never_returns {
+            self.code.unreachable();
+        }
+        value
     }
 
     pub fn plain_call(
@@ -69,11 +74,11 @@ impl Lowering<'_, '_> {
         object.unwrap_or(NOTHING)
     }
 
-    /// The symbol of the function that `callee` names, if it is not a pointer that must be read.
-    fn named_function(&self, callee: &Expr) -> Option<Symbol> {
+    /// The function that `callee` names, if it is not a pointer that must be read.
+    fn named_function(&self, callee: &Expr) -> Option<&Global> {
         match &callee.kind {
             ExprKind::Var { name } => {
-                callee.ty.as_function().and(self.symbols.by_name.get(name)).map(|it| it.symbol)
+                callee.ty.as_function().and(self.symbols.by_name.get(name)).copied()
             }
             ExprKind::Convert { operand: inner } | ExprKind::AddressOf { place: inner } => {
                 inner.ty.as_function().and_then(|_| self.named_function(inner))

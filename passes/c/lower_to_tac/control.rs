@@ -127,6 +127,14 @@ impl Lowering<'_, '_> {
     pub fn branch(&mut self, cond: &Expr, yes: Label, no: Label) {
         let test = match &cond.kind {
             ExprKind::Unary { op: UnaryOp::Not, operand } => return self.branch(operand, no, yes),
+            ExprKind::Unary { op: op @ (UnaryOp::Likely | UnaryOp::Unlikely), operand } => {
+                let hint = self.code.label(Label::unlikely());
+                let (yes, no, rare) =
+                    if *op == UnaryOp::Likely { (yes, hint, no) } else { (hint, no, yes) };
+                self.branch(operand, yes, no);
+                self.code.start(hint);
+                return self.code.jump(rare);
+            }
             ExprKind::Convert { operand } if keeps_truth(operand, cond) => {
                 return self.branch(operand, yes, no);
             }

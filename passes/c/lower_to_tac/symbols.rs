@@ -109,6 +109,8 @@ fn attributes(flag: Flag) -> &'static [Attribute] {
         Flag::NoClone => &[Attribute::NoClone],
         Flag::NoIpa => &[Attribute::NoInline, Attribute::NoClone, Attribute::NoIpa],
         Flag::Used => &[Attribute::Used],
+        Flag::Cold => &[Attribute::Cold],
+        Flag::Hot | Flag::Inline => &[Attribute::InlineHint],
         Flag::NoReturn | Flag::Unused => &[],
         Flag::ReturnsTwice => &[Attribute::ReturnsTwice, Attribute::NoInline, Attribute::NoClone],
         Flag::Wrapv | Flag::NoStrictAliasing => &[],

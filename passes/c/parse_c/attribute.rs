@@ -54,6 +54,8 @@ impl Parser<'_> {
             "noinline" => Attribute::Flagged { flag: Flag::NoInline },
             "always_inline" => Attribute::Flagged { flag: Flag::AlwaysInline },
             "noclone" => Attribute::Flagged { flag: Flag::NoClone },
+            "cold" => Attribute::Flagged { flag: Flag::Cold },
+            "hot" => Attribute::Flagged { flag: Flag::Hot },
             "noipa" => Attribute::Flagged { flag: Flag::NoIpa },
             "returns_twice" => Attribute::Flagged { flag: Flag::ReturnsTwice },
             // sic never has the linker drop unused sections, so to keep it in the object is enough.

@@ -16,7 +16,7 @@ const ADVISORY: &[&str] = &[
     "nonnull_if_nonzero", "nothrow", "pure", "reproducible", "returns_nonnull",
     "unsequenced",
     // They bear only on speed, or on what a debugger shows.
-    "artificial", "cold", "flatten", "hot", "nodebug", "noplt", "simd", "target_clones",
+    "artificial", "flatten", "nodebug", "noplt", "simd", "target_clones",
     // They turn off what sic never does.
     "externally_visible", "no_address_safety_analysis", "no_icf", "no_instrument_function",
     "no_profile_instrument_function", "no_sanitize", "no_sanitize_address", "no_sanitize_coverage",

@@ -6,7 +6,7 @@ use super::declarator::blank;
 use super::parser::Parser;
 use super::specifiers::{extended_type, only};
 use crate::framework::{Combinators, Parsed};
-use crate::lang::c::surface::{Association, Base, Expr, ExprKind, TypeName};
+use crate::lang::c::surface::{Association, Base, Expr, ExprKind, TypeName, UnaryOp};
 use crate::lang::c::tokens::Fixed;
 use crate::lang::c::{Integer, Kind, Type};
 
@@ -40,14 +40,18 @@ impl Parser<'_> {
         })
     }
 
-    /// `__builtin_expect(value, likely)` is `(long)value`, but `likely` may have side effects.
+    /// `__builtin_expect(value, likely)` is `(long)value`, with a prediction if `likely` is a
+    /// number. Otherwise `likely` may have side effects.
     fn expectation(&mut self, value: Box<Expr>) -> Parsed<ExprKind> {
         let (span, likely) = (value.span, self.operand(Parser::assignment)?);
         let long = Base::Keywords { ty: Type::integer(Integer::long(self.target)) };
         let to = Box::new(TypeName { specifiers: only(long, span), declarator: blank(span) });
         let kind = ExprKind::Cast { to, operand: value };
         Ok(match likely.kind {
-            ExprKind::Integer { .. } => kind,
+            ExprKind::Integer { value, .. } => {
+                let op = if value == 0 { UnaryOp::Unlikely } else { UnaryOp::Likely };
+                ExprKind::Unary { op, operand: Box::new(Expr { kind, span }) }
+            }
             _ => ExprKind::Comma { left: likely, right: Box::new(Expr { kind, span }) },
         })
     }

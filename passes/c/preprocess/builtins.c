@@ -177,7 +177,7 @@ static inline _Bool __builtin_wide_mul(__uint128_t __a, int __a_is_signed, __uin
 
 int __builtin_type_class(int, ...);
 
-void __builtin_unreachable(void) __asm__("abort") __attribute__((__noreturn__));
+static inline __attribute__((__noreturn__)) void __builtin_unreachable(void) {}
 
 static inline void __builtin_fence(int __is_full) {
     int __unused;

@@ -54,6 +54,10 @@ pub enum Attribute {
     Section { name: Symbol },
     /// The extern or the outside datum is in truth a second name for this file's own `target`.
     AliasOf { target: Symbol, exported: bool },
+    /// The function is seldom called, so a path that leads to a call of it is unlikely.
+    Cold,
+    /// The program suggests inlining the function, or says that it is called often.
+    InlineHint,
 }
 
 impl Attribute {

@@ -58,7 +58,7 @@ spellings! { Cond:
 spellings! { Attribute:
     NoInline "no-inline"  AlwaysInline "always-inline"  NoClone "no-clone"  NoIpa "no-ipa"
     Used "used"  Allocator "allocator"  ReadOnly "read-only"  PreservesClasses "preserves-classes"
-    Leaf "leaf"  ReturnsTwice "returns-twice"
+    Leaf "leaf"  ReturnsTwice "returns-twice"  Cold "cold"  InlineHint "inline-hint"
     Weak "weak"  Common "common"  Preemptible "preemptible"  Hidden "hidden"
     Protected "protected"  ThreadLocal "thread-local";
     Attribute::Section { name } => "section \"{name}\"";
