@@ -70,10 +70,6 @@ impl Lowering<'_, '_> {
             true => self.probed_address(lvalue),
             false => self.address(lvalue),
         };
-        self.opaque_if_volatile(lvalue, address)
-    }
-
-    pub fn opaque_if_volatile(&mut self, lvalue: &Expr, address: Operand) -> Operand {
         let is_volatile = is_aggregate(lvalue.ty) && self.layouts.has_volatile(lvalue.ty);
         if is_volatile { self.opaque(address) } else { address }
     }

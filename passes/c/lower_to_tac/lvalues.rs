@@ -43,12 +43,12 @@ impl Lowering<'_, '_> {
 
     /// The address of a record of which only a member is wanted.
     fn whole_address(&mut self, record: &Expr) -> Operand {
-        if !matches!(record.kind, ExprKind::Within { .. } | ExprKind::Deref { .. }) {
+        use ExprKind::{Deref, Var, Within};
+        if !matches!(record.kind, Var { .. } | Within { .. } | Deref { .. }) {
             return self.value(record);
         }
         let outer = std::mem::replace(&mut self.code.pos, record.span.start);
         let address = self.address(record);
-        let address = self.opaque_if_volatile(record, address);
         self.code.pos = outer;
         address
     }
