@@ -5,114 +5,85 @@
 //!         if (a != b) f()    =>        f()
 //!         if (a > b) g()
 //!
-//! Only tests of the same two operands are used. Two integers can be ordered in just five ways:
-//! they are equal, or the first is less or greater as a signed number and less or greater as an
-//! unsigned one. So all that is known of a pair is a set of five bits, which each test narrows.
+//! It asks the branch facts about every comparison, check, branch and switch. That removes a null
+//! check below another, or below `if (p != null)`, and the test `x < 10` below `x < 5`. The
+//! addresses of symbols, of stack objects and of new objects are known not to be null from the
+//! start.
 //!
-//! That removes a null check below another, or below `if (p != null)`. The addresses of symbols, of
-//! stack objects and of new objects are known not to be null from the start.
+//! With `bounds` it also tries to prove each bounds check by induction, which takes longer.
 
-use rustc_hash::FxHashMap;
+mod bounds;
 
-use crate::analysis::{BlockId, Dominators, UndoLog};
+use bounds::Prover;
+
+use crate::analysis::Dominators;
 use crate::framework::Context;
-use crate::lang::tac::{Cond, Expr, ExternAttributes, Inst, InstKind, Operand, Ssa, Test, Ty, Var};
+use crate::lang::tac::{Block, ExternAttributes, Facts, Ranges, Ssa, Terminator};
 
-#[sic::pass(by_functions, known_as("redundant branch elimination", "null-check elimination"))]
-pub fn decide_tests(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
+#[sic::pass(
+    by_functions,
+    known_as(
+        "redundant branch elimination",
+        "null-check elimination",
+        "BCE",
+        "bounds-check elimination",
+        "ABCD"
+    )
+)]
+pub fn decide_tests(
+    Ssa(mut function): Ssa,
+    cx: &Context,
+    /// Whether to remove the bounds checks whose index provably lies below the length.
+    #[default(false)]
+    bounds: bool,
+) -> Ssa {
+    let has_test = |block: &Block| {
+        block.end.targets().nth(1).is_some() || block.insts.iter().any(|it| it.test().is_some())
+    };
+    if !function.blocks.iter().any(has_test) {
+        return Ssa(function);
+    }
     let cfg = function.cfg();
     let dominators = Dominators::new(&cfg);
-    let externs = ExternAttributes::of(cx);
-    let mut facts = Facts::default();
-    let mut decided = 0;
+    let facts = Facts::new(&function, &cfg, &dominators, ExternAttributes::of(cx));
+    let has_bounds = bounds && function.insts().any(|inst| bounds::check(inst).is_some());
+    let ranges = has_bounds.then(|| Ranges::new(&function));
+    let prover = ranges.as_ref().map(|it| Prover::new(&function, &cfg, &dominators, &facts, it));
 
-    for &id in dominators.preorder() {
-        facts.log.enter(id, &dominators, |(pair, earlier)| {
-            facts.possible.insert(pair, earlier);
-        });
-        if let Some(test) = function.test_on_entry(id, &cfg, &dominators) {
-            facts.learn(test, id);
+    let (mut outcomes, mut edges, mut proved) = (Vec::new(), Vec::new(), 0);
+    for (id, block) in cfg.blocks().zip(&function.blocks) {
+        for (position, inst) in block.insts.iter().enumerate() {
+            let (point, Some(test)) = ((id, position), inst.test()) else { continue };
+            if let Some(holds) = facts.at(point).outcome(test) {
+                outcomes.push((point, holds));
+            } else if prover.as_ref().is_some_and(|prover| prover.proves(point)) {
+                outcomes.push((point, true));
+                proved += 1;
+            }
         }
-        let block = &mut function.blocks[id];
-        block.insts.retain_mut(|inst| {
-            if let Some(left) = never_null(inst, externs).map(Operand::Var) {
-                facts.learn(Test { ty: Ty::I64, ..Test::is_true(left) }, id);
-            }
-            let Some(test) = inst.test() else { return true };
-            let outcome = facts.outcome(test);
-            if inst.has_effect() {
-                facts.learn(test, id);
-            }
-            outcome.is_none_or(|holds| inst.decide(holds))
-        });
-        if let Some(holds) = block.end.test().and_then(|test| facts.outcome(test)) {
-            block.end.decide(holds);
-            decided += 1;
+        if cfg.successors(id).len() > 1 {
+            let edge = facts.at((id, block.insts.len())).certain_edge(&block.end, Some);
+            edges.extend(edge.map(|edge| (id, edge)));
         }
     }
-    if decided > 0 {
+
+    for in_block in outcomes.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
+        let ((id, _), _) = in_block[0];
+        let (mut outcomes, mut position) = (in_block.iter().peekable(), 0);
+        function.blocks[id].insts.retain_mut(|inst| {
+            let outcome = outcomes.next_if(|(point, _)| *point == (id, position));
+            position += 1;
+            outcome.is_none_or(|&(_, holds)| inst.decide(holds))
+        });
+    }
+    for &(id, edge) in &edges {
+        let end = &mut function.blocks[id].end;
+        *end = Terminator::Jump { target: end.target(edge).clone() };
+    }
+    if !edges.is_empty() {
         function.remove_unreachable_blocks();
     }
-    cx.count("branches decided", decided);
+    cx.count("branches decided", edges.len());
+    cx.count("bounds checks proved", proved);
     Ssa(function)
-}
-
-/// The variable that `inst` gives an address which cannot be null.
-fn never_null(inst: &Inst, externs: &ExternAttributes) -> Option<Var> {
-    match inst.kind {
-        InstKind::Assign { dest, value: Expr::Address { .. } | Expr::Object { .. }, .. } => {
-            Some(dest)
-        }
-        _ => externs.allocation(inst).map(|(object, _)| object),
-    }
-}
-
-/// One pair of values for each possible ordering: equal, or less or greater as signed and as
-/// unsigned.
-const ORDERINGS: [(i64, i64); 5] = [(0, 0), (0, 1), (1, 0), (-1, 0), (0, -1)];
-
-/// A set of [`ORDERINGS`], one bit each.
-type Orderings = u8;
-const ANY_ORDERING: Orderings = 0b11111;
-
-/// The same for floats: equal, less, greater, and unordered by a NaN on either side.
-const FLOAT_ORDERINGS: [(f64, f64); 5] =
-    [(0., 0.), (0., 1.), (1., 0.), (f64::NAN, 0.), (0., f64::NAN)];
-
-fn orderings_that_satisfy(cond: Cond, ty: Ty) -> Orderings {
-    let bits = |(left, right)| (ty.float_bits(left), ty.float_bits(right));
-    let pairs = if ty.is_float() { FLOAT_ORDERINGS.map(bits) } else { ORDERINGS };
-    pairs
-        .iter()
-        .fold(0, |set, &(left, right)| set << 1 | Orderings::from(cond.holds(ty, left, right)))
-}
-
-type Pair = (Ty, Operand, Operand);
-
-#[derive(Default)]
-struct Facts {
-    possible: FxHashMap<Pair, Orderings>,
-    log: UndoLog<(Pair, Orderings)>,
-}
-
-impl Facts {
-    fn learn(&mut self, test: Test, block: BlockId) {
-        let Test { cond, ty, left, right } = test.ordered();
-        let possible = self.possible.entry((ty, left, right)).or_insert(ANY_ORDERING);
-        self.log.push(block, ((ty, left, right), *possible));
-        *possible &= orderings_that_satisfy(cond, ty);
-    }
-
-    fn outcome(&self, test: Test) -> Option<bool> {
-        let Test { cond, ty, left, right } = test.ordered();
-        if left == right && !ty.is_float() {
-            return Some(cond.holds(ty, 0, 0));
-        }
-        let possible = *self.possible.get(&(ty, left, right))?;
-        match possible & orderings_that_satisfy(cond, ty) {
-            0 => Some(false),
-            satisfying if satisfying == possible => Some(true),
-            _ => None,
-        }
-    }
 }

@@ -33,7 +33,6 @@ mod promote_objects;
 mod propagate_arguments;
 mod propagate_constants;
 mod propagate_copies;
-mod prove_bounds;
 mod reduce_divisions;
 mod reduce_strength;
 mod regroup_addresses;
@@ -79,7 +78,6 @@ pub use promote_objects::PromoteObjects;
 pub use propagate_arguments::PropagateArguments;
 pub use propagate_constants::PropagateConstants;
 pub use propagate_copies::PropagateCopies;
-pub use prove_bounds::ProveBounds;
 pub use reduce_divisions::ReduceDivisions;
 pub use reduce_strength::ReduceStrength;
 pub use regroup_addresses::RegroupAddresses;
@@ -129,7 +127,6 @@ pub fn register(registry: Registry) -> Registry {
         .with::<MarkRareCalls>()
         .with::<PeelLoops>()
         .with::<PromoteObjects>()
-        .with::<ProveBounds>()
         .with::<RemoveUnusedSymbols>()
         .with::<SinkAddresses>()
         .with::<SplitCopies>()
@@ -150,4 +147,5 @@ pub fn register(registry: Registry) -> Registry {
         .with::<CarryStores>()
         .with::<DelayIncrements>()
         .with::<ReduceStrength>()
+        .with_merged::<DecideTests>("prove-bounds")
 }

@@ -3,16 +3,23 @@
 //!     if (c < 48) goto no    =>    t = c - 48
 //!     if (c > 57) goto no          if (t >u 9) goto no
 //!
-//! Two constant bounds on one value become one unsigned comparison, as here (Warren, "Hacker's
-//! Delight", chapter 4). Two tests against zero become one test of both values' bits:
-//! `a < 0 || b < 0` is `(a | b) < 0`. Any other two tests are both computed only where they guard
-//! so little code that `convert-ifs` can then remove the branch altogether.
+//! Two comparisons of one value with constants become one, as here, if together they test for an
+//! interval (Warren, "Hacker's Delight", chapter 4), or for two constants that differ in one bit.
+//! That also goes for comparisons that are joined by `&` or `|`. Two tests against zero become one
+//! test of both values' bits: `a < 0 || b < 0` is `(a | b) < 0`. Any other two tests are both
+//! computed only where they guard so little code that `convert-ifs` can then remove the branch
+//! altogether.
+
+mod intervals;
+
+use intervals::Interval;
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::{Context, FunctionPass, Table};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
-    BinaryOp, Block, Builder, Cond, Expr, Function, Inst, Label, Ssa, Target, Terminator, Test, Ty,
+    BinaryOp, Block, Builder, Cond, Definitions, Expr, Function, Inst, InstKind, Label, Ssa,
+    Target, Terminator, Test, Ty,
 };
 
 #[sic::pass(known_as("branch merging", "range-test optimisation"))]
@@ -32,19 +39,38 @@ impl FunctionPass for MergeTests {
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         let (cfg, ids) = (function.cfg(), function.block_ids());
-        let mut merged = 0;
+        let definitions = Definitions::new(&function);
+        let mut merged = merge_truth_values(&mut function, &definitions);
+        // For each block, the values for which its branch is taken.
+        let interval = |block: &Block| Interval::of(block.end.test()?, &definitions);
+        let mut intervals: Vec<_> = function.blocks.iter().map(interval).collect();
         for &id in cfg.reverse_postorder().iter().rev() {
             let Some(pair) = self.pair_at(id, &function, &cfg, &ids) else { continue };
             let mut insts = function.blocks[pair.second].insts.clone();
-            let range = outside_range(pair.tests).filter(|_| insts.is_empty());
-            let is_free = range.is_some() || shared_bits(pair.tests).is_some();
+            let on_side = |block: BlockId, test| {
+                let is_negated = function.blocks[block].end.test() != Some(test);
+                intervals[block].map(|it| if is_negated { it.complement() } else { it })
+            };
+            let both = on_side(id, pair.tests[0]).zip(on_side(pair.second, pair.tests[1]));
+            let both = both.filter(|(it, _)| insts.iter().all(|inst| is_offset(inst, *it)));
+            let union = both.and_then(|(first, second)| first.union(second));
+            let twins = both.filter(|&(first, second)| differ_in_one_bit(first, second));
+            let is_free = union.is_some() || twins.is_some() || shared_bits(pair.tests).is_some();
             if !(is_free || (self.guards && self.guards_little(&pair, &function, &ids))) {
                 continue;
             }
             insts.iter_mut().for_each(Inst::allow_wrapping);
             let mut out = Builder::new(&mut function.vars);
             (out.insts, out.pos) = (insts, function.blocks[id].end_pos);
-            let test = either(pair.tests, range, &mut out);
+            let test = match (union, twins) {
+                (Some(union), _) => union.test(&mut out),
+                (_, Some((Interval { value, ty, first, .. }, other))) => {
+                    let left = out.binary(BinaryOp::Or, ty, value, Const(first ^ other.first));
+                    Test::new(Cond::Eq, ty, left, first | other.first)
+                }
+                _ => either(pair.tests, &mut out),
+            };
+            intervals[id] = union;
             let block = &mut function.blocks[id];
             block.insts.append(&mut out.insts);
             block.end = Terminator::Branch { test, then: pair.shared, otherwise: pair.other };
@@ -123,23 +149,56 @@ impl MergeTests {
     }
 }
 
-/// The least and the greatest value, if the tests ask whether one value lies outside them.
-fn outside_range([first, second]: [Test; 2]) -> Option<(i64, i64)> {
-    let bounds = |low: Test, high: Test| {
-        let least = match (low.cond, low.right) {
-            (Cond::Lt, Const(bound)) => bound,
-            (Cond::Le, Const(bound)) => bound.checked_add(1)?,
-            _ => return None,
-        };
-        let greatest = match (high.cond, high.right) {
-            (Cond::Gt, Const(bound)) => bound,
-            (Cond::Ge, Const(bound)) => bound.checked_sub(1)?,
-            _ => return None,
-        };
-        (least <= greatest && (low.ty, low.left) == (high.ty, high.left))
-            .then_some((least, greatest))
+/// Makes one comparison of each `&` or `|` of two that test for an interval, and counts them.
+fn merge_truth_values(function: &mut Function, definitions: &Definitions) -> usize {
+    let interval = |operand| match definitions.of(operand)? {
+        Expr::Compare { test } => Interval::of(test, definitions),
+        _ => None,
     };
-    bounds(first, second).or(bounds(second, first))
+    let merged = |inst: &Inst| match inst.kind {
+        InstKind::Assign {
+            dest, value: Expr::Binary { op: BinaryOp::Or, left, right }, ..
+        } => Some((dest, interval(left)?.union(interval(right)?)?)),
+        InstKind::Assign {
+            dest, value: Expr::Binary { op: BinaryOp::And, left, right }, ..
+        } => {
+            let neither = interval(left)?.complement().union(interval(right)?.complement())?;
+            Some((dest, neither.complement()))
+        }
+        _ => None,
+    };
+    let (mut out, mut count) = (Builder::new(&mut function.vars), 0);
+    for block in &mut function.blocks {
+        if block.insts.iter().all(|inst| merged(inst).is_none()) {
+            continue;
+        }
+        for mut inst in block.insts.drain(..) {
+            if let Some((dest, interval)) = merged(&inst) {
+                out.pos = inst.pos;
+                let test = interval.test(&mut out);
+                inst = Inst::assign(dest, Ty::I32, Expr::Compare { test }, inst.pos);
+                count += 1;
+            }
+            out.insts.push(inst);
+        }
+        block.insts.append(&mut out.insts);
+    }
+    count
+}
+
+/// Whether `inst` only shifts the value that `interval` tests, as a part of such a test.
+fn is_offset(inst: &Inst, interval: Interval) -> bool {
+    let InstKind::Assign { value: Expr::Binary { op, left, right: Const(_) }, .. } = inst.kind
+    else {
+        return false;
+    };
+    matches!(op.wrapping(), BinaryOp::Add | BinaryOp::Sub) && left == interval.value
+}
+
+/// Whether they test one value for two constants such as `'E'` and `'e'`.
+fn differ_in_one_bit(a: Interval, b: Interval) -> bool {
+    (a.value, a.span, b.span) == (b.value, 0, 0)
+        && a.ty.unsigned(a.first ^ b.first).is_power_of_two()
 }
 
 /// The operator that makes one value of two, on which the same test holds if it does on either.
@@ -152,13 +211,9 @@ fn shared_bits([first, second]: [Test; 2]) -> Option<BinaryOp> {
     }
 }
 
-fn either(tests: [Test; 2], range: Option<(i64, i64)>, out: &mut Builder) -> Test {
+fn either(tests: [Test; 2], out: &mut Builder) -> Test {
     let Test { ty, left, .. } = tests[0];
-    if let Some((least, greatest)) = range {
-        let left = out.binary(BinaryOp::Sub, ty, left, Const(least));
-        let right = Const(ty.wrap(greatest.wrapping_sub(least)));
-        Test { cond: Cond::Above, ty, left, right }
-    } else if let Some(op) = shared_bits(tests) {
+    if let Some(op) = shared_bits(tests) {
         Test { left: out.binary(op, ty, left, tests[1].left), ..tests[0] }
     } else {
         let [first, second] = tests.map(|test| match test == Test::is_true(test.left) {

@@ -33,6 +33,7 @@ mod verify;
 pub use analysis::alias::{AliasAnalysis, Footprint, Point};
 pub use analysis::call_graph::{call_graph, reference_graph};
 pub use analysis::definitions::Definitions;
+pub use analysis::facts::{Facts, Known};
 pub use analysis::induction::{Induction, Stride};
 pub use analysis::loop_forest::{Counter, LoopForest};
 pub use analysis::points_to::{Pointer, PointsTo, Root, Usage};

@@ -52,6 +52,7 @@ mod nasm_versions;
 mod notation;
 mod opt_arithmetic;
 mod opt_attributes;
+mod opt_branches;
 mod opt_c;
 mod opt_filetests;
 mod opt_memory;

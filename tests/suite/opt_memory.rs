@@ -90,7 +90,9 @@ fn a_loop_is_not_peeled_for_what_changes_or_what_only_some_iterations_do() {
 
 fn bounds_checks(body: &str) -> usize {
     let source = format!("fn f(a: [int], b: [int], n: int) {{ {body} }}");
-    after(&format!("{SHARE}; prove-bounds"), &source).matches("index out of bounds").count()
+    after(&format!("{SHARE}; decide-tests(bounds: true)"), &source)
+        .matches("index out of bounds")
+        .count()
 }
 
 #[test]
@@ -189,7 +191,7 @@ fn the_rare_cases_of_a_division_lie_out_of_line() {
     assert_snapshot!(assembly("fn f(a: int, b: int) { while (a != 1) { a /= b; } }"));
 }
 
-/// An expression near the edges of what `prove-bounds` can prove.
+/// An expression near the edges of what `decide-tests` can prove.
 fn term(of: &'static [&'static str]) -> impl Strategy<Value = String> {
     const CHANGES: &[&str] = &[
         "",

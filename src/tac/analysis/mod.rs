@@ -3,6 +3,7 @@
 pub(crate) mod alias;
 pub(crate) mod call_graph;
 pub(crate) mod definitions;
+pub(crate) mod facts;
 mod frequencies;
 pub(crate) mod induction;
 pub(crate) mod loop_forest;

@@ -55,6 +55,26 @@ impl Terminator {
         }
     }
 
+    /// The target at this position among its [targets](Terminator::targets).
+    pub fn target(&self, edge: usize) -> &Target {
+        match self {
+            Terminator::Switch { cases, default, .. } => {
+                cases.get(edge).map_or(default, |it| &it.1)
+            }
+            _ => self.targets().nth(edge).expect("it has that many targets"),
+        }
+    }
+
+    /// The same, for changing.
+    pub fn target_mut(&mut self, edge: usize) -> &mut Target {
+        match self {
+            Terminator::Switch { cases, default, .. } => {
+                cases.get_mut(edge).map_or(default, |it| &mut it.1)
+            }
+            _ => self.targets_mut().nth(edge).expect("it has that many targets"),
+        }
+    }
+
     /// Makes each jump to the block `old` lead to `new`.
     pub fn redirect(&mut self, old: Label, new: Label) {
         self.targets_mut().filter(|target| target.label == old).for_each(|it| it.label = new);

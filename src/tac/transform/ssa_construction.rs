@@ -61,7 +61,8 @@ fn frontiers(cfg: &Cfg, dominators: &Dominators) -> Vec<Vec<BlockId>> {
     frontiers
 }
 
-/// Every assignment and its block, with those of one variable side by side.
+/// The assignments of the variables that have several, each with its block. Those of one variable
+/// lie side by side.
 fn assignments(function: &Function, cfg: &Cfg) -> Vec<(Param, BlockId)> {
     let mut all: Vec<_> = function.params.iter().map(|&param| (param, BlockId::ENTRY)).collect();
     for (id, block) in cfg.blocks().zip(&function.blocks) {
@@ -69,6 +70,9 @@ fn assignments(function: &Function, cfg: &Cfg) -> Vec<(Param, BlockId)> {
         all.extend(block.params.iter().map(|&param| (param, id)));
         all.extend(results.map(|(var, ty)| (Param { var, ty }, id)));
     }
+    let mut counts = function.vars.table(0u32);
+    all.iter().for_each(|(param, _)| counts[param.var] += 1);
+    all.retain(|(param, _)| counts[param.var] > 1);
     all.sort_by_key(|(param, _)| param.var.index());
     all
 }

@@ -1,18 +1,41 @@
-//! Proves inequalities of the form `value <= length + slack`, where `slack` is a constant.
+//! Bounds-check elimination: removes a check whose index provably lies below the length.
 //!
-//! A bounds check needs `index <= length - 1`. If `index < n` is known to hold, that follows from
-//! `n <= length + 0`, which is the next thing to prove.
+//!     for (i = 0; i < n; i++)          for (i = 0; i < n; i++)
+//!         check i <u n           =>        s = s + a[i]
+//!         s = s + a[i]
+//!
+//! `use-ranges` knows only constant bounds, and here the bound is a variable. The proof works back
+//! from the check: through comparisons that hold there, through arithmetic that cannot make a value
+//! larger, and by induction through a loop's parameters (after Bodík, Gupta and Sarkar, "ABCD:
+//! Eliminating Array Bounds Checks on Demand", 2000). It gives up after a fixed number of steps.
+//!
+//! The check is the unsigned comparison `index <u length`, and range analysis must show that the
+//! index is not negative. With a negative length the check would then pass anyway, so the proof may
+//! assume that the length is not negative either.
+//!
+//! Each step proves `value <= length + slack`, where `slack` is a constant. A bounds check needs
+//! `index <= length - 1`. If `index < n` is known to hold, that follows from `n <= length + 0`, which
+//! is the next thing to prove.
 
-use super::bounds_check;
 use crate::analysis::{BlockId, Cfg, Dominators};
 use crate::framework::Table;
 use crate::lang::tac::BinaryOp::{Add, And, Div, Rem, Sar, Shr, Sub};
 use crate::lang::tac::{
-    Block, Cond, Expr, Function, Inst, InstKind, Operand, Point, Range, Ranges, Test, Ty, Var,
+    Block, Cond, Expr, Facts, Function, Inst, InstKind, Operand, Point, Ranges, Test, Ty, Var,
 };
 
 /// How many values and facts one proof may look at.
 const MAX_STEPS: u32 = 64;
+
+/// The index and the length, if `inst` is a bounds check.
+pub fn check(inst: &Inst) -> Option<(Operand, Var)> {
+    let InstKind::Check { test: Test { cond: Cond::Below, ty: Ty::I32, left, right }, .. } =
+        inst.kind
+    else {
+        return None;
+    };
+    Some((left, right.var()?))
+}
 
 /// Where a variable gets its value.
 #[derive(Clone, Copy)]
@@ -28,8 +51,7 @@ pub struct Prover<'a> {
     dominators: &'a Dominators,
     ranges: &'a Ranges,
     sources: Table<Var, Source>,
-    /// For each variable, the tests that have it on their left, and from where on they hold.
-    facts: Table<Var, Vec<(Point, Test)>>,
+    facts: &'a Facts<'a>,
 }
 
 /// The state of one proof.
@@ -45,48 +67,30 @@ impl<'a> Prover<'a> {
         function: &'a Function,
         cfg: &'a Cfg,
         dominators: &'a Dominators,
+        facts: &'a Facts<'a>,
         ranges: &'a Ranges,
     ) -> Self {
-        let sources = function.vars.table(Source::Param(BlockId::ENTRY, 0));
-        let facts = function.vars.table(Vec::new());
-        let mut prover = Prover { function, cfg, dominators, ranges, sources, facts };
-        for &id in dominators.preorder() {
-            let block = &function.blocks[id];
-            if let Some(test) = function.test_on_entry(id, cfg, dominators) {
-                prover.learn(test, (id, 0));
-            }
+        let mut sources = function.vars.table(Source::Param(BlockId::ENTRY, 0));
+        for (id, block) in cfg.blocks().zip(&function.blocks) {
             for (position, param) in block.params.iter().enumerate() {
-                prover.sources[param.var] = Source::Param(id, position);
+                sources[param.var] = Source::Param(id, position);
             }
             for (position, inst) in block.insts.iter().enumerate() {
                 if let Some((dest, _)) = inst.result() {
-                    prover.sources[dest] = Source::Inst((id, position));
-                } else if let InstKind::Check { test, .. } = inst.kind {
-                    prover.learn(test, (id, position + 1));
+                    sources[dest] = Source::Inst((id, position));
                 }
             }
         }
-        prover
+        Prover { function, cfg, dominators, ranges, sources, facts }
     }
 
-    fn learn(&mut self, test: Test, from: Point) {
-        for test in [test, test.swapped()] {
-            if let (Cond::Lt | Cond::Le | Cond::Below, Operand::Var(var)) = (test.cond, test.left) {
-                self.facts[var].push((from, test));
-            }
-        }
-    }
-
-    /// For each instruction of a block, whether it is a bounds check that cannot fail.
-    pub fn walk(&self, id: BlockId) -> Vec<bool> {
+    /// Whether the instruction at a point is a bounds check that cannot fail.
+    pub fn proves(&self, (id, position): Point) -> bool {
         let block = &self.function.blocks[id];
-        let insts = block.insts.iter().zip(self.ranges.in_block(block.label));
-        let is_proved = |(position, (inst, [range, _])): (usize, (&Inst, &[Range; 2]))| {
-            let Some((index, length)) = bounds_check(inst) else { return false };
-            let mut proof = Proof { length, steps_left: MAX_STEPS, assumed: Vec::new() };
-            range.min >= 0 && self.at_most(index, -1, (id, position), &mut proof)
-        };
-        insts.enumerate().map(is_proved).collect()
+        let Some((index, length)) = check(&block.insts[position]) else { return false };
+        let [range, _] = self.ranges.in_block(block.label)[position];
+        let mut proof = Proof { length, steps_left: MAX_STEPS, assumed: Vec::new() };
+        range.min >= 0 && self.at_most(index, -1, (id, position), &mut proof)
     }
 
     /// Whether `value <= length + slack` can be shown to hold at `here`, with no wrapping.
@@ -112,19 +116,9 @@ impl<'a> Prover<'a> {
     }
 
     fn by_facts(&self, var: Var, slack: i64, here: Point, proof: &mut Proof) -> bool {
-        // The facts are in preorder, so those that hold here lie before the first that comes later.
-        let order = |(block, position): Point| (self.dominators.rank(block), position);
-        let earlier = self.facts[var].partition_point(|&(from, _)| order(from) <= order(here));
-        for &((from, _), test) in self.facts[var][..earlier].iter().rev() {
-            if !proof.step() {
-                break;
-            } else if self.dominators.dominates(from, here.0)
-                && self.by_test(test, slack, here, proof)
-            {
-                return true;
-            }
-        }
-        false
+        let is_upper_bound = |test: &Test| matches!(test.cond, Cond::Lt | Cond::Le | Cond::Below);
+        let mut bounds = self.facts.at(here).tests_of(var).filter(is_upper_bound);
+        bounds.any(|test| proof.step() && self.by_test(test, slack, here, proof))
     }
 
     /// Proves it of the left side of a test that holds.

@@ -1,0 +1,83 @@
+//! Bypasses the blocks that have no instructions, and end in a jump or in a branch that their
+//! arguments decide. This needs no copy and no analysis, so it is cheap enough to do often.
+//!
+//! A loop's header is never bypassed, and nor is a block whose parameters are read in other blocks.
+
+use crate::analysis::Cfg;
+use crate::framework::Table;
+use crate::lang::tac::{Block, Function, Label, Operand, Target, Terminator, Var};
+
+/// The most blocks that one jump bypasses in one run.
+const MAX_STEPS: usize = 8;
+/// The most arguments that a jump gains by one step. Many jumps may be gaining the same ones.
+const MAX_NEW_ARGS: usize = 16;
+
+pub fn bypass(function: &mut Function) {
+    let (cfg, ids) = (function.cfg(), function.block_ids());
+    let params = locate_params(function);
+    let can_bypass = bypassable_blocks(function, &cfg, &params);
+    let mut changed = false;
+
+    // Later blocks go first, so that one step bypasses a whole chain of jumps.
+    for &id in cfg.reverse_postorder().iter().rev() {
+        let mut end = std::mem::replace(&mut function.blocks[id].end, Terminator::Unreachable {});
+        for target in end.targets_mut() {
+            for _ in 0..MAX_STEPS {
+                if !can_bypass[target.label] {
+                    break;
+                }
+                match onward(&function.blocks[ids[target.label]], &target.args, &params) {
+                    Some(next) => (*target, changed) = (next, true),
+                    None => break,
+                }
+            }
+        }
+        if matches!(&end, Terminator::Branch { then, otherwise, .. } if then == otherwise) {
+            end.decide(true);
+        }
+        function.blocks[id].end = end;
+    }
+    if changed {
+        function.remove_unreachable_blocks();
+    }
+}
+
+/// For each block parameter, its block and its position there.
+type Params = Table<Var, Option<(Label, usize)>>;
+
+fn locate_params(function: &Function) -> Params {
+    let mut params = function.vars.table(None);
+    for block in &function.blocks {
+        for (position, param) in block.params.iter().enumerate() {
+            params[param.var] = Some((block.label, position));
+        }
+    }
+    params
+}
+
+fn bypassable_blocks(function: &Function, cfg: &Cfg, params: &Params) -> Table<Label, bool> {
+    let mut can_bypass = function.labels.table(false);
+    for &id in cfg.reverse_postorder() {
+        let block = &function.blocks[id];
+        can_bypass[block.label] = block.insts.is_empty() && !block.label.is_unlikely();
+        // Only a back edge finds its target already marked.
+        block.end.targets().for_each(|target| can_bypass[target.label] = false);
+        block.operands(|operand| {
+            if let Some((owner, _)) = operand.var().and_then(|var| params[var]) {
+                can_bypass[owner] &= owner == block.label;
+            }
+        });
+    }
+    can_bypass
+}
+
+/// Where an empty block sends a jump that gives it `args`, if that is certain.
+fn onward(block: &Block, args: &[Operand], params: &Params) -> Option<Target> {
+    let given = |operand: Operand| match operand.var().and_then(|var| params[var]) {
+        Some((owner, position)) if owner == block.label => args[position],
+        _ => operand,
+    };
+    let next = block.end.certain_target(|operand| given(operand).constant())?;
+    (next.args.len() <= args.len() + MAX_NEW_ARGS)
+        .then(|| Target { label: next.label, args: next.args.iter().copied().map(given).collect() })
+}

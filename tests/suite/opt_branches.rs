@@ -1,0 +1,222 @@
+//! Branch facts, jump threading and branch merging. `filetest` verifies each output, and checks
+//! that it does what the input does.
+
+use proptest::prelude::{ProptestConfig, Strategy, prop, proptest};
+use proptest::test_runner::RngSeed;
+use sic::testing::filetest;
+
+const THREAD: &str = "thread-jumps(size: 8); propagate-copies; remove-dead-code";
+
+/// The text of `function` after `passes`, in a program that prints what it gives for `arguments`.
+fn optimised(passes: &str, function: &str, arguments: &[&str]) -> String {
+    let call = |(n, args)| format!("r{n} = call f({args})\ncall sic_out_int(r{n})\n");
+    let calls: String = arguments.iter().enumerate().map(call).collect();
+    let text = format!("{function}\nexport fn si_main(): i32 {{\n{calls}return 0\n}}");
+    let output = filetest(passes, &text);
+    output.split("\n\n").find(|part| part.starts_with("fn f(")).expect("`f` is kept").to_owned()
+}
+
+#[track_caller]
+fn assert_branches(output: &str, count: usize) {
+    assert_eq!(output.matches(" if ").count(), count, "{output}");
+}
+
+/// Sets a flag on one of two paths, and tests it after `middle`.
+fn flag_tested_after(middle: &str) -> String {
+    format!(
+        "fn f(c: i32): i32 {{
+        if c == 0 goto join(0, 7) else join(1, c)
+    join(flag: i32, x: i32):
+        {middle}
+        if flag == 0 goto no
+        return x
+    no:
+        y = x + 1
+        return y
+    }}"
+    )
+}
+
+#[test]
+fn a_jump_is_threaded_through_a_block_with_a_call() {
+    let output = optimised(THREAD, &flag_tested_after("call sic_out_int(x)"), &["0", "5"]);
+    assert_branches(&output, 1);
+}
+
+#[test]
+fn a_large_block_is_not_copied() {
+    let function = flag_tested_after(&"call sic_out_int(x)\n".repeat(5));
+    assert_branches(&optimised(THREAD, &function, &["0", "5"]), 2);
+}
+
+#[test]
+fn an_earlier_branch_decides_a_test_of_the_same_bits_after_a_join() {
+    let function = "fn f(tag: i32): i32 {
+        low = tag & 15
+        if low == 0 goto join(tag)
+        call sic_out_int(tag)
+        goto join(tag)
+    join(same: i32):
+        again = same & 15
+        if again == 0 goto empty
+        return same
+    empty:
+        return -1
+    }";
+    assert_branches(&optimised(THREAD, function, &["16", "17"]), 1);
+}
+
+#[test]
+fn a_comparison_that_is_passed_to_a_test_becomes_the_test() {
+    let function = "fn f(a: i32, b: i32): i32 {
+        if a == 0 goto join(b)
+        less = a < b
+        goto join(less)
+    join(both: i32):
+        if both == 0 goto no
+        return 1
+    no:
+        return 2
+    }";
+    let output = optimised(THREAD, function, &["0, 1", "1, 2", "2, 1"]);
+    assert!(!output.contains("less"), "{output}");
+}
+
+const MACHINE: &str = "fn f(n: i32): i32 {
+        goto loop(0, n, 0)
+    loop(state: i32, i: i32, sum: i32):
+        if i == 0 goto done
+        switch state goto [0: first, 1: second] else third
+    first:
+        a = sum + i
+        goto next(1, a)
+    second:
+        b = sum * 3
+        if b > 40 goto next(2, b) else next(state, b)
+    third:
+        c = sum - 50
+        goto next(0, c)
+    next(following: i32, total: i32):
+        j = i - 1
+        goto loop(following, j, total)
+    done:
+        return sum
+    }";
+
+#[test]
+fn the_cases_of_a_state_machine_jump_to_each_other() {
+    let output = optimised("thread-jumps(size: 8, loops: true)", MACHINE, &["0", "1", "9"]);
+    assert!(!output.contains("switch"), "{output}");
+}
+
+#[test]
+fn a_header_is_not_copied_while_loops_must_keep_their_shape() {
+    let output = optimised(THREAD, MACHINE, &["9"]);
+    assert!(output.contains("switch"), "{output}");
+    assert_branches(&output, 2);
+}
+
+#[test]
+fn a_fact_about_one_iteration_says_nothing_of_the_next() {
+    let function = "fn f(n: i32): i32 {
+        goto loop(n, 0)
+    loop(state: i32, steps: i32):
+        switch state goto [1: one, 2: two] else done
+    one:
+        after = steps + 1
+        goto loop(after, 7)
+    two:
+        goto loop(steps, 0)
+    done:
+        return state
+    }";
+    let output = optimised("thread-jumps(size: 8, loops: true)", function, &["1", "2", "3"]);
+    assert!(output.contains("switch"), "{output}");
+}
+
+#[test]
+fn a_case_decides_the_tests_below_it() {
+    let function = "fn f(x: i32): i32 {
+        switch x goto [19: case] else other
+    case:
+        low = x & 15
+        if low != 3 goto other
+        if x > 20 goto other
+        switch x goto [18: other, 19: found] else other
+    found:
+        return 1
+    other:
+        return 0
+    }";
+    let output = optimised("decide-tests", function, &["19", "3"]);
+    assert_branches(&output, 0);
+    assert_eq!(output.matches("switch").count(), 1, "{output}");
+}
+
+#[test]
+fn comparisons_that_are_joined_by_and_become_one() {
+    let function = "fn f(c: i32): i32 {
+        above = c >= 48
+        below = c <= 57
+        digit = above & below
+        return digit
+    }";
+    let output = optimised("merge-tests; remove-dead-code", function, &["47", "48", "57", "58"]);
+    assert!(output.contains("<=u 9") && !output.contains('&'), "{output}");
+}
+
+#[test]
+fn a_chain_of_neighbouring_constants_is_one_test() {
+    let function = "fn f(c: i32): i32 {
+        if c == 9 goto yes
+        if c == 10 goto yes
+        if c == 11 goto yes
+        return 0
+    yes:
+        return 1
+    }";
+    assert_branches(&optimised("merge-tests", function, &["8", "9", "10", "11", "12"]), 1);
+}
+
+const EDGES: [&str; 9] =
+    ["-2147483648", "-2147483647", "-2", "-1", "0", "1", "2", "3", "2147483647"];
+
+/// A comparison of `x`, or of a function of it, with a constant at which arithmetic may wrap.
+fn comparison() -> impl Strategy<Value = String> {
+    let pick = |among: &'static [&'static str]| prop::sample::select(among);
+    let conds = &["==", "!=", "<", "<=", ">", ">=", "<u", "<=u", ">u", ">=u"];
+    (pick(&["x", "x", "x", "next", "low"]), pick(conds), pick(&EDGES))
+        .prop_map(|(left, cond, right)| format!("{left} {cond} {right}"))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default()
+    })]
+
+    #[test]
+    fn deciding_merging_and_threading_keep_what_comparisons_mean(
+        [a, b, c, d] in prop::array::uniform4(comparison()),
+    ) {
+        let function = format!(
+            "fn f(x: i32): i32 {{
+                next = x + 1
+                low = x & 3
+                if {a} goto join(1)
+                if {b} goto join(1) else join(2)
+            join(side: i32):
+                p = {c}
+                q = {d}
+                both = p & q
+                if {c} goto yes
+                return side
+            yes:
+                result = both - side
+                return result
+            }}"
+        );
+        for passes in ["merge-tests", "thread-jumps(size: 8); decide-tests"] {
+            optimised(passes, &function, &EDGES);
+        }
+    }
+}
