@@ -16,7 +16,7 @@ use std::mem::replace;
 use crate::framework::Pos;
 use crate::lang::x86::InstKind::{
     Binary, Bitcast, Call, Cmov, Cmp, Convert, Extend, Float, Idiv, Lea, Mov, MulImm, MulWide,
-    Packed, Sqrt, Test, Udiv, UmulWide,
+    Packed, ScanBits, Sqrt, SwapBytes, Test, TestBit, Udiv, UmulWide, WithCarry,
 };
 use crate::lang::x86::{
     Address, Aligned, BinaryOp, Callee, Class, Convention, Inst, InstKind, Operand, Patched, Place,
@@ -90,6 +90,7 @@ impl Patcher {
             Extend { size, dest, .. }
             | Lea { size, dest, .. }
             | MulImm { size, dest, .. }
+            | ScanBits { size, dest, .. }
             | Sqrt { size, dest, .. }
             | Convert { size, dest, .. }
                 if dest.is_in_memory() =>
@@ -105,6 +106,10 @@ impl Patcher {
             InstKind::Locked { size, src, .. } if src.is_in_memory() => {
                 self.emit(InstKind::mov(*size, SCRATCH, src.clone()));
                 (size, src)
+            }
+            SwapBytes { size, dest } if dest.is_in_memory() => {
+                self.emit(InstKind::mov(*size, SCRATCH, dest.clone()));
+                (size, dest)
             }
             Float { size, dest, .. } if dest.is_in_memory() => {
                 self.emit(InstKind::mov(*size, self.convention.float_scratch, dest.clone()));
@@ -138,6 +143,15 @@ impl Patcher {
         };
         let (size, operand) = match kind {
             Mov { dest: Operand::Reg(_), .. } => return,
+            // In memory, `bt` would go on to the next word instead of wrapping around.
+            TestBit { size, bits, position } => {
+                for (operand, scratch) in [(bits, SCRATCH), (position, SECOND_SCRATCH)] {
+                    if !matches!(operand, Operand::Reg(_)) {
+                        self.emit(InstKind::mov(*size, scratch, replace(operand, scratch.into())));
+                    }
+                }
+                return;
+            }
             Mov { size: Size::Oword, src, .. } if src.is_imm() => (Size::Oword, src),
             Bitcast { from, src, .. } if !matches!(src, Operand::Reg(_)) => (*from, src),
             Cmp { size, left: Operand::Reg(_), .. } if size.is_float() => return,
@@ -145,6 +159,7 @@ impl Patcher {
             Cmp { size, left, .. } | Test { size, left, .. } if left.is_imm() => (*size, left),
             Mov { size, dest: first, src: second }
             | Binary { size, dest: first, src: second, .. }
+            | WithCarry { size, dest: first, src: second, .. }
             | Cmp { size, left: first, right: second }
             | Test { size, left: first, right: second }
                 if clashes(first, second) =>
@@ -152,6 +167,7 @@ impl Patcher {
                 (*size, second)
             }
             Extend { from: size, src, .. }
+            | ScanBits { size, src, .. }
             | MulImm { size, src, .. }
             | MulWide { size, src }
             | UmulWide { size, src }

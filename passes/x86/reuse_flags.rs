@@ -41,7 +41,7 @@ fn redundant(insts: &mut [Inst], convention: &Convention) -> Vec<usize> {
     for position in 0..insts.len() {
         let (earlier, rest) = insts.split_at_mut(position);
         let [Inst { kind, .. }, later @ ..] = rest else { break };
-        if !changes_flags(kind) {
+        if !kind.changes_flags() {
             continue;
         }
         let is_with_zero = matches!(kind, Test { left, right, .. } if left == right);
@@ -62,15 +62,14 @@ fn redundant(insts: &mut [Inst], convention: &Convention) -> Vec<usize> {
     redundant
 }
 
-fn changes_flags(kind: &InstKind) -> bool {
-    matches!(kind.flag_effect(), Some(Effect::WriteFlags | Effect::ClobberFlags))
-}
-
 /// Rewrites the conditions that follow a comparison with 0 to use the sign flag. Returns whether
 /// they all now read only the zero and sign flags.
 fn use_sign_conditions(later: &mut [Inst]) -> bool {
     let mut settled = true;
-    for inst in later.iter_mut().take_while(|inst| !changes_flags(&inst.kind)) {
+    for inst in later {
+        if inst.kind.changes_flags() {
+            return settled && inst.kind.flag_effect() != Some(Effect::ReadFlags);
+        }
         if let Jcc { cond, .. } | Cmov { cond, .. } | Set { cond, .. } = &mut inst.kind {
             match cond {
                 Cond::Lt => *cond = Cond::Sign,

@@ -32,6 +32,7 @@ mod selector;
 mod stack;
 mod tail_calls;
 mod vectors;
+mod wide;
 mod x87;
 
 use history::History;

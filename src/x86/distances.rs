@@ -95,7 +95,8 @@ impl Function {
                 Opcode::TwoByte
             }
             // `lock` and an opcode of two bytes are as long as an opcode of SSE with its prefix.
-            Locked { .. } => Opcode::Sse,
+            Locked { .. } | ScanBits { highest: false, .. } => Opcode::Sse,
+            ScanBits { .. } | TestBit { .. } => Opcode::TwoByte,
             _ => Opcode::OneByte,
         };
         let mut length = Length::new(opcode);

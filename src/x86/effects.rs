@@ -40,7 +40,8 @@ macro_rules! each_operand {
     ($kind:expr, $visit:ident, $($borrow:tt)+) => {{
         use {InstKind::*, Role::*};
         match $kind {
-            Mov { size, dest, src } | MulImm { size, dest, src, .. } | Sqrt { size, dest, src } => {
+            Mov { size, dest, src } | MulImm { size, dest, src, .. } | Sqrt { size, dest, src }
+            | ScanBits { size, dest, src, .. } => {
                 $visit(dest, Write, *size);
                 $visit(src, Read, *size);
             }
@@ -54,8 +55,9 @@ macro_rules! each_operand {
                 $visit(dest, Write, *size);
                 $visit(src, Locate, *size);
             }
-            Unary { size, dest, .. } => $visit(dest, Update, *size),
+            Unary { size, dest, .. } | SwapBytes { size, dest } => $visit(dest, Update, *size),
             Binary { size, dest, src, .. }
+            | WithCarry { size, dest, src, .. }
             | Float { size, dest, src, .. }
             | Cmov { size, dest, src, .. } => {
                 $visit(dest, Update, *size);
@@ -77,7 +79,8 @@ macro_rules! each_operand {
             | UmulWide { size, src }
             | Idiv { size, src }
             | Udiv { size, src } => $visit(src, Read, *size),
-            Cmp { size, left, right } | Test { size, left, right } => {
+            Cmp { size, left, right } | Test { size, left, right }
+            | TestBit { size, bits: left, position: right } => {
                 $visit(left, Read, *size);
                 $visit(right, Read, *size);
             }
@@ -192,6 +195,9 @@ impl InstKind {
         if let Some(effect) = self.flag_effect() {
             visit(effect);
         }
+        if matches!(self, InstKind::WithCarry { .. }) {
+            visit(Effect::ClobberFlags);
+        }
         if matches!(self, InstKind::Invoke(_) | InstKind::Call { .. }) {
             let results = writes.map_or(RegSet::EMPTY, |(regs, _)| regs);
             visit(Effect::Clobber(convention.caller_saved() - results));
@@ -247,14 +253,22 @@ impl InstKind {
         }
     }
 
-    /// The one of its [effects](InstKind::effects) that concerns the flags.
+    /// Whether it writes or clobbers the flags.
+    pub fn changes_flags(&self) -> bool {
+        matches!(self.flag_effect(), Some(Effect::WriteFlags | Effect::ClobberFlags))
+            || matches!(self, InstKind::WithCarry { .. })
+    }
+
+    /// The first of its [effects](InstKind::effects) that concerns the flags. Only `WithCarry` has
+    /// a second: it reads them, and then clobbers them.
     pub fn flag_effect(&self) -> Option<Effect> {
         use InstKind::*;
         match self {
-            Set { .. } | Cmov { .. } | Jcc { .. } => Some(Effect::ReadFlags),
-            Unary { op: UnaryOp::Not, .. } => None,
+            Set { .. } | Cmov { .. } | Jcc { .. } | WithCarry { .. } => Some(Effect::ReadFlags),
+            Unary { op: UnaryOp::Not, .. } | SwapBytes { .. } => None,
+            TestBit { .. } => Some(Effect::WriteFlags),
             X87 { op, .. } => (*op == X87Op::Compare).then_some(Effect::WriteFlags),
-            Locked { .. } => Some(Effect::ClobberFlags),
+            Locked { .. } | ScanBits { .. } => Some(Effect::ClobberFlags),
             Binary { op: BinaryOp::Imul, .. } | MulImm { .. } | MulWide { .. } | Idiv { .. } => {
                 Some(Effect::ClobberFlags)
             }

@@ -36,6 +36,18 @@ pub enum InstKind {
     Binary { op: BinaryOp, size: Size, dest: Operand, src: Operand },
     /// Shifts `dest` by `count`: an `Imm` below the width, or rcx.
     Shift { op: ShiftOp, size: Size, dest: Operand, count: Operand },
+    /// `adc`, or else `sbb`: adds `src` and the carry flag to `dest`, or subtracts them. It leaves
+    /// the flags undefined. Size 4 or 8.
+    WithCarry { adds: bool, size: Size, dest: Operand, src: Operand },
+    /// `bsr`, or else `tzcnt`: `dest` = the position of the highest or the lowest bit that is set
+    /// in `src`, which is not 0. A processor that lacks `tzcnt` runs it as `bsf`, with the same
+    /// result. Size 4 or 8.
+    ScanBits { highest: bool, size: Size, dest: Operand, src: Operand },
+    /// `bswap`: reverses the order of the bytes of `dest`. It keeps the flags. Size 4 or 8.
+    SwapBytes { size: Size, dest: Operand },
+    /// `bt`: sets the flags so that `Below` holds if `bits` has a 1 at `position`, which is taken
+    /// modulo the width. Only `Below` and `AboveEq` may follow. Size 4 or 8.
+    TestBit { size: Size, bits: Operand, position: Operand },
     /// `imul` with three operands: `dest = src * factor`. Size 4 or 8.
     MulImm { size: Size, dest: Operand, src: Operand, factor: i32 },
     /// `imul` with one operand: `rdx:rax = rax * src`, signed. Size 4 or 8.

@@ -2,6 +2,7 @@
 
 mod abi;
 mod abi_c;
+mod bit_operators;
 mod book;
 mod builder;
 mod c_atomics;

@@ -65,6 +65,15 @@ impl Lowering<'_, '_> {
             ("__operator.umul_high", Ty::I64, [other]) => {
                 Some(self.binary(BinaryOp::UMulHigh, ty, value, other.value))
             }
+            ("__operator.swap_bytes", Ty::I32 | Ty::I64, []) => {
+                Some(self.unary(UnaryOp::SwapBytes, ty, value))
+            }
+            ("__operator.trailing_zeros", Ty::I32 | Ty::I64, []) => {
+                Some(self.unary(UnaryOp::TrailingZeros, ty, value))
+            }
+            ("__operator.highest_bit", Ty::I32 | Ty::I64, []) => {
+                Some(self.unary(UnaryOp::HighestBit, ty, value))
+            }
             ("fabs" | "__operator.fabs", Ty::F64, [])
             | ("fabsf" | "__operator.fabs", Ty::F32, []) => {
                 Some(self.unary(UnaryOp::FAbs, ty, value))

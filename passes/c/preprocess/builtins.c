@@ -89,15 +89,11 @@ static inline int __builtin_islessequall(long double __a, long double __b) { ret
 
 static inline int __builtin_islessgreaterl(long double __a, long double __b) { return __a < __b || __a > __b; }
 
-static inline unsigned short __builtin_bswap16(unsigned short __x) { return __x << 8 | __x >> 8; }
+unsigned __builtin_bswap32(unsigned) __asm__("__operator.swap_bytes");
 
-static inline unsigned __builtin_bswap32(unsigned __x) {
-    return (unsigned)__builtin_bswap16(__x) << 16 | __builtin_bswap16(__x >> 16);
-}
+__typeof__(sizeof 0) __builtin_bswap64(__builtin_word) __asm__("__operator.swap_bytes");
 
-static inline __typeof__(sizeof 0) __builtin_bswap64(__builtin_word __x) {
-    return (__builtin_word)__builtin_bswap32(__x) << 32 | __builtin_bswap32(__x >> 32);
-}
+static inline unsigned short __builtin_bswap16(unsigned short __x) { return __builtin_bswap32(__x) >> 16; }
 
 static inline int __builtin_popcountll(unsigned long long __x) {
     __x -= __x >> 1 & 0x5555555555555555;
@@ -115,16 +111,13 @@ static inline int __builtin_parityl(unsigned long __x) { return __builtin_parity
 
 static inline int __builtin_parity(unsigned __x) { return __builtin_parityll(__x); }
 
-static inline int __builtin_ctzll(unsigned long long __x) {
-    const char *__position_in_de_bruijn_sequence =
-        "\0\1\60\2\71\61\34\3\75\72\62\52\46\35\21\4\76\67\73\44\65\63\53\26\55\47\41\36\30\22\14\5"
-        "\77\57\70\33\74\51\45\20\66\43\64\25\54\40\27\13\56\32\50\17\42\24\37\12\31\16\23\11\15\10\7\6";
-    return __position_in_de_bruijn_sequence[(__x & -__x) * 0x03f79d71b4cb0a89 >> 58];
-}
+long long __builtin_trailing_zeros(unsigned long long) __asm__("__operator.trailing_zeros");
+
+static inline int __builtin_ctzll(unsigned long long __x) { return __builtin_trailing_zeros(__x); }
 
 static inline int __builtin_ctzl(unsigned long __x) { return __builtin_ctzll(__x); }
 
-static inline int __builtin_ctz(unsigned __x) { return __builtin_ctzll(__x); }
+int __builtin_ctz(unsigned) __asm__("__operator.trailing_zeros");
 
 static inline int __builtin_ffsll(long long __x) { return __x ? __builtin_ctzll(__x) + 1 : 0; }
 
@@ -132,14 +125,15 @@ static inline int __builtin_ffsl(long __x) { return __builtin_ffsll(__x); }
 
 static inline int __builtin_ffs(int __x) { return __builtin_ffsll(__x); }
 
-static inline int __builtin_clzll(unsigned long long __x) {
-    __x |= __x >> 1, __x |= __x >> 2, __x |= __x >> 4, __x |= __x >> 8, __x |= __x >> 16, __x |= __x >> 32;
-    return 63 - __builtin_ctzll(__x ^ __x >> 1);
-}
+long long __builtin_highest_bitll(unsigned long long) __asm__("__operator.highest_bit");
+
+static inline int __builtin_clzll(unsigned long long __x) { return (int)__builtin_highest_bitll(__x) ^ 63; }
 
 static inline int __builtin_clzl(unsigned long __x) { return __builtin_clzll(__x) - (64 - 8 * (int)sizeof __x); }
 
-static inline int __builtin_clz(unsigned __x) { return __builtin_clzll(__x) - 32; }
+int __builtin_highest_bit(unsigned) __asm__("__operator.highest_bit");
+
+static inline int __builtin_clz(unsigned __x) { return __builtin_highest_bit(__x) ^ 31; }
 
 static inline int __builtin_clrsbll(long long __x) { return __builtin_clzll((unsigned long long)(__x ^ __x >> 63) << 1 | 1); }
 

@@ -160,6 +160,11 @@ impl Writer<'_> {
             (BinaryOp::Shl, _) => return self.shift(Shl, ty, left, right),
             (BinaryOp::Shr, _) if self.is_exact(ty) => return self.shift(Shr, ty, left, right),
             (BinaryOp::Sar, _) if self.is_exact(ty) => return self.shift(Sar, ty, left, right),
+            (BinaryOp::RotateLeft, Const(count)) if self.is_exact(ty) => {
+                let up = self.shift(Shl, ty, left, right)?;
+                let down = self.shift(Shr, ty, left, Const(-count & i64::from(ty.bits() - 1)))?;
+                return Some(self.on_halves(Or, up, down));
+            }
             (BinaryOp::Add | BinaryOp::FAdd, _) => Add,
             (BinaryOp::Sub | BinaryOp::FSub, _) => Sub,
             (BinaryOp::Mul | BinaryOp::FMul, _) => Mul,

@@ -50,6 +50,16 @@ impl Selector<'_> {
                 let src = low_bytes(src, from);
                 self.emit(InstKind::Extend { signed: true, from, size, dest, src });
             }
+            tac::UnaryOp::SwapBytes => {
+                self.mov(size, dest.clone(), src);
+                self.emit(InstKind::SwapBytes { size, dest });
+            }
+            tac::UnaryOp::TrailingZeros | tac::UnaryOp::HighestBit => {
+                // These instructions wait for the old value of `dest`, so that is made the operand.
+                self.mov(size, dest.clone(), src);
+                let (highest, src) = (op == tac::UnaryOp::HighestBit, dest.clone());
+                self.emit(InstKind::ScanBits { highest, size, dest, src });
+            }
             tac::UnaryOp::Truncate => self.mov(size, dest, low_bytes(src, size)),
             _ => self.float_unary(op, ty, dest, src),
         }
@@ -63,6 +73,9 @@ impl Selector<'_> {
         mut left: tac::Operand,
         mut right: tac::Operand,
     ) {
+        if self.add_with_carry(op, size, dest, [left, right]).is_some() {
+            return;
+        }
         if op.commutes() && self.rank(right, dest) > self.rank(left, dest) {
             (left, right) = (right, left);
         }
@@ -88,6 +101,7 @@ impl Selector<'_> {
             Op::Shl => self.shift(ShiftOp::Shl, size, dest, left, right),
             Op::Shr => self.shift(ShiftOp::Shr, size, dest, left, right),
             Op::Sar => self.shift(ShiftOp::Sar, size, dest, left, right),
+            Op::RotateLeft => self.shift(ShiftOp::Rol, size, dest, left, right),
             Op::Div | Op::Rem => {
                 self.mov(size, Rax, self.history.source(left));
                 self.emit(InstKind::SpreadSign { size });
@@ -101,12 +115,7 @@ impl Selector<'_> {
                 self.mov(size, dest, if op == Op::UDiv { Rax } else { Rdx });
             }
             Op::MulHigh | Op::UMulHigh => {
-                self.mov(size, Rax, self.history.source(right));
-                let src = self.history.source(left);
-                self.emit(match op {
-                    Op::MulHigh => InstKind::MulWide { size, src },
-                    _ => InstKind::UmulWide { size, src },
-                });
+                self.multiply_wide(op, size, [left, right]);
                 self.mov(size, dest, Rdx);
             }
             Op::Mul | Op::MulNoWrap => match (left.var(), right) {
@@ -133,7 +142,7 @@ impl Selector<'_> {
 
     /// How good `operand` is as the first operand of a two-address instruction, which the result
     /// overwrites. A higher rank is more likely to save a move.
-    fn rank(&self, operand: tac::Operand, dest: Var) -> u8 {
+    pub fn rank(&self, operand: tac::Operand, dest: Var) -> u8 {
         match operand.var() {
             None => 0,
             Some(var) if var == dest => 5,

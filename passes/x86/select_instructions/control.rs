@@ -25,6 +25,12 @@ impl Selector<'_> {
         if left.var().is_none() {
             (cond, left, right) = (cond.swapped(), right, left);
         }
+        if let (tac::Cond::Eq | tac::Cond::Ne, Const(0)) = (cond, right)
+            && let Some((size, bits, position)) = self.history.single_bit(size, left)
+        {
+            self.test_bit(size, bits, position);
+            return if cond == tac::Cond::Ne { Cond::Below } else { Cond::AboveEq };
+        }
         if let (Some([left, right]), Const(0)) = (self.history.conjunction(left), right) {
             self.emit(InstKind::Test { size, left: plain(left), right: plain(right) });
             return cond.into();
@@ -44,6 +50,17 @@ impl Selector<'_> {
         let right = if left.is_in_memory() { plain(right) } else { self.history.source(right) };
         self.emit(InstKind::Cmp { size, left, right });
         cond.into()
+    }
+
+    /// Copies one of the `bits` to the carry flag.
+    fn test_bit(&mut self, size: Size, bits: tac::Operand, position: Var) {
+        let mut position = Operand::Var(position);
+        if size == Size::Qword {
+            let (dest, src) = (Operand::Var(self.vars.temporary()), position);
+            position = dest.clone();
+            self.emit(InstKind::Extend { signed: false, from: Size::Dword, size, dest, src });
+        }
+        self.emit(InstKind::TestBit { size, bits: plain(bits), position });
     }
 
     /// Makes `dest` 1 if the test holds, else 0.

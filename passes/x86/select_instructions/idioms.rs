@@ -80,6 +80,31 @@ impl History<'_> {
         (value == same && (is_rest(up, down) || is_rest(down, up))).then_some([value, up])
     }
 
+    /// Recognises `(bits >> n) & 1` and `bits & (1 << n)`, for a variable `n`. Returns the size of
+    /// `bits`, and those two.
+    pub fn single_bit(
+        &self,
+        size: Size,
+        value: tac::Operand,
+    ) -> Option<(Size, tac::Operand, tac::Var)> {
+        let [left, right] = self.conjunction(value)?;
+        let sole = |operand| self.expr(operand).filter(|_| self.is_single_use(operand));
+        [(left, right), (right, left)].into_iter().find_map(|(shifted, other)| {
+            let (size, shift) = match sole(shifted)? {
+                Expr::Unary { op: UnaryOp::Truncate, operand } if other == Const(1) => {
+                    (Size::Qword, sole(operand)?)
+                }
+                shift => (size, shift),
+            };
+            let Expr::Binary { op, left, right: Var(position) } = shift else { return None };
+            match (op, left, other) {
+                (BinaryOp::Shr | BinaryOp::Sar, bits, Const(1)) => Some((size, bits, position)),
+                (BinaryOp::Shl, Const(1), bits @ Var(_)) => Some((size, bits, position)),
+                _ => None,
+            }
+        })
+    }
+
     /// The count of a shift, without a mask that the processor applies anyway.
     pub fn count(&self, size: Size, count: tac::Operand) -> tac::Operand {
         let needed = i64::from(size.bits() - 1);

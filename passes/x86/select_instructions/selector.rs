@@ -6,7 +6,8 @@ use super::patterns::plain;
 use crate::framework::{Pos, Supply};
 use crate::lang::tac::{self, Expr};
 use crate::lang::x86::{
-    Address, Arg, Block, Convention, Frame, Inst, InstKind, Label, Operand, Place, Size, Var,
+    Address, Arg, BinaryOp, Block, Convention, Frame, Inst, InstKind, Label, Operand, Place, Size,
+    Var,
 };
 
 pub struct Selector<'a> {
@@ -73,7 +74,14 @@ impl<'a> Selector<'a> {
         self.open(block.label);
         let checked = self.checked_operation(block);
         let taken_with_end = if checked.is_some() { 2 } else { 0 };
-        for inst in &block.insts[..block.insts.len() - taken_with_end] {
+        let mut insts = block.insts[..block.insts.len() - taken_with_end].iter().peekable();
+        while let Some(inst) = insts.next() {
+            if let Some(product) = insts.peek().and_then(|next| self.whole_product(inst, next)) {
+                (self.pos, self.purpose) = (inst.pos, None);
+                self.multiply_once(product);
+                [inst].into_iter().chain(insts.next()).for_each(|inst| self.history.record(inst));
+                continue;
+            }
             let dest = inst.result().map(|(dest, _)| dest);
             self.purpose =
                 dest.filter(|&it| !inst.has_effect() && self.history.is_written_once(it));
@@ -118,6 +126,18 @@ impl<'a> Selector<'a> {
                 emitted.inputs(|var| reads[var] -= 1);
             }
         }
+    }
+
+    /// Whether the flags are still those of the `add` that computed `sum`, once the code for the
+    /// `folded` variables is gone. If so, that `add` is kept even if nothing reads `sum`.
+    pub fn keep_flags_of(&mut self, sum: Var, folded: &[Option<Var>]) -> bool {
+        let start = self.starts.last().map_or(0, |&(_, start)| start);
+        let stays = |it: &&mut Emitted| it.purpose.is_none() || !folded.contains(&it.purpose);
+        let mut code = self.code[start..].iter_mut().rev().filter(stays);
+        let setter = code.find(|it| it.inst.kind.changes_flags()).filter(|it| {
+            it.purpose == Some(sum) && matches!(it.inst.kind, InstKind::Binary { op: BinaryOp::Add, dest: Operand::Var(dest), .. } if dest == sum)
+        });
+        setter.map(|setter| setter.purpose = None).is_some()
     }
 
     pub fn emit(&mut self, kind: InstKind) {

@@ -48,6 +48,22 @@ pub const SUB: Arithmetic = Arithmetic {
     to_rax: [Code::Sub_AL_imm8, Code::Sub_AX_imm16, Code::Sub_EAX_imm32, Code::Sub_RAX_imm32],
 };
 
+pub const ADC: Arithmetic = Arithmetic {
+    from_register: [Code::Adc_rm8_r8, Code::Adc_rm16_r16, Code::Adc_rm32_r32, Code::Adc_rm64_r64],
+    from_memory: [Code::Adc_r8_rm8, Code::Adc_r16_rm16, Code::Adc_r32_rm32, Code::Adc_r64_rm64],
+    small: [Code::Adc_rm8_imm8, Code::Adc_rm16_imm8, Code::Adc_rm32_imm8, Code::Adc_rm64_imm8],
+    large: [Code::Adc_rm8_imm8, Code::Adc_rm16_imm16, Code::Adc_rm32_imm32, Code::Adc_rm64_imm32],
+    to_rax: [Code::Adc_AL_imm8, Code::Adc_AX_imm16, Code::Adc_EAX_imm32, Code::Adc_RAX_imm32],
+};
+
+pub const SBB: Arithmetic = Arithmetic {
+    from_register: [Code::Sbb_rm8_r8, Code::Sbb_rm16_r16, Code::Sbb_rm32_r32, Code::Sbb_rm64_r64],
+    from_memory: [Code::Sbb_r8_rm8, Code::Sbb_r16_rm16, Code::Sbb_r32_rm32, Code::Sbb_r64_rm64],
+    small: [Code::Sbb_rm8_imm8, Code::Sbb_rm16_imm8, Code::Sbb_rm32_imm8, Code::Sbb_rm64_imm8],
+    large: [Code::Sbb_rm8_imm8, Code::Sbb_rm16_imm16, Code::Sbb_rm32_imm32, Code::Sbb_rm64_imm32],
+    to_rax: [Code::Sbb_AL_imm8, Code::Sbb_AX_imm16, Code::Sbb_EAX_imm32, Code::Sbb_RAX_imm32],
+};
+
 pub const AND: Arithmetic = Arithmetic {
     from_register: [Code::And_rm8_r8, Code::And_rm16_r16, Code::And_rm32_r32, Code::And_rm64_r64],
     from_memory: [Code::And_r8_rm8, Code::And_r16_rm16, Code::And_r32_rm32, Code::And_r64_rm64],

@@ -4,7 +4,7 @@
 
 use iced_x86::Code;
 
-use super::arithmetic::{ADD, AND, CMP, OR, SUB, XOR};
+use super::arithmetic::{ADC, ADD, AND, CMP, OR, SBB, SUB, XOR};
 use sic_x86::Operand::{Imm, Reg};
 use sic_x86::Size::{Byte, Double, Dword, Oword, Qword, Single, Word};
 use sic_x86::{
@@ -59,6 +59,12 @@ pub fn opcode(kind: &InstKind) -> Code {
             BinaryOp::Xor => XOR.opcode(size, dest, src),
             BinaryOp::Imul => by_width(size, Imul_r32_rm32, Imul_r64_rm64),
         },
+        WithCarry { adds: true, size, ref dest, ref src } => ADC.opcode(size, dest, src),
+        WithCarry { adds: false, size, ref dest, ref src } => SBB.opcode(size, dest, src),
+        ScanBits { highest: true, size, .. } => by_width(size, Bsr_r32_rm32, Bsr_r64_rm64),
+        ScanBits { highest: false, size, .. } => by_width(size, Tzcnt_r32_rm32, Tzcnt_r64_rm64),
+        SwapBytes { size, .. } => by_width(size, Bswap_r32, Bswap_r64),
+        TestBit { size, .. } => by_width(size, Bt_rm32_r32, Bt_rm64_r64),
         Shift { op, size, ref count, .. } => shift(op, size, count),
         MulImm { size, factor: -128..=127, .. } => {
             by_width(size, Imul_r32_rm32_imm8, Imul_r64_rm64_imm8)

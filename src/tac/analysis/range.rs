@@ -74,6 +74,7 @@ impl Range {
             UnaryOp::ZeroExtend | UnaryOp::SignExtend | UnaryOp::Truncate => {
                 Range::binary(BinaryOp::Add, ty, operand, Range::new(0, 0))
             }
+            UnaryOp::TrailingZeros | UnaryOp::HighestBit => Range::new(0, (ty.bits() - 1).into()),
             UnaryOp::SignExtend8 => Range::of_memory_type(MemoryType::I8),
             UnaryOp::SignExtend16 => Range::of_memory_type(MemoryType::I16),
             _ => Range::full(ty),

@@ -97,6 +97,9 @@ fn unary(op: UnaryOp, ty: Ty, operand: Bits) -> Outcome<Bits> {
     let value = operand.value as i64;
     match (op, op.apply(ty, value)) {
         (_, Some(result)) if operand.undefined == 0 => Ok(Bits::known(result as u64)),
+        (TrailingZeros | HighestBit, None) if operand.undefined == 0 => {
+            Err(Violation::new(format!("it asks for the `{op}` of 0, which has no bit set")).into())
+        }
         (_, None) if operand.undefined == 0 => {
             let number = op.operand_ty(ty).unwrap_or(ty).float(value);
             Err(Violation::new(format!("it converts {number:?} to an {ty}, which cannot hold it"))
@@ -104,7 +107,8 @@ fn unary(op: UnaryOp, ty: Ty, operand: Bits) -> Outcome<Bits> {
         }
         (Not, _) => Ok(Bits { value: !operand.value, ..operand }),
         (
-            SignExtend | ZeroExtend | Truncate | SignExtend8 | SignExtend16 | Bitcast | LowHalf,
+            SignExtend | ZeroExtend | Truncate | SignExtend8 | SignExtend16 | Bitcast | LowHalf
+            | SwapBytes,
             _,
         ) => Ok(operand.map(|bits| op.apply(ty, bits).unwrap_or(bits))),
         _ => Ok(UNKNOWN),
@@ -123,7 +127,7 @@ fn binary(op: BinaryOp, ty: Ty, left: Bits, right: Bits) -> Outcome<Bits> {
         And => either & (left.value | left.undefined) & (right.value | right.undefined),
         Or => either & (!left.value | left.undefined) & (!right.value | right.undefined),
         Xor => either,
-        Shl | Shr | Sar if right.undefined == 0 => {
+        Shl | Shr | Sar | RotateLeft if right.undefined == 0 => {
             op.apply(ty, left.undefined as i64, b).unwrap_or(-1) as u64
         }
         // Carries only go up.

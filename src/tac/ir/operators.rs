@@ -43,6 +43,12 @@ pub enum UnaryOp {
     Splat,
     /// From a vector to an `I64`.
     LowHalf,
+    /// Reverses the order of the bytes.
+    SwapBytes,
+    /// The position of the lowest bit that is set. It is undefined for 0.
+    TrailingZeros,
+    /// The position of the highest bit that is set. It is undefined for 0.
+    HighestBit,
 }
 
 impl UnaryOp {
@@ -52,6 +58,7 @@ impl UnaryOp {
         use UnaryOp::*;
         Some(match (self, result) {
             (Neg | Not, I32 | I64) | (FNeg | FAbs | Sqrt, F32 | F64) => result,
+            (SwapBytes | TrailingZeros | HighestBit, I32 | I64) => result,
             (SignExtend | ZeroExtend, I64) | (SignExtend8 | SignExtend16, I32) => I32,
             (I32ToFloat, F32 | F64) | (Bitcast, F32) => I32,
             (Truncate, I32) | (I64ToFloat, F32 | F64) | (Bitcast, F64) => I64,
@@ -65,7 +72,8 @@ impl UnaryOp {
 
     /// Whether it has no result for some operands, and so must not move above a branch.
     pub fn is_partial(self) -> bool {
-        matches!(self, UnaryOp::F32ToInt | UnaryOp::F64ToInt)
+        use UnaryOp::*;
+        matches!(self, F32ToInt | F64ToInt | TrailingZeros | HighestBit)
     }
 
     /// Its result, of type `ty`, if it has one.
@@ -78,6 +86,9 @@ impl UnaryOp {
             ZeroExtend => Ty::I32.unsigned(value) as i64,
             SignExtend8 => (value as i8).into(),
             SignExtend16 => (value as i16).into(),
+            SwapBytes => value.swap_bytes() >> (64 - ty.bits()),
+            TrailingZeros => (value != 0).then_some(value.trailing_zeros())?.into(),
+            HighestBit => ty.unsigned(value).checked_ilog2()?.into(),
             FNeg => value ^ ty.min(),
             FAbs => value & !ty.min(),
             Sqrt => ty.float_bits(ty.float(value).sqrt()),
@@ -133,6 +144,8 @@ pub enum BinaryOp {
     FSub,
     FMul,
     FDiv,
+    /// Shifts left, and the bits that leave come back in on the right.
+    RotateLeft,
 }
 
 impl BinaryOp {
@@ -183,7 +196,8 @@ impl BinaryOp {
 
     /// The type of its right operand, for a result of type `result`.
     pub fn right_ty(self, result: Ty) -> Ty {
-        if matches!(self, BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Sar) { Ty::I32 } else { result }
+        use BinaryOp::*;
+        if matches!(self, Shl | Shr | Sar | RotateLeft) { Ty::I32 } else { result }
     }
 
     /// Its result, if it has one.
@@ -206,6 +220,7 @@ impl BinaryOp {
             Shl => left << count,
             Shr => (ty.unsigned(left) >> count) as i64,
             Sar => left >> count,
+            RotateLeft => left << count | (unsigned(left) >> (ty.bits() - count)) as i64,
             UMulHigh => ((unsigned(left) * unsigned(right)) >> ty.bits()) as i64,
             UDiv => ty.unsigned(left).checked_div(ty.unsigned(right))? as i64,
             URem => ty.unsigned(left).checked_rem(ty.unsigned(right))? as i64,

@@ -39,7 +39,8 @@ spellings! { UnaryOp:
     SignExtend8 "sign-extend-8"  SignExtend16 "sign-extend-16"  FNeg "fneg"  FAbs "fabs"
     Sqrt "sqrt"  I32ToFloat "i32-to-float"  I64ToFloat "i64-to-float"  F32ToInt "f32-to-int"
     F64ToInt "f64-to-int"  FloatToFloat "float-to-float"  Bitcast "bitcast"  Splat "splat"
-    LowHalf "low-half"
+    LowHalf "low-half"  SwapBytes "swap-bytes"  TrailingZeros "trailing-zeros"
+    HighestBit "highest-bit"
 }
 
 spellings! { BinaryOp:
@@ -47,6 +48,7 @@ spellings! { BinaryOp:
     Shl "<<"  Shr ">>>"  Sar ">>"  UMulHigh "*uhigh"  UDiv "/u"  URem "%u"  AddNoWrap "+!"
     SubNoWrap "-!"  MulNoWrap "*!"  FAdd "+f"  FSub "-f"  FMul "*f"  FDiv "/f"
     AddOverflows "+overflows"  SubOverflows "-overflows"  MulOverflows "*overflows"
+    RotateLeft "<<rotate"
 }
 
 spellings! { Cond:

@@ -8,7 +8,7 @@ use super::expression::Sum;
 use super::mnemonic::Mnemonic;
 use super::{Problem, Purpose, Reading, Syntax};
 use crate::Size::{self, Byte, Dword, Oword, Qword, Word};
-use crate::machine::{Action, Location, Op, Pointer, Register};
+use crate::machine::{Action, IntegerOp, Location, Op, Pointer, Register};
 use crate::{BinaryOp, Class, Reg, RegSet};
 use sic_tac::runtime;
 
@@ -183,7 +183,26 @@ impl Assembler<'_> {
                 limit(source.size.is_none(), "the address of `lea` has no size")?;
                 self.pair(action, size, dest, source)
             }
-            (Mov | Exchange | Binary(_) | Cmp | Test | Cmov(_), [dest, source]) => {
+            (Integer(IntegerOp::SwapBytes), [dest]) => {
+                require(dest.is_register(), "this can only write to a register")?;
+                let size = self.common_size(size, &[dest])?;
+                require(size >= Dword, "this instruction works on 4 or 8 bytes")?;
+                Ok(Op::on(action, size, self.destination(dest)?))
+            }
+            (Integer(IntegerOp::TestBit(_)), [bits, position]) => {
+                let are_registers = bits.is_register() && position.is_register();
+                limit(are_registers, "the machine has this only on two registers")?;
+                limit(bits.size != Some(Byte), "this instruction does not work on bytes")?;
+                self.pair(action, size, bits, position)
+            }
+            (Integer(IntegerOp::HighestBit | IntegerOp::TrailingZeros), [dest, source]) => {
+                require(dest.is_register(), "this can only write to a register")?;
+                require(dest.size != Some(Byte), "this instruction does not work on bytes")?;
+                require(!source.is_constant(), "this takes no constant")?;
+                self.pair(action, size, dest, source)
+            }
+            (Mov | Exchange | Binary(_) | Cmp | Test | Cmov(_), [dest, source])
+            | (Integer(IntegerOp::WithCarry { .. }), [dest, source]) => {
                 self.pair(action, size, dest, source)
             }
             _ => Err(Problem::wrong(match arguments.len() {

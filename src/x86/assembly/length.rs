@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 use super::forms::{Address, Argument, Form};
 use super::{Problem, Reading};
 use crate::length::{CALL_BYTES, Length, Opcode, jump_bytes};
-use crate::machine::{Action, Op};
+use crate::machine::{Action, IntegerOp, Op};
 use crate::{BinaryOp, Reach, Reg, Size, predicate};
 
 /// The least and the most that an offset in the code can be.
@@ -102,6 +102,8 @@ pub(super) fn length(op: &Op, arguments: &[Argument], reach: Option<Reach>) -> R
         Extend { from: Size::Dword, .. } => Opcode::OneByte,
         Binary(BinaryOp::Imul) if matches!(arguments[1].form, Form::Constant(_)) => Opcode::OneByte,
         Extend { .. } | Set(_) | Cmov(_) | Binary(BinaryOp::Imul) => Opcode::TwoByte,
+        Integer(IntegerOp::TestBit(_) | IntegerOp::HighestBit) => Opcode::TwoByte,
+        Integer(IntegerOp::TrailingZeros) => Opcode::Sse,
         _ => Opcode::OneByte,
     };
     let mut length = Length::new(opcode);

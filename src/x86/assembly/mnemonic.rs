@@ -8,7 +8,7 @@ use super::Syntax;
 use super::words::{SIZES, in_lower_case};
 use super::x86lite::compiled;
 use crate::Size::{self, Byte, Dword, Qword, Word};
-use crate::machine::{Action, Condition};
+use crate::machine::{Action, Condition, IntegerOp};
 use crate::{BinaryOp, RegSet, ShiftOp, UnaryOp};
 
 /// What a name tells of an instruction. Its operands settle the rest.
@@ -50,6 +50,12 @@ const PLAIN: &[(&str, Action)] = &[
     ("shr", Action::Shift(ShiftOp::Shr)),
     ("sar", Action::Shift(ShiftOp::Sar)),
     ("rol", Action::Shift(ShiftOp::Rol)),
+    ("adc", Action::Integer(IntegerOp::WithCarry { adds: true })),
+    ("sbb", Action::Integer(IntegerOp::WithCarry { adds: false })),
+    ("bt", Action::Integer(IntegerOp::TestBit(None))),
+    ("bswap", Action::Integer(IntegerOp::SwapBytes)),
+    ("bsr", Action::Integer(IntegerOp::HighestBit)),
+    ("tzcnt", Action::Integer(IntegerOp::TrailingZeros)),
     ("mul", Action::MulWide { signed: false }),
     ("div", Action::Divide { signed: false }),
     ("idiv", Action::Divide { signed: true }),

@@ -6,6 +6,7 @@
 
 mod calls;
 
+use super::IntegerOp;
 use super::{Action, Location, Op, Pointer, Program, Register, Rules, Text, address_of};
 use crate::Reg::{Rbp, Rsp};
 use crate::Size::{Byte, Double, Oword, Qword};
@@ -222,6 +223,19 @@ impl<'d, 'a> Decoder<'d, 'a> {
             Unary { op, size, ref dest } => (Action::Unary(op), size, dest, none),
             Binary { op, size, ref dest, ref src } => (Action::Binary(op), size, dest, src),
             Shift { op, size, ref dest, ref count } => (Action::Shift(op), size, dest, count),
+            WithCarry { adds, size, ref dest, ref src } => {
+                (Action::Integer(IntegerOp::WithCarry { adds }), size, dest, src)
+            }
+            ScanBits { highest, size, ref dest, ref src } => {
+                let op = if highest { IntegerOp::HighestBit } else { IntegerOp::TrailingZeros };
+                (Action::Integer(op), size, dest, src)
+            }
+            SwapBytes { size, ref dest } => {
+                (Action::Integer(IntegerOp::SwapBytes), size, dest, none)
+            }
+            TestBit { size, ref bits, ref position } => {
+                (Action::Integer(IntegerOp::TestBit(None)), size, bits, position)
+            }
             MulImm { size, ref dest, ref src, factor } => (Action::MulImm(factor), size, dest, src),
             MulWide { size, ref src } => (Action::MulWide { signed: true }, size, src, none),
             SpreadSign { size } => (Action::SpreadSign, size, none, none),
@@ -240,10 +254,8 @@ impl<'d, 'a> Decoder<'d, 'a> {
             Locked { op, size, ref dest, ref src } => {
                 let action = match op {
                     crate::LockedOp::Exchange => Action::Exchange,
-                    crate::LockedOp::ExchangeAdd => Action::Integer(super::IntegerOp::ExchangeAdd),
-                    crate::LockedOp::CompareExchange => {
-                        Action::Integer(super::IntegerOp::CompareExchange)
-                    }
+                    crate::LockedOp::ExchangeAdd => Action::Integer(IntegerOp::ExchangeAdd),
+                    crate::LockedOp::CompareExchange => Action::Integer(IntegerOp::CompareExchange),
                 };
                 (action, size, dest, src)
             }

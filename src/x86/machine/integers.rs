@@ -1,4 +1,4 @@
-//! The instructions on integers that gcc and clang use, and sic seldom or never does.
+//! The instructions on integers beyond plain arithmetic: carries, and work on single bits.
 //!
 //! The rules are those of the Intel Software Developer's Manual, volume 2. Where that leaves a flag
 //! undefined, it keeps its value here.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::{Stage, each_inst, each_operand};
 use crate::InstKind::{
     Binary, Bitcast, Call, Cmov, Cmp, Convert, Extend, Float, Idiv, Invoke, JumpTable, Lea, Mov,
-    MulImm, MulWide, Packed, Return, Shift, SpreadSign, Sqrt, TailInvoke, Test, Udiv, UmulWide,
-    VaArg,
+    MulImm, MulWide, Packed, Return, ScanBits, Shift, SpreadSign, Sqrt, SwapBytes, TailInvoke,
+    Test, TestBit, Udiv, UmulWide, VaArg, WithCarry,
 };
 use crate::{
     Address, Area, BinaryOp, Callee, FloatOp, Function, InstKind, MAX_SYMBOL_OFFSET, Operand,
@@ -133,6 +133,10 @@ fn well_formed(kind: &InstKind) -> Verdict {
     | Idiv { size, .. }
     | UmulWide { size, .. }
     | Udiv { size, .. }
+    | WithCarry { size, .. }
+    | ScanBits { size, .. }
+    | SwapBytes { size, .. }
+    | TestBit { size, .. }
     | Cmov { size, .. } = kind
     {
         require!(*size >= Size::Dword, "this instruction has size 4 or 8");
@@ -211,6 +215,8 @@ fn encodable(kind: &InstKind) -> Verdict {
     | Packed { dest, .. }
     | Sqrt { dest, .. }
     | Convert { dest, .. }
+    | ScanBits { dest, .. }
+    | SwapBytes { dest, .. }
     | Cmov { dest, .. } = kind
     {
         require!(!dest.is_in_memory(), "this instruction can only write to a register");
@@ -222,6 +228,7 @@ fn encodable(kind: &InstKind) -> Verdict {
     | UmulWide { src, .. }
     | Udiv { src, .. }
     | Convert { from: Size::Dword | Size::Qword, src, .. }
+    | ScanBits { src, .. }
     | Cmov { src, .. }
     | Cmp { left: src, .. }
     | Test { left: src, .. }
@@ -230,7 +237,7 @@ fn encodable(kind: &InstKind) -> Verdict {
         require!(!src.is_imm(), "this instruction takes no immediate in place of `{src}`");
     }
     match kind {
-        Bitcast { dest, src, .. } => {
+        Bitcast { dest, src, .. } | TestBit { bits: dest, position: src, .. } => {
             require!(
                 matches!((dest, src), (Operand::Reg(_), Operand::Reg(_))),
                 "this instruction works on registers alone"

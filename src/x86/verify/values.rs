@@ -78,6 +78,9 @@ fn flags(block: &Block) -> Verdict {
                     are_set || (reads_overflow && overflow_is_set),
                     "the flags are not set in this block, or are destroyed since"
                 );
+                if kind.changes_flags() {
+                    (are_set, overflow_is_set) = (false, false);
+                }
             }
             Some(effect) => {
                 are_set = effect == Effect::WriteFlags;

@@ -97,6 +97,10 @@ fn on_wide_integers(size: Size, kinds: &mut Vec<InstKind>) {
         kinds.push(InstKind::binary(BinaryOp::Imul, size, dest, src));
     }
     for (dest, src) in pairs(registers(size), places(size)) {
+        for flag in [false, true] {
+            let (dest, src) = (dest.clone(), src.clone());
+            kinds.push(InstKind::ScanBits { highest: flag, size, dest, src });
+        }
         let times = |factor| MulImm { size, dest: dest.clone(), src: src.clone(), factor };
         kinds.extend([-128, 127, 128].map(times));
         kinds.extend(Cond::ALL.map(|cond| Cmov {
@@ -111,6 +115,14 @@ fn on_wide_integers(size: Size, kinds: &mut Vec<InstKind>) {
         kinds.extend([Idiv { size, src: src.clone() }, Udiv { size, src }]);
     }
     kinds.extend(addresses().into_iter().map(|it| Lea { size, dest: R8.into(), src: it.into() }));
+    for (dest, src) in pairs(places(size), [places(size), immediates(size)].concat()) {
+        let with = |adds| InstKind::WithCarry { adds, size, dest: dest.clone(), src: src.clone() };
+        kinds.extend([true, false].map(with));
+    }
+    for (bits, position) in pairs(registers(size), registers(size)) {
+        kinds.push(InstKind::TestBit { size, bits, position });
+    }
+    kinds.extend(registers(size).into_iter().map(|dest| InstKind::SwapBytes { size, dest }));
     kinds.push(SpreadSign { size });
 }
 

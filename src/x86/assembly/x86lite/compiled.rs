@@ -8,19 +8,13 @@ use crate::{BinaryOp, LaneOp};
 use sic_tac::MemoryType;
 
 const ON_INTEGERS: &[(&str, IntegerOp)] = &[
-    ("adc", IntegerOp::WithCarry { adds: true }),
-    ("sbb", IntegerOp::WithCarry { adds: false }),
-    ("bt", IntegerOp::TestBit(None)),
     ("bts", IntegerOp::TestBit(Some(BinaryOp::Or))),
     ("btr", IntegerOp::TestBit(Some(BinaryOp::And))),
     ("btc", IntegerOp::TestBit(Some(BinaryOp::Xor))),
     ("ror", IntegerOp::RotateRight),
     ("shld", IntegerOp::DoubleShift { left: true, count: None }),
     ("shrd", IntegerOp::DoubleShift { left: false, count: None }),
-    ("bswap", IntegerOp::SwapBytes),
     ("bsf", IntegerOp::LowestBit),
-    ("bsr", IntegerOp::HighestBit),
-    ("tzcnt", IntegerOp::TrailingZeros),
     ("lzcnt", IntegerOp::LeadingZeros),
     ("popcnt", IntegerOp::CountOnes),
 ];
