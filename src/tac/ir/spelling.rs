@@ -20,7 +20,8 @@ macro_rules! spellings {
         }
 
         impl $type {
-            pub(crate) fn from_text(text: &str) -> Option<$type> {
+            /// What `text` spells, if anything.
+            pub fn from_text(text: &str) -> Option<$type> {
                 match text {
                     $($text => Some($type::$variant),)*
                     _ => None,
