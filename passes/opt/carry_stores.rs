@@ -19,8 +19,8 @@
 use crate::analysis::BlockId;
 use crate::framework::Context;
 use crate::lang::tac::{
-    Access, Alias, AliasAnalysis, Builder, Definitions, Expr, ExternAttributes, Function,
-    Induction, Inst, InstKind, LoopForest, Operand, Param, Ssa, Ty,
+    Access, Alias, AliasAnalysis, Builder, Definitions, Expr, ExternAttributes, Function, Inst,
+    InstKind, LoopForest, Operand, Param, ScalarEvolution, Ssa,
 };
 
 #[sic::pass(by_functions, known_as("loop-carried store forwarding", "predictive commoning"))]
@@ -45,8 +45,8 @@ pub fn carry_stores(
         if !forest.is_innermost(&body) {
             continue;
         }
-        let induction = Induction::new(&function, &forest, &definitions, header);
-        let each = Loop { forest: &forest, definitions: &definitions, induction, header, latch };
+        let evolution = ScalarEvolution::new(&function, &forest, &definitions, &body);
+        let each = Loop { forest: &forest, definitions: &definitions, evolution, header, latch };
         let insts = function.blocks[header].insts.iter().take_while(|inst| !inst.may_stop());
         let found = |(at, _)| Some((at, each.stored_for(at, &body, &function, &aliases)?));
         for (at, value) in insts.enumerate().filter_map(found).collect::<Vec<_>>() {
@@ -62,7 +62,7 @@ struct Loop<'a> {
     definitions: &'a Definitions,
     header: BlockId,
     latch: BlockId,
-    induction: Induction<'a>,
+    evolution: ScalarEvolution<'a>,
 }
 
 impl Loop<'_> {
@@ -78,7 +78,7 @@ impl Loop<'_> {
         let (inst, earlier) = function.blocks[self.header].insts[..=at].split_last()?;
         let load = inst.access().filter(|_| !inst.has_effect())?;
         let (base, offset) = self.definitions.base_and_offset(load.address);
-        let stride = self.induction.stride(load.address)?.constant.filter(|&it| it != 0)?;
+        let stride = self.evolution.constant_stride(load.address).filter(|&it| it != 0)?;
         let wanted = (base, offset.checked_add(stride)?);
         let read = aliases.footprint(load);
         if earlier.iter().filter_map(|inst| aliases.written_by(inst)).any(|it| it.overlaps(&read)) {
@@ -115,7 +115,7 @@ impl Loop<'_> {
 
         let mut out = Builder::new(&mut function.vars);
         out.pos = pos;
-        let address = self.induction.after(0, address, Ty::I64, &mut out);
+        let address = self.evolution.after(0, address, &mut out);
         let first = out.load(cell, address, alias);
         function.blocks[self.forest.preheader(self.header)].append_and_pass(
             &mut out.insts,

@@ -9,12 +9,17 @@
 //! `c + (i - b) * k`. That gets a counter of its own, and one addition does the work of the whole
 //! expression. Only the largest such expressions are taken, and their parts are left for
 //! `remove-dead-code`. See Allen, Cocke and Kennedy, "Reduction of Operator Strength", 1981.
+//!
+//! A counter takes a register, so what an addressing mode computes for free, as in `a + 8 * i`, gets
+//! none. No addressing mode subtracts, so `a - 8 * i` does.
+
+use rustc_hash::FxHashSet;
 
 use crate::analysis::BlockId;
 use crate::framework::Context;
 use crate::lang::tac::{
-    BinaryOp, Builder, Definitions, Expr, Function, Induction, Inst, InstKind, LoopForest, Operand,
-    Param, Ssa, Var,
+    BinaryOp, Builder, Definitions, Expr, Function, Inst, InstKind, LoopForest, Operand, Param,
+    ScalarEvolution, Ssa, Var,
 };
 
 #[sic::pass(by_functions, known_as("strength reduction", "LSR", "loop strength reduction"))]
@@ -36,8 +41,8 @@ pub fn reduce_strength(
         if !forest.is_innermost(&body) {
             continue;
         }
-        let induction = Induction::new(&function, &forest, &definitions, header);
-        let chosen = largest(&function, &body, &induction, &definitions);
+        let evolution = ScalarEvolution::new(&function, &forest, &definitions, &body);
+        let chosen = largest(&function, &body, &evolution, &definitions);
         if chosen.len() <= counters {
             cx.count("multiplications reduced", chosen.len());
             for var in chosen {
@@ -45,7 +50,7 @@ pub fn reduce_strength(
                     var,
                     &mut function,
                     [forest.preheader(header), header, forest.defining_blocks[var], latch],
-                    &induction,
+                    &evolution,
                 );
             }
         }
@@ -57,28 +62,43 @@ pub fn reduce_strength(
 fn largest(
     function: &Function,
     body: &[BlockId],
-    induction: &Induction,
+    evolution: &ScalarEvolution,
     definitions: &Definitions,
 ) -> Vec<Var> {
-    let mut chosen = Vec::new();
-    let mut read = |&operand: &Operand| {
-        let (base, _) = definitions.base_and_offset(operand);
-        if induction.stride(base).is_some_and(|stride| stride.multiplies) {
-            chosen.extend(base.var().filter(|var| !chosen.contains(var)));
-        }
-    };
+    let (mut multiples, mut chosen) = (FxHashSet::default(), Vec::new());
     for block in body.iter().map(|&id| &function.blocks[id]) {
-        let is_linear = |inst: &&Inst| {
-            inst.result().is_some_and(|(dest, _)| induction.stride(dest.into()).is_some())
-        };
-        block
-            .insts
-            .iter()
-            .filter(|inst| !is_linear(inst))
-            .for_each(|inst| inst.operands(&mut read));
-        block.end.operands(&mut read);
+        let mut reads = Vec::new();
+        for inst in &block.insts {
+            match inst.kind {
+                InstKind::Assign { dest, value, .. } if evolution.stride(dest.into()).is_some() => {
+                    let mut is_multiple = multiplies(value, evolution);
+                    inst.operands(|operand| is_multiple |= multiples.contains(operand));
+                    if is_multiple && !evolution.is_invariant(dest.into()) {
+                        multiples.insert(Operand::Var(dest));
+                    }
+                }
+                _ => inst.operands(|&operand| reads.push(operand)),
+            }
+        }
+        block.end.operands(|&operand| reads.push(operand));
+        for (base, _) in reads.into_iter().map(|it| definitions.base_and_offset(it)) {
+            if multiples.contains(&base) {
+                chosen.extend(base.var().filter(|var| !chosen.contains(var)));
+            }
+        }
     }
     chosen
+}
+
+/// Whether an affine `value` scales an induction variable in a way that no addressing mode can.
+fn multiplies(value: Expr, evolution: &ScalarEvolution) -> bool {
+    let Expr::Binary { op, left, right } = value else { return false };
+    match op.wrapping() {
+        BinaryOp::Mul => ![left, right].iter().any(|it| matches!(it.constant(), Some(2 | 4 | 8))),
+        BinaryOp::Shl => right.constant().is_none(),
+        BinaryOp::Sub => !matches!(evolution.constant_stride(right), Some(-1..=1)),
+        _ => false,
+    }
 }
 
 /// Makes `var`, which `defining_block` defines, a copy of a new counter.
@@ -86,7 +106,7 @@ fn reduce(
     var: Var,
     function: &mut Function,
     [preheader, header, defining_block, latch]: [BlockId; 4],
-    induction: &Induction,
+    evolution: &ScalarEvolution,
 ) {
     let counter = function.vars.fresh_like(var);
     let mut insts = function.blocks[defining_block].insts.iter_mut();
@@ -99,11 +119,11 @@ fn reduce(
     let (ty, mut out) = (*ty, Builder::new(&mut function.vars));
     out.pos = *pos;
 
-    let first = induction.after(0, var.into(), ty, &mut out);
-    let step = match induction.stride(var.into()).and_then(|stride| stride.constant) {
-        Some(step) => Operand::Const(ty.wrap(step)),
+    let first = evolution.after(0, var.into(), &mut out);
+    let step = match evolution.constant_stride(var.into()) {
+        Some(step) => Operand::Const(step),
         None => {
-            let second = induction.after(1, var.into(), ty, &mut out);
+            let second = evolution.after(1, var.into(), &mut out);
             out.binary(BinaryOp::Sub, ty, second, first)
         }
     };

@@ -7,11 +7,11 @@
 //! Each iteration then ends in one branch, at the latch, and the first test is often decided at
 //! compile time. The body now runs whenever the loop is entered, so `carry-loads` may move its
 //! loads out. Muchnick, "Advanced Compiler Design and Implementation", chapter 18, calls this loop
-//! inversion.
+//! inversion. A cold loop is not worth the copy.
 
 use crate::analysis::BlockId;
 use crate::framework::Context;
-use crate::lang::tac::{Block, Function, LoopForest, Ssa, Terminator};
+use crate::lang::tac::{Block, Function, LoopForest, LoopWeights, Ssa, Terminator};
 
 #[sic::pass(by_functions, known_as("loop rotation", "loop inversion"))]
 pub fn rotate_loops(
@@ -22,9 +22,11 @@ pub fn rotate_loops(
     size: usize,
 ) -> Ssa {
     let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+    let weights = LoopWeights::new(&function, &forest);
     let mut new = vec![Vec::new(); forest.cfg.block_count()];
     for header in forest.headers() {
         if function.blocks[header].insts.len() <= size
+            && !weights.is_cold(header)
             && let Some(successor) = successor_in_loop(header, &forest)
             && !forest.latches(header).all(|latch| successor_in_loop(latch, &forest).is_some())
         {

@@ -10,14 +10,21 @@
 //! leaves it. The unrolled loop goes before it, and runs for as long as the counter is so far from
 //! the limit that the tests between the copies would all pass. The old loop stays as the remainder
 //! loop. See Appel, "Modern Compiler Implementation", chapter 18.
+//!
+//! This makes the loop five times as large, so it is done only where the loop outweighs the code
+//! around it.
+
+use std::cell::OnceCell;
 
 use crate::analysis::BlockId;
 use crate::framework::Context;
-use crate::lang::tac::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt};
 use crate::lang::tac::{
-    BinaryOp, Block, Builder, Cond, Definitions, Function, Inst, InstKind, LoopForest, Operand,
-    Ssa, Target, Terminator, Test,
+    BinaryOp, Block, Builder, Cond, CountedExit, Definitions, Function, Inst, InstKind, Label,
+    LoopForest, LoopWeights, MemoryType, ScalarEvolution, Ssa, Target, Terminator, Test,
 };
+
+/// The greatest stride. A few of them must not add up to more than any type holds.
+const MAX_STRIDE: u64 = 1 << 16;
 
 #[sic::pass(by_functions, known_as("loop unrolling", "partial unrolling"))]
 pub fn unroll_loops(
@@ -32,19 +39,36 @@ pub fn unroll_loops(
 ) -> Ssa {
     let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
     let definitions = Definitions::new(&function);
-    let mut new = vec![Vec::new(); forest.cfg.block_count()];
-    for header in forest.headers().filter(|_| rounds > 1) {
+    let weights = OnceCell::new();
+    let choose = |header: BlockId| {
         let insts = &function.blocks[header].insts;
-        if insts.len() <= size
-            && !insts.iter().any(is_slow)
-            && let Some(counted) = Counted::at(header, &function, &forest, &definitions)
-        {
-            new[header] =
-                counted.unroll(&mut function, header, forest.preheader(header), rounds.into());
-            cx.count("loops unrolled", 1);
+        let is_one_block = forest.only_latch(header) == Some(header);
+        if rounds < 2 || !is_one_block || insts.len() > size || insts.iter().any(is_slow) {
+            return None;
         }
-    }
-    if new.iter().any(|blocks| !blocks.is_empty()) {
+        let evolution = ScalarEvolution::new(&function, &forest, &definitions, &[header]);
+        let exit = evolution.counted_exit(&function, header)?;
+        let before_limit =
+            exit.before_limit().filter(|_| exit.stride.unsigned_abs() < MAX_STRIDE)?;
+        let weights = weights.get_or_init(|| LoopWeights::new(&function, &forest));
+        // A loop that works on vectors was found to be worth it when it was vectorised.
+        let pays = insts.iter().any(accesses_vector)
+            || weights.is_worth_growing(&function, &[header], exit.trip_count);
+        pays.then(|| Loop {
+            header,
+            preheader: forest.preheader(header),
+            evolution,
+            exit,
+            before_limit,
+        })
+    };
+    let chosen: Vec<Loop> = forest.headers().filter_map(choose).collect();
+    if !chosen.is_empty() {
+        cx.count("loops unrolled", chosen.len());
+        let mut new = vec![Vec::new(); forest.cfg.block_count()];
+        for each in chosen {
+            new[each.header] = each.unroll(&mut function, rounds.into());
+        }
         function.insert_blocks(new);
         function.construct_ssa();
     }
@@ -59,90 +83,56 @@ fn is_slow(inst: &Inst) -> bool {
     }
 }
 
-struct Counted {
-    /// What holds of the counter's next value and the limit, if the loop goes on.
-    test: Test,
-    /// What holds of a value that lies before the limit.
-    before: Cond,
-    start: Operand,
-    step: i64,
-    entry: Target,
-    back: Target,
+fn accesses_vector(inst: &Inst) -> bool {
+    inst.access().is_some_and(|access| access.cell == MemoryType::V128)
 }
 
-impl Counted {
-    fn at(
-        header: BlockId,
-        function: &Function,
-        forest: &LoopForest,
-        definitions: &Definitions,
-    ) -> Option<Counted> {
-        let Block { label, end: Terminator::Branch { test, then, otherwise }, .. } =
-            &function.blocks[header]
-        else {
-            return None;
-        };
-        let (test, back) =
-            if then.label == *label { (*test, then) } else { (test.negated(), otherwise) };
-        if back.label != *label || forest.cfg.predecessors(header).len() != 2 {
-            return None;
-        }
-        forest.counters(function, definitions, header).into_iter().find_map(|counter| {
-            let test = [test, test.swapped()].into_iter().find(|test| {
-                test.left == counter.next.into() && forest.is_invariant(test.right, header)
-            })?;
-            let step = counter.step.constant().filter(|step| step.unsigned_abs() < 1 << 16)?;
-            let step = if counter.op.wrapping() == BinaryOp::Sub { -step } else { step };
-            let before = match (test.cond, step.signum()) {
-                (Lt | Le, 1) => Lt,
-                (Below | BelowEq, 1) => Below,
-                (Gt | Ge, -1) => Gt,
-                (Above | AboveEq, -1) => Above,
-                _ => return None,
-            };
-            let args = forest.entry_args(function, header).to_vec();
-            let (start, entry) = (args[counter.position], Target { label: *label, args });
-            Some(Counted { test, before, start, step, entry, back: back.clone() })
-        })
-    }
+struct Loop<'a> {
+    header: BlockId,
+    preheader: BlockId,
+    evolution: ScalarEvolution<'a>,
+    exit: CountedExit,
+    before_limit: Cond,
+}
 
-    /// Makes the blocks that go between the `preheader` and the loop.
-    fn unroll(
-        self,
-        function: &mut Function,
-        header: BlockId,
-        preheader: BlockId,
-        iterations: usize,
-    ) -> Vec<Block> {
-        let mut blocks = function.peel_iterations(&[header], preheader, iterations);
-        let to = |label, jump: &Target| Target { label, args: jump.args.clone() };
+impl Loop<'_> {
+    /// Makes the blocks that go between the preheader and the loop.
+    fn unroll(&self, function: &mut Function, iterations: usize) -> Vec<Block> {
+        let CountedExit { test, stride, stay: ref back, .. } = self.exit;
+        let entry = function.blocks[self.preheader].end.targets().next().cloned();
+        let entry = entry.expect("a preheader jumps");
+        let mut blocks = function.peel_iterations(&[self.header], self.preheader, iterations);
+        let to = |label: Label, jump: &Target| Target { label, args: jump.args.clone() };
         let [enough, rest] = ["enough", "rest"].map(|text| function.labels.fresh(text.into()));
         let (first, pos) = (blocks[0].label, blocks[0].end_pos);
 
         // The new loop's limit is nearer. If working that out wraps, the old loop does everything.
-        let Test { ty, right: limit, .. } = self.test;
         let mut out = Builder::new(&mut function.vars);
-        let near = out.binary(
-            BinaryOp::Sub,
-            ty,
-            limit,
-            Operand::Const((iterations as i64 - 1) * self.step),
-        );
-        function.blocks[preheader].insts.append(&mut out.insts);
-        let test = Test { cond: self.before, ty, left: near, right: limit };
-        function.blocks[preheader].end =
-            Terminator::Branch { test, then: enough.into(), otherwise: self.entry.clone() };
-        let test = Test { left: self.start, right: near, ..self.test };
-        let guard =
-            Terminator::Branch { test, then: to(first, &self.entry), otherwise: self.entry };
+        let [tested, limit] =
+            [test.left, test.right].map(|it| self.evolution.after(0, it, &mut out));
+        let skipped = (iterations as i64 - 1) * stride;
+        let near = out.binary(BinaryOp::Sub, test.ty, limit, skipped.into());
+        // This is the value that an iteration before the first would have tested.
+        let start = out.binary(BinaryOp::Sub, test.ty, tested, stride.into());
+        let preheader = &mut function.blocks[self.preheader];
+        preheader.insts.append(&mut out.insts);
+        preheader.end = Terminator::Branch {
+            test: Test::new(self.before_limit, test.ty, near, limit),
+            then: enough.into(),
+            otherwise: entry.clone(),
+        };
+        let guard = Terminator::Branch {
+            test: Test { left: start, right: near, ..test },
+            then: to(first, &entry),
+            otherwise: entry,
+        };
 
         for iteration in 1..iterations {
             blocks[iteration - 1].end =
-                Terminator::Jump { target: to(blocks[iteration].label, &self.back) };
+                Terminator::Jump { target: to(blocks[iteration].label, back) };
         }
-        let test = Test { right: near, ..self.test };
-        let again =
-            Terminator::Branch { test, then: to(first, &self.back), otherwise: rest.into() };
+        let test = Test { right: near, ..test };
+        let again = Terminator::Branch { test, then: to(first, back), otherwise: rest.into() };
         let old_end = std::mem::replace(&mut blocks[iterations - 1].end, again);
         blocks.insert(0, Block::empty(enough, guard, pos));
         blocks.push(Block::empty(rest, old_end, pos));

@@ -10,11 +10,8 @@
 //! itself unreachable. An array that the counter indexed now has constant indices, so
 //! `promote-objects` may remove it. See Appel, "Modern Compiler Implementation", chapter 18.
 
-use crate::analysis::BlockId;
 use crate::framework::Context;
-use crate::lang::tac::{
-    Counter, Definitions, Function, InstKind, LoopForest, Operand, Ssa, Terminator,
-};
+use crate::lang::tac::{Definitions, InstKind, LoopForest, LoopWeights, ScalarEvolution, Ssa};
 
 #[sic::pass(by_functions, known_as("full unrolling", "complete unrolling"))]
 pub fn unroll_short_loops(
@@ -29,6 +26,7 @@ pub fn unroll_short_loops(
 ) -> Ssa {
     let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
     let definitions = Definitions::new(&function);
+    let weights = LoopWeights::new(&function, &forest);
     let mut copies = vec![Vec::new(); forest.cfg.block_count()];
     for body in forest.small_bodies(&function, size) {
         let header = body[0];
@@ -41,11 +39,14 @@ pub fn unroll_short_loops(
             continue;
         }
         let most = rounds.min(size / body_size);
-        let counters = forest.counters(&function, &definitions, header);
-        let mut pairs = body.iter().flat_map(|&id| counters.iter().map(move |it| (id, it)));
-        if let Some(iterations) =
-            pairs.find_map(|(id, it)| trip_count(it, id, &body, most, &function, &forest))
+        let evolution = ScalarEvolution::new(&function, &forest, &definitions, &body);
+        let counts =
+            body.iter().filter_map(|&id| evolution.counted_exit(&function, id)?.trip_count);
+        // If the test is at the top, the last iteration is nothing but that test.
+        if let Some(iterations) = counts.min().filter(|&count| count - 1 <= most as u64)
+            && !weights.is_cold(header)
         {
+            let iterations = iterations as usize;
             copies[header] = function.peel_iterations(&body, forest.preheader(header), iterations);
             cx.count("loops written out", 1);
         }
@@ -55,37 +56,4 @@ pub fn unroll_short_loops(
         function.construct_ssa();
     }
     Ssa(function)
-}
-
-/// The trip count: how many iterations start before the test of `counter` in `block` ends the loop.
-/// It is `None` if that is unknown, or more than `most` iterations complete.
-fn trip_count(
-    counter: &Counter,
-    block: BlockId,
-    body: &[BlockId],
-    most: usize,
-    function: &Function,
-    forest: &LoopForest,
-) -> Option<usize> {
-    let mut value = forest.entry_args(function, body[0])[counter.position].constant()?;
-    if !forest.latches(body[0]).all(|latch| forest.dominators.dominates(block, latch)) {
-        return None;
-    }
-    for iteration in 0..=most {
-        let next =
-            counter.op.wrapping().apply(counter.param.ty, value, counter.step.constant()?)?;
-        let target = function.blocks[block].end.certain_target(|operand| match operand {
-            Operand::Var(var) if var == counter.param.var => Some(value),
-            Operand::Var(var) if var == counter.next => Some(next),
-            _ => operand.constant(),
-        })?;
-        if body.iter().all(|&id| function.blocks[id].label != target.label) {
-            return Some(iteration + 1);
-        }
-        if matches!(function.blocks[block].end, Terminator::Jump { .. }) {
-            break;
-        }
-        value = next;
-    }
-    None
 }

@@ -14,33 +14,36 @@
 //!
 //! The vector loop goes before the scalar one, which does the iterations that are left over. The
 //! scalar loop does them all if a runtime guard finds that the trip count is small, that a check
-//! would fail, or that two arrays are so close that one iteration depends on another.
+//! would fail, or that two arrays are so close that one iteration depends on another. All
+//! this is much code, so only a loop that outweighs the code around it is vectorised.
 //!
 //! A loop may hold branches and inner loops, if these are uniform: they go the same way in every
 //! iteration. So the sums in a product of matrices are worked out side by side (Nuzman and Zaks,
 //! "Outer-Loop Vectorization: Revisited for Short SIMD Architectures", 2008).
 
 mod body;
-mod evolution;
 mod guards;
 mod lanes;
 mod masks;
 mod narrow;
 mod parts;
 mod reductions;
+mod shape;
 mod vector_loop;
 mod writer;
 
 use std::cell::LazyCell;
 
-use evolution::Loop;
+use rustc_hash::FxHashMap;
+
+use shape::Loop;
 use writer::Writer;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, FunctionPass, Supply};
 use crate::lang::tac::{
     Alias, AliasAnalysis, Block, Definitions, ExternAttributes, Function, Inst, InstKind, Label,
-    LoopForest, MemoryType, Ranges, Ssa, Terminator, Ty, Var,
+    LoopForest, LoopWeights, MemoryType, Ranges, Ssa, Terminator, Ty, Var,
 };
 
 #[sic::pass(known_as("loop vectorisation", "loop vectorization", "auto-vectorisation", "SIMD"))]
@@ -64,15 +67,21 @@ impl FunctionPass for VectoriseLoops {
         if new.blocks.iter().all(Vec::is_empty) {
             return Ssa(function);
         }
+        (function.vars, function.labels) = (new.vars, new.labels);
+        let mut remainders = FxHashMap::default();
         for header in forest.headers() {
             if let Some(first) = new.blocks[header].first() {
                 function.blocks[forest.preheader(header)].end =
                     Terminator::jump(first.label, Vec::new());
+                let label = function.labels.fresh(Label::remainder());
+                remainders.insert(function.blocks[header].label, label);
                 cx.count("loops vectorised", 1);
             }
         }
-        (function.vars, function.labels) = (new.vars, new.labels);
         function.insert_blocks(new.blocks);
+        for block in &mut function.blocks {
+            block.rename_labels(|label| remainders.get(&label).copied().unwrap_or(label));
+        }
         function.construct_ssa();
         Ssa(function)
     }
@@ -97,6 +106,7 @@ impl VectoriseLoops {
             AliasAnalysis::new(function, &forest.cfg, &forest.dominators, externs)
         });
         let ranges = LazyCell::new(|| Ranges::new(function));
+        let weights = LazyCell::new(|| LoopWeights::new(function, forest));
         let reads = LazyCell::new(|| function.use_counts());
         let mut new = NewLoops {
             blocks: vec![Vec::new(); forest.cfg.block_count()],
@@ -109,6 +119,7 @@ impl VectoriseLoops {
             };
             if body.iter().all(is_open)
                 && let Some(each) = Loop::new(function, forest, &definitions, &body)
+                && weights.is_worth_growing(function, &body, each.exit.trip_count)
                 && let Some(reductions) = each.reductions()
                 && each.only_carried_values_are_live_out(&reads)
                 && let Some(writer) = each.lane_sizes().find_map(|bytes| {

@@ -9,6 +9,9 @@
 //! extension moves up through such arithmetic to where the counter starts, before the loop. The
 //! loop's test then compares the wide counter, and any other use truncates it.
 //!
+//! Either the operator promises not to wrap, as `+!` does, or scalar evolution finds that the
+//! loop's test stops the counter in time. In that way an unsigned counter is widened too.
+//!
 //! An extension moves only where that does not make two extensions in the same loop.
 
 use std::mem::take;
@@ -16,18 +19,30 @@ use std::mem::take;
 use crate::analysis::BlockId;
 use crate::framework::{Context, Pos, Table};
 use crate::lang::tac::{
-    Block, Definitions, Expr, Function, Inst, InstKind, LoopForest, Operand, Param, Ssa,
-    Terminator, Test, Ty, UnaryOp, Var,
+    Block, Cond, Definitions, Expr, Function, Inst, InstKind, LoopForest, Operand, Param,
+    ScalarEvolution, Ssa, Terminator, Test, Ty, UnaryOp, Var,
 };
 
 #[sic::pass(by_functions, known_as("induction variable widening"))]
 pub fn widen_counters(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
-    if !function.insts().any(|inst| extended(inst).is_some()) {
-        return Ssa(function);
+    for extension in [UnaryOp::SignExtend, UnaryOp::ZeroExtend] {
+        if function.insts().any(|inst| extended(inst, extension).is_some()) {
+            let Some(forest) = LoopForest::with_preheaders(&mut function) else { break };
+            let widening = Widening::new(&function, forest, extension);
+            widen(&mut function, widening, cx);
+        }
     }
-    let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
-    let mut widening = Widening::new(&function, forest);
-    widening.choose(&mut function);
+    Ssa(function)
+}
+
+fn widen(function: &mut Function, mut widening: Widening, cx: &Context) {
+    let wanted = function.insts().filter_map(|inst| extended(inst, widening.extension));
+    let wanted: Vec<Var> = wanted.filter(|&var| widening.methods[var] == Method::Replace).collect();
+    if wanted.is_empty() {
+        return;
+    }
+    widening.demand(wanted, function);
+    widening.widen_tests(function);
 
     let ids = function.block_ids();
     let params: Vec<Vec<Param>> =
@@ -47,13 +62,12 @@ pub fn widen_counters(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         );
         widening.rewrite(block, own);
     }
-    Ssa(function)
 }
 
-/// The variable whose sign `inst` extends.
-fn extended(inst: &Inst) -> Option<Var> {
+/// The variable that `inst` extends in this way.
+fn extended(inst: &Inst, extension: UnaryOp) -> Option<Var> {
     match inst.kind {
-        InstKind::Assign { value: Expr::Unary { op: UnaryOp::SignExtend, operand }, .. } => {
+        InstKind::Assign { value: Expr::Unary { op, operand }, .. } if op == extension => {
             operand.var()
         }
         _ => None,
@@ -71,6 +85,8 @@ enum Method {
 
 struct Widening {
     forest: LoopForest,
+    /// `SignExtend` or `ZeroExtend`.
+    extension: UnaryOp,
     methods: Table<Var, Method>,
     /// The operands whose twins each twin is made from.
     sources: Table<Var, [Option<Var>; 2]>,
@@ -78,7 +94,8 @@ struct Widening {
 }
 
 impl Widening {
-    fn new(function: &Function, forest: LoopForest) -> Widening {
+    fn new(function: &Function, forest: LoopForest, extension: UnaryOp) -> Widening {
+        let is_signed = extension == UnaryOp::SignExtend;
         let definitions = Definitions::new(function);
         let (mut methods, mut sources) =
             (function.vars.table(Method::Extend), function.vars.table([None; 2]));
@@ -88,14 +105,17 @@ impl Widening {
             else {
                 continue;
             };
-            let counters =
-                if id == header { forest.counters(function, &definitions, id) } else { Vec::new() };
-            for counter in
-                counters.iter().filter(|it| it.param.ty == Ty::I32 && it.op != it.op.wrapping())
-            {
-                let start = forest.entry_args(function, header)[counter.position];
-                (methods[counter.param.var], sources[counter.param.var]) =
-                    (Method::Replace, [start.var(), Some(counter.next)]);
+            if id == header {
+                let evolution = ScalarEvolution::new(function, &forest, &definitions, &[header]);
+                for counter in evolution.counters().iter().filter(|it| it.param.ty == Ty::I32) {
+                    if evolution.never_wraps(function, counter, is_signed) {
+                        let (var, next) = (counter.param.var, counter.next);
+                        let start = forest.entry_args(function, header)[counter.position];
+                        (methods[var], sources[var]) = (Method::Replace, [start.var(), Some(next)]);
+                        (methods[next], sources[next]) =
+                            (Method::Replace, [Some(var), counter.step.var()]);
+                    }
+                }
             }
             for inst in &function.blocks[id].insts {
                 if let InstKind::Assign {
@@ -103,6 +123,7 @@ impl Widening {
                     ty: Ty::I32,
                     value: Expr::Binary { op, left, right },
                 } = inst.kind
+                    && is_signed
                     && op != op.wrapping()
                 {
                     let is_free = |it: Operand| {
@@ -116,18 +137,14 @@ impl Widening {
                 }
             }
         }
-        Widening { forest, methods, sources, twins: function.vars.table(None) }
+        Widening { forest, extension, methods, sources, twins: function.vars.table(None) }
     }
 
-    /// Names the twins that extensions need, and then those that let tests use them.
-    fn choose(&mut self, function: &mut Function) {
-        let wanted = function
-            .insts()
-            .filter_map(extended)
-            .filter(|&var| self.methods[var] != Method::Extend);
-        self.demand(wanted.collect(), function);
+    /// Lets each test of a widened value against an invariant or another compare their twins.
+    fn widen_tests(&mut self, function: &mut Function) {
         for id in self.forest.cfg.blocks() {
-            if let Some(Test { ty: Ty::I32, left, right, .. }) = function.blocks[id].end.test()
+            if let Some(Test { ty: Ty::I32, cond, left, right }) = function.blocks[id].end.test()
+                && self.keeps_order(cond)
                 && let Some(header) =
                     self.forest.loops.innermost(id).map(|it| self.forest.loops[it].header)
                 && [left, right].iter().any(|&it| self.is_widened(it))
@@ -137,7 +154,6 @@ impl Widening {
             {
                 self.demand([left, right].into_iter().filter_map(Operand::var).collect(), function);
                 if let Terminator::Branch { test, .. } = &mut function.blocks[id].end {
-                    // Extending keeps both the signed and the unsigned order.
                     *test = Test {
                         ty: Ty::I64,
                         left: self.twin(left),
@@ -149,6 +165,14 @@ impl Widening {
         }
     }
 
+    /// Sign extension keeps both the signed and the unsigned order, but zero extension only the
+    /// unsigned.
+    fn keeps_order(&self, cond: Cond) -> bool {
+        self.extension == UnaryOp::SignExtend
+            || !matches!(cond, Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge)
+    }
+
+    /// Names the twins of these variables, and of all that they are made from.
     fn demand(&mut self, mut pending: Vec<Var>, function: &mut Function) {
         while let Some(var) = pending.pop() {
             if self.twins[var].is_none() {
@@ -159,7 +183,12 @@ impl Widening {
     }
 
     fn twin(&self, operand: Operand) -> Operand {
-        operand.var().and_then(|var| self.twins[var]).map_or(operand, Operand::Var)
+        match operand {
+            Operand::Var(var) => self.twins[var].map_or(operand, Operand::Var),
+            Operand::Const(value) => {
+                self.extension.apply(Ty::I64, value).map_or(operand, Operand::Const)
+            }
+        }
     }
 
     fn is_widened(&self, operand: Operand) -> bool {
@@ -179,7 +208,7 @@ impl Widening {
         }
         for mut inst in insts {
             let (dest, pos) = (inst.result().map(|(dest, _)| dest), inst.pos);
-            let twin = extended(&inst).and_then(|var| self.twins[var]);
+            let twin = extended(&inst, self.extension).and_then(|var| self.twins[var]);
             if let InstKind::Assign { dest, value, .. } = &mut inst.kind {
                 if let Some(twin) = twin {
                     *value = Expr::Copy { operand: twin.into() };
@@ -187,11 +216,10 @@ impl Widening {
                     (self.twins[*dest], *value)
                     && self.methods[*dest] != Method::Extend
                 {
-                    let wide = Expr::Binary {
-                        op: op.wrapping(),
-                        left: self.twin(left),
-                        right: self.twin(right),
-                    };
+                    // A constant step keeps its sign, since adding -1 counts down.
+                    let [left, right] =
+                        [left, right].map(|it| it.var().map_or(it, |_| self.twin(it)));
+                    let wide = Expr::Binary { op: op.wrapping(), left, right };
                     block.insts.push(Inst::assign(twin, Ty::I64, wide, pos));
                 }
             }
@@ -205,7 +233,7 @@ impl Widening {
     /// The instruction that makes `var` from its twin, or the twin from it.
     fn conversion(&self, var: Var, pos: Pos) -> Option<Inst> {
         let (dest, ty, op, from) = match (self.methods[var], self.twins[var]?) {
-            (Method::Extend, twin) => (twin, Ty::I64, UnaryOp::SignExtend, var),
+            (Method::Extend, twin) => (twin, Ty::I64, self.extension, var),
             (Method::Replace, twin) => (var, Ty::I32, UnaryOp::Truncate, twin),
         };
         Some(Inst::assign(dest, ty, Expr::Unary { op, operand: from.into() }, pos))

@@ -34,11 +34,12 @@ pub use analysis::alias::{AliasAnalysis, Footprint, Point};
 pub use analysis::call_graph::{call_graph, reference_graph};
 pub use analysis::definitions::Definitions;
 pub use analysis::facts::{Facts, Known};
-pub use analysis::induction::{Induction, Stride};
 pub use analysis::loop_forest::{Counter, LoopForest};
+pub use analysis::loop_weights::LoopWeights;
 pub use analysis::points_to::{Pointer, PointsTo, Root, Usage};
 pub use analysis::range::Range;
 pub use analysis::ranges::Ranges;
+pub use analysis::scalar_evolution::{CountedExit, IterationValues, ScalarEvolution, Stride};
 pub use build::{FunctionBuilder, ModuleBuilder, TacService};
 pub use ir::ExtendedOp;
 /// The earlier name of [`MemoryType`].

@@ -4,7 +4,7 @@ use std::mem::{replace, take};
 
 use rustc_hash::FxHashMap;
 
-use super::evolution::Evolution;
+use super::shape::Evolution;
 use super::writer::Writer;
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I64, V128};

@@ -6,14 +6,15 @@
 
 use std::mem::{replace, take};
 
-use super::evolution::Evolution::Affine;
+use super::shape::Evolution::Affine;
 use super::writer::Writer;
 use crate::lang::tac::BinaryOp::{Add, And, Mul, Shr, Sub};
 use crate::lang::tac::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt, Ne};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I32, I64};
 use crate::lang::tac::{
-    Access, Alias, AliasAnalysis, Block, Expr, InstKind, Operand, Terminator, Test, UnaryOp,
+    Access, Alias, AliasAnalysis, Block, CountedExit, Expr, InstKind, Operand, Terminator, Test,
+    UnaryOp,
 };
 
 /// How far a counter may have to go. Within that, no sum of a guard overflows.
@@ -57,10 +58,7 @@ impl Writer<'_> {
     /// The trip count, rounded down to a multiple of the vectorisation factor.
     fn trip_count(&mut self) -> Option<Operand> {
         let old = self.old;
-        let test = [old.test, old.test.swapped()]
-            .into_iter()
-            .find(|it| old.evolution(it.right) == Affine(0))?;
-        let Affine(stride) = old.evolution(test.left) else { return None };
+        let CountedExit { test, stride, .. } = old.exit;
         let beyond = match (test.cond, stride.signum()) {
             (Lt | Below | Ne, 1) | (Gt | Above | Ne, -1) => 0,
             (Le | BelowEq, 1) | (Ge | AboveEq, -1) => 1,

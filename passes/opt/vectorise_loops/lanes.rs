@@ -3,7 +3,7 @@
 //! An integer may be wider than its lane, which then holds its low bits. That is enough for a sum
 //! that ends up in a byte, but not for a shift to the right, nor for a comparison of larger values.
 
-use super::evolution::Evolution;
+use super::shape::Evolution;
 use super::writer::{Carried, Next, Writer};
 use crate::lang::tac::LaneOp::{
     Add, And, AndNot, Div, Lows, Mul, MulLow, Or, Sar, Shl, Shr, Sub, Xor,

@@ -3,7 +3,7 @@
 //! The lanes' totals are combined after the loop. That reorders the operations, so they must be
 //! associative and commutative.
 
-use super::evolution::{Evolution, Loop};
+use super::shape::{Evolution, Loop};
 use crate::lang::tac::BinaryOp::{Add, And, Or, Sub, Xor};
 use crate::lang::tac::Cond::{Eq, Ne};
 use crate::lang::tac::{BinaryOp, Cond, Expr, InstKind, Operand, Param};
@@ -83,7 +83,7 @@ impl Loop<'_> {
                 _ => return None,
             }
         }
-        let is_kept_apart = self.back.args.iter().enumerate().all(|(at, &arg)| {
+        let is_kept_apart = self.exit.stay.args.iter().enumerate().all(|(at, &arg)| {
             if at == position { tainted.totals.contains(&arg) } else { !tainted.has(arg) }
         });
         reductions.dedup();

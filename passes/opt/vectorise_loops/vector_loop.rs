@@ -3,8 +3,8 @@
 use std::mem::take;
 
 use super::body::Labels;
-use super::evolution::Evolution;
 use super::reductions::Reduction;
+use super::shape::Evolution;
 use super::writer::{Carried, Next, Writer};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::Ty::{I32, I64, V128};
@@ -61,7 +61,7 @@ impl Writer<'_> {
                 Some(Reduction::Extremum(_)) => self.splat(old.entry.args[position], param.ty),
                 None => continue,
             };
-            let next = old.back.args[position].var().filter(|_| self.is_exact(param.ty))?;
+            let next = old.exit.stay.args[position].var().filter(|_| self.is_exact(param.ty))?;
             for part in 0..self.parts() {
                 let var = self.vars.fresh_like(param.var);
                 self.names.insert((param.var, part), var.into());
@@ -121,7 +121,7 @@ impl Writer<'_> {
         let old = self.old;
         let last = self.binary(BinaryOp::Add, I64, iterations, Const(-1));
         for (position, &Param { ty, .. }) in old.blocks[0].params.iter().enumerate() {
-            let dest = old.back.args[position].var().expect("each iteration changes it");
+            let dest = old.exit.stay.args[position].var().expect("each iteration changes it");
             let operand = match reductions[position] {
                 Some(reduction) => (0..self.parts())
                     .fold(old.entry.args[position], |total, part| {
@@ -131,10 +131,11 @@ impl Writer<'_> {
             };
             self.push(InstKind::Assign { dest, ty, value: Expr::Copy { operand } });
         }
-        let [left, right] =
-            [old.test.left, old.test.right].map(|it| self.after(last, 1, it, old.test.ty));
-        let (then, otherwise) = (old.back.clone(), old.exit.clone());
-        let end = Terminator::Branch { test: Test { left, right, ..old.test }, then, otherwise };
+        let [left, right] = [old.exit.test.left, old.exit.test.right]
+            .map(|it| self.after(last, 1, it, old.exit.test.ty));
+        let (then, otherwise) = (old.exit.stay.clone(), old.exit.leave.clone());
+        let end =
+            Terminator::Branch { test: Test { left, right, ..old.exit.test }, then, otherwise };
         Block { insts: take(&mut self.code), ..Block::empty(label, end, self.pos) }
     }
 

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::evolution::{Evolution, Loop};
+use super::shape::{Evolution, Loop};
 use crate::framework::{Pos, Supply};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
-    BinaryOp, Block, Expr, Inst, InstKind, Label, Operand, Ranges, Test, Ty, UnaryOp, Var,
+    BinaryOp, Block, Expr, Inst, InstKind, IterationValues, Label, Operand, Ranges, Test, Ty,
+    UnaryOp, Var,
 };
 use crate::symbol;
 
@@ -38,7 +39,7 @@ pub struct Writer<'a> {
     pub stored: Operand,
     /// The loop-carried vectors of the new loop.
     pub carried: Vec<Carried>,
-    starts: FxHashMap<Operand, Operand>,
+    starts: IterationValues,
 }
 
 /// A parameter of the new loop, and its arguments.
@@ -63,7 +64,6 @@ impl<'a> Writer<'a> {
         mut vars: Supply<Var>,
         mut labels: Supply<Label>,
     ) -> Self {
-        let params = old.blocks[0].params.iter().map(|param| param.var.into());
         Writer {
             old,
             ranges,
@@ -81,7 +81,7 @@ impl<'a> Writer<'a> {
             iteration: vars.fresh(symbol!("iteration")),
             names: FxHashMap::default(),
             carried: Vec::new(),
-            starts: params.zip(old.entry.args.iter().copied()).collect(),
+            starts: IterationValues::default(),
             vars,
             labels,
         }
@@ -128,20 +128,10 @@ impl<'a> Writer<'a> {
 
     /// What an operand that is affine is in the first iteration.
     pub fn start(&mut self, operand: Operand) -> Operand {
-        if self.old.own_evolution(operand).is_none() {
-            return operand;
-        } else if let Some(&start) = self.starts.get(&operand) {
-            return start;
-        }
-        let defines = |inst: &&Inst| inst.result().is_some_and(|(dest, _)| operand == dest.into());
-        let mut copy = self.old.insts().find(defines).expect("the loop defines it").clone();
-        copy.allow_wrapping();
-        copy.operands_mut(|operand| *operand = self.start(*operand));
-        let InstKind::Assign { ty, value, .. } = copy.kind else {
-            unreachable!("it can be speculated")
-        };
-        let start = self.before_loop(|this| this.value(ty, value));
-        self.starts.insert(operand, start);
+        let (old, mut starts) = (self.old, std::mem::take(&mut self.starts));
+        let mut write = |ty, value| self.before_loop(|this| this.value(ty, value));
+        let start = old.scalars.evaluate(0, operand, &mut starts, &mut write);
+        self.starts = starts;
         start
     }
 

@@ -1,5 +1,4 @@
-//! The shape of a loop, and its scalar evolution: how each value changes from one iteration to the
-//! next.
+//! The shape of a loop, and which of its values will be vectors.
 //!
 //! In `a[i] = b[i] * k`, the counter `i` and both addresses have a constant stride, and `k` has a
 //! stride of 0. These stay scalars. What is loaded from `b[i]`, and the product, become vectors.
@@ -8,10 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::BlockId;
 use crate::framework::Table;
-use crate::lang::tac::BinaryOp::{Add, Mul, Shl, Sub};
 use crate::lang::tac::{
-    Access, Block, Cond, Counter, Definitions, Expr, Function, Inst, InstKind, Label, LoopForest,
-    MemoryType, Operand, Target, Terminator, Test, Ty, UnaryOp, Var,
+    Access, Block, Cond, CountedExit, Definitions, Expr, Function, Inst, InstKind, Label,
+    LoopForest, MemoryType, Operand, ScalarEvolution, Stride, Target, Test, Ty, Var,
 };
 
 /// How a value differs from that of the iteration before.
@@ -42,10 +40,8 @@ pub struct Loop<'a> {
     pub latch: &'a Block,
     pub definitions: &'a Definitions,
     pub entry: Target,
-    pub back: &'a Target,
-    pub exit: &'a Target,
-    /// What holds if the loop goes on.
-    pub test: Test,
+    pub exit: CountedExit,
+    pub scalars: ScalarEvolution<'a>,
     /// The size of its arrays' elements.
     pub element_bytes: usize,
     /// 1 if it goes up through them, and -1 if down.
@@ -56,21 +52,21 @@ pub struct Loop<'a> {
 impl<'a> Loop<'a> {
     pub fn new(
         function: &'a Function,
-        forest: &LoopForest,
+        forest: &'a LoopForest,
         definitions: &'a Definitions,
         body: &[BlockId],
     ) -> Option<Self> {
         let latch = forest.only_latch(body[0])?;
         let stays_inside =
             |&id: &BlockId| forest.cfg.successors(id).iter().all(|it| body.contains(it));
-        let (header, end) = (&function.blocks[body[0]], &function.blocks[latch].end);
-        let Terminator::Branch { test, then, otherwise } = end else { return None };
-        if stays_inside(&latch) || !body.iter().filter(|&&id| id != latch).all(stays_inside) {
+        if !body.iter().filter(|&&id| id != latch).all(stays_inside) {
             return None;
         }
-        let (test, back, exit) = match then.label == header.label {
-            true => (*test, then, otherwise),
-            false => (test.negated(), otherwise, then),
+        let scalars = ScalarEvolution::new(function, forest, definitions, body)
+            .assuming_no_wrapping(function, body);
+        let header = &function.blocks[body[0]];
+        let of_param = |var: Var| {
+            (var, scalars.constant_stride(var.into()).map_or(Evolution::Varying, Evolution::Affine))
         };
         let mut this = Loop {
             blocks: body.iter().map(|&id| &function.blocks[id]).collect(),
@@ -80,17 +76,14 @@ impl<'a> Loop<'a> {
                 label: header.label,
                 args: forest.entry_args(function, body[0]).to_vec(),
             },
-            back,
-            exit,
-            test,
+            exit: scalars
+                .counted_exit(function, latch)
+                .filter(|it| it.stay.label == header.label)?,
             element_bytes: 0,
             direction: 0,
-            evolutions: header.params.iter().map(|param| (param.var, Evolution::Varying)).collect(),
+            evolutions: header.params.iter().map(|param| of_param(param.var)).collect(),
+            scalars,
         };
-        for Counter { param, op, step, .. } in forest.counters(function, definitions, body[0]) {
-            let stride = step.constant().and_then(|step| op.wrapping().apply(param.ty, 0, step));
-            this.evolutions.extend(stride.map(|stride| (param.var, Evolution::Affine(stride))));
-        }
         this.follow_values();
         (this.element_bytes, this.direction) = this.common_step()?;
         Some(this)
@@ -140,7 +133,8 @@ impl<'a> Loop<'a> {
         while !is_settled {
             is_settled = true;
             for inst in blocks.iter().flat_map(|block| &block.insts) {
-                let evolution = inst.result().map(|(dest, ty)| (dest, self.evolution_of(inst, ty)));
+                let evolution =
+                    inst.result().map(|(dest, ty)| (dest, self.evolution_of(inst, dest, ty)));
                 self.evolutions.extend(evolution);
             }
             let inner = blocks.iter().filter(|block| block.label != self.latch.label);
@@ -155,38 +149,21 @@ impl<'a> Loop<'a> {
         }
     }
 
-    fn evolution_of(&self, inst: &Inst, ty: Ty) -> Evolution {
-        let (mut is_affine, mut is_uniform) = (inst.can_be_speculated(), true);
-        inst.operands(|&operand| {
-            is_affine &= matches!(self.evolution(operand), Evolution::Affine(_));
-            is_uniform &= self.evolution(operand).stride() == Some(0);
-        });
+    fn evolution_of(&self, inst: &Inst, dest: Var, ty: Ty) -> Evolution {
+        if let Some(stride) = self.scalars.constant_stride(dest.into()) {
+            return Evolution::Affine(stride);
+        }
+        let stride_of = |operand| self.evolution(operand).stride();
+        let mut is_uniform = true;
+        inst.operands(|&operand| is_uniform &= stride_of(operand) == Some(0));
         let stride = match inst.kind {
             _ if is_uniform => Some(0),
-            InstKind::Assign { value, .. } => self.stride_of(value, ty, is_affine),
+            InstKind::Assign { value, .. } => value
+                .stride(ty, |it| stride_of(it).map(Stride::Constant))
+                .and_then(Stride::constant),
             _ => None,
         };
-        stride.map_or(
-            Evolution::Varying,
-            if is_affine { Evolution::Affine } else { Evolution::Strided },
-        )
-    }
-
-    fn stride_of(&self, value: Expr, ty: Ty, is_affine: bool) -> Option<i64> {
-        let stride = |operand| self.evolution(operand).stride();
-        match value {
-            Expr::Copy { operand } => stride(operand),
-            Expr::Unary { op: UnaryOp::Truncate, operand } => Some(ty.wrap(stride(operand)?)),
-            Expr::Unary { op: UnaryOp::SignExtend | UnaryOp::ZeroExtend, operand } if is_affine => {
-                stride(operand)
-            }
-            Expr::Binary { op, left, right } => match op.wrapping() {
-                op @ (Add | Sub) => op.apply(ty, stride(left)?, stride(right)?),
-                op @ (Mul | Shl) => op.apply(ty, stride(left)?, right.constant()?),
-                _ => None,
-            },
-            _ => None,
-        }
+        stride.map_or(Evolution::Varying, Evolution::Strided)
     }
 
     /// The size and direction of the accesses, if each goes on to the next element or is a load
@@ -217,8 +194,8 @@ impl<'a> Loop<'a> {
         }
         self.evolutions.keys().all(|&var| {
             let is_private = own_reads.get(&var.into()).copied().unwrap_or(0) == all_reads[var];
-            self.back.args.contains(&var.into())
-                || (is_private && !self.exit.args.contains(&var.into()))
+            self.exit.stay.args.contains(&var.into())
+                || (is_private && !self.exit.leave.args.contains(&var.into()))
         })
     }
 
