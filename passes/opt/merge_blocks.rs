@@ -14,12 +14,21 @@ use crate::lang::tac::{Expr, Inst, Ssa, Terminator};
 
 #[sic::pass(by_functions, known_as("block merging", "straightening"))]
 pub fn merge_blocks(Ssa(mut function): Ssa) -> Ssa {
+    let mut entries = function.labels.table(0u32);
+    for target in function.blocks.iter().flat_map(|block| block.end.targets()) {
+        entries[target.label] += 1;
+    }
+    let can_merge =
+        |end: &_| matches!(end, Terminator::Jump { target } if entries[target.label] == 1);
+    if !function.blocks.iter().any(|block| can_merge(&block.end)) {
+        return Ssa(function);
+    }
     let (cfg, ids) = (function.cfg(), function.block_ids());
     let mut is_merged = function.labels.table(false);
     // In this order the first block of a chain takes in the rest, so nothing moves twice.
     for &id in cfg.reverse_postorder() {
         while let Terminator::Jump { target } = &mut function.blocks[id].end
-            && cfg.predecessors(ids[target.label]).len() == 1
+            && entries[target.label] == 1
         {
             let (label, args) = (target.label, take(&mut target.args));
             is_merged[label] = true;

@@ -5,11 +5,12 @@
 //!
 //! Two comparisons of one value with constants become one, as here, if together they test for an
 //! interval (Warren, "Hacker's Delight", chapter 4), or for two constants that differ in one bit.
-//! That also goes for comparisons that are joined by `&` or `|`. Two tests against zero become one
-//! test of both values' bits: `a < 0 || b < 0` is `(a | b) < 0`. Any other two tests are both
-//! computed only where they guard so little code that `convert-ifs` can then remove the branch
-//! altogether.
+//! That also goes for comparisons that are joined by `&` or `|`. A longer chain becomes the test of
+//! one bit in a mask. Two tests against zero become one test of both values' bits: `a < 0 || b < 0`
+//! is `(a | b) < 0`. Any other two tests are both computed only where they guard so little code that
+//! `convert-ifs` can then remove the branch altogether.
 
+mod bit_tests;
 mod intervals;
 
 use intervals::Interval;
@@ -38,9 +39,13 @@ impl FunctionPass for MergeTests {
     type Output = Ssa;
 
     fn run(&self, Ssa(mut function): Ssa, cx: &Context) -> Ssa {
-        let (cfg, ids) = (function.cfg(), function.block_ids());
+        if function.blocks.len() == 1 && function.insts().all(|inst| inst.test().is_none()) {
+            return Ssa(function);
+        }
         let definitions = Definitions::new(&function);
         let mut merged = merge_truth_values(&mut function, &definitions);
+        merged += bit_tests::make(&mut function, &definitions);
+        let (cfg, ids) = (function.cfg(), function.block_ids());
         // For each block, the values for which its branch is taken.
         let interval = |block: &Block| Interval::of(block.end.test()?, &definitions);
         let mut intervals: Vec<_> = function.blocks.iter().map(interval).collect();

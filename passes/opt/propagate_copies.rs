@@ -13,18 +13,22 @@ use crate::lang::tac::{Expr, Function, InstKind, Operand, Ssa, Var};
 #[sic::pass(by_functions, known_as("copy propagation", "trivial phi elimination"))]
 pub fn propagate_copies(Ssa(mut function): Ssa) -> Ssa {
     let mut originals = Originals(function.vars.table(None));
+    let mut has_copies = false;
     for block in &mut function.blocks {
         block.insts.retain(|inst| match inst.kind {
             InstKind::Assign { dest, value: Expr::Copy { operand }, .. } => {
                 originals.0[dest] = Some(operand);
+                has_copies = true;
                 false
             }
             _ => true,
         });
     }
-    if function.blocks.iter().any(|block| !block.params.is_empty()) {
+    if has_trivial_param(&function, &mut originals) {
         find_trivial_params(&function, &mut originals);
         function.retain_params(|var| originals.0[var].is_none());
+    } else if !has_copies {
+        return Ssa(function);
     }
     for block in &mut function.blocks {
         block.operands_mut(|operand| *operand = originals.find(*operand));
@@ -46,6 +50,26 @@ impl Originals {
         }
         operand
     }
+}
+
+/// Whether some parameter gets only one value. Most functions have none, and this is quick to see.
+fn has_trivial_param(function: &Function, originals: &mut Originals) -> bool {
+    let mut candidates: usize = function.blocks.iter().map(|block| block.params.len()).sum();
+    if candidates == 0 {
+        return false;
+    }
+    // The first value that each parameter gets, and the parameter itself once it has had a second.
+    let (ids, mut firsts) = (function.block_ids(), function.vars.table(None));
+    for target in function.blocks.iter().flat_map(|block| block.end.targets()) {
+        for (param, &arg) in function.blocks[ids[target.label]].params.iter().zip(&target.args) {
+            let (itself, arg) = (Operand::Var(param.var), originals.find(arg));
+            if arg != itself && ![arg, itself].contains(firsts[param.var].get_or_insert(arg)) {
+                firsts[param.var] = Some(itself);
+                candidates -= 1;
+            }
+        }
+    }
+    candidates > 0
 }
 
 fn find_trivial_params(function: &Function, originals: &mut Originals) {

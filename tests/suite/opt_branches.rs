@@ -178,6 +178,26 @@ fn a_chain_of_neighbouring_constants_is_one_test() {
     assert_branches(&optimised("merge-tests", function, &["8", "9", "10", "11", "12"]), 1);
 }
 
+#[test]
+fn scattered_constants_are_tested_by_one_bit() {
+    for base in [0, 100, -20, i32::MAX - 63, i32::MIN] {
+        let [a, b, c, d] = [0, 13, 32, 63].map(|offset| base + offset);
+        let chain = format!(
+            "if c == {b} goto yes\nif c == {a} goto yes\nif c != {d} goto more else yes
+            more:\nif c == {c} goto yes else no"
+        );
+        let switch = format!("switch c goto [{a}: yes, {b}: yes, {c}: yes, {d}: yes] else no");
+        let values = [-1, 0, 1, 13, 31, 32, 63, 64, 77].map(|it| base.wrapping_add(it).to_string());
+        for test in [chain, switch] {
+            let function =
+                format!("fn f(c: i32): i32 {{\n{test}\nyes:\nreturn 1\nno:\nreturn 0\n}}");
+            let output = optimised("merge-tests", &function, &values.each_ref().map(|it| &it[..]));
+            assert!(output.contains(">>>"), "{output}");
+            assert_branches(&output, 2);
+        }
+    }
+}
+
 const EDGES: [&str; 9] =
     ["-2147483648", "-2147483647", "-2", "-1", "0", "1", "2", "3", "2147483647"];
 

@@ -343,8 +343,10 @@ proptest! {
     #[test]
     fn simplifying_reaches_a_fixed_point(seed: u64) {
         let program = Generator::program(seed);
-        let [settled, once_more] = [5, 6].map(|times| {
-            let steps = format!(r#"Pass("enter-ssa"), {}"#, r#"Include("simplify.ron"),"#.repeat(times));
+        let [settled, once_more] = ["", r#"Include("simplify.ron")"#].map(|more| {
+            let steps = format!(
+                r#"Pass("enter-ssa"), Repeat(max: 20, steps: [Include("simplify.ron")]), {more}"#
+            );
             through::<Module<Ssa>>(&steps, &program).fingerprint()
         });
         prop_assert_eq!(settled, once_more);

@@ -13,6 +13,9 @@ const MAX_STEPS: usize = 8;
 const MAX_NEW_ARGS: usize = 16;
 
 pub fn bypass(function: &mut Function) {
+    if !function.blocks.iter().any(may_be_needless) {
+        return;
+    }
     let (cfg, ids) = (function.cfg(), function.block_ids());
     let params = locate_params(function);
     let can_bypass = bypassable_blocks(function, &cfg, &params);
@@ -39,6 +42,22 @@ pub fn bypass(function: &mut Function) {
     }
     if changed {
         function.remove_unreachable_blocks();
+    }
+}
+
+/// Whether it is worth looking closer at a block, or at its branch.
+fn may_be_needless(block: &Block) -> bool {
+    // A parameter may be given any constant.
+    let read = |it: Operand| {
+        it.constant().or(block.params.iter().any(|param| it == param.var.into()).then_some(0))
+    };
+    match &block.end {
+        Terminator::Branch { then, otherwise, .. } if then == otherwise => true,
+        end => {
+            block.insts.is_empty()
+                && !block.label.is_unlikely()
+                && end.certain_target(read).is_some()
+        }
     }
 }
 
