@@ -13,9 +13,10 @@
 //! jumps share one `switch`, as otherwise the edges of the control-flow graph would be their product.
 //! gcc does the same, and calls it factoring the computed gotos.
 //!
-//! To leave a block ends the lifetimes of its locals. So a jump uses the `switch` at the end of the
-//! innermost block that holds a label whose address is taken. If the target is not in that block,
-//! the `switch` passes the jump on to the next one further out.
+//! The `switch` stands at the end of the innermost block that holds all the labels. To leave a block
+//! ends the lifetimes of its locals, so a block further in that holds a label is dissolved, and its
+//! locals live as long as the call. No jump may enter a statement expression, so one that has labels
+//! gets a `switch` of its own, which passes other targets on to the next one further out.
 
 mod blocks;
 
@@ -88,7 +89,15 @@ impl VisitMut for Lowering<'_> {
         let position = self.seen;
         self.seen += 1;
         self.open.push(position);
-        block.iter_mut().for_each(|stmt| self.visit_stmt_mut(stmt));
+        for mut stmt in std::mem::take(block) {
+            let is_dissolved =
+                matches!(stmt.kind, StmtKind::Scope { .. }) && self.blocks.is_reentered(self.seen);
+            self.visit_stmt_mut(&mut stmt);
+            match stmt.kind {
+                StmtKind::Scope { body, .. } if is_dissolved => block.extend(body),
+                _ => block.push(stmt),
+            }
+        }
         self.open.pop();
         if let Some(dispatch) = self.blocks.take_dispatch(position) {
             block.extend(self.dispatch(dispatch));

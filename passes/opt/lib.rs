@@ -17,6 +17,7 @@ mod delay_increments;
 mod duplicate_returns;
 mod find_constant_data;
 mod fold_constant_loads;
+mod fold_switch_tables;
 mod hoist_invariants;
 mod inline_calls;
 mod inline_recursion;
@@ -42,6 +43,7 @@ mod rotate_loops;
 mod share_divisions;
 mod simplify_algebra;
 mod sink_addresses;
+mod sink_instructions;
 mod specialise_calls;
 mod split_copies;
 mod tabulate_switches;
@@ -62,6 +64,7 @@ pub use delay_increments::DelayIncrements;
 pub use duplicate_returns::DuplicateReturns;
 pub use find_constant_data::FindConstantData;
 pub use fold_constant_loads::FoldConstantLoads;
+pub use fold_switch_tables::FoldSwitchTables;
 pub use hoist_invariants::HoistInvariants;
 pub use inline_calls::InlineCalls;
 pub use inline_recursion::InlineRecursion;
@@ -87,6 +90,7 @@ pub use rotate_loops::RotateLoops;
 pub use share_divisions::ShareDivisions;
 pub use simplify_algebra::SimplifyAlgebra;
 pub use sink_addresses::SinkAddresses;
+pub use sink_instructions::SinkInstructions;
 pub use specialise_calls::SpecialiseCalls;
 pub use split_copies::SplitCopies;
 pub use tabulate_switches::TabulateSwitches;
@@ -122,6 +126,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<ConvertIfs>()
         .with::<HoistInvariants>()
         .with::<FoldConstantLoads>()
+        .with::<FoldSwitchTables>()
         .with::<MakeCallsDirect>()
         .with::<MarkPureCalls>()
         .with::<MarkRareCalls>()
@@ -129,6 +134,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<PromoteObjects>()
         .with::<RemoveUnusedSymbols>()
         .with::<SinkAddresses>()
+        .with::<SinkInstructions>()
         .with::<SplitCopies>()
         .with::<FindConstantData>()
         .with::<PropagateArguments>()

@@ -10,13 +10,15 @@
 //! then need different registers. So allocation is the colouring of a graph whose nodes are the
 //! variables and whose edges are the interferences, with a colour for each register. The steps are:
 //!
-//! 1. Estimate each variable's spill cost from its uses. Those in loops cost far more.
+//! 1. Estimate each variable's spill cost from its uses. Those in loops cost far more. Save a
+//!    variable around calls if it is live across none but rare ones.
 //! 2. Build the interference graph, from liveness.
 //! 3. Coalesce: merge two variables that a move joins and that do not interfere, so that the move
 //!    disappears.
 //! 4. Simplify and select: colour the graph, and spill the variables for which no register is left.
 //! 5. If any are spilled, split live ranges around loops and calls, and repeat the steps. The
 //!    cheaper of the two results is kept.
+//! 6. Within each block, let the spilled variables use the registers that are free there.
 //!
 //! A spilled variable lives in memory. Here it just stays virtual: `assign-slots` then gives it a
 //! stack slot, and `patch-instructions` loads it where an instruction needs a register.
@@ -26,7 +28,7 @@
 
 mod coalesce;
 mod colour;
-mod refills;
+mod local;
 mod split;
 
 use coalesce::Groups;
@@ -39,6 +41,10 @@ use crate::lang::x86::{Function, InstKind, Lowered, Place};
 
 /// What a move between registers costs, if an access to a slot costs 1.
 const MOVE_COST: f32 = 0.4;
+
+/// What it costs to push and pop a callee-saved register. That is less than two accesses, because
+/// several variables may share the register, and `shrink-wrap` spares some paths the cost.
+const SAVE_COST: f32 = 1.0;
 
 #[sic::pass(known_as(
     "register allocation",
@@ -65,15 +71,22 @@ impl FunctionPass for AllocateRegisters {
     type Output = Lowered;
 
     fn run(&self, Lowered(mut function): Lowered, cx: &Context) -> Lowered {
+        let mut candidates = Candidates::new(&function, &function.cfg());
+        let mut split_moves = SplitMoves::default();
         if self.split {
-            refills::save_around_refills(&mut function);
+            (function, split_moves) = split::around_rare_calls(function, &candidates);
         }
-        let mut best = Colouring::new(function, self.registers, &SplitMoves::default());
-        if self.split && !best.assignment.spills.is_empty() {
-            let (split_function, split_moves) =
-                split::split(&best.function, &best.candidates, &best.assignment);
-            if !split_moves.is_empty() {
-                let second = Colouring::new(split_function, self.registers, &split_moves);
+        if !split_moves.is_empty() {
+            candidates = Candidates::new(&function, &function.cfg());
+        }
+        let mut best = Colouring::new(function, candidates, self, &split_moves);
+        if self.split && best.has_costly_spill() {
+            let (function, more_moves) =
+                split::where_spilled(&best.function, &best.candidates, &best.assignment);
+            if !more_moves.is_empty() {
+                split_moves.extend(more_moves);
+                let candidates = Candidates::new(&function, &function.cfg());
+                let second = Colouring::new(function, candidates, self, &split_moves);
                 if second.cost() < best.cost() {
                     best = second;
                 }
@@ -82,6 +95,10 @@ impl FunctionPass for AllocateRegisters {
         let Colouring { mut function, candidates, assignment } = best;
         candidates.sketch(&function, &assignment, &cx.notes);
         candidates.rewrite(&mut function, &assignment);
+        if self.split && !assignment.spills.is_empty() {
+            let usable = allocation::usable(&function, self.registers);
+            local::keep_spills_in_registers(&mut function, usable);
+        }
         assignment.count(cx);
         Lowered(function)
     }
@@ -99,16 +116,27 @@ struct Colouring {
 }
 
 impl Colouring {
-    fn new(function: Function, registers: usize, split_moves: &SplitMoves) -> Colouring {
-        let cfg = function.cfg();
-        let candidates = Candidates::new(&function, &cfg);
-        let graph = Graph::new(&function, &cfg, &candidates);
+    fn new(
+        function: Function,
+        candidates: Candidates,
+        options: &AllocateRegisters,
+        split_moves: &SplitMoves,
+    ) -> Colouring {
+        let graph = Graph::new(&function, &function.cfg(), &candidates);
         let var = |node: usize| candidates.all[node].var;
         let groups = Groups::new(&graph, |a, b| !split_moves.contains(&(var(a), var(b))));
         let convention = function.convention();
-        let choose = |usable| colour::assign(&candidates, &graph, &groups, usable, convention);
-        let assignment = candidates.assign(&function, registers, choose);
+        let save_cost = if options.split { SAVE_COST } else { 0.0 };
+        let choose =
+            |usable| colour::assign(&candidates, &graph, &groups, usable, convention, save_cost);
+        let assignment = candidates.assign(&function, options.registers, choose);
         Colouring { function, candidates, assignment }
+    }
+
+    /// Whether it has spilled a variable that would have been worth a register.
+    fn has_costly_spill(&self) -> bool {
+        let mut all = self.candidates.all.iter().zip(&self.assignment.homes);
+        all.any(|(it, location)| matches!(location, Place::Var(_)) && it.weight >= SAVE_COST)
     }
 
     /// The estimated cost of its spills and remaining moves, in one call of the function.

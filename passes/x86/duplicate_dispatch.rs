@@ -25,7 +25,7 @@ use crate::lang::x86::{Block, Function, InstKind, Patched};
 const MAX_LENGTH: usize = 24;
 
 /// Each copy adds a control-flow edge for each entry of the jump table. This limits their total.
-const MAX_EDGES: usize = 1 << 15;
+const MAX_EDGES: usize = 1 << 17;
 
 #[sic::pass(by_functions, known_as("tail duplication", "threaded code"))]
 pub fn duplicate_dispatch(Patched(mut function): Patched, cx: &Context) -> Patched {

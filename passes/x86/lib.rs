@@ -18,12 +18,15 @@ mod assign_slots;
 mod clear_dead_references;
 mod duplicate_dispatch;
 mod emit_nasm;
+mod hoist_constants;
 mod insert_prologues;
 mod lay_out_blocks;
 mod lower_calls;
 mod mark_tail_calls;
+mod merge_tails;
 mod patch_instructions;
 mod pin_registers;
+mod remove_extensions;
 mod remove_jumps;
 mod reuse_flags;
 mod scan_registers;
@@ -41,12 +44,15 @@ pub use assign_slots::AssignSlots;
 pub use clear_dead_references::ClearDeadReferences;
 pub use duplicate_dispatch::DuplicateDispatch;
 pub use emit_nasm::EmitNasm;
+pub use hoist_constants::HoistConstants;
 pub use insert_prologues::InsertPrologues;
 pub use lay_out_blocks::LayOutBlocks;
 pub use lower_calls::LowerCalls;
 pub use mark_tail_calls::MarkTailCalls;
+pub use merge_tails::MergeTails;
 pub use patch_instructions::PatchInstructions;
 pub use pin_registers::PinRegisters;
+pub use remove_extensions::RemoveExtensions;
 pub use remove_jumps::RemoveJumps;
 pub use reuse_flags::ReuseFlags;
 pub use scan_registers::ScanRegisters;
@@ -63,6 +69,7 @@ use crate::lang::x86::allocation;
 pub fn register(registry: Registry) -> Registry {
     sic_x86::register(registry)
         .with::<SelectInstructions>()
+        .with::<HoistConstants>()
         .with::<MarkTailCalls>()
         .with::<LowerCalls>()
         .with::<AllocateRegisters>()
@@ -76,11 +83,13 @@ pub fn register(registry: Registry) -> Registry {
         .with::<ApplyPeepholes>()
         .with::<ReuseFlags>()
         .with::<SkipEmptyBlocks>()
+        .with::<MergeTails>()
         .with::<LayOutBlocks>()
         .with::<AlignLoops>()
         .with::<DuplicateDispatch>()
         .with::<ShrinkWrap>()
         .with::<InsertPrologues>()
+        .with::<RemoveExtensions>()
         .with::<RemoveJumps>()
         .with::<SizeJumps>()
         .with::<EmitNasm>()

@@ -40,6 +40,10 @@ pub struct Frame {
     pub padding: u32,
     /// The size of the `Outgoing` area, in bytes.
     pub outgoing: u32,
+    /// Whether no value will move to a slot any more, so that the code may rely on what the
+    /// processor does: a write of 4 bytes to a register clears the rest. From `x86-framed` on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub zero_extends: bool,
     /// With `-g`, where the stack objects lie. Only debuggers use this.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<FrameObject>,

@@ -170,6 +170,7 @@ sic_core::function_language! {
     ///   A step of 4096 or more follows a `Probe`.
     /// - The whole frame is allocated wherever a slot is used, a saved register is changed or a
     ///   call is made, and none of it at a `Ret` or `TailJump`.
+    /// - If the frame says `zero_extends`, a write of 4 bytes to a register clears the other 4.
     pub struct Framed(Function);
     name: "x86-framed", verify: verify::at(Stage::Framed),
 }

@@ -55,8 +55,21 @@ impl Function {
         cfg: &Cfg,
         vars: impl IntoIterator<Item = (Var, f32)>,
     ) -> Vec<Var> {
-        let mut vars: Vec<(Var, f32)> = vars.into_iter().collect();
+        let vars: Vec<(Var, f32)> = vars.into_iter().collect();
         if vars.len() * cfg.block_count() <= SMALL {
+            return Vec::new();
+        }
+        self.lightest_live_vars(cfg, vars, MAX_LIVE)
+    }
+
+    /// The lightest of `vars`, without which at most `most` are live as any block starts.
+    pub(crate) fn lightest_live_vars(
+        &self,
+        cfg: &Cfg,
+        mut vars: Vec<(Var, f32)>,
+        most: usize,
+    ) -> Vec<Var> {
+        if vars.len() <= most {
             return Vec::new();
         }
         // Of two variables with the same weight, the later one tends to belong to the inner loop.
@@ -69,7 +82,7 @@ impl Function {
             }
         }
         let accesses = self.accesses(|index| ranks[index]);
-        let is_excess = Liveness::excess(cfg, vars.len(), MAX_LIVE, accesses);
+        let is_excess = Liveness::excess(cfg, vars.len(), most, accesses);
         let excess = vars.into_iter().zip(is_excess).filter(|&(_, is_excess)| is_excess);
         excess.map(|((var, _), _)| var).collect()
     }

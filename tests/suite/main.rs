@@ -102,6 +102,7 @@ mod wrong_passes;
 mod x86_allocators;
 mod x86_c;
 mod x86_checker;
+mod x86_interpreters;
 mod x86_native;
 mod x86_passes;
 mod x86_rules;

@@ -48,8 +48,8 @@ impl Blocks {
         blocks
     }
 
-    /// A block uses the `switch` of an inner block that has all its targets. If it has no targets,
-    /// it uses the same one as its parent.
+    /// A block uses the `switch` of an inner block that has all its targets. Any other uses the same
+    /// one as its parent, unless it is a statement expression with targets.
     fn choose_hosts(&mut self) {
         let nodes = &mut self.0;
         for position in (0..nodes.len()).rev() {
@@ -62,9 +62,8 @@ impl Blocks {
             }
         }
         for position in 0..nodes.len() {
-            if let Some(parent) =
-                nodes[position].parent.filter(|_| nodes[position].targets.is_empty())
-            {
+            let needs_own = nodes[position].is_closed && !nodes[position].targets.is_empty();
+            if let Some(parent) = nodes[position].parent.filter(|_| !needs_own) {
                 nodes[position].host = nodes[parent].host;
             }
         }
@@ -85,6 +84,11 @@ impl Blocks {
     /// Where a computed `goto` in the block at `position` goes first.
     pub fn entry(&self, position: usize) -> Ident {
         self.0[self.0[position].host].label.expect("a block that has a jump has a `switch` for it")
+    }
+
+    /// Whether a computed `goto` from the block at `position` may leave it and come back in.
+    pub fn is_reentered(&self, position: usize) -> bool {
+        self.0[position].host < position && !self.0[position].targets.is_empty()
     }
 
     pub fn take_dispatch(&mut self, position: usize) -> Option<Dispatch> {

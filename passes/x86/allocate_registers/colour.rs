@@ -22,9 +22,11 @@ pub fn assign(
     groups: &Groups,
     usable: RegSet,
     convention: &Convention,
+    save_cost: f32,
 ) -> Assignment {
     let colours = vec![None; groups.graph.nodes.len()];
-    let mut selector = Selector { colours, usable, needs_no_save: convention.caller_saved() };
+    let needs_no_save = convention.caller_saved();
+    let mut selector = Selector { colours, usable, needs_no_save, save_cost };
     let order = simplify(&groups.graph, usable);
     selector.select(&groups.graph, order.into_iter().rev());
 
@@ -112,6 +114,8 @@ struct Selector {
     /// The registers that cost no further push and pop: the caller-saved ones, and the callee-saved
     /// ones that are already in use.
     needs_no_save: RegSet,
+    /// What any other register costs. A node that is cheaper to spill does not take one.
+    save_cost: f32,
 }
 
 impl Selector {
@@ -154,6 +158,9 @@ impl Selector {
         for node in order {
             let vertex = &graph.nodes[node];
             let mut free = self.usable - vertex.forbidden;
+            if vertex.weight.max(0.0) < self.save_cost {
+                free = free & self.needs_no_save;
+            }
             let mut wanted_by_others = RegSet::EMPTY;
             for neighbour in vertex.neighbours() {
                 match self.colours[neighbour] {

@@ -1,7 +1,10 @@
 //! Live range splitting: divides a variable into several, joined by moves, so that its value can be
 //! in a register in one place and in memory in another.
 //!
-//! It knows what a first colouring has spilled, and splits only where a spill is costly.
+//! A variable that is live across a call needs a callee-saved register, which the function must push
+//! and pop each time it runs. If the calls are rare, it is cheaper to save the variable around each.
+//! That much is decided before any colouring. The rest waits until a first colouring has shown what
+//! is spilled:
 //!
 //! - A loop that uses a spilled variable gets its own copy of that variable. It also gets a copy of
 //!   each variable that holds a register throughout the loop without being used in it. Such a copy
@@ -20,10 +23,19 @@ mod loops;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::SAVE_COST;
 use crate::analysis::{BlockId, Cfg, Dominators, Liveness, LoopId, Loops};
 use crate::framework::Table;
-use crate::lang::x86::allocation::{Assignment, Candidates, MAX_LOOP_DEPTH};
-use crate::lang::x86::{Function, InstKind, Operand, Place, Size, Var};
+use crate::lang::x86::allocation::{Assignment, Candidates};
+use crate::lang::x86::{Block, Function, InstKind, Operand, Place, Size, Var};
+
+const MAX_LOOP_DEPTH: u32 = 10;
+
+/// A call is rare below this frequency. The other side of one ordinary branch is not.
+const RARE: f32 = 0.25;
+
+/// What an instruction costs for its size alone, even if it never runs.
+const SIZE_COST: f32 = 0.1;
 
 /// The two ends of each move that splitting has added. Coalescing them would undo the split.
 pub type SplitMoves = FxHashSet<(Var, Var)>;
@@ -46,8 +58,36 @@ struct Splitter<'a> {
     is_spilled: Table<Var, bool>,
 }
 
+/// Saves around calls each variable for which that costs less than a callee-saved register.
+pub fn around_rare_calls(function: Function, candidates: &Candidates) -> (Function, SplitMoves) {
+    let has_rare_call = |(block, &frequency): (&Block, &f32)| {
+        frequency < RARE
+            && block.last() != Some(&InstKind::Trap {})
+            && block.makes_calls()
+    };
+    if !function.blocks.iter().zip(&candidates.frequencies).any(has_rare_call) {
+        return (function, SplitMoves::default());
+    }
+    let cfg = &function.cfg();
+    let all = function.vars.table(true);
+    let mut splitter = Splitter::new(function, cfg, candidates, all);
+    let crossings = splitter.crossings();
+    let mut costs = splitter.function.vars.table(0.0);
+    for crossing in &crossings {
+        let frequency = candidates.frequencies[crossing.block];
+        costs[crossing.var] += if frequency < RARE { saving_cost(frequency) } else { SAVE_COST };
+    }
+    splitter.save_around_calls(&crossings, |_, var| (costs[var] < SAVE_COST).then_some(var));
+    (splitter.function, splitter.split_moves)
+}
+
+/// What it costs to save and restore a variable in a block of this frequency.
+fn saving_cost(frequency: f32) -> f32 {
+    2.0 * (frequency + SIZE_COST)
+}
+
 /// Splits the live ranges of a function, given the assignment that the first colouring found.
-pub fn split(
+pub fn where_spilled(
     function: &Function,
     candidates: &Candidates,
     first: &Assignment,
@@ -57,23 +97,17 @@ pub fn split(
     for (candidate, location) in candidates.all.iter().zip(&first.homes) {
         is_spilled[candidate.var] = matches!(location, Place::Var(_));
     }
-    let loops = Loops::new(cfg, &Dominators::new(cfg));
-    let mut splitter = Splitter {
-        function: function.clone(),
-        split_moves: SplitMoves::default(),
-        cfg,
-        innermost: innermost(cfg, &loops),
-        loops,
-        candidates,
-        liveness: function.liveness(cfg, |index| candidates.node_at(index).is_some()),
-        sizes: sizes(function),
-        is_spilled,
-    };
+    let mut splitter = Splitter::new(function.clone(), cfg, candidates, is_spilled);
     let crossings = splitter.crossings();
     let names = splitter.names_in_loops();
     splitter.split_at_calls(&crossings, &names);
     splitter.split_at_loops(&names);
     (splitter.function, splitter.split_moves)
+}
+
+/// The copy of `var` that a loop uses, or else `var` itself.
+fn name_in(names: &[Names], within: Option<LoopId>, var: Var) -> Var {
+    within.and_then(|id| names[id.0 as usize].get(&var)).copied().unwrap_or(var)
 }
 
 fn innermost(cfg: &Cfg, loops: &Loops) -> Vec<Option<LoopId>> {
@@ -113,7 +147,27 @@ pub fn sizes(function: &Function) -> Table<Var, Option<Size>> {
     sizes
 }
 
-impl Splitter<'_> {
+impl<'a> Splitter<'a> {
+    fn new(
+        function: Function,
+        cfg: &'a Cfg,
+        candidates: &'a Candidates,
+        is_spilled: Table<Var, bool>,
+    ) -> Self {
+        let loops = Loops::new(cfg, &Dominators::new(cfg));
+        Splitter {
+            split_moves: SplitMoves::default(),
+            cfg,
+            innermost: innermost(cfg, &loops),
+            loops,
+            candidates,
+            liveness: function.liveness(cfg, |index| candidates.node_at(index).is_some()),
+            sizes: sizes(&function),
+            is_spilled,
+            function,
+        }
+    }
+
     /// The variables among `live` that can be split.
     fn vars(&self, live: &[u32]) -> Vec<Var> {
         let nodes = live.iter().filter_map(|&index| self.candidates.node_at(index as usize));
@@ -123,8 +177,7 @@ impl Splitter<'_> {
 
     /// The copy of `var` that `block` uses, or else `var` itself.
     fn name(&self, names: &[Names], block: BlockId, var: Var) -> Var {
-        let own = self.innermost[block].and_then(|id| names[id.0 as usize].get(&var));
-        own.copied().unwrap_or(var)
+        name_in(names, self.innermost[block], var)
     }
 
     /// A move between two copies of `var`, which must not be coalesced.

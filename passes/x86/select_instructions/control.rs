@@ -32,16 +32,27 @@ impl Selector<'_> {
             return if cond == tac::Cond::Ne { Cond::Below } else { Cond::AboveEq };
         }
         if let (Some([left, right]), Const(0)) = (self.history.conjunction(left), right) {
-            self.emit(InstKind::Test { size, left: plain(left), right: plain(right) });
+            // A mask within 7 bits sets the flags alike, whatever the size of the test.
+            let (size, left) = match (self.history.narrow(left), right) {
+                (Some(Narrow { src, .. }), Const(0..=127)) => (Size::Byte, src),
+                _ => (size, self.history.source(left)),
+            };
+            self.emit(InstKind::Test { size, left, right: plain(right) });
             return cond.into();
         }
         if let (Some(Narrow { signed, from, src }), Const(value)) =
             (self.history.narrow(left), right)
-            && (from.holds(value)
-                && (signed || (value >= 0 && matches!(cond, tac::Cond::Eq | tac::Cond::Ne))))
+            && if signed { from.holds(value) } else { (0..1 << from.bits()).contains(&value) }
         {
-            self.emit(InstKind::Cmp { size: from, left: src, right: Imm(value) });
-            return cond.into();
+            self.emit(InstKind::Cmp { size: from, left: src, right: Imm(from.wrap(value)) });
+            // Neither side of an unsigned comparison is negative, whatever its top bit.
+            return match (Cond::from(cond), signed) {
+                (Cond::Lt, false) => Cond::Below,
+                (Cond::Le, false) => Cond::BelowEq,
+                (Cond::Gt, false) => Cond::Above,
+                (Cond::Ge, false) => Cond::AboveEq,
+                (cond, _) => cond,
+            };
         }
         let left = match left {
             Const(_) => self.temporary(size, plain(left)).into(),
@@ -141,7 +152,9 @@ impl Selector<'_> {
         }
         // One unsigned comparison checks both bounds, because a value below the start has wrapped
         // around to a very large one.
-        self.leave_if(Cond::Above, size, value, last, default);
+        if !self.is_unreachable[default] {
+            self.leave_if(Cond::Above, size, value, last, default);
+        }
         let (index, src) = (Operand::Reg(Reg::Rax), value.into());
         let (from, dest) = (size, index.clone());
         self.emit(match from {

@@ -3,7 +3,7 @@
 
 use super::History;
 use super::patterns::plain;
-use crate::framework::{Pos, Supply};
+use crate::framework::{Pos, Supply, Table};
 use crate::lang::tac::{self, Expr};
 use crate::lang::x86::{
     Address, Arg, BinaryOp, Block, Convention, Frame, Inst, InstKind, Label, Operand, Place, Size,
@@ -19,6 +19,8 @@ pub struct Selector<'a> {
     pub frame: Frame,
     /// The bytes of the frame through which numbers leave the x87, once one has.
     pub x87_scratch: Option<Address>,
+    /// Whether each block only says that control never gets there.
+    pub is_unreachable: Table<Label, bool>,
     /// The code of all the blocks, end to end.
     code: Vec<Emitted>,
     /// Where each block starts in that.
@@ -54,6 +56,10 @@ impl<'a> Selector<'a> {
         let (vars, labels) = (function.vars.clone(), function.labels.clone());
         let starts = Vec::with_capacity(function.blocks.len());
         let code = Vec::with_capacity(2 * function.size() + starts.capacity());
+        let mut is_unreachable = labels.table(false);
+        for block in function.blocks.iter().filter(|block| block.insts.is_empty()) {
+            is_unreachable[block.label] = block.end == tac::Terminator::Unreachable {};
+        }
         Selector {
             history,
             vars,
@@ -62,6 +68,7 @@ impl<'a> Selector<'a> {
             convention,
             frame,
             x87_scratch: None,
+            is_unreachable,
             code,
             starts,
             pos: Pos::NONE,

@@ -2,19 +2,22 @@
 //!
 //! With n variables live at once, liveness analysis and the interference graph take n² steps,
 //! although only a few of the variables can get a register. So where very many live ranges overlap,
-//! the least used variables are spilled at once. The overlap is estimated from each variable's
-//! first and last occurrence, as in linear scan (Poletto and Sarkar, "Linear Scan Register
-//! Allocation", 1999). In a loop a variable can be live beyond its last occurrence, so in a large
-//! function [`Function::vars_over_live_limit`] bounds the true overlap as well.
+//! the least used variables are spilled at once. For the variables of a single block, the overlap
+//! is found from each one's first and last occurrence, as in linear scan (Poletto and Sarkar, "Linear
+//! Scan Register Allocation", 1999). That would be far off for the others: in an interpreter's loop,
+//! most of the code between two occurrences belongs to other cases. So they are counted where blocks
+//! start, by a liveness analysis that stops at the limit.
 
 use rustc_hash::FxHashSet;
 
-use super::frequencies;
 use crate::{Function, Place, Var};
-use sic_core::analysis::{Cfg, Dominators, Loops};
+use sic_core::analysis::{BlockId, Cfg, Dominators, Loops};
 
 /// How many live intervals may overlap.
 const MAX_OVERLAP: usize = 64;
+
+/// What is added to every block's frequency, since even code that never runs takes room.
+const LEAST_FREQUENCY: f32 = 1.0 / 64.0;
 
 /// A candidate's position in [`Candidates::all`].
 pub type Node = usize;
@@ -36,6 +39,8 @@ pub struct Candidate {
     pub var: Var,
     /// Its spill cost: an estimate of the memory accesses that spilling it would add.
     pub weight: f32,
+    /// The block that has all its occurrences, if one does.
+    block: Option<BlockId>,
     first: usize,
     last: usize,
 }
@@ -50,13 +55,15 @@ impl Candidate {
 impl Candidates {
     /// Finds the candidates of a function, with their spill costs.
     pub fn new(function: &Function, cfg: &Cfg) -> Candidates {
-        let frequencies = frequencies(function, cfg, &Loops::new(cfg, &Dominators::new(cfg)));
+        let estimate = function.frequencies(cfg, &Loops::new(cfg, &Dominators::new(cfg)));
+        let frequencies: Vec<f32> = cfg.blocks().map(|id| estimate[id] + LEAST_FREQUENCY).collect();
         let mut all = all_variables(function, cfg, &frequencies);
         let count = all.len();
         let mut is_kept = limit_overlap(&all).into_iter();
         all.retain(|_| is_kept.next() == Some(true));
-        let weights = all.iter().map(|candidate| (candidate.var, candidate.weight));
-        let excess = FxHashSet::from_iter(function.vars_over_live_limit(cfg, weights));
+        let weights = all.iter().filter(|it| it.block.is_none()).map(|it| (it.var, it.weight));
+        let excess = function.lightest_live_vars(cfg, weights.collect(), MAX_OVERLAP);
+        let excess = FxHashSet::from_iter(excess);
         all.retain(|candidate| !excess.contains(&candidate.var));
 
         let mut nodes = vec![None; function.register_bound()];
@@ -92,21 +99,22 @@ fn all_variables(function: &Function, cfg: &Cfg, frequencies: &[f32]) -> Vec<Can
         inst.kind.places(|place| {
             let Place::Var(var) = place else { return };
             let position = *positions[var].get_or_insert_with(|| {
-                all.push(Candidate { var, weight: 0.0, first: time, last: time });
+                all.push(Candidate { var, weight: 0.0, block: Some(id), first: time, last: time });
                 all.len() - 1
             });
             all[position].weight += frequencies[id.0 as usize];
             all[position].last = time;
+            all[position].block.take_if(|block| *block != id);
         });
     }
     all
 }
 
-/// Whether each variable stays a candidate.
+/// Whether each variable stays a candidate. Only those of a single block are counted here.
 fn limit_overlap(all: &[Candidate]) -> Vec<bool> {
     let mut is_kept = vec![true; all.len()];
     let mut active: Vec<Node> = Vec::new();
-    for (node, candidate) in all.iter().enumerate() {
+    for (node, candidate) in all.iter().enumerate().filter(|(_, it)| it.block.is_some()) {
         active.retain(|&other| all[other].last >= candidate.first);
         active.push(node);
         if active.len() > MAX_OVERLAP {

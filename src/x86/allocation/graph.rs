@@ -7,7 +7,7 @@
 //! the set of those that it interferes with.
 
 use crate::allocation::{Candidates, Node};
-use crate::{Class, Effect, Function, InstKind, Place, Reg, RegSet};
+use crate::{Class, Effect, Function, InstKind, Place, Reg, RegSet, Size};
 use sic_core::analysis::Cfg;
 
 /// The interference graph of a function, with its moves.
@@ -98,6 +98,14 @@ impl Graph {
                 {
                     graph.add_move(dest, src, candidates.frequencies[id]);
                     live.remove(src);
+                }
+                // An extension from 4 bytes often disappears too, if it is done in place.
+                if let InstKind::Extend { from: Size::Dword, dest, src, .. } = &inst.kind
+                    && let (Some(dest), Some(src)) = (dest.place(), src.place())
+                    && let (Some(dest), Some(src)) = (end(dest), end(src))
+                    && dest != src
+                {
+                    graph.add_move(dest, src, candidates.frequencies[id] / 2.0);
                 }
                 inst.kind.effects(function.convention(), |effect| effects.push(effect));
                 for effect in effects.drain(..).rev() {

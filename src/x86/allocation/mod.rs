@@ -3,7 +3,7 @@
 //! No file here decides which variable gets which register; that is the job of a pass. An allocator
 //! can take its steps from here, in this order:
 //!
-//! 1. [`Candidates::new`] finds the variables and their spill costs, from block [`frequencies`].
+//! 1. [`Candidates::new`] finds the variables and their spill costs, from block frequencies.
 //! 2. [`graph::Graph::new`] builds the interference graph, if the allocator needs one.
 //! 3. [`Candidates::assign`] calls the allocator with the [`usable`] registers, and the allocator
 //!    returns an [`Assignment`].
@@ -14,12 +14,10 @@
 
 mod candidates;
 mod checker;
-mod frequencies;
 pub mod graph;
 
 pub use candidates::{Candidate, Candidates, Node};
 pub use checker::prove;
-pub use frequencies::{MAX_LOOP_DEPTH, frequencies};
 
 use super::{Class, Function, Operand, Place, Reg, RegSet, SCRATCH, SECOND_SCRATCH, pictures};
 use sic_core::framework::Context;

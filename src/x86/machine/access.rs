@@ -81,7 +81,7 @@ impl Machine<'_, '_> {
     #[inline(always)]
     pub(super) fn set_register(&mut self, register: Register, size: Size, value: Value) {
         let held = &mut self.registers[register.index()];
-        if self.rules >= Rules::Language {
+        if self.rules >= Rules::Language && !(size == Size::Dword && self.program.zero_extends) {
             *held = value.narrowed(size, self.pc);
         } else if size >= Size::Dword && size != Size::Single {
             *held = value;

@@ -43,6 +43,7 @@ pub fn decode<'a>(
     });
     let mut program = Program::new(rules, functions[entry].convention());
     program.is_c = globals.on_c_library;
+    program.zero_extends = functions.iter().any(|function| function.frame.zero_extends);
     let aligns = program.is_c || functions.iter().any(|function| function.frame.aligns_locals);
     for function in functions {
         Decoder::new(&mut program, &memory, function, aligns).function(is_abstract)?;

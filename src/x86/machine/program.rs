@@ -46,6 +46,9 @@ pub struct Program<'a> {
     /// Whether it was compiled from C: its entry takes arguments, and it may read what it has not
     /// written, except in slots.
     pub is_c: bool,
+    /// Whether its code [relies](crate::Frame::zero_extends) on a write of 4 bytes to clear the rest
+    /// of a register.
+    pub zero_extends: bool,
     /// Whether a jump to [`EXIT_ADDRESS`] ends the run, as a return to it does.
     pub is_x86lite: bool,
     /// Where the stack lies, if it is what the code and data leave of X86lite's memory. Otherwise it
@@ -262,6 +265,7 @@ impl<'a> Program<'a> {
             entry: 0,
             starts_process: false,
             is_c: false,
+            zero_extends: false,
             is_x86lite: false,
             small_stack: None,
             tables: Vec::new(),

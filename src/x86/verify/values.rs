@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Stage, each_inst};
 use crate::InstKind::{Binary, Cmov, Jcc, MulImm, Set};
 use crate::{
-    BinaryOp, Block, Cond, Convention, Effect, Function, InstKind, Param, Place, Reg, RegSet,
+    BinaryOp, Block, Cond, Convention, Effect, Function, InstKind, Param, Place, Reg, RegSet, Size,
 };
 use sic_core::analysis::{BlockId, Cfg, Liveness};
 use sic_core::framework::{Verdict, Violation};
@@ -13,6 +13,10 @@ use sic_core::require;
 
 pub(super) fn verify(function: &Function, stage: Stage) -> Verdict {
     function.blocks.iter().try_for_each(flags)?;
+    require!(
+        stage >= Stage::Framed || !function.frame.zero_extends,
+        "only a function with its prologue may rely on writes of 4 bytes to clear the rest"
+    );
 
     let cfg = function.cfg();
     let given = given_at_entry(function, stage);
@@ -20,7 +24,7 @@ pub(super) fn verify(function: &Function, stage: Stage) -> Verdict {
     for &id in cfg.reverse_postorder() {
         let has_params = stage == Stage::Selected && id == BlockId::ENTRY;
         let params = if has_params { &function.params[..] } else { &[] };
-        widths(&function.blocks[id], params, function.convention())?;
+        widths(&function.blocks[id], params, function)?;
         clobbers(function, id, &liveness)?;
     }
     let at_entry = Liveness::at_entry(&cfg, function.register_bound(), function.accesses(Some));
@@ -93,11 +97,16 @@ fn flags(block: &Block) -> Verdict {
 }
 
 /// Checks that no register is read at a larger size than its block last wrote it at.
-fn widths(block: &Block, params: &[Param], convention: &Convention) -> Verdict {
+fn widths(block: &Block, params: &[Param], function: &Function) -> Verdict {
     let mut written: FxHashMap<_, _> = params.iter().map(|it| (it.var.into(), it.size)).collect();
     each_inst(&block.insts, |kind| {
-        each_effect(kind, convention, |effect| {
+        each_effect(kind, function.convention(), |effect| {
             match effect {
+                Effect::Write(place @ Place::Reg(_), Size::Dword)
+                    if function.frame.zero_extends =>
+                {
+                    written.insert(place, Size::Qword);
+                }
                 Effect::Write(place @ (Place::Reg(_) | Place::Var(_)), size) => {
                     written.insert(place, size);
                 }

@@ -2,15 +2,16 @@
 
 use std::mem::take;
 
-use super::{Names, Splitter};
+use super::{Names, Splitter, name_in, saving_cost};
 use crate::analysis::BlockId;
-use crate::lang::x86::{Effect, InstKind, Place, Var};
+use crate::lang::x86::InstKind::Mov;
+use crate::lang::x86::{Effect, Inst, InstKind, Operand, Place, Var};
 
 /// A variable that is live across the call at a position in a block.
 pub(super) struct Crossing {
-    block: BlockId,
+    pub block: BlockId,
     position: usize,
-    var: Var,
+    pub var: Var,
 }
 
 impl Splitter<'_> {
@@ -18,9 +19,12 @@ impl Splitter<'_> {
     /// start.
     pub(super) fn crossings(&self) -> Vec<Crossing> {
         let function = &self.function;
-        let can_be_split = |var: Var| self.is_spilled[var] && self.sizes[var].is_some();
+        let can_be_split = |var: Var| {
+            let is_candidate = self.candidates.node(var.into()).is_some();
+            is_candidate && self.is_spilled[var] && self.sizes[var].is_some()
+        };
         let mut crossings = Vec::new();
-        for block in self.cfg.blocks() {
+        for block in self.cfg.blocks().filter(|&id| function.blocks[id].makes_calls()) {
             let mut live = self.vars(self.liveness.live_out(block));
             live.retain(|&var| can_be_split(var));
             for (position, inst) in function.blocks[block].insts.iter().enumerate().rev() {
@@ -61,31 +65,51 @@ impl Splitter<'_> {
             self.function.blocks[id].insts = insts;
         }
         for &Crossing { block, var, .. } in crossings {
-            gains[self.name(names, block, var)] -= 2.0 * self.candidates.frequencies[block];
+            gains[self.name(names, block, var)] -= saving_cost(self.candidates.frequencies[block]);
         }
+        let innermost = self.innermost.clone();
+        self.save_around_calls(crossings, |block, var| {
+            Some(name_in(names, innermost[block], var)).filter(|&name| gains[name] > 0.0)
+        });
+    }
 
+    /// Copies a variable before a call and restores it afterwards, if `choose` gives the name that
+    /// it has in the call's block.
+    pub(super) fn save_around_calls(
+        &mut self,
+        crossings: &[Crossing],
+        choose: impl Fn(BlockId, Var) -> Option<Var>,
+    ) {
         let mut saved_copies = Names::default();
         for in_block in crossings.chunk_by(|a, b| a.block == b.block) {
             let block = in_block[0].block;
             let mut in_block = in_block.iter().rev().peekable();
             let old = take(&mut self.function.blocks[block].insts);
-            let mut insts = Vec::with_capacity(old.len());
+            let (mut insts, mut restores) = (Vec::<Inst>::with_capacity(old.len()), Vec::new());
             for (position, inst) in old.into_iter().enumerate() {
-                let mut after = Vec::new();
+                // The copies stand outside the moves of the arguments and the result, so that the
+                // variable may have one of the registers that those take.
+                if !matches!(inst.kind, Mov { dest: Operand::Var(_), src: Operand::Reg(_), .. }) {
+                    insts.append(&mut restores);
+                }
+                let mut saves = Vec::new();
                 while let Some(&Crossing { var, .. }) =
                     in_block.next_if(|it| it.position == position)
                 {
-                    let name = self.name(names, block, var);
-                    if gains[name] > 0.0 {
+                    if let Some(name) = choose(block, var) {
                         let vars = &mut self.function.vars;
                         let saved =
                             *saved_copies.entry(name).or_insert_with(|| vars.fresh_like(var));
-                        insts.push(self.split_move(var, saved, name).at(inst.pos));
-                        after.push(self.split_move(var, name, saved).at(inst.pos));
+                        saves.push(self.split_move(var, saved, name).at(inst.pos));
+                        restores.push(self.split_move(var, name, saved).at(inst.pos));
                     }
                 }
+                if !saves.is_empty() {
+                    let passes = |it: &&Inst| matches!(it.kind, Mov { dest: Operand::Reg(_), .. });
+                    let start = insts.len() - insts.iter().rev().take_while(passes).count();
+                    insts.splice(start..start, saves);
+                }
                 insts.push(inst);
-                insts.append(&mut after);
             }
             self.function.blocks[block].insts = insts;
         }

@@ -2,9 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Names, Splitter};
+use super::{MAX_LOOP_DEPTH, Names, Splitter};
 use crate::analysis::LoopId;
-use crate::lang::x86::allocation::MAX_LOOP_DEPTH;
 use crate::lang::x86::{Block, InstKind, Place, Var};
 use crate::symbol;
 

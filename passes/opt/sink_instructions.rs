@@ -1,0 +1,101 @@
+//! Code sinking: moves a computation into the one side of a branch that uses its result.
+//!
+//!         t = a * b                      if (c) goto other
+//!         if (c) goto other      =>      t = a * b
+//!         return t                       return t
+//!
+//! The other side then does not compute it, and needs no register for it. An instruction moves only
+//! into a block with one predecessor, so it never enters a loop or runs more often than before. It
+//! does not move past a call, which its operands would then have to survive.
+//!
+//! Value numbering and `sink-addresses` leave many such computations behind, so this pass comes
+//! late. It is a simple form of partial dead code elimination (Knoop, Rüthing and Steffen, "Partial
+//! Dead Code Elimination", 1994).
+
+use std::mem::take;
+
+use crate::analysis::{BlockId, Cfg, Dominators};
+use crate::framework::{Context, Table};
+use crate::lang::tac::{Inst, InstKind, Operand, Ssa, Var};
+
+/// How many branches an instruction may move past.
+const MAX_STEPS: usize = 8;
+
+#[sic::pass(by_functions, known_as("code sinking", "partial dead code elimination"))]
+pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
+    let cfg = function.cfg();
+    if !cfg.blocks().all(|id| cfg.is_reachable(id)) {
+        return Ssa(function);
+    }
+    let dominators = Dominators::new(&cfg);
+    let has_call: Vec<bool> =
+        function.blocks.iter().map(|it| it.insts.iter().any(is_call)).collect();
+    let mut uses = Uses { cfg: &cfg, dominators: &dominators, spans: function.vars.table(None) };
+    // What moves to the start of each block, last first.
+    let mut arrivals: Vec<Vec<Inst>> = vec![Vec::new(); cfg.block_count()];
+
+    // In this order every use of a variable has found its place before the definition is reached.
+    for &id in dominators.preorder().iter().rev() {
+        let block = &mut function.blocks[id];
+        block.end.operands(|operand| uses.add(operand, id));
+        let (mut kept, mut precedes_call) = (Vec::with_capacity(block.insts.len()), false);
+        for inst in take(&mut block.insts).into_iter().rev() {
+            precedes_call |= is_call(&inst);
+            let mut place = id;
+            if let (InstKind::Assign { dest, .. }, false) = (&inst.kind, precedes_call) {
+                for _ in 0..MAX_STEPS {
+                    let Some(next) = uses.sole_successor(*dest, place) else { break };
+                    place = next;
+                    if has_call[place] {
+                        break;
+                    }
+                }
+            }
+            inst.operands(|operand| uses.add(operand, place));
+            if place == id { kept.push(inst) } else { arrivals[place].push(inst) }
+        }
+        kept.reverse();
+        block.insts = kept;
+    }
+    for (block, arrivals) in function.blocks.iter_mut().zip(arrivals) {
+        if !arrivals.is_empty() {
+            cx.count("instructions sunk", arrivals.len());
+            block.insts.splice(0..0, arrivals.into_iter().rev());
+        }
+    }
+    Ssa(function)
+}
+
+fn is_call(inst: &Inst) -> bool {
+    matches!(inst.kind, InstKind::Call { .. })
+}
+
+/// Where each variable is used.
+struct Uses<'a> {
+    cfg: &'a Cfg,
+    dominators: &'a Dominators,
+    /// The first and the last block with a use, in a preorder of the dominator tree. A block that
+    /// dominates these two dominates all the uses.
+    spans: Table<Var, Option<[BlockId; 2]>>,
+}
+
+impl Uses<'_> {
+    fn add(&mut self, operand: &Operand, block: BlockId) {
+        let Some(var) = operand.var() else { return };
+        let rank = |id: &BlockId| self.dominators.rank(*id);
+        let [first, last] = self.spans[var].unwrap_or([block; 2]);
+        self.spans[var] = Some([
+            std::cmp::min_by_key(first, block, rank),
+            std::cmp::max_by_key(last, block, rank),
+        ]);
+    }
+
+    /// The successor of `block` that has no other predecessor, and dominates all uses of `var`.
+    fn sole_successor(&self, var: Var, block: BlockId) -> Option<BlockId> {
+        let span = self.spans[var].filter(|&[first, _]| first != block)?;
+        self.cfg.successors(block).iter().copied().find(|&next| {
+            span.iter().all(|&user| self.dominators.dominates(next, user))
+                && self.cfg.predecessors(next).len() == 1
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Gives a spilled variable a register for a stretch of one block, if one is free there.
+//!
+//!                                   mov rdx, p
+//!     mov rax, [p]                  mov rax, [rdx]
+//!     mov rcx, [p+8]       =>       mov rcx, [rdx+8]
+//!     add p, 16                     add rdx, 16
+//!                                   mov p, rdx
+//!
+//! Colouring spills a variable everywhere, so on the left each use of `p` goes to memory. But most
+//! variables are spilled for the sake of a call or a loop elsewhere, and most blocks have registers
+//! to spare. The variable is loaded before its first use in the stretch, and stored after its last
+//! write. This is local register allocation: see Cooper and Torczon, Engineering a Compiler,
+//! chapter 13.
+
+use std::mem::take;
+
+use super::split::sizes;
+use crate::framework::Numbered;
+use crate::lang::x86::{
+    Block, Convention, Function, InstKind, Operand, Place, Reg, RegSet, Role, SECOND_SCRATCH, Size,
+    Var,
+};
+
+/// The most instructions between two accesses of one stretch.
+const MAX_GAP: usize = 32;
+
+/// What one instruction does with a spilled variable.
+struct Access {
+    var: Var,
+    position: usize,
+    reads: bool,
+    /// The size that it writes, if it does.
+    writes: Option<Size>,
+    /// What it costs while the variable is in memory, where a move to or from there costs 1.
+    cost: f32,
+}
+
+/// Every variable that is left in `function` is a spilled one.
+pub fn keep_spills_in_registers(function: &mut Function, usable: RegSet) {
+    let (convention, sizes) = (function.convention(), sizes(function));
+    let usable = (usable & (convention.caller_saved() | function.frame.saved)) - SECOND_SCRATCH;
+    let cfg = function.cfg();
+    let liveness = function.liveness(&cfg, |index| index < Reg::COUNT);
+    for &id in cfg.reverse_postorder() {
+        let block = &mut function.blocks[id];
+        let accesses = accesses(block);
+        if accesses.len() < 2 {
+            continue;
+        }
+        let live_out = liveness.live_out(id).iter().map(|&it| Reg::ALL[it as usize]).collect();
+        let mut busy = busy_registers(block, live_out, convention);
+        // The loads and stores to add, each with the position that it goes before.
+        let mut moves = Vec::new();
+        for mut rest in accesses.chunk_by(|a, b| a.var == b.var) {
+            let var = rest[0].var;
+            let Some(size) = sizes[var] else { continue };
+            while !rest.is_empty() {
+                let (count, free) = longest_stretch(rest, &busy, usable & size.class().registers());
+                let stretch;
+                (stretch, rest) = rest.split_at(count);
+                let (first, last) = (stretch[0].position, stretch[count - 1].position);
+                let loads = stretch.iter().any(|it| it.position == first && it.reads);
+                let last_write = stretch.iter().rfind(|it| it.writes.is_some());
+                let added = f32::from(loads) + f32::from(last_write.is_some());
+                let Some(reg) = free.iter().next() else { continue };
+                if stretch.iter().map(|it| it.cost).sum::<f32>() <= added + 1.0
+                    || last_write.is_some_and(|it| it.writes != Some(size))
+                {
+                    continue;
+                }
+                for position in first..=last {
+                    busy[position] |= reg;
+                    let kind = &mut block.insts[position].kind;
+                    kind.map_places(|place| if place == var.into() { reg.into() } else { place });
+                }
+                if loads {
+                    let load = InstKind::mov(size, reg, var).at(block.insts[first].pos);
+                    moves.push(((first, true), load));
+                }
+                if let Some(&Access { position, .. }) = last_write {
+                    let store = InstKind::mov(size, var, reg).at(block.insts[position].pos);
+                    moves.push(((position + 1, false), store));
+                }
+            }
+        }
+        // At one position, a store must free its register before a load takes it.
+        moves.sort_by_key(|&(order, _)| order);
+        let mut moves = moves.into_iter().peekable();
+        for (position, inst) in take(&mut block.insts).into_iter().enumerate() {
+            while let Some((_, added)) = moves.next_if(|&((before, _), _)| before == position) {
+                block.insts.push(added);
+            }
+            block.insts.push(inst);
+        }
+    }
+}
+
+/// The accesses of a block, in order for each variable.
+fn accesses(block: &Block) -> Vec<Access> {
+    let mut accesses = Vec::new();
+    for (position, inst) in block.insts.iter().enumerate() {
+        inst.kind.operands(|operand, role, size| {
+            let (reads, writes, cost) = match (operand, role) {
+                // A part of an address must be loaded by an instruction of its own.
+                (Operand::Mem(_), _) => (true, None, 1.5),
+                (_, Role::Update) => (!inst.kind.is_zeroing(), Some(size), 2.0),
+                (_, Role::Write) => (false, Some(size), 1.0),
+                _ => (!inst.kind.is_zeroing(), None, 1.0),
+            };
+            for place in operand.places() {
+                if let Place::Var(var) = place {
+                    accesses.push(Access { var, position, reads, writes, cost });
+                }
+            }
+        });
+    }
+    accesses.sort_by_key(|access| access.var.index());
+    accesses
+}
+
+/// For each instruction, the registers that are live before or after it, or that it changes.
+fn busy_registers(block: &Block, mut live: RegSet, convention: &Convention) -> Vec<RegSet> {
+    let mut busy = vec![RegSet::EMPTY; block.insts.len()];
+    for (inst, busy) in block.insts.iter().zip(&mut busy).rev() {
+        let (reads, writes) = inst.kind.real_registers(convention);
+        *busy = live | reads | writes;
+        live = (live - writes) | reads;
+    }
+    busy
+}
+
+/// How many of the first accesses can share a register, and the registers that are free for them.
+fn longest_stretch(accesses: &[Access], busy: &[RegSet], usable: RegSet) -> (usize, RegSet) {
+    let mut free = usable - busy[accesses[0].position];
+    for (count, pair) in (1..).zip(accesses.windows(2)) {
+        let (from, to) = (pair[0].position, pair[1].position);
+        if to > from + MAX_GAP {
+            return (count, free);
+        }
+        let still_free = busy[from..=to].iter().fold(free, |free, &busy| free - busy);
+        if to > from && still_free.is_empty() {
+            return (count, free);
+        }
+        free = still_free;
+    }
+    (accesses.len(), free)
+}
