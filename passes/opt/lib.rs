@@ -47,7 +47,6 @@ mod sink_instructions;
 mod specialise_calls;
 mod split_copies;
 mod tabulate_switches;
-mod test_divisibility;
 mod thread_jumps;
 mod unroll_loops;
 mod unroll_short_loops;
@@ -88,13 +87,12 @@ pub use remove_dead_code::RemoveDeadCode;
 pub use remove_unused_symbols::RemoveUnusedSymbols;
 pub use rotate_loops::RotateLoops;
 pub use share_divisions::ShareDivisions;
-pub use simplify_algebra::SimplifyAlgebra;
+pub use simplify_algebra::{Refutation, Rule, SimplifyAlgebra};
 pub use sink_addresses::SinkAddresses;
 pub use sink_instructions::SinkInstructions;
 pub use specialise_calls::SpecialiseCalls;
 pub use split_copies::SplitCopies;
 pub use tabulate_switches::TabulateSwitches;
-pub use test_divisibility::TestDivisibility;
 pub use thread_jumps::ThreadJumps;
 pub use unroll_loops::UnrollLoops;
 pub use unroll_short_loops::UnrollShortLoops;
@@ -121,7 +119,6 @@ pub fn register(registry: Registry) -> Registry {
         .with::<InlineCalls>()
         .with::<InlineRecursion>()
         .with::<ReduceDivisions>()
-        .with::<TestDivisibility>()
         .with::<ShareDivisions>()
         .with::<ConvertIfs>()
         .with::<HoistInvariants>()
@@ -154,4 +151,5 @@ pub fn register(registry: Registry) -> Registry {
         .with::<DelayIncrements>()
         .with::<ReduceStrength>()
         .with_merged::<DecideTests>("prove-bounds")
+        .with_merged::<SimplifyAlgebra>("test-divisibility")
 }

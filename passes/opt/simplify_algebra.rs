@@ -1,107 +1,163 @@
-//! Algebraic simplification: rewrites expressions by the laws of wrapping arithmetic.
+//! Algebraic simplification: rewrites expressions by a table of identities.
 //!
 //!     x + 0                  x
-//!     (x + 1) + 2      =>    x + 3
-//!     a - a / b * b          a % b
+//!     (x >> 3) >> 4    =>    x >> 7
+//!     (x | 15) & 15          15
 //!
-//! A branch on the result of a comparison makes that comparison itself. Expressions are first made
-//! canonical, with constants on the right, so that each rule has one shape to look for. What a
-//! rewrite no longer reads is left for `remove-dead-code`.
+//! Each identity is one line of `simplify_algebra/integers.rules`, and z3 proves them all. A rule
+//! may ask what is known of a value's bits and range. The pass visits definitions before their uses,
+//! and rewrites each expression until no rule applies. Constants are first moved to the right, so
+//! that a rule has one shape to look for. What a rewrite no longer reads is left for
+//! `remove-dead-code`.
 //!
-//! A promise not to wrap is kept only where it plainly still holds. Floats obey few of these laws:
-//! `x + 0.0` is not `x` if that is `-0.0`. See Muchnick, "Advanced Compiler Design and
-//! Implementation", chapter 12.
+//! See Muchnick, "Advanced Compiler Design and Implementation", chapter 12, and Lopes and others,
+//! "Provably Correct Peephole Optimizations with Alive", 2015.
 
-mod comparisons;
-mod conversions;
-mod identities;
+mod floats;
+mod known;
+mod matching;
+mod parse;
+mod proof;
+mod rule;
+mod table;
+mod values;
 
-use identities::{float_identity, identity};
+use std::sync::LazyLock;
 
-use crate::framework::{Pos, Table};
-use crate::lang::tac::BinaryOp::{Add, And, Div, Mul, Rem, Sar, Shl, Shr, Sub, Xor};
+use matching::Bindings;
+pub use proof::Refutation;
+pub use rule::Rule;
+use table::RuleTable;
+use values::Values;
+
+use crate::framework::{Context, FunctionPass};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
     BinaryOp, Builder, Cond, Expr, Inst, InstKind, MemoryType, Operand, Ssa, Terminator, Test, Ty,
-    UnaryOp, Var,
+    UnaryOp,
 };
 
-#[sic::pass(
-    by_functions,
-    known_as("algebraic simplification", "instruction combining", "instcombine")
-)]
-pub fn simplify_algebra(Ssa(mut function): Ssa) -> Ssa {
-    let cfg = function.cfg();
-    let mut simplifier = Simplifier {
-        definitions: function.vars.table(None),
-        loaded_types: function.vars.table(None),
-        out: Builder::new(&mut function.vars),
-    };
-    for &id in cfg.reverse_postorder() {
-        let block = &mut function.blocks[id];
-        simplifier.out.insts.reserve(block.insts.len());
-        block.insts.drain(..).for_each(|inst| simplifier.inst(inst));
-        simplifier.end(&mut block.end, block.end_pos);
-        std::mem::swap(&mut block.insts, &mut simplifier.out.insts);
+/// The most rewrites of one instruction, in case some rules undo each other.
+const MAX_REWRITES: u32 = 32;
+
+static BUILT_IN: LazyLock<RuleTable> = LazyLock::new(|| RuleTable::new(Rule::built_in()));
+
+#[sic::pass(known_as("algebraic simplification", "instruction combining", "instcombine"))]
+pub struct SimplifyAlgebra {
+    /// More rules, which are tried before the built-in ones.
+    #[default(Vec::new())]
+    pub rules: Vec<String>,
+    /// Whether z3 must prove those rules before anything is compiled.
+    #[default(false)]
+    pub prove: bool,
+}
+
+impl SimplifyAlgebra {
+    fn own_rules(&self) -> Result<Vec<Rule>, String> {
+        self.rules.iter().map(|text| Rule::parse(text)).collect()
     }
-    Ssa(function)
+}
+
+impl FunctionPass for SimplifyAlgebra {
+    const NAME: &str = "simplify-algebra";
+    type Input = Ssa;
+    type Output = Ssa;
+
+    fn check_options(&self) -> Result<(), String> {
+        let rules = self.own_rules()?;
+        let mut to_prove = rules.iter().filter(|_| self.prove);
+        to_prove.try_for_each(Rule::prove).map_err(|refutation| refutation.to_string())
+    }
+
+    fn run(&self, Ssa(mut function): Ssa, _: &Context) -> Ssa {
+        let own = RuleTable::new(self.own_rules().expect("the options have been checked"));
+        let cfg = function.cfg();
+        let mut simplifier = Simplifier {
+            tables: [&own, &BUILT_IN],
+            values: Values::new(&function),
+            out: Builder::new(&mut function.vars),
+            rewrites_left: 0,
+        };
+        let mut has_decided = false;
+        for &id in cfg.reverse_postorder() {
+            let block = &mut function.blocks[id];
+            simplifier.out.insts.reserve(block.insts.len());
+            block.insts.drain(..).for_each(|inst| simplifier.inst(inst));
+            (simplifier.out.pos, simplifier.rewrites_left) = (block.end_pos, MAX_REWRITES);
+            block.end.operands_mut(|operand| simplifier.values.see_through_copy(operand));
+            if let Terminator::Branch { test, .. } = &mut block.end
+                && let Some(holds) = simplifier.test(test)
+            {
+                block.end.decide(holds);
+                has_decided = true;
+            }
+            std::mem::swap(&mut block.insts, &mut simplifier.out.insts);
+        }
+        if has_decided {
+            function.remove_unreachable_blocks();
+        }
+        Ssa(function)
+    }
 }
 
 struct Simplifier<'a> {
-    /// The expression that defines each variable, already simplified.
-    definitions: Table<Var, Option<Expr>>,
-    /// The memory type that each variable was loaded with.
-    loaded_types: Table<Var, Option<MemoryType>>,
+    tables: [&'a RuleTable; 2],
+    values: Values,
     out: Builder<'a>,
+    rewrites_left: u32,
 }
 
 impl Simplifier<'_> {
     fn inst(&mut self, mut inst: Inst) {
-        self.out.pos = inst.pos;
-        inst.operands_mut(|operand| self.see_through_copy(operand));
+        (self.out.pos, self.rewrites_left) = (inst.pos, MAX_REWRITES);
+        inst.operands_mut(|operand| self.values.see_through_copy(operand));
         match &mut inst.kind {
             InstKind::Assign { dest, ty, value } => {
-                while let Some(simpler) = self.expr(*ty, *value) {
-                    *value = simpler;
-                }
-                self.definitions[*dest] = Some(*value);
+                *value = self.simplified(*ty, *value);
+                self.values.define(*dest, *value);
             }
-            InstKind::Check { test, .. } => self.simplify_test(test),
-            InstKind::Load { dest, cell, .. } => self.loaded_types[*dest] = Some(*cell),
+            InstKind::Check { test, .. } => {
+                if self.test(test) == Some(true) {
+                    return;
+                }
+            }
             InstKind::Store { cell, value, .. } => *value = self.unextended(*value, *cell),
             _ => {}
         }
         self.out.insts.push(inst);
     }
 
-    fn end(&mut self, end: &mut Terminator, pos: Pos) {
-        self.out.pos = pos;
-        end.operands_mut(|operand| self.see_through_copy(operand));
-        if let Terminator::Branch { test, .. } = end {
-            self.simplify_test(test);
-        }
+    /// Simplifies the test of a branch or a check, and gives its outcome if that is known.
+    fn test(&mut self, test: &mut Test) -> Option<bool> {
+        *test = match self.simplified(Ty::I32, Expr::Compare { test: *test }) {
+            Expr::Compare { test } => test,
+            other => {
+                let truth = Test::is_true(self.emit(Ty::I32, other));
+                self.underlying(truth).unwrap_or(truth)
+            }
+        };
+        test.outcome()
     }
 
-    fn definition(&self, operand: Operand) -> Option<Expr> {
-        *self.definitions.get(operand.var()?)?
+    fn simplified(&mut self, ty: Ty, mut value: Expr) -> Expr {
+        while let Some(simpler) = self.step(ty, value).filter(|&simpler| simpler != value) {
+            value = simpler;
+        }
+        value
     }
 
-    fn see_through_copy(&self, operand: &mut Operand) {
-        if let Some(Expr::Copy { operand: original }) = self.definition(*operand) {
-            *operand = original;
+    /// An operand that holds `value`. That may take a new instruction.
+    fn emit(&mut self, ty: Ty, value: Expr) -> Operand {
+        if let Expr::Copy { operand } = value {
+            return operand;
         }
-    }
-
-    /// The two operands, if `operand` is the result of `wanted`.
-    fn made_by(&self, wanted: BinaryOp, operand: Operand) -> Option<(Operand, Operand)> {
-        match self.definition(operand)? {
-            Expr::Binary { op, left, right } if op.wrapping() == wanted => Some((left, right)),
-            _ => None,
-        }
+        let result = self.out.value(ty, value);
+        self.values.define(result.var().expect("it is a new variable"), value);
+        result
     }
 
     /// One step towards a simpler expression, if there is one.
-    fn expr(&mut self, ty: Ty, value: Expr) -> Option<Expr> {
+    fn step(&mut self, ty: Ty, value: Expr) -> Option<Expr> {
         if let Expr::Copy { .. } = value {
             return None;
         }
@@ -109,119 +165,83 @@ impl Simplifier<'_> {
             return Some(copy(Const(result)));
         }
         match value {
-            Expr::Unary { op, operand } => self.unary(op, ty, operand),
-            Expr::Binary { op, left, right } if op.is_float() => {
-                float_identity(op, ty, left, right)
+            Expr::Binary { op, left: left @ Const(_), right: right @ Operand::Var(_) }
+                if op.commutes() =>
+            {
+                Some(Expr::Binary { op, left: right, right: left })
             }
-            Expr::Binary { op, left, right } => {
-                identity(op, ty, left, right).or_else(|| self.combine(op, ty, left, right))
+            Expr::Compare { test } if test.left.var().is_none() => {
+                Some(Expr::Compare { test: test.swapped() })
             }
-            Expr::Compare { test } => self.test(test).map(|test| Expr::Compare { test }),
-            Expr::Select { condition, then, otherwise } => {
-                self.select(ty, condition, then, otherwise)
+            Expr::Compare { test } if self.underlying(test).is_some() => {
+                self.underlying(test).map(|test| Expr::Compare { test })
             }
-            Expr::Copy { .. }
-            | Expr::Packed { .. }
-            | Expr::Address { .. }
-            | Expr::Outside { .. }
-            | Expr::Object { .. } => None,
+            Expr::Select { condition: Const(0), otherwise, .. } => Some(copy(otherwise)),
+            Expr::Select { condition: Const(_), then, .. } => Some(copy(then)),
+            Expr::Select { then, otherwise, .. } if then == otherwise => Some(copy(then)),
+            _ => floats::simplified(ty, value, &self.values).or_else(|| self.by_rule(ty, value)),
         }
     }
 
-    /// The rules that look at how an operand was made.
-    fn combine(&mut self, op: BinaryOp, ty: Ty, left: Operand, right: Operand) -> Option<Expr> {
-        let wrapping = op.wrapping();
-        if wrapping.identity().is_some()
-            && let (Some((inner, Const(first))), Const(second)) =
-                (self.made_by(wrapping, left), right)
-        {
-            let both_promise = self.definition(left) == Some(binary(op, inner, Const(first)));
-            let op =
-                if both_promise && op.apply(ty, first, second).is_some() { op } else { wrapping };
-            return Some(binary(op, inner, Const(op.apply(ty, first, second)?)));
-        }
-        let [lefts, rights] = [left, right].map(|operand| match self.definition(operand) {
-            Some(Expr::Binary { op, left, right }) => Some(binary(op.wrapping(), left, right)),
-            other => other,
-        });
-        match (wrapping, lefts, rights) {
-            (Shl | Shr | Sar, ..) => self.unmasked(right, ty).map(|count| binary(op, left, count)),
-            (And, ..) if self.loaded_bits(left).is_some_and(|mask| right == Const(mask)) => {
-                Some(copy(left))
-            }
-            (Add, _, Some(Expr::Unary { op: UnaryOp::Neg, operand })) => {
-                Some(binary(Sub, left, operand))
-            }
-            (Add, Some(Expr::Unary { op: UnaryOp::Neg, operand }), _) => {
-                Some(binary(Sub, right, operand))
-            }
-            (Sub, _, Some(Expr::Unary { op: UnaryOp::Neg, operand })) => {
-                Some(binary(Add, left, operand))
-            }
-            (Add, Some(Expr::Binary { op: Sub, left: a, right: b }), _) if b == right => {
-                Some(copy(a))
-            }
-            (Sub, Some(Expr::Binary { op: Add, left: a, right: b }), _) if b == right => {
-                Some(copy(a))
-            }
-            (Sub, Some(Expr::Binary { op: Add, left: a, right: b }), _) if a == right => {
-                Some(copy(b))
-            }
-            // The quotient was computed above, so the remainder cannot fail here.
-            (Sub, _, Some(Expr::Binary { op: Mul, left: a, right: b })) => [(a, b), (b, a)]
-                .into_iter()
-                .find(|&(quotient, divisor)| self.made_by(Div, quotient) == Some((left, divisor)))
-                .map(|(_, divisor)| binary(Rem, left, divisor)),
-            (Xor, Some(Expr::Compare { test }), _) if right == Const(1) => {
-                Some(Expr::Compare { test: test.negated() })
-            }
-            _ => None,
-        }
+    /// What the first rule that applies to `value` makes of it.
+    fn by_rule(&mut self, ty: Ty, value: Expr) -> Option<Expr> {
+        let heads = self.values.heads(ty, value).filter(|_| self.rewrites_left > 0)?;
+        let mut candidates = self.tables.into_iter().flat_map(|table| table.candidates(heads));
+        candidates.find_map(|(rule, reading)| {
+            let bindings = Bindings::find(rule, ty, reading.of(value), &mut self.values)?;
+            self.rewrites_left = self.rewrites_left.checked_sub(1)?;
+            let result = self.build(&bindings, rule.result)?;
+            Some(if reading.is_negated { self.negated(result) } else { result })
+        })
     }
 
-    fn select(
-        &mut self,
-        ty: Ty,
-        condition: Operand,
-        then: Operand,
-        otherwise: Operand,
-    ) -> Option<Expr> {
-        match (condition, ty, then, otherwise) {
-            _ if then == otherwise => Some(copy(then)),
-            (Const(0), ..) => Some(copy(otherwise)),
-            (Const(_), ..) => Some(copy(then)),
-            (_, Ty::I32, Const(1), Const(0)) => {
-                Some(Expr::Compare { test: Test::is_true(condition) })
-            }
-            (_, Ty::I32, Const(0), Const(1)) => {
-                Some(Expr::Compare { test: Test::is_true(condition).negated() })
-            }
-            _ => self.magnitude(condition, then, otherwise),
+    /// A term of a rule's result. Its operands are simplified and emitted.
+    fn build(&mut self, bindings: &Bindings, term: rule::TermId) -> Option<Expr> {
+        if let Some(operand) = bindings.operand(term) {
+            return Some(copy(operand));
+        } else if bindings.rule.terms[term].is_constant {
+            return bindings.evaluate(term, &mut self.values).map(|value| copy(Const(value)));
         }
+        bindings.expr(term, |part| {
+            let (ty, value) = (bindings.ty(part), self.build(bindings, part)?);
+            let value = self.simplified(ty, value);
+            Some(self.emit(ty, value))
+        })
     }
 
-    /// Makes `x < 0 ? -x : x` ask for the sign of `-x`, which the negation gives for free.
-    fn magnitude(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Option<Expr> {
-        let Expr::Compare { test } = self.definition(condition)? else { return None };
-        let (then, otherwise) = match test.cond {
-            Cond::Lt | Cond::Le => (then, otherwise),
-            Cond::Gt | Cond::Ge => (otherwise, then),
-            _ => return None,
+    fn negated(&mut self, truth: Expr) -> Expr {
+        let test = match truth {
+            Expr::Compare { test } => test,
+            other => {
+                let other = self.simplified(Ty::I32, other);
+                Test::is_true(self.emit(Ty::I32, other))
+            }
         };
-        let negation = Expr::Unary { op: UnaryOp::Neg, operand: otherwise };
-        if (test.left, test.right, self.definition(then)) != (otherwise, Const(0), Some(negation)) {
-            return None;
+        Expr::Compare { test: test.negated() }
+    }
+
+    /// The comparison that `test` amounts to, if it compares the result of another with 0.
+    fn underlying(&self, test: Test) -> Option<Test> {
+        let (Cond::Eq | Cond::Ne, Const(0)) = (test.cond, test.right) else { return None };
+        let Expr::Compare { test: inner } = self.values.definition(test.left)? else { return None };
+        Some(if test.cond == Cond::Ne { inner } else { inner.negated() })
+    }
+
+    /// A value that is the same as `value` in the bits that a store of `cell` keeps.
+    fn unextended(&self, value: Operand, cell: MemoryType) -> Operand {
+        match (self.values.definition(value), cell.bytes()) {
+            (Some(Expr::Unary { op: UnaryOp::SignExtend8, operand }), 1)
+            | (Some(Expr::Unary { op: UnaryOp::SignExtend16, operand }), 1 | 2)
+            | (Some(Expr::Binary { op: BinaryOp::And, left: operand, right: Const(0xFF) }), 1)
+            | (
+                Some(Expr::Binary { op: BinaryOp::And, left: operand, right: Const(0xFFFF) }),
+                1 | 2,
+            ) => operand,
+            _ => value,
         }
-        let test = Test { cond: Cond::Ge, left: then, ..test };
-        let condition = self.out.value(Ty::I32, Expr::Compare { test });
-        Some(Expr::Select { condition, then, otherwise })
     }
 }
 
 fn copy(operand: Operand) -> Expr {
     Expr::Copy { operand }
-}
-
-fn binary(op: BinaryOp, left: Operand, right: Operand) -> Expr {
-    Expr::Binary { op, left, right }
 }

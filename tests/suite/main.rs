@@ -60,6 +60,7 @@ mod opt_loops;
 mod opt_memory;
 mod opt_passes;
 mod opt_random;
+mod opt_rules;
 mod opt_support;
 mod opt_vectors;
 mod other_linkers;

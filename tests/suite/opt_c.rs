@@ -47,7 +47,6 @@ shows! {
         "static int g(int a, int m) { return a % m; } int f(void) { return g(1, 7) + g(2, 7); }";
     a_constant_divisor_gets_a_copy_of_its_function: "specialise-calls",
         "int g(int a, int m) { return a < 9 ? a % m : g(a - 9, m) + 1; } int f(int n) { return g(n, 7); }";
-    a_test_for_a_multiple_needs_no_remainder: "test-divisibility", "int f(int n) { return n % 12 == 0; }";
     two_signs_become_one_test: "merge-tests(guards: false)",
         "void g(void); void f(int a, int b) { if (a >= 0 && b >= 0) g(); }";
     a_sparse_switch_becomes_a_search: "lower-switches",

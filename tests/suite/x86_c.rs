@@ -39,9 +39,9 @@ fn a_subtraction_stands_for_a_test_of_the_sign_but_not_of_more() {
 }
 
 #[test]
-fn an_object_is_addressed_from_the_frame_and_two_shifts_make_a_rotation() {
+fn an_object_is_addressed_from_the_frame() {
     let source = "void fill(unsigned *);
-    unsigned f(long i) { unsigned a[4]; fill(a); unsigned x = a[i]; return x << 5 | x >> 27; }";
+    unsigned f(long i) { unsigned a[4]; fill(a); return a[i]; }";
     assert_snapshot!(after("mark-tail-calls", source));
 }
 

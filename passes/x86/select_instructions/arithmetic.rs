@@ -92,11 +92,6 @@ impl Selector<'_> {
         {
             return self.emit(InstKind::Extend { signed, from, size, dest: dest.into(), src });
         }
-        if op == Op::Or
-            && let Some([value, count]) = self.history.rotation(size, [left, right])
-        {
-            return self.shift(ShiftOp::Rol, size, dest, value, count);
-        }
         match op {
             Op::Shl => self.shift(ShiftOp::Shl, size, dest, left, right),
             Op::Shr => self.shift(ShiftOp::Shr, size, dest, left, right),

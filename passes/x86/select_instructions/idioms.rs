@@ -1,5 +1,5 @@
 //! Recognises idioms that take several operators in three-address code but one x86 instruction:
-//! extensions of 1 or 2 bytes, and rotations.
+//! extensions of 1 or 2 bytes, and tests of one bit.
 
 use super::History;
 use crate::lang::tac::Operand::{Const, Var};
@@ -53,31 +53,6 @@ impl History<'_> {
             }
             _ => value,
         }
-    }
-
-    /// Recognises `x << n` and `x >> (width - n)`, whose bitwise or is a rotation. Returns `x` and
-    /// `n`.
-    pub fn rotation(&self, size: Size, both: [tac::Operand; 2]) -> Option<[tac::Operand; 2]> {
-        let shift = |wanted| {
-            both.into_iter().find_map(|operand| match self.expr(operand)? {
-                Expr::Binary { op, left, right } if op == wanted => Some((left, right)),
-                _ => None,
-            })
-        };
-        let ((value, up), (same, down)) = (shift(BinaryOp::Shl)?, shift(BinaryOp::Shr)?);
-        // Counts are taken modulo the width.
-        let is_whole = |bits: i64| bits % i64::from(size.bits()) == 0;
-        let is_rest = |count, other| match (count, other, self.expr(self.count(size, count))) {
-            (Const(count), Const(other), _) => is_whole(count + other),
-            (.., Some(Expr::Binary { op: BinaryOp::Sub, left: Const(all), right })) => {
-                is_whole(all) && right == self.count(size, other)
-            }
-            (.., Some(Expr::Unary { op: UnaryOp::Neg, operand })) => {
-                operand == self.count(size, other)
-            }
-            _ => false,
-        };
-        (value == same && (is_rest(up, down) || is_rest(down, up))).then_some([value, up])
     }
 
     /// Recognises `(bits >> n) & 1` and `bits & (1 << n)`, for a variable `n`. Returns the size of
