@@ -9,8 +9,9 @@
 //! conditional move, which needs no prediction. Both arms now always run, so an arm that has a side
 //! effect, reads memory or divides stays behind its branch.
 //!
-//! Two more kinds of branch stay. One leads into a switch, as in an interpreter, where it helps the
-//! processor to predict the next case. The other is the test of a search through memory, which
+//! Three more kinds of branch stay. One has an arm that is marked unlikely, and so is easy to
+//! predict. Another leads into a switch, as in an interpreter, where it helps the
+//! processor to predict the next case. The third is the test of a search through memory, which
 //! seldom holds, and whose next load would have to wait for the select. See Allen, Kennedy,
 //! Porterfield and Warren, "Conversion of Control Dependence to Data Dependence", 1983.
 
@@ -40,6 +41,9 @@ pub fn convert_ifs(
         let Terminator::Branch { test, then, otherwise } = &function.blocks[id].end else {
             continue;
         };
+        if then.label.is_unlikely() || otherwise.label.is_unlikely() {
+            continue;
+        }
         let arms = [then, otherwise].map(|target| Arm::at(target, &function, &cfg, &ids));
         let [then, otherwise] = arms.map(|arm| arm.exit);
         let selected = then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b).count();

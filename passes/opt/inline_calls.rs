@@ -1,54 +1,95 @@
-//! Inlining: replaces calls of small functions by their bodies.
+//! Inlining: replaces a call by the body of its callee, where that saves enough time for the size.
 //!
 //!     fn square(x) { return x * x }    =>    fn square(x) { return x * x }
 //!     y = call square(a)                     y = a * a
 //!
-//! The call graph is walked bottom-up, so a callee is measured with its own calls already inlined.
-//! A larger callee is accepted at a call in a loop, and where arguments are constants that will
-//! fold. A much larger one is accepted if that is the only call of a private function, which can
-//! then be removed. Each caller has a budget for growth, so the program stays within a constant
-//! factor of its size.
+//! The *benefit* of inlining a call is the work that it saves, times how often the call runs. Its
+//! *growth* is the size of what remains of the body once the constant arguments are folded, less
+//! that of the call. The last call of a private function has no growth, since the function can then
+//! be removed. As in the knapsack problem, the calls with the best ratio of benefit to growth are
+//! taken until the budget is spent. See Scheifler, "An Analysis of Inline Substitution for a
+//! Structured Programming Language", 1977.
 //!
-//! A function is not inlined if it is recursive or variadic, or has large stack objects, which
-//! would stay on the stack for as long as the caller does. A caller that may be recursive accepts
-//! only callees that need almost no stack. The attribute `NoInline` forbids inlining a function,
-//! and `AlwaysInline` lifts the limits on its size. No function is removed here. See Muchnick,
-//! "Advanced Compiler Design and Implementation", chapter 15.
+//! A survey of all the calls first finds the ratio at which the budget would run out. Then the call
+//! graph is walked in postorder, so that a callee is measured with its own calls already inlined.
+//! A call that closes a cycle gets its callee's original body.
+//!
+//! A function is not inlined if it is variadic or has large stack objects, which would stay on the
+//! stack for as long as the caller does. A caller that may be recursive accepts only callees that
+//! need almost no stack. The attribute `NoInline` forbids inlining a function, and `AlwaysInline`
+//! lifts the limits on its size. No function is removed here.
 
+mod cost;
 mod recursion;
+mod self_calls;
+mod sites;
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
+use cost::{Estimate, estimate};
+use sites::{Site, call_sites, postorder};
 
-use crate::analysis::{Component, Dominators, Loops};
-use crate::framework::{Context, Error, Module, Pass, Symbol};
-use crate::lang::tac::{Attribute, Function, Inst, Ssa, call_graph};
+use crate::framework::{Context, Error, Module, Pass};
+use crate::lang::tac::{Attribute, Function, Ssa, call_graph, reference_graph};
 
-/// How much larger a callee may be for each constant argument.
-const CONSTANT_BONUS: usize = 4;
-
+/// The least ratio of benefit to growth that is accepted, even if some of the budget is left.
+const LEAST_RATIO: f32 = 0.6;
+/// The time that a call and a return take, with saving and restoring registers, in instructions.
+const CALL_TIME: usize = 6;
+/// How many times the benefit is less if the callee has a loop or a call, beside which one call is little.
+const BUSY_FACTOR: f32 = 3.0;
 /// The largest body that `AlwaysInline` is obeyed for. A chain of functions that each call the next
 /// twice would otherwise grow exponentially.
 const MAX_FORCED_SIZE: usize = 5000;
+/// Only `AlwaysInline` and calls with no growth may more than double a caller beyond this size.
+const LARGE_FUNCTION: usize = 800;
 
-#[sic::pass(known_as("inlining", "inline expansion", "procedure integration"))]
+/// Sizes are estimates of the number of machine instructions.
+#[sic::pass(known_as(
+    "inlining",
+    "inline expansion",
+    "procedure integration",
+    "recursive inlining"
+))]
 pub struct InlineCalls {
-    /// The most instructions and blocks in a function that is inlined anywhere.
-    #[default(16)]
+    /// The size of a function that is inlined anywhere, except in cold code.
+    #[default(10)]
     size: usize,
-    /// The same for a call in a loop, or in a recursive function.
-    #[default(100)]
+    /// The same for a function with the attribute `InlineHint`.
+    #[default(60)]
+    hinted_size: usize,
+    /// The largest size of a function that is inlined for its benefit.
+    #[default(120)]
     hot_size: usize,
-    /// The same for a private function whose only call is in a loop.
+    /// The same for a private function with only one call.
     #[default(400)]
     sole_size: usize,
-    /// How much a caller may grow, beyond twice its own size.
+    /// The budget: how much the program may grow, beyond `percent` of its size.
     #[default(300)]
     growth: usize,
-    /// Whether to inline only functions that are not exported, such as the code of closures.
+    /// The part of the budget that is in proportion to the program's size.
+    #[default(10)]
+    percent: usize,
+    /// How many levels deep a small recursive function is inlined into itself.
+    #[default(3)]
+    levels: usize,
+    /// Whether to inline only functions that are not exported, such as the code of closures, and
+    /// none into itself.
     #[default(false)]
     only_local: bool,
+}
+
+/// What is known of a function that may be inlined.
+struct Callee {
+    /// What its body costs if nothing is known of the arguments.
+    whole: Estimate,
+    /// How many calls it has, if it could be removed once they are all inlined.
+    calls: Option<usize>,
+    is_forced: bool,
+    /// The size up to which it is inlined without regard to the budget.
+    free_size: usize,
+    /// What it adds to a frame, once that has been asked for.
+    stack: OnceCell<usize>,
 }
 
 impl Pass for InlineCalls {
@@ -58,113 +99,123 @@ impl Pass for InlineCalls {
 
     fn run(&self, mut module: Module<Ssa>, cx: &mut Context) -> Result<Module<Ssa>, Error> {
         let graph = call_graph(&module.functions);
-        let never = module.globals.symbols_with(Attribute::NoInline);
-        let always = module.globals.symbols_with(Attribute::AlwaysInline);
-        let mut ready = FxHashMap::default();
+        let references = reference_graph(&module.globals, module.routines().into_iter());
+        let [never, always, hinted, used] =
+            [Attribute::NoInline, Attribute::AlwaysInline, Attribute::InlineHint, Attribute::Used]
+                .map(|attribute| module.globals.symbols_with(attribute));
+        let describe = |node: usize, function: &Function| {
+            let (symbol, calls) = (function.symbol, graph.in_degree(node));
+            let is_forced = always.contains(&symbol) && function.size() <= MAX_FORCED_SIZE;
+            let is_eligible = calls > 0
+                && (is_forced || function.size() / 4 <= self.sole_size.max(self.hot_size))
+                && !(self.only_local && function.exported)
+                && !never.contains(&symbol)
+                && function.can_be_inlined()
+                && function.callees().all(|callee| callee != symbol);
+            let is_private = !function.exported && !used.contains(&symbol);
+            is_eligible.then(|| Callee {
+                whole: estimate(function, &[]),
+                calls: (is_private && references.in_degree(node) == calls).then_some(calls),
+                is_forced,
+                free_size: if hinted.contains(&symbol) { self.hinted_size } else { self.size },
+                stack: OnceCell::new(),
+            })
+        };
+        let functions = module.functions.iter().enumerate();
+        let mut callees: Vec<_> = functions.map(|(node, it)| describe(node, it)).collect();
+        let sites = call_sites(&module.functions, &graph, |node| callees[node].is_some());
         let may_recurse = recursion::may_recurse(&module, &graph, cx);
-        for Component { nodes, is_cycle: is_recursive } in graph.components() {
-            for node in nodes {
-                let caller = &module.functions[node];
-                let chosen = {
-                    let room = OnceCell::new();
-                    let fits = |callee: &Ready| {
-                        !may_recurse[node]
-                            || callee.fits(&module.functions, || {
-                                *room.get_or_init(|| caller.room_in_recursive_frame())
-                            })
-                    };
-                    self.choose(caller, is_recursive, &ready, fits)
-                };
-                cx.count("calls inlined", chosen.iter().flatten().count());
-                if chosen.iter().any(Option::is_some) {
-                    let bodies = chosen.iter().map(|&callee| Some(&module.functions[callee?].0));
-                    module.functions[node] = Ssa(caller.with_calls_inlined(bodies));
+        let ratio = self.survey(&module.functions, &sites, &callees);
+
+        for node in postorder(&module.functions, &graph) {
+            let (functions, caller) = (&module.functions, &module.functions[node]);
+            let room = OnceCell::new();
+            let fits_in_frame = |site: &Site, callee: &Callee| {
+                let body = &functions[site.callee];
+                let stack = || *callee.stack.get_or_init(|| body.stack_when_inlined());
+                let room = || *room.get_or_init(|| caller.room_in_recursive_frame());
+                !may_recurse[node] || stack() == 0 || stack() <= room()
+            };
+            let mut size_left = LARGE_FUNCTION.max(caller.size());
+            let mut bodies = vec![None; caller.callees().count()];
+            for site in sites[node].iter().filter(|site| site.callee != node) {
+                let Some(callee) = &callees[site.callee] else { continue };
+                let body = &functions[site.callee].0;
+                if !callee.is_forced {
+                    let size = self.accepted_size(site, callee, body, ratio);
+                    let left = size.and_then(|size| size_left.checked_sub(size));
+                    let Some(left) = left.filter(|_| fits_in_frame(site, callee)) else { continue };
+                    size_left = left;
                 }
-                let caller = &module.functions[node];
-                if !(is_recursive || self.only_local && caller.exported)
-                    && caller.can_be_inlined()
-                    && !never.contains(&caller.symbol)
-                {
-                    let is_sole = !caller.exported && graph.in_degree(node) == 1;
-                    let size = caller.size();
-                    let is_forced = always.contains(&caller.symbol) && size <= MAX_FORCED_SIZE;
-                    let size = if is_forced { 0 } else { size };
-                    let stack = if is_forced { 0.into() } else { OnceCell::new() };
-                    let callee = Ready { position: node, size, is_sole, stack };
-                    ready.insert(caller.symbol, callee);
-                }
+                bodies[site.position] = Some(body);
+            }
+            let count = bodies.iter().flatten().count();
+            cx.count("calls inlined", count);
+            if count > 0 {
+                module.functions[node] = Ssa(caller.with_calls_inlined(bodies.into_iter()));
+                callees[node] = describe(node, &module.functions[node]);
+            }
+            let Ssa(function) = &mut module.functions[node];
+            if !self.only_local && !never.contains(&function.symbol) {
+                self_calls::inline_into_itself(function, self.levels);
             }
         }
         Ok(module)
     }
 }
 
-/// A function that is finished, and may be inlined.
-struct Ready {
-    position: usize,
-    /// What it costs to inline, which is 0 if it has `AlwaysInline`.
-    size: usize,
-    /// Whether it is private, and called in just one place.
-    is_sole: bool,
-    /// What it adds to a frame, once it has been asked for.
-    stack: OnceCell<usize>,
-}
-
-impl Ready {
-    /// Whether it needs no more stack than there is `room` for. Inlined calls share that room.
-    fn fits(&self, functions: &[Ssa], room: impl FnOnce() -> usize) -> bool {
-        let stack = *self.stack.get_or_init(|| functions[self.position].stack_when_inlined());
-        stack == 0 || stack <= room()
-    }
-}
-
 impl InlineCalls {
-    /// For each direct call in `caller`, the position of its callee if that is to be inlined.
-    fn choose(
-        &self,
-        caller: &Function,
-        is_recursive: bool,
-        ready: &FxHashMap<Symbol, Ready>,
-        fits_in_frame: impl Fn(&Ready) -> bool,
-    ) -> Vec<Option<usize>> {
-        if !caller.callees().any(|callee| ready.contains_key(&callee)) {
-            return Vec::new();
-        }
-        let cfg = caller.cfg();
-        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-        let (mut chosen, mut candidates) = (Vec::new(), Vec::new());
-        for (id, block) in cfg.blocks().zip(&caller.blocks) {
-            let depth = loops.depth(id) + u32::from(is_recursive);
-            let limit = if depth > 0 { self.hot_size } else { self.size };
-            for (call, symbol) in block.insts.iter().filter_map(|inst| Some((inst, inst.callee()?)))
+    /// The ratio of benefit to growth that a call must exceed for the budget to last.
+    fn survey(&self, functions: &[Ssa], sites: &[Vec<Site>], callees: &[Option<Callee>]) -> f32 {
+        let mut offers = Vec::new();
+        for site in sites.iter().flatten().filter(|site| !site.is_cold) {
+            if let Some(callee) = &callees[site.callee]
+                && !callee.is_forced
+                && (callee.free_size + 1..=self.hot_size).contains(&callee.whole.size)
             {
-                if let Some(body @ &Ready { position: callee, size, is_sole, .. }) =
-                    ready.get(&symbol)
-                    && let limit =
-                        if is_sole && loops.depth(id) > 0 { self.sole_size } else { limit }
-                    && size <= limit.saturating_add(CONSTANT_BONUS * constant_args(call))
-                    && fits_in_frame(body)
-                {
-                    candidates.push((std::cmp::Reverse(depth), size, chosen.len(), callee));
-                }
-                chosen.push(None);
+                let (benefit, growth) = benefit_and_growth(site, callee, callee.whole);
+                offers.extend((growth > 0.0).then_some((benefit / growth, growth)));
             }
         }
-        // The budget goes to the innermost loops first, and there to the smallest bodies.
-        candidates.sort_unstable();
-        let mut room = self.growth.saturating_add(2 * caller.size());
-        for (_, size, call, callee) in candidates {
-            if size <= room {
-                room -= size;
-                chosen[call] = Some(callee);
-            }
-        }
-        chosen
+        offers.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let size: usize = functions.iter().map(|function| function.size()).sum();
+        let mut budget = self.growth as f32 + size as f32 * self.percent as f32 / 100.0;
+        let first_refused = offers.into_iter().find(|&(_, growth)| {
+            budget -= growth;
+            budget < 0.0
+        });
+        first_refused.map_or(LEAST_RATIO, |(ratio, _)| ratio.max(LEAST_RATIO))
+    }
+
+    /// If the call is worth inlining, how much that adds to its caller.
+    fn accepted_size(
+        &self,
+        site: &Site,
+        callee: &Callee,
+        body: &Function,
+        ratio: f32,
+    ) -> Option<usize> {
+        let limit = if callee.calls == Some(1) { self.sole_size } else { self.hot_size };
+        // Constants seldom remove more than three quarters of a body, and looking takes time.
+        let may_fold = site.args.iter().any(Option::is_some) && callee.whole.size / 4 <= limit;
+        let left = if may_fold { estimate(body, &site.args) } else { callee.whole };
+        let (benefit, growth) = benefit_and_growth(site, callee, left);
+        let is_accepted = left.size <= site.size()
+            || !site.is_cold
+                && (left.size <= callee.free_size
+                    || left.size <= limit && benefit > ratio * growth);
+        is_accepted.then(|| left.size.saturating_sub(site.size()))
     }
 }
 
-fn constant_args(call: &Inst) -> usize {
-    let mut count = 0;
-    call.operands(|operand| count += usize::from(operand.constant().is_some()));
-    count
+/// What inlining at `site` saves and adds, if `left` is what remains of the body there.
+fn benefit_and_growth(site: &Site, callee: &Callee, left: Estimate) -> (f32, f32) {
+    let folded = callee.whole.size.saturating_sub(left.size).min(4 * CALL_TIME);
+    let mut benefit = site.frequency * (CALL_TIME + site.args.len() + folded) as f32;
+    if left.is_busy {
+        benefit /= BUSY_FACTOR;
+    }
+    // Each call is credited with its share of a function that may be removed.
+    let removed = callee.calls.map_or(0.0, |calls| callee.whole.size as f32 / calls as f32);
+    (benefit, left.size as f32 - site.size() as f32 - removed)
 }

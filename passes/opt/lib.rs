@@ -20,7 +20,7 @@ mod fold_constant_loads;
 mod fold_switch_tables;
 mod hoist_invariants;
 mod inline_calls;
-mod inline_recursion;
+mod internalise_functions;
 mod loop_tail_calls;
 mod lower_switches;
 mod make_calls_direct;
@@ -44,7 +44,6 @@ mod share_divisions;
 mod simplify_algebra;
 mod sink_addresses;
 mod sink_instructions;
-mod specialise_calls;
 mod split_copies;
 mod tabulate_switches;
 mod thread_jumps;
@@ -66,7 +65,7 @@ pub use fold_constant_loads::FoldConstantLoads;
 pub use fold_switch_tables::FoldSwitchTables;
 pub use hoist_invariants::HoistInvariants;
 pub use inline_calls::InlineCalls;
-pub use inline_recursion::InlineRecursion;
+pub use internalise_functions::InternaliseFunctions;
 pub use loop_tail_calls::LoopTailCalls;
 pub use lower_switches::LowerSwitches;
 pub use make_calls_direct::MakeCallsDirect;
@@ -90,7 +89,6 @@ pub use share_divisions::ShareDivisions;
 pub use simplify_algebra::{Refutation, Rule, SimplifyAlgebra};
 pub use sink_addresses::SinkAddresses;
 pub use sink_instructions::SinkInstructions;
-pub use specialise_calls::SpecialiseCalls;
 pub use split_copies::SplitCopies;
 pub use tabulate_switches::TabulateSwitches;
 pub use thread_jumps::ThreadJumps;
@@ -100,7 +98,8 @@ pub use use_ranges::UseRanges;
 pub use vectorise_loops::VectoriseLoops;
 pub use widen_counters::WidenCounters;
 
-use crate::framework::Registry;
+use crate::framework::{Module, Registry};
+use crate::lang::tac::Ssa;
 
 /// Adds these passes, in the order of the tower.
 pub fn register(registry: Registry) -> Registry {
@@ -117,7 +116,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<DuplicateReturns>()
         .with::<LoopTailCalls>()
         .with::<InlineCalls>()
-        .with::<InlineRecursion>()
+        .with::<InternaliseFunctions>()
         .with::<ReduceDivisions>()
         .with::<ShareDivisions>()
         .with::<ConvertIfs>()
@@ -135,7 +134,6 @@ pub fn register(registry: Registry) -> Registry {
         .with::<SplitCopies>()
         .with::<FindConstantData>()
         .with::<PropagateArguments>()
-        .with::<SpecialiseCalls>()
         .with::<LowerSwitches>()
         .with::<RotateLoops>()
         .with::<CarryLoads>()
@@ -152,4 +150,6 @@ pub fn register(registry: Registry) -> Registry {
         .with::<ReduceStrength>()
         .with_merged::<DecideTests>("prove-bounds")
         .with_merged::<SimplifyAlgebra>("test-divisibility")
+        .with_removed::<Module<Ssa>>("inline-recursion")
+        .with_removed::<Module<Ssa>>("specialise-calls")
 }

@@ -8,20 +8,20 @@
 //!             jmp test                       jmp done
 //!     done:   ret                    done:   ret
 //!
-//! Only the order changes. `remove-jumps` later deletes each jump to the next block.
+//! `remove-jumps` later deletes each jump to the next block.
 //!
-//! Blocks go in reverse postorder, with three exceptions. The blocks of each loop stay together.
-//! Cold blocks, which are expected to run rarely, go last. And a loop with its test at the top is
-//! rotated to put the test at the bottom, as above, so that an iteration takes one jump rather than
-//! two. See Pettis and Hansen, "Profile Guided Code Positioning", 1990; this pass guesses what they
-//! measure.
+//! Each block is followed by its likeliest successor, if it can be, and the blocks of each loop stay
+//! together. Cold blocks, which are expected to run rarely, go last. A loop with its test at the top
+//! is rotated to put the test at the bottom, as above, so that an iteration takes one jump rather
+//! than two. See Pettis and Hansen, "Profile Guided Code Positioning", 1990; this pass estimates the
+//! frequencies that they measure.
 
-mod cold;
+mod traces;
 
-use cold::cold_blocks;
+use traces::trace_order;
 
 use crate::analysis::{BlockId, Cfg, Dominators, LoopId, Loops};
-use crate::lang::x86::Patched;
+use crate::lang::x86::{Function, Inst, InstKind, Patched};
 
 #[sic::pass(
     by_functions,
@@ -31,13 +31,41 @@ pub fn lay_out_blocks(Patched(mut function): Patched) -> Patched {
     let cfg = function.cfg();
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let is_cold = cold_blocks(&function, &cfg, &loops);
-    let mut order = nested_order(&cfg, &dominators, &loops, &is_cold);
-    order.extend(cfg.reverse_postorder().iter().filter(|&&id| is_cold[id]));
+    let frequencies = function.frequencies(&cfg, &loops);
+    let traces = trace_order(&cfg, &loops, &frequencies);
+
+    // An arm that a loop's trace has skipped would otherwise come between the loop and its exit.
+    let (mut is_aside, mut is_seen) =
+        (vec![false; cfg.block_count()], vec![false; cfg.block_count()]);
+    for &id in &traces {
+        is_seen[id] = true;
+        let is_skipped = matches!(*cfg.successors(id), [join] if is_seen[join]
+            && loops.depth(id) > 0
+            && !dominators.dominates(join, id));
+        is_aside[id] = id != BlockId::ENTRY && (is_skipped || frequencies.is_cold(id));
+    }
+    let mut order = nested_order(&cfg, &dominators, &loops, &traces, &is_aside);
+    order.extend(traces.iter().filter(|&&id| is_aside[id]));
 
     let mut blocks: Vec<_> = function.blocks.into_iter().map(Some).collect();
     function.blocks = order.into_iter().filter_map(|id| blocks[id].take()).collect();
+    drop_hints(&mut function);
     Patched(function)
+}
+
+/// Bypasses the blocks that only say that a jump is unlikely, since they have now done their work.
+fn drop_hints(function: &mut Function) {
+    let mut onward = function.labels.table(None);
+    let mut has_hints = false;
+    for block in function.blocks.iter().filter(|block| block.label.is_unlikely()) {
+        if let [Inst { kind: InstKind::Jmp { target, .. }, .. }] = block.insts[..] {
+            (onward[block.label], has_hints) = (Some(target), true);
+        }
+    }
+    if has_hints {
+        function.blocks.iter_mut().for_each(|block| block.retarget(|label| onward[label]));
+        function.drop_unreachable_blocks();
+    }
 }
 
 /// A block, or a whole loop.
@@ -47,22 +75,23 @@ enum Part {
     Loop(LoopId),
 }
 
-/// The reachable blocks that are not cold, with those of each loop side by side.
+/// The blocks of `traces` that are not set aside, with those of each loop side by side.
 fn nested_order(
     cfg: &Cfg,
     dominators: &Dominators,
     loops: &Loops,
-    is_cold: &[bool],
+    traces: &[BlockId],
+    is_aside: &[bool],
 ) -> Vec<BlockId> {
     // The parts of each loop, and last those of the function.
     let mut parts = vec![Vec::new(); loops.all().len() + 1];
     let within = |id: Option<LoopId>| id.map_or(loops.all().len(), |id| id.0 as usize);
-    for &block in cfg.reverse_postorder() {
+    for &block in traces {
         let innermost = loops.innermost(block);
         if let Some(id) = innermost.filter(|&id| loops[id].header == block) {
             parts[within(loops[id].parent)].push(Part::Loop(id));
         }
-        if !is_cold[block.0 as usize] {
+        if !is_aside[block.0 as usize] {
             parts[within(innermost)].push(Part::Block(block));
         }
     }

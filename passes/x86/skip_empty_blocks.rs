@@ -39,13 +39,15 @@ pub fn skip_empty_blocks(Patched(mut function): Patched) -> Patched {
     Patched(function)
 }
 
-/// For each block that only jumps, the block where its chain of jumps ends.
+/// For each block that only jumps, the block where its chain of jumps ends. A hint is left for
+/// `lay-out-blocks`.
 fn destinations(function: &Function, ids: &Table<Label, BlockId>) -> Table<Label, Option<Label>> {
     let mut destinations = function.labels.table(None);
     let mut chain = Vec::new();
     for block in &function.blocks {
         let mut label = block.label;
         while destinations[label].is_none()
+            && !label.is_unlikely()
             && let [Inst { kind: InstKind::Jmp { target, .. }, .. }] =
                 function.blocks[ids[label]].insts[..]
         {

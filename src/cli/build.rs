@@ -148,6 +148,8 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     build.cx.settings.needs_main &= !args.assembly && !object && stop.is_none();
     stop.map_or(Ok(()), |name| build.plan.stop_at(name))?;
     if stop.is_some() || args.stop_after.is_some() {
+        // If nothing is linked now, no pass may assume that it knows what the code is linked with.
+        build.cx.settings.link_line.clear();
         args.compile.run(registry, build, &mut inputs, args.stop_after.as_ref())?;
         return Ok(0);
     }
@@ -161,6 +163,9 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
         _ if has_own_file && registry.route(end, Executable::NAME).is_none() => end,
         _ => Executable::NAME,
     };
+    if goal != Executable::NAME {
+        build.cx.settings.link_line.clear();
+    }
     if args.assembly {
         // A pipeline that encodes its code itself can still show it.
         build.plan.divert_to(registry, goal);

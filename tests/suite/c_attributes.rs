@@ -28,7 +28,7 @@ fn noinline_holds_on_any_declaration() {
 }
 
 #[test]
-fn noinline_holds_for_a_recursion_and_for_a_specialised_copy() {
+fn noinline_holds_for_a_recursion_and_for_constant_arguments() {
     let source = "ATTRIBUTE int fib(int n) { return n < 2 ? n : fib(n - 1) ^ fib(n - 2) * 3; }
         ATTRIBUTE static int divide(int a, int b) { return a / b; }
         int main(int n, char **v) { return divide(n, 7) + divide(n, 9); }";
@@ -36,7 +36,7 @@ fn noinline_holds_for_a_recursion_and_for_a_specialised_copy() {
     let (plain, kept) = (with(""), with("__attribute__((noinline))"));
     assert!(plain.matches("call fib(").count() > 2, "{plain}");
     assert_eq!(kept.matches("call fib(").count(), 2, "{kept}");
-    assert_eq!(kept.matches("call divide$copy").count(), 2, "{kept}");
+    assert_eq!(kept.matches("call divide(").count(), 2, "{kept}");
     assert_eq!(with("__attribute__((noinline, noclone))").matches("call divide(").count(), 2);
 }
 

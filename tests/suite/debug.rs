@@ -107,11 +107,7 @@ fn gdb_breaks_steps_and_finishes_in_si() {
 fn gdb_breaks_in_optimised_si() {
     let folder = si_folder();
     for pipeline in OPTIMISED {
-        folder
-            .sic_line(&format!(
-                "-g --pipeline {pipeline} --skip inline-calls --skip inline-recursion a.si"
-            ))
-            .ok();
+        folder.sic_line(&format!("-g --pipeline {pipeline} --skip inline-calls a.si")).ok();
         let commands = ["tbreak sum", "break twice.si:1", "run", "bt", "continue", "bt", "finish"];
         let output = gdb(&folder, "a", &commands);
         let frames = frames(&output);

@@ -56,6 +56,7 @@ mod opt_attributes;
 mod opt_branches;
 mod opt_c;
 mod opt_filetests;
+mod opt_inlining;
 mod opt_loops;
 mod opt_memory;
 mod opt_passes;

@@ -45,8 +45,6 @@ shows! {
         "static int a = 1, b = 2, c = 3; int *f(void) { b = a; return &c; }";
     an_argument_that_is_always_the_same_is_constant: "propagate-arguments",
         "static int g(int a, int m) { return a % m; } int f(void) { return g(1, 7) + g(2, 7); }";
-    a_constant_divisor_gets_a_copy_of_its_function: "specialise-calls",
-        "int g(int a, int m) { return a < 9 ? a % m : g(a - 9, m) + 1; } int f(int n) { return g(n, 7); }";
     two_signs_become_one_test: "merge-tests(guards: false)",
         "void g(void); void f(int a, int b) { if (a >= 0 && b >= 0) g(); }";
     a_sparse_switch_becomes_a_search: "lower-switches",

@@ -201,20 +201,21 @@ fn a_small_function_is_inlined_and_stays() {
 fn a_larger_function_is_inlined_only_in_a_loop() {
     let source = format!(
         "fn g(n: int) {{ {} }} fn f(n: int) {{ g(n); while (n > 0) {{ g(n); }} }}",
-        "out(n);".repeat(30)
+        "out(n);".repeat(10)
     );
     assert_eq!(after("inline-calls", &source).matches("call si_g").count(), 1);
 }
 
 #[test]
-fn functions_that_call_each_other_are_not_inlined() {
-    assert_leaves_alone("inline-calls", "fn f() { g(); } fn g() { f(); } fn h() { f(); }");
+fn of_two_functions_that_call_each_other_one_comes_to_call_itself() {
+    let text = after("inline-calls", "fn f() { out(1); g(); } fn g() { out(2); f(); }");
+    assert!(text.contains("call si_g") && !text.contains("call si_f"), "{text}");
 }
 
 #[test]
 fn a_recursion_is_inlined_into_itself() {
     let source = "fn f(n: int) { if (n > 0) { f(n - 1); out(n); } }";
-    assert_snapshot!(shown("inline-recursion(levels: 1)", source));
+    assert_snapshot!(shown("inline-calls(levels: 1)", source));
 }
 
 #[test]
@@ -246,7 +247,7 @@ fn a_recursion_shares_its_repeated_calls_only_if_it_is_pure() {
             "let count = 0; fn f(n: int): int {{
                 if (n < 2) {{ {effect} return n; }} return f(n - 1) * 3 - f(n - 2); }}"
         );
-        let passes = "simplify-algebra; mark-pure-calls; inline-recursion(levels: 1); \
+        let passes = "simplify-algebra; mark-pure-calls; inline-calls(levels: 1); \
             merge-blocks; propagate-copies; simplify-algebra";
         let calls = |passes: &str| after(passes, &source).matches("call si_f").count();
         calls(passes) - calls(&format!("{passes}; number-values"))

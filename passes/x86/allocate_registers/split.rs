@@ -61,9 +61,7 @@ struct Splitter<'a> {
 /// Saves around calls each variable for which that costs less than a callee-saved register.
 pub fn around_rare_calls(function: Function, candidates: &Candidates) -> (Function, SplitMoves) {
     let has_rare_call = |(block, &frequency): (&Block, &f32)| {
-        frequency < RARE
-            && block.last() != Some(&InstKind::Trap {})
-            && block.makes_calls()
+        frequency < RARE && block.last() != Some(&InstKind::Trap {}) && block.makes_calls()
     };
     if !function.blocks.iter().zip(&candidates.frequencies).any(has_rare_call) {
         return (function, SplitMoves::default());

@@ -16,54 +16,32 @@
 //! "The Superblock", 1993).
 
 use crate::analysis::Cfg;
-use crate::framework::{Context, Error, Module, Pass};
-use crate::lang::tac::{Attribute, Block, Function, Ssa};
+use crate::lang::tac::{Block, Function};
 
-#[sic::pass(known_as("recursive inlining", "recursion unrolling"))]
-pub struct InlineRecursion {
-    /// The most levels to inline.
-    #[default(3)]
-    levels: usize,
-    /// The most instructions and blocks that the function may grow to.
-    #[default(100)]
-    size: usize,
-}
+/// The most instructions and blocks that the function may grow to.
+const MAX_SIZE: usize = 100;
 
-impl Pass for InlineRecursion {
-    const NAME: &str = "inline-recursion";
-    type Input = Module<Ssa>;
-    type Output = Module<Ssa>;
-
-    fn run(&self, module: Module<Ssa>, _: &mut Context) -> Result<Module<Ssa>, Error> {
-        let never = module.globals.symbols_with(Attribute::NoInline);
-        let inline = |it: Ssa| if never.contains(&it.symbol) { it } else { self.inline(it) };
-        Ok(Module { functions: module.functions.into_iter().map(inline).collect(), ..module })
-    }
-}
-
-impl InlineRecursion {
-    fn inline(&self, Ssa(original): Ssa) -> Ssa {
-        let mut grown: Option<Function> = None;
-        for _ in 0..self.levels {
-            let function = grown.as_ref().unwrap_or(&original);
-            let bodies =
-                function.callees().map(|callee| (callee == original.symbol).then_some(&original));
-            let calls = bodies.clone().flatten().count();
-            if calls == 0
-                || !original.can_be_inlined()
-                || function.size() + calls * original.size() > self.size
-                || original.stack_when_inlined() > function.room_in_recursive_frame()
-            {
-                break;
-            }
-            grown = Some(function.with_calls_inlined(bodies));
-        }
-        if let Some(function) = &mut grown
-            && original.has_overlapping_recursion()
+pub fn inline_into_itself(original: &mut Function, levels: usize) {
+    let mut grown: Option<Function> = None;
+    for _ in 0..levels {
+        let function = grown.as_ref().unwrap_or(original);
+        let bodies =
+            function.callees().map(|callee| (callee == original.symbol).then_some(&*original));
+        let calls = bodies.clone().flatten().count();
+        if calls == 0
+            || !original.can_be_inlined()
+            || function.size() + calls * original.size() > MAX_SIZE
+            || original.stack_when_inlined() > function.room_in_recursive_frame()
         {
-            duplicate_deepest_paths(function);
+            break;
         }
-        Ssa(grown.unwrap_or(original))
+        grown = Some(function.with_calls_inlined(bodies));
+    }
+    if let Some(mut function) = grown {
+        if original.has_overlapping_recursion() {
+            duplicate_deepest_paths(&mut function);
+        }
+        *original = function;
     }
 }
 
