@@ -116,3 +116,18 @@ fn a_scaled_counter_that_is_subtracted_gets_a_counter_of_its_own() {
     let text = optimised("reduce-strength", function, &["0", "5"]);
     assert!(text.contains("+ -8"), "{text}");
 }
+
+#[test]
+fn code_after_an_increment_reads_the_new_value() {
+    let function = "fn f(n: i32): i32 {
+        goto loop(0)
+    loop(i: i32):
+        next = i + 1
+        if next < n goto loop(next)
+        later = i + 3
+        both = later * next
+        return both
+    }";
+    let text = optimised("delay-increments", function, &["0", "5"]);
+    assert!(text.contains("+ 2") && !text.contains("+ 3"), "{text}");
+}
