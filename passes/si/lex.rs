@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use crate::framework::{Context, SourceText};
 use crate::lang::si::Files;
-use crate::lang::si::lexeme::{Lexeme, lexemes};
+use crate::lang::si::lexeme::{Lexeme, next_lexeme};
 use crate::lang::si::tokens::{Token, TokenKind, Tokens};
 
 /// A low guess, so that the list of tokens seldom has to move as it grows.
@@ -56,7 +56,17 @@ fn stretches(text: &str) -> Vec<Range<usize>> {
 fn tokens_of(file: &SourceText, bytes: Range<usize>, cx: &mut Context) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::with_capacity(bytes.len() / BYTES_PER_TOKEN);
     let mut starts_line = true;
-    for (lexeme, span) in lexemes(file, bytes) {
+    let (text, mut offset) = (&file.text[..bytes.end], bytes.start);
+    while let Some(&byte) = text.as_bytes().get(offset) {
+        // Nearly half of all lexemes are white space, so that is skipped here.
+        if byte.is_ascii_whitespace() {
+            starts_line |= byte == b'\n';
+            offset += 1;
+            continue;
+        }
+        let (length, lexeme) = next_lexeme(&text[offset..]);
+        let span = file.span(offset..offset + length);
+        offset += length;
         let kind = match lexeme {
             Lexeme::Token(kind) => kind,
             Lexeme::Blank { ends_line } => {

@@ -29,6 +29,7 @@ mod lower_short_circuits;
 mod lower_updates;
 mod mangle_overloads;
 mod parse;
+mod shortcuts;
 mod split_conditions;
 mod type_check;
 mod uniquify;
@@ -85,6 +86,7 @@ pub fn register(registry: Registry) -> Registry {
             .then::<LowerFor>()
             .then::<BoxVariables>()
             .then::<ConvertClosures>()
+            .shortcut::<shortcuts::SkipDesugaring>()
             .then::<LowerLoops>()
             .then::<SplitConditions>()
             .then::<Flatten>()
@@ -92,6 +94,7 @@ pub fn register(registry: Registry) -> Registry {
             .then::<ExposeAllocation>()
             .then::<LayOutObjects>()
             .then::<LayOutClosures>()
+            .shortcut::<shortcuts::SkipLayout>()
             .then::<ExplicateControl>()
             .stop("tacky");
     registry

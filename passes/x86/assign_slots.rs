@@ -32,7 +32,7 @@ pub fn assign_slots(Lowered(mut function): Lowered, cx: &Context) -> Slotted {
         inst.kind.operands(|operand, role, size| {
             let is_address = matches!(operand, Operand::Mem(_));
             let size = if is_address { role.address_size(size) } else { size };
-            for place in operand.places() {
+            operand.visit_places(|place| {
                 if let Place::Var(var) = place {
                     sizes[var] = sizes[var].max(size);
                     if !is_seen[var] {
@@ -40,7 +40,7 @@ pub fn assign_slots(Lowered(mut function): Lowered, cx: &Context) -> Slotted {
                         variables.push(var);
                     }
                 }
-            }
+            });
         });
     }
 

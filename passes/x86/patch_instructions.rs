@@ -28,7 +28,13 @@ pub fn patch_instructions(Aligned(mut function): Aligned) -> Patched {
     let mut patcher =
         Patcher { convention: function.convention(), insts: Vec::new(), pos: Pos::NONE };
     for block in &mut function.blocks {
-        block.insts.drain(..).for_each(|inst| patcher.inst(inst));
+        for mut inst in block.insts.drain(..) {
+            let store = patcher.patch(&mut inst);
+            patcher.insts.push(inst);
+            if let Some(store) = store {
+                patcher.emit(store);
+            }
+        }
         block.insts.reserve_exact(patcher.insts.len());
         block.insts.append(&mut patcher.insts);
     }
@@ -46,20 +52,19 @@ impl Patcher {
         self.insts.push(kind.at(self.pos));
     }
 
-    fn inst(&mut self, Inst { mut kind, pos }: Inst) {
-        self.pos = pos;
+    /// Emits what must come before an instruction, and changes its operands. Returns the store that
+    /// must follow it, if any.
+    fn patch(&mut self, Inst { kind, pos }: &mut Inst) -> Option<InstKind> {
+        self.pos = *pos;
         kind.operands_mut(|operand, role, size| {
             if let Operand::Mem(address) = operand {
                 self.address(address, role.address_size(size));
             }
         });
-        let mut kind = as_plain_move(kind);
-        let store = self.redirect_result(&mut kind);
-        self.load_source(&mut kind);
-        self.emit(kind);
-        if let Some(store) = store {
-            self.emit(store);
-        }
+        make_plain_move(kind);
+        let store = self.redirect_result(kind);
+        self.load_source(kind);
+        store
     }
 
     /// Brings the base and index into registers, and leaves the first scratch register free.
@@ -191,23 +196,23 @@ impl Patcher {
 
 /// Simplifies a move or a bitcast with an operand outside the registers. Bits in memory are neither
 /// a float nor an integer, so whichever move suits the other operand will do.
-fn as_plain_move(kind: InstKind) -> InstKind {
+fn make_plain_move(kind: &mut InstKind) {
     let is_register = |operand: &Operand| matches!(operand, Operand::Reg(_));
     match kind {
+        Mov { size, dest, src } if !is_register(dest) && !is_register(src) => {
+            *size = size.integer()
+        }
         // No move clears the high half of a vector.
-        Bitcast { size: Size::Oword, .. } => kind,
-        Bitcast { from: Size::Oword, dest, src, .. }
-            if is_register(&src) && !is_register(&dest) =>
-        {
-            Mov { size: Size::Double, dest, src }
+        Bitcast { from, size, dest, src } if *size != Size::Oword => {
+            let size = match (is_register(dest), is_register(src)) {
+                (true, true) => return,
+                (true, false) => *size,
+                (false, true) if *from == Size::Oword => Size::Double,
+                (false, true) => *from,
+                (false, false) => size.integer(),
+            };
+            *kind = InstKind::mov(size, dest.clone(), src.clone());
         }
-        Mov { size, dest, src } | Bitcast { size, dest, src, .. }
-            if !is_register(&dest) && !is_register(&src) =>
-        {
-            Mov { size: size.integer(), dest, src }
-        }
-        Bitcast { size, dest, src, .. } if !is_register(&src) => Mov { size, dest, src },
-        Bitcast { from, dest, src, .. } if !is_register(&dest) => Mov { size: from, dest, src },
-        other => other,
+        _ => {}
     }
 }

@@ -47,14 +47,15 @@ impl FunctionPass for PinRegisters {
             cx,
         };
         cx.count(allocation::SPILLS, 0);
-        let cfg = function.cfg();
-        let liveness = function.liveness(&cfg, |index| index < Reg::COUNT);
-        for id in cfg.blocks() {
-            let insts = &mut function.blocks[id].insts;
-            let live_out = liveness.live_out(id).iter().map(|&index| Reg::ALL[index as usize]);
-            let demands = demands(insts, live_out.collect(), convention);
-            insts.drain(..).zip(demands).for_each(|(inst, demand)| pinner.inst(inst, demand));
-            insts.append(&mut pinner.insts);
+        let mut demands = demands(&function, pinner.usable).into_iter();
+        for block in &mut function.blocks {
+            for (mut inst, demand) in block.insts.drain(..).zip(&mut demands) {
+                pinner.inst(&mut inst, demand);
+                if !inst.kind.is_self_move() {
+                    pinner.insts.push(inst);
+                }
+            }
+            block.insts.append(&mut pinner.insts);
         }
         function.frame.saved |= pinner.used & convention.callee_saved;
         Lowered(function)
@@ -80,14 +81,32 @@ fn local_occurrences(function: &Function) -> Table<Var, Option<u32>> {
     counts
 }
 
-/// For each instruction, the real registers that no variable may occupy there: those that it
-/// overwrites, and those that are live after it.
-fn demands(insts: &[Inst], mut live: RegSet, convention: &Convention) -> Vec<RegSet> {
-    let mut demands = vec![RegSet::EMPTY; insts.len()];
-    for (inst, demand) in insts.iter().zip(&mut demands).rev() {
-        let (reads, writes) = inst.kind.real_registers(convention);
-        *demand = live | writes;
-        live = (live - writes) | reads;
+/// For each instruction of the function, those of the `usable` registers that no variable may occupy
+/// there: the ones that it overwrites, and the ones that are live after it.
+fn demands(function: &Function, usable: RegSet) -> Vec<RegSet> {
+    let convention = function.convention();
+    let mut accesses = Vec::with_capacity(function.blocks.iter().map(|it| it.insts.len()).sum());
+    function.insts().for_each(|inst| accesses.push(inst.kind.real_registers(convention)));
+    let mut demands = vec![RegSet::EMPTY; accesses.len()];
+    let mut live_in = function.labels.table(RegSet::EMPTY);
+    // This is liveness analysis by iteration to a fixed point. A real register is seldom live from
+    // one block to the next, so the second iteration is nearly always the last.
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        let (mut end, mut live) = (accesses.len(), RegSet::EMPTY);
+        for block in function.blocks.iter().rev() {
+            let below = if block.falls_through() { live } else { RegSet::EMPTY };
+            live = block.targets().fold(below, |live, target| live | live_in[target]);
+            let insts = end - block.insts.len()..end;
+            end = insts.start;
+            for (demand, &(reads, writes)) in
+                demands[insts.clone()].iter_mut().zip(&accesses[insts]).rev()
+            {
+                *demand = (live | writes) & usable;
+                live = (live - writes) | (reads & usable);
+            }
+            has_changed |= std::mem::replace(&mut live_in[block.label], live) != live;
+        }
     }
     demands
 }
@@ -112,49 +131,59 @@ struct Pin {
 }
 
 impl Pinner<'_> {
-    fn inst(&mut self, mut inst: Inst, demand: RegSet) {
-        inst.kind.places(|place| {
-            if let Place::Var(var) = place {
-                self.occurrences_left[var] = self.occurrences_left[var].map(|count| count - 1);
+    /// Emits the spills that must come before `inst`, and puts registers in place of its variables.
+    fn inst(&mut self, inst: &mut Inst, demand: RegSet) {
+        let mut result = None;
+        inst.kind.operands(|operand, role, size| {
+            operand.visit_places(|place| {
+                if let Place::Var(var) = place
+                    && let Some(count) = &mut self.occurrences_left[var]
+                {
+                    *count -= 1;
+                }
+            });
+            if let Operand::Var(var) = *operand
+                && role.writes()
+            {
+                result = Some((var, role, size));
             }
         });
         let is_needed = |this: &Self, pin: &Pin| this.occurrences_left[pin.var] != Some(0);
         while let Some(position) =
             self.pins.iter().position(|pin| demand.contains(pin.reg) && is_needed(self, pin))
         {
-            self.spill(position, &inst);
+            self.spill(position, inst);
         }
-        self.pin_result(&inst, demand);
-
+        if let Some((var, role, size)) = result {
+            self.pin_result(inst, var, role, size, demand);
+        }
+        if self.pins.is_empty() {
+            return;
+        }
         inst.kind.map_places(|place| {
-            let pin = self.pins.iter().find(|pin| place == pin.var.into());
-            pin.map_or(place, |pin| pin.reg.into())
+            let Place::Var(var) = place else { return place };
+            self.pins.iter().find(|pin| pin.var == var).map_or(place, |pin| pin.reg.into())
         });
         self.pins.retain(|pin| self.occurrences_left[pin.var] != Some(0));
-        if !inst.kind.is_self_move() {
-            self.insts.push(inst);
-        }
     }
 
     /// Finds a register for the variable that `inst` writes, if that starts a new value.
-    fn pin_result(&mut self, inst: &Inst, demand: RegSet) {
-        let mut result = None;
-        inst.kind.operands(|operand, role, size| match *operand {
-            Operand::Var(var) if role.writes() => result = Some((var, role, size)),
-            _ => {}
-        });
-        let Some((var, role, size)) = result else { return };
+    fn pin_result(&mut self, inst: &Inst, var: Var, role: Role, size: Size, demand: RegSet) {
         if let Some(pin) = self.pins.iter_mut().find(|pin| pin.var == var) {
             pin.size = size;
+            return;
+        }
+        if self.occurrences_left[var].is_none() || role != Role::Write {
             return;
         }
         let (mut occurrences, mut hints) = (0, RegSet::EMPTY);
         inst.kind.places(|place| match place {
             Place::Var(other) if other == var => occurrences += 1,
+            Place::Var(other) => hints |= self.registers(|pin| pin.var == other),
             Place::Reg(reg) => hints |= reg,
-            _ => hints |= self.registers(|pin| place == pin.var.into()),
+            Place::Slot(_) => {}
         });
-        if self.occurrences_left[var].is_none() || role != Role::Write || occurrences > 1 {
+        if occurrences > 1 {
             return;
         }
 

@@ -193,6 +193,8 @@ fn times(plan: &Plan, cx: &Context, start: Instant) -> String {
     let steps = plan.steps();
     let mut table: String =
         steps.iter().filter_map(|step| Some(row(step.name, sums.remove(step.name)?))).collect();
+    // What is left is the time of shortcuts, which are no steps of the plan.
+    table.extend(sums.iter().map(|(name, &nanoseconds)| row(name, nanoseconds)));
     table += &row("total, over all threads", total);
     table + &format!("{:<28} {:>10.3} ms\n", "wall time", start.elapsed().as_secs_f64() * 1e3)
 }

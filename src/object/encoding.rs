@@ -4,6 +4,7 @@
 //! that tell tools about the code, and notes their checksum, which `assemble` compares with nasm's.
 
 mod arithmetic;
+mod common;
 mod function;
 mod opcodes;
 mod packed;

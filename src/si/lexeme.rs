@@ -36,22 +36,24 @@ pub fn lexemes(source: &SourceText, bytes: Range<usize>) -> impl Iterator<Item =
     })
 }
 
-/// What `text` starts with, and its length in bytes.
-fn next_lexeme(text: &str) -> (usize, Lexeme) {
-    let length_while = |test: fn(&u8) -> bool| text.bytes().take_while(test).count();
+/// What `text` starts with, and its length in bytes. The text must not be empty.
+#[inline(always)]
+pub fn next_lexeme(text: &str) -> (usize, Lexeme) {
     match text.as_bytes() {
         [first, ..] if first.is_ascii_whitespace() => {
-            let length = length_while(u8::is_ascii_whitespace);
+            let length = length_while(text, u8::is_ascii_whitespace);
             (length, Lexeme::Blank { ends_line: text.bytes().take(length).any(|b| b == b'\n') })
         }
-        [b'/', b'/', ..] => (length_while(|&b| b != b'\n'), Lexeme::Blank { ends_line: false }),
+        [b'/', b'/', ..] => {
+            (length_while(text, |&b| b != b'\n'), Lexeme::Blank { ends_line: false })
+        }
         [b'/', b'*', ..] => match text[2..].find("*/") {
             Some(end) => (end + 4, Lexeme::Blank { ends_line: text[..end + 2].contains('\n') }),
             None => (text.len(), Lexeme::from(Diagnostic::error("this comment has no `*/`"))),
         },
         [quote @ (b'"' | b'\''), ..] => quoted(text.as_bytes(), *quote),
         [first, ..] if is_in_word(first) => {
-            let length = length_while(is_in_word);
+            let length = length_while(text, is_in_word);
             (length, word(&text[..length]))
         }
         // People bring these from other languages. Neither can start a valid stretch of Si.
@@ -63,14 +65,21 @@ fn next_lexeme(text: &str) -> (usize, Lexeme) {
     }
 }
 
+fn length_while(text: &str, test: impl Fn(&u8) -> bool) -> usize {
+    text.bytes().position(|byte| !test(&byte)).unwrap_or(text.len())
+}
+
+#[inline]
 fn is_in_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
+#[inline(always)]
 fn word(text: &str) -> Lexeme {
-    if integer_value(text).is_some() {
+    let is_number = text.as_bytes()[0].is_ascii_digit();
+    if is_number && integer_value(text).is_some() {
         Lexeme::Token(TokenKind::Integer { digits: Symbol::new(text) })
-    } else if text.starts_with(|c: char| c.is_ascii_digit()) {
+    } else if is_number {
         let mistake = Diagnostic::error("this is neither an integer nor a name");
         Lexeme::from(mistake.note("integers are written `255`, `0xFF` or `1_000`"))
     } else if text.len() > MAX_NAME_LENGTH {
@@ -83,6 +92,7 @@ fn word(text: &str) -> Lexeme {
     }
 }
 
+#[inline(always)]
 fn punctuation(text: &str) -> Option<(usize, Lexeme)> {
     // No operator has any other character after its first.
     let goes_on = |byte: &u8| matches!(byte, b'=' | b'<' | b'>' | b'&' | b'|' | b'.');

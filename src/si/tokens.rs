@@ -129,9 +129,10 @@ sic_core::fixed_tokens! {
 /// The value of an integer literal, if `text` is one. One that is too large gives `u64::MAX`.
 pub fn integer_value(text: &str) -> Option<u64> {
     let (radix, digits) = text.strip_prefix("0x").map_or((10, text), |digits| (16, digits));
-    digits.chars().next()?.to_digit(radix)?;
-    digits.chars().filter(|&c| c != '_').try_fold(0_u64, |value, digit| {
-        Some(value.saturating_mul(radix.into()).saturating_add(digit.to_digit(radix)?.into()))
+    let value_of = |digit: u8| char::from(digit).to_digit(radix);
+    value_of(digits.bytes().next()?)?;
+    digits.bytes().filter(|&byte| byte != b'_').try_fold(0_u64, |value, digit| {
+        Some(value.saturating_mul(radix.into()).saturating_add(value_of(digit)?.into()))
     })
 }
 

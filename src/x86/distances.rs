@@ -123,7 +123,7 @@ impl Function {
                 }
                 Operand::Slot(slot) => {
                     let (base, offset) = self.frame.locate(slot);
-                    add_address(&mut length, Address::at(base, offset));
+                    length.add_address(Some(base), None, Some(offset.into()));
                 }
             }
         });

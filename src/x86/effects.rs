@@ -156,7 +156,7 @@ impl InstKind {
 
     /// Visits each place that its operands name.
     pub fn places(&self, mut visit: impl FnMut(Place)) {
-        self.operands(|operand, _, _| operand.places().for_each(&mut visit));
+        self.operands(|operand, _, _| operand.visit_places(&mut visit));
     }
 
     /// Replaces each place that its operands name.
@@ -183,7 +183,7 @@ impl InstKind {
             }
             None => {
                 let size = role.address_size(size);
-                operand.places().for_each(|place| visit(Effect::Read(place, size)));
+                operand.visit_places(|place| visit(Effect::Read(place, size)));
             }
         });
         if let Some((regs, size)) = reads {
@@ -225,6 +225,7 @@ impl InstKind {
 
     /// Its implicit operands: the registers that it reads, and those that it writes, without naming
     /// them. `idiv` has rax and rdx, for example.
+    #[inline]
     fn implied_registers(&self, convention: &Convention) -> (Implied, Implied) {
         let both = RegSet::of(&[Rax, Rdx]);
         let updated = |regs| (Some((regs, Size::Qword)), Some((regs, Size::Qword)));
@@ -261,6 +262,7 @@ impl InstKind {
 
     /// The first of its [effects](InstKind::effects) that concerns the flags. Only `WithCarry` has
     /// a second: it reads them, and then clobbers them.
+    #[inline]
     pub fn flag_effect(&self) -> Option<Effect> {
         use InstKind::*;
         match self {

@@ -119,10 +119,12 @@ impl Frame {
     }
 
     /// The bytes between `rsp` and the return address, while the `Dynamic` area is empty.
+    #[inline]
     pub fn depth(&self) -> u32 {
         self.pushed_bytes() + self.reserved()
     }
 
+    #[inline]
     fn pushed_bytes(&self) -> u32 {
         let general = self.saved & Class::General.registers();
         8 * (u32::from(self.frame_pointer) + general.len() as u32)
@@ -151,6 +153,7 @@ impl Frame {
 
     /// An address as the processor takes it between the prologue and the epilogue, with a register
     /// for its area.
+    #[inline]
     pub fn resolve(&self, address: Address) -> Address {
         let Some(area) = address.area else { return address };
         let (base, start) = self.locate(Slot { area, offset: 0, var: None });
@@ -159,6 +162,7 @@ impl Frame {
 
     /// The register, and the distance from it, at which `slot` lies between the prologue and the
     /// epilogue.
+    #[inline]
     pub fn locate(&self, slot: Slot) -> (Reg, i32) {
         let area = match slot.area {
             Area::Outgoing => 0,

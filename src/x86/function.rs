@@ -206,6 +206,7 @@ impl Function {
     /// Whether `kind` is written after the prefix [`REX_W`](crate::REX_W). That changes nothing for
     /// the processor, but by it the unwinder of Windows tells a jump through a register that ends
     /// an epilogue from one that stays in the function.
+    #[inline]
     pub fn marks_as_epilogue(&self, kind: &InstKind) -> bool {
         matches!(kind, InstKind::TailJump { callee: Callee::Indirect { .. }, .. })
             && self.convention().uses_seh

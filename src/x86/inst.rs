@@ -293,11 +293,13 @@ impl InstKind {
     }
 
     /// This instruction, compiled from `pos`.
+    #[inline]
     pub fn at(self, pos: Pos) -> Inst {
         Inst { kind: self, pos }
     }
 
     /// The block that it may jump to, if it is a `Jmp` or `Jcc`.
+    #[inline]
     pub fn target(&self) -> Option<Label> {
         match *self {
             InstKind::Jmp { target, .. } | InstKind::Jcc { target, .. } => Some(target),
@@ -306,6 +308,7 @@ impl InstKind {
     }
 
     /// Every block that it may jump to.
+    #[inline]
     pub fn targets(&self) -> &[Label] {
         match self {
             InstKind::Jmp { target, .. } | InstKind::Jcc { target, .. } => slice::from_ref(target),
@@ -324,6 +327,7 @@ impl InstKind {
     }
 
     /// The block that it may jump to and the jump's reach, for changing.
+    #[inline]
     pub fn jump_mut(&mut self) -> Option<(&mut Label, &mut Option<Reach>)> {
         match self {
             InstKind::Jmp { target, reach } | InstKind::Jcc { target, reach, .. } => {
@@ -346,6 +350,7 @@ impl InstKind {
     }
 
     /// Whether it is `xor x, x`, which gives 0 whatever `x` held.
+    #[inline]
     pub fn is_zeroing(&self) -> bool {
         match self {
             InstKind::Binary { op: BinaryOp::Xor, dest, src, .. }
@@ -366,6 +371,7 @@ impl InstKind {
     }
 
     /// Whether it moves a place to itself.
+    #[inline]
     pub fn is_self_move(&self) -> bool {
         matches!(self, InstKind::Mov { dest, src, .. } if dest == src)
     }

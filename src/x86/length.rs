@@ -89,6 +89,7 @@ impl Length {
     }
 
     /// Adds any other address. Its `displacement` is `None` if only the linker knows it.
+    #[inline]
     pub fn add_address(
         &mut self,
         base: Option<Reg>,

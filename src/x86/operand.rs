@@ -23,6 +23,7 @@ pub enum Place {
 
 impl Place {
     /// A register's number in liveness: the real ones come first. A slot has none.
+    #[inline]
     pub fn index(self) -> Option<usize> {
         match self {
             Place::Reg(reg) => Some(reg as usize),
@@ -64,6 +65,7 @@ pub struct Address {
 
 impl Address {
     /// The address `base + offset`.
+    #[inline]
     pub fn at(base: impl Into<Place>, offset: i32) -> Address {
         Address { base: Some(base.into()), offset, ..Address::default() }
     }
@@ -84,6 +86,7 @@ impl Address {
     }
 
     /// Its base and index.
+    #[inline]
     pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
         self.base.into_iter().chain(self.index)
     }
@@ -96,6 +99,7 @@ impl Address {
 
 impl Operand {
     /// The place, if it is one.
+    #[inline]
     pub fn place(&self) -> Option<Place> {
         match *self {
             Operand::Reg(reg) => Some(Place::Reg(reg)),
@@ -106,25 +110,44 @@ impl Operand {
     }
 
     /// The places that it names, by itself or in its address.
+    #[inline]
     pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
-        let places = match self {
-            Operand::Mem(address) => [address.base, address.index],
-            _ => [self.place(), None],
+        let (first, second) = match self {
+            Operand::Mem(address) => (address.base, address.index),
+            _ => (self.place(), None),
         };
-        places.into_iter().flatten()
+        first.into_iter().chain(second)
+    }
+
+    /// Visits the same places, which is quicker than to iterate over them.
+    #[inline]
+    pub fn visit_places(&self, mut visit: impl FnMut(Place)) {
+        match *self {
+            Operand::Reg(reg) => visit(Place::Reg(reg)),
+            Operand::Var(var) => visit(Place::Var(var)),
+            Operand::Slot(slot) => visit(Place::Slot(slot)),
+            Operand::Imm(_) => {}
+            Operand::Mem(ref address) => address.places().for_each(visit),
+        }
     }
 
     /// Replaces each place that it names.
+    #[inline]
     pub fn map_places(&mut self, mut replace: impl FnMut(Place) -> Place) {
-        if let Operand::Mem(address) = self {
-            address.base = address.base.map(&mut replace);
-            address.index = address.index.map(&mut replace);
-        } else if let Some(place) = self.place() {
-            *self = replace(place).into();
+        match *self {
+            Operand::Reg(reg) => *self = replace(Place::Reg(reg)).into(),
+            Operand::Var(var) => *self = replace(Place::Var(var)).into(),
+            Operand::Slot(slot) => *self = replace(Place::Slot(slot)).into(),
+            Operand::Imm(_) => {}
+            Operand::Mem(ref mut address) => {
+                address.base = address.base.map(&mut replace);
+                address.index = address.index.map(&mut replace);
+            }
         }
     }
 
     /// Whether it is a slot or other memory.
+    #[inline]
     pub fn is_in_memory(&self) -> bool {
         matches!(self, Operand::Slot(_) | Operand::Mem(_))
     }
@@ -143,6 +166,7 @@ impl Operand {
     }
 
     /// Whether it is a constant beyond 32 bits, which only a move to a register can hold.
+    #[inline]
     pub fn is_wide_imm(&self) -> bool {
         matches!(*self, Operand::Imm(value) if !Size::Dword.holds(value))
     }

@@ -144,6 +144,7 @@ impl RegSet {
     }
 
     /// Whether `reg` is a member.
+    #[inline]
     pub fn contains(self, reg: Reg) -> bool {
         !(self & reg).is_empty()
     }
@@ -159,6 +160,7 @@ impl RegSet {
     }
 
     /// Its members, in the order of [`Reg::ALL`].
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Reg> + Clone {
         let (lowest, end) = (self.0.trailing_zeros(), u32::BITS - self.0.leading_zeros());
         (lowest..end).map(|bit| Reg::ALL[bit as usize]).filter(move |&reg| self.contains(reg))
@@ -166,6 +168,7 @@ impl RegSet {
 }
 
 impl From<Reg> for RegSet {
+    #[inline]
     fn from(reg: Reg) -> RegSet {
         RegSet(1 << reg as u32)
     }

@@ -77,6 +77,7 @@ mod runtime;
 mod services;
 mod settings;
 mod several_files;
+mod shortcuts;
 mod si_errors;
 mod si_full_errors;
 mod si_imports;

@@ -129,13 +129,16 @@ impl Checker<'_> {
         op_span: Span,
         span: Span,
     ) -> Expr {
-        let (left, right) = (self.infer(left), self.infer(right));
-        let [left, right] = self.operands(op, left, right).map(Box::new);
+        let (mut left, mut right) = (Box::new(self.infer(left)), Box::new(self.infer(right)));
+        // Two integers of one type fit any operator but a shift as they are.
+        if left.ty != right.ty || !left.ty.is_integer() || op.is_shift() {
+            [*left, *right] = self.operands(op, *left, *right);
+        }
         if !op.compares() && (is_broken(&left) || is_broken(&right)) {
             return broken(span);
         }
-        let has_null = left.kind == ExprKind::Null || right.kind == ExprKind::Null;
-        if matches!(left.ty, Type::Function { .. }) && left.ty == right.ty && !has_null {
+        let has_null = || left.kind == ExprKind::Null || right.kind == ExprKind::Null;
+        if matches!(left.ty, Type::Function { .. }) && left.ty == right.ty && !has_null() {
             let mistake = Diagnostic::error("a function can be compared only with `null`");
             self.cx.report(mistake.label(span, ""));
         }

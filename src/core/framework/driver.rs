@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::erased::Stage;
 use super::fused::{is_function_level, run_fused};
 use super::pieces::{run_by_pieces, works_by_pieces};
 use super::pipeline::Node;
@@ -47,16 +48,23 @@ impl Plan {
 }
 
 impl Step {
-    /// Runs the pass, times it, and makes an error of its panic.
     pub(super) fn run(&self, program: Box<dyn Program>, cx: &mut Context) -> Outcome {
-        let stopwatch = cx.stopwatch();
-        let result = catch_panic(|| self.stage.run(program, cx));
-        cx.charge(self.name, stopwatch);
-        cx.report_fatal_warnings();
-        result.map_err(|panic| {
-            Error::pass(panic.diagnostic(format_args!("the pass `{}`", self.name)))
-        })?
+        run_stage(self.name, &*self.stage, program, cx)
     }
+}
+
+/// Runs the pass `name`, times it, and makes an error of its panic.
+pub(super) fn run_stage(
+    name: &str,
+    stage: &dyn Stage,
+    program: Box<dyn Program>,
+    cx: &mut Context,
+) -> Outcome {
+    let stopwatch = cx.stopwatch();
+    let result = catch_panic(|| stage.run(program, cx));
+    cx.charge(name, stopwatch);
+    cx.report_fatal_warnings();
+    result.map_err(|panic| Error::pass(panic.diagnostic(format_args!("the pass `{name}`"))))?
 }
 
 struct Driver<'a, 'w> {
@@ -99,7 +107,9 @@ impl Driver<'_, '_> {
             let by_pieces = self.count_fusable(nodes, works_by_pieces);
             program = match node {
                 _ if by_function > 0 => run_fused(&nodes[..by_function], program, self.cx)?,
-                _ if by_pieces > 0 => run_by_pieces(&nodes[..by_pieces], program, self.cx)?,
+                _ if by_pieces > 0 => {
+                    run_by_pieces(&nodes[..by_pieces], &self.plan.shortcuts, program, self.cx)?
+                }
                 Node::Step(step) => self.step(node, step, program)?,
                 Node::Repeat { iterations, body } => {
                     self.repeat(iterations.clone(), body, program)?
@@ -182,7 +192,7 @@ impl Driver<'_, '_> {
         if is_function_level(node) {
             run_fused(std::slice::from_ref(node), program, self.cx)
         } else if works_by_pieces(node) {
-            run_by_pieces(std::slice::from_ref(node), program, self.cx)
+            run_by_pieces(std::slice::from_ref(node), &[], program, self.cx)
         } else {
             node.first().run(program, self.cx)
         }

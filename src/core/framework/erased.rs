@@ -2,7 +2,7 @@
 //!
 //! The pipeline's type check is what makes each downcast here succeed.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::hash::{BuildHasher, Hash};
 use std::ops::Deref;
 
@@ -171,6 +171,11 @@ pub(super) trait Stage: Send + Sync {
     fn by_pieces(&self) -> bool {
         false
     }
+
+    /// The type of the pass, if it is written in Rust. A replacement has the same name, but not this.
+    fn pass_type(&self) -> Option<TypeId> {
+        None
+    }
 }
 
 impl<P: Pass> Stage for P {
@@ -184,6 +189,10 @@ impl<P: Pass> Stage for P {
 
     fn by_pieces(&self) -> bool {
         P::BY_PIECES && P::Input::PIECES.is_some() && P::Output::PIECES.is_some()
+    }
+
+    fn pass_type(&self) -> Option<TypeId> {
+        Some(TypeId::of::<P>())
     }
 }
 

@@ -15,6 +15,7 @@ macro_rules! fixed_tokens {
             }
 
             /// The token that is spelt so.
+            #[inline]
             pub fn from_text(text: &str) -> Option<Fixed> {
                 match text {
                     $($text $(| $other)* => Some(Fixed::$name),)*

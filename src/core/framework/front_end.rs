@@ -3,9 +3,11 @@
 //! It is registered once, and the step `FrontEnds` of a pipeline then runs it on the files of its
 //! language. So a new language needs no pipeline of its own.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
-use super::{Language, LanguageInfo, Pass, Registry, Symbol};
+use super::shortcut::ShortcutInfo;
+use super::{Language, LanguageInfo, Pass, Registry, Shortcut, Symbol};
 
 /// The passes of a front end, in order. `L` is the language that the last of them writes, so Rust
 /// refuses a pass that does not read it.
@@ -26,12 +28,13 @@ pub struct FrontEnd<L> {
     name: &'static str,
     about: &'static str,
     steps: Vec<FrontEndStep>,
+    shortcuts: Vec<ShortcutInfo>,
     output: PhantomData<L>,
 }
 
 #[derive(Clone, Copy)]
 enum FrontEndStep {
-    Pass { name: &'static str, input: &'static str, register: fn(Registry) -> Registry },
+    Pass { name: &'static str, id: TypeId, input: &'static str, register: fn(Registry) -> Registry },
     Stop(&'static str),
 }
 
@@ -49,15 +52,20 @@ impl<L: Language> FrontEnd<L> {
     /// A front end with no passes yet. Its steps become the built-in pipeline `NAME.ron`, which
     /// `about` describes.
     pub fn new(name: &'static str, about: &'static str) -> FrontEnd<L> {
-        FrontEnd { name, about, steps: Vec::new(), output: PhantomData }
+        FrontEnd { name, about, steps: Vec::new(), shortcuts: Vec::new(), output: PhantomData }
     }
 
     /// Adds the next pass.
     pub fn then<P: Pass<Input = L>>(self) -> FrontEnd<P::Output> {
-        let FrontEnd { name, about, mut steps, .. } = self;
+        let FrontEnd { name, about, mut steps, shortcuts, .. } = self;
         let register = Registry::with::<P>;
-        steps.push(FrontEndStep::Pass { name: P::NAME, input: L::NAME, register });
-        FrontEnd { name, about, steps, output: PhantomData }
+        steps.push(FrontEndStep::Pass {
+            name: P::NAME,
+            id: TypeId::of::<P>(),
+            input: L::NAME,
+            register,
+        });
+        FrontEnd { name, about, steps, shortcuts, output: PhantomData }
     }
 
     /// Adds a pass that keeps its language, but that the later passes cannot do without. Every
@@ -65,7 +73,22 @@ impl<L: Language> FrontEnd<L> {
     /// out. So a second run must change nothing.
     pub fn always<P: Pass<Input = L, Output = L>>(mut self) -> FrontEnd<L> {
         let register = Registry::with_required::<P>;
-        self.steps.push(FrontEndStep::Pass { name: P::NAME, input: L::NAME, register });
+        self.steps.push(FrontEndStep::Pass {
+            name: P::NAME,
+            id: TypeId::of::<P>(),
+            input: L::NAME,
+            register,
+        });
+        self
+    }
+
+    /// Adds a shortcut for the passes so far, from the first that reads the shortcut's input. They
+    /// must all work [by pieces](Pass::BY_PIECES), or it is never taken.
+    pub fn shortcut<S: Shortcut<Output = L>>(mut self) -> FrontEnd<L> {
+        let steps = self.steps.iter().skip_while(|step| step.input() != Some(S::Input::NAME));
+        let passes: Vec<TypeId> = steps.filter_map(FrontEndStep::pass_type).collect();
+        assert!(!passes.is_empty(), "no pass reads the input of the shortcut `{}`", S::NAME);
+        self.shortcuts.push(ShortcutInfo::of::<S>(passes));
         self
     }
 
@@ -80,6 +103,13 @@ impl FrontEndStep {
     fn input(&self) -> Option<&'static str> {
         match self {
             FrontEndStep::Pass { input, .. } => Some(input),
+            FrontEndStep::Stop(_) => None,
+        }
+    }
+
+    fn pass_type(&self) -> Option<TypeId> {
+        match *self {
+            FrontEndStep::Pass { id, .. } => Some(id),
             FrontEndStep::Stop(_) => None,
         }
     }
@@ -104,7 +134,8 @@ impl Registry {
     /// Adds a front end and its passes. It takes the place of an earlier one for the same source.
     ///
     /// If it ends in a language that an earlier front end goes through, it goes on as that one does.
-    pub fn with_front_end<L: Language>(self, front_end: FrontEnd<L>) -> Registry {
+    pub fn with_front_end<L: Language>(mut self, front_end: FrontEnd<L>) -> Registry {
+        self.shortcuts.extend(front_end.shortcuts);
         self.with_steps(front_end.name, front_end.about, front_end.steps, L::NAME)
     }
 

@@ -125,12 +125,14 @@ macro_rules! name_type {
         impl $crate::framework::Numbered for $type {}
 
         impl From<$crate::framework::Name> for $type {
+            #[inline]
             fn from(name: $crate::framework::Name) -> Self {
                 Self(name)
             }
         }
 
         impl From<$type> for $crate::framework::Name {
+            #[inline]
             fn from(name: $type) -> Self {
                 name.0
             }

@@ -39,6 +39,7 @@ pub struct Registry {
     language_files: Vec<(&'static str, &'static str)>,
     pub(super) settings: Vec<GroupInfo>,
     pub(super) front_ends: Vec<FrontEndInfo>,
+    pub(super) shortcuts: Vec<super::shortcut::ShortcutInfo>,
     pub(super) generators: Vec<Generator>,
     pub(super) validators: FxHashMap<&'static str, super::Validator>,
     pub(super) extensions: super::Extensions,

@@ -88,6 +88,7 @@ pub struct SourceText {
 
 impl SourceText {
     /// The span of a range of bytes of the text.
+    #[inline]
     pub fn span(&self, range: std::ops::Range<usize>) -> Span {
         let pos = |offset: usize| Pos(self.start.0.saturating_add(offset as u32));
         Span { start: pos(range.start), end: pos(range.end) }
@@ -172,7 +173,10 @@ impl Sources {
         if bytes.len() >= MAX_SOURCE_BYTES {
             return Err(too_large());
         }
-        let text = decode(name, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = match decode(name, bytes)? {
+            text if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n"),
+            text => text.to_string(),
+        };
         let known = self.files.iter().find(|(_, file)| file.name == name && file.text == text);
         if let Some(&(start, _)) = known {
             return Ok(SourceText { text, start: Pos(start as u32) });

@@ -5,6 +5,7 @@ use std::ops::Range;
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, Register};
 use rustc_hash::FxHashMap;
 
+use super::common;
 use super::opcodes::{canonical_form, opcode};
 use crate::RelocationKind;
 use sic_core::analysis::BlockId;
@@ -74,13 +75,13 @@ impl Fragment {
     /// Encodes a function of `x86-final`, in a file whose symbols have these `bindings`.
     pub fn of(function: &Function, bindings: &Bindings) -> Fragment {
         let count: usize = function.blocks.iter().map(|block| block.insts.len()).sum();
-        let capacity = 5 * count;
         let mut writer = Writer {
             abi: function.abi,
             frame: &function.frame,
             ids: function.block_ids(),
             bindings,
-            encoder: Encoder::try_with_capacity(64, capacity).expect("the processor has 64 bits"),
+            bytes: Vec::with_capacity(5 * count),
+            encoder: Encoder::new(64),
             block: 0,
             length: 0,
             pending_fixup: None,
@@ -95,10 +96,13 @@ impl Fragment {
             let first_inst = ends.len();
             for inst in &block.insts {
                 if function.marks_as_epilogue(&inst.kind) {
-                    writer.encoder.write_u8(REX_W);
-                    writer.length += 1;
+                    writer.bytes.push(REX_W);
                 }
-                writer.inst(&inst.kind);
+                let is_common = common::encode(&inst.kind, &function.frame, &mut writer.bytes);
+                writer.length = writer.bytes.len() - start;
+                if is_common.is_none() {
+                    writer.inst(&inst.kind);
+                }
                 ends.push(writer.length as u32);
             }
             blocks.push(EncodedBlock {
@@ -108,9 +112,9 @@ impl Fragment {
             });
             start += writer.length;
         }
-        let Writer { mut encoder, fixups, tables, .. } = writer;
+        let Writer { bytes, fixups, tables, .. } = writer;
         let Function { symbol, exported, .. } = *function;
-        let (bytes, unwind_changes) = (encoder.take_buffer(), function.unwind_changes());
+        let unwind_changes = function.unwind_changes();
         let section = bindings.get(symbol).section;
         Fragment { symbol, exported, section, bytes, blocks, fixups, tables, ends, unwind_changes }
     }
@@ -121,6 +125,8 @@ struct Writer<'a> {
     frame: &'a Frame,
     ids: Table<Label, BlockId>,
     bindings: &'a Bindings,
+    bytes: Vec<u8>,
+    /// The general encoder, for all but the [common] instructions.
     encoder: Encoder,
     /// The position of the current block, and its length so far.
     block: usize,
@@ -196,8 +202,7 @@ impl Writer<'_> {
             InstKind::ProbeLoop { .. } => {
                 let top = self.length as u64;
                 InstKind::probe_loop_body().iter().for_each(|kind| self.inst(kind));
-                let jump = Instruction::with_branch(opcode(kind), top).expect(ENCODABLE);
-                self.length += self.encoder.encode(&jump, self.length as u64).expect(ENCODABLE);
+                self.encode_at(Instruction::with_branch(opcode(kind), top), self.length as u64);
             }
             InstKind::Extend { .. } if kind.widens_rax_to().is_some() => {
                 self.emit(opcode(kind), &[]);
@@ -310,7 +315,15 @@ impl Writer<'_> {
     }
 
     fn encode(&mut self, instruction: Result<Instruction, IcedError>) {
-        self.length += instruction.and_then(|it| self.encoder.encode(&it, 0)).expect(ENCODABLE);
+        self.encode_at(instruction, 0);
+    }
+
+    /// Encodes an instruction as if it lay at `address`, which matters only to a jump.
+    fn encode_at(&mut self, instruction: Result<Instruction, IcedError>, address: u64) {
+        self.encoder.set_buffer(std::mem::take(&mut self.bytes));
+        self.length +=
+            instruction.and_then(|it| self.encoder.encode(&it, address)).expect(ENCODABLE);
+        self.bytes = self.encoder.take_buffer();
     }
 
     fn add_fixup(&mut self, offset: usize, bytes: usize, target: FixupTarget, displacement: i64) {

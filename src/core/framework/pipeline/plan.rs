@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Item, Node, Pipeline, Step, flatten, require_step};
+use crate::framework::shortcut::ShortcutInfo;
 use crate::framework::{Blame, Diagnostic, Error, Extensions, PassInfo, Registry, Sources};
 
 /// The steps of one build. Each reads the language that the one before it writes.
@@ -21,6 +22,7 @@ pub struct Plan {
     start: &'static str,
     sources: Sources,
     pub(in crate::framework) extensions: Extensions,
+    pub(in crate::framework) shortcuts: Vec<ShortcutInfo>,
 }
 
 /// One run of one step.
@@ -109,6 +111,7 @@ impl Pipeline {
             start: current,
             sources: self.sources.clone(),
             extensions: registry.extensions().clone(),
+            shortcuts: registry.shortcuts.clone(),
         })
     }
 }
@@ -123,7 +126,16 @@ impl Registry {
         let start = self.language(from).ok()?.name;
         let (recorded, resumed_after, sources) = Default::default();
         let extensions = self.extensions().clone();
-        Some(Plan { nodes, origin: start, recorded, resumed_after, start, sources, extensions })
+        Some(Plan {
+            nodes,
+            origin: start,
+            recorded,
+            resumed_after,
+            start,
+            sources,
+            extensions,
+            shortcuts: Vec::new(),
+        })
     }
 }
 
