@@ -10,6 +10,11 @@ use walkdir::{DirEntry, WalkDir};
 const PARTS: [&str; 4] = ["Cargo.lock", "LICENSE", "src/lib.rs", "book/assignments"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // A compiler starts once for each file. At a fixed address, as gcc's is, it starts sooner: the
+    // loader need not relocate its tables of pointers, and so copy the pages that hold them.
+    if env::var("TARGET")?.ends_with("-linux-gnu") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     // Packaging rewrites the manifest, and keeps the original beside it.
     let manifest = if fs::exists("Cargo.toml.orig")? { "Cargo.toml.orig" } else { "Cargo.toml" };
     let mut table = String::from("&[\n");

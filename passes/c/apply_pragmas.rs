@@ -24,7 +24,7 @@ use pack::Packing;
 use weak::Weak;
 
 use crate::framework::{Context, Diagnostic, Error, Span};
-use crate::lang::c::tokens::{Fixed, PlainTokens, Pragmas, Token, TokenKind, Tokens};
+use crate::lang::c::tokens::{Fixed, PlainTokens, Pragmas, TokenKind, Tokens};
 use crate::lang::c::{CSettings, Flag, Flags, Visibility};
 
 /// The words that each refused pragma starts with.
@@ -51,18 +51,19 @@ pub fn apply_pragmas(program: Tokens, cx: &mut Context) -> Result<PlainTokens, E
     if !program.has_pragma() && !fenv_access {
         return Ok(PlainTokens(program));
     }
-    let mut tokens = Vec::with_capacity(program.tokens.len());
+    let mut tokens = program.tokens;
     let mut state = State { fenv_access, ..State::default() };
-    for token in program.tokens {
+    tokens.retain_mut(|token| {
         if let TokenKind::Pragma { text } = token.kind {
             if let Err(message) = state.apply(text.as_str(), token.span) {
                 cx.report(Diagnostic::error(message).label(token.span, ""));
             }
-        } else {
-            tokens.push(Token { pragmas: state.in_force(), ..token });
-            state.follow_blocks(token.kind);
+            return false;
         }
-    }
+        token.pragmas = state.in_force();
+        state.follow_blocks(token.kind);
+        true
+    });
     if !state.weak.is_empty() {
         weak::apply(&state.weak, &mut tokens);
     }

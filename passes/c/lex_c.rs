@@ -23,7 +23,7 @@ const MOST_MISTAKES: usize = 100;
 
 #[sic::pass(known_as("lexical analysis", "scanning", "tokenisation", "lexer"))]
 pub fn lex_c(program: Expanded, cx: &mut Context) -> Result<Tokens, Error> {
-    let mut tokens = Vec::with_capacity(program.text.len() / 5);
+    let mut tokens = Vec::with_capacity(program.text.len() / 3);
     let mut pieces: Vec<(Class, Range<usize>)> = Vec::new();
     let mut spans: Vec<Span> = Vec::new();
     let warner = Warner::new(cx);
@@ -99,7 +99,7 @@ fn name(text: &str) -> Result<TokenKind, String> {
     if let Some(rest) = text.strip_prefix('$') {
         return name(&format!("\\U00000024{rest}"));
     }
-    let is_plain = text.is_ascii() && !text.contains('\\');
+    let is_plain = text.bytes().all(|byte| byte.is_ascii() && byte != b'\\');
     let respelt: Option<String> = (!is_plain).then(|| text.chars().map(respell).collect());
     let text = respelt.as_deref().unwrap_or(text);
     if text.len() > MAX_NAME_LENGTH {

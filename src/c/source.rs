@@ -13,6 +13,10 @@ const RAW_BYTES: u32 = 0x10_FF00;
 
 /// The text of a file in any encoding that extends ASCII. Literals get their bytes back.
 pub fn decode_leniently(bytes: &[u8]) -> String {
+    // This is several times faster than taking the bytes in chunks.
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.to_owned();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

@@ -1,7 +1,8 @@
 //! Writes what a command makes: whole or not at all, and never over an input.
 
-use std::fs;
+use std::fs::{self, Metadata};
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use sic_core::framework::{Context, Diagnostic, Error, cleanup};
@@ -9,19 +10,24 @@ use sic_core::framework::{Context, Diagnostic, Error, cleanup};
 /// The files that a command reads.
 #[derive(Default)]
 pub struct Inputs {
-    real_paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
 }
 
 impl Inputs {
     pub fn extend<'a>(&mut self, paths: impl IntoIterator<Item = &'a Path>) {
-        // A device loses nothing by being written, and probes compile `/dev/null` to itself.
-        let files = paths.into_iter().filter(|path| path.is_file());
-        self.real_paths.extend(files.filter_map(|path| path.canonicalize().ok()));
+        self.paths.extend(paths.into_iter().map(Path::to_owned));
     }
 
     /// Refuses an output that is one of them, by any name.
     pub fn protect(&self, output: &Path) -> Result<(), Error> {
-        if output.canonicalize().is_ok_and(|real| self.real_paths.contains(&real)) {
+        // A device loses nothing by being written, and probes compile `/dev/null` to itself.
+        let Some(file) = output.metadata().ok().filter(Metadata::is_file) else { return Ok(()) };
+        // Resolving a path takes a system call for each of its parts, so the inodes are compared first.
+        let is_output = |input: &PathBuf| {
+            input.metadata().is_ok_and(|input| input.ino() == file.ino())
+                && input.canonicalize().ok() == output.canonicalize().ok()
+        };
+        if self.paths.iter().any(is_output) {
             let message = format!("the output `{}` is an input of this build", output.display());
             return Err(Error::usage(Diagnostic::error(message).help("name another output")));
         }

@@ -28,8 +28,15 @@ pub fn record_regions(tokens: &[Token], cx: &mut Context) -> Result<(), Error> {
             let is_excused = matters && (is_extension || is_from_macro(token, &cx.sources));
             State::User { is_excused, latest_pragma: pragmas.latest }
         };
-        if marks.last() != Some(&(token.span, state)) {
-            marks.push((token.span, state));
+        match marks.last_mut() {
+            // Where no warning is affected, one mark serves for tokens that stand side by side.
+            Some((span, PLAIN))
+                if !is_pedantic && state == PLAIN && is_next_to(*span, token.span) =>
+            {
+                span.end = span.end.max(token.span.end);
+            }
+            Some(last) if *last == (token.span, state) => {}
+            _ => marks.push((token.span, state)),
         }
     }
     // The tokens of one macro share a position, and there the most lenient state is kept.
@@ -50,6 +57,12 @@ pub fn record_regions(tokens: &[Token], cx: &mut Context) -> Result<(), Error> {
 enum State {
     User { is_excused: bool, latest_pragma: Option<usize> },
     System,
+}
+
+const PLAIN: State = State::User { is_excused: false, latest_pragma: None };
+
+fn is_next_to(earlier: Span, later: Span) -> bool {
+    (earlier.start.0..=earlier.end.0.saturating_add(1)).contains(&later.start.0)
 }
 
 /// Such a token has the position of the macro's name, or of another token of its call.

@@ -47,6 +47,7 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         }
         _ if text.starts_with(char::is_alphabetic) => (Class::Word, word(text)),
         [b'(' | b')' | b',' | b';', ..] => (Class::Mark, 1),
+        [0..0x80, next, ..] if !next.is_ascii_punctuation() => (Class::Mark, 1),
         _ => {
             let is_mark = |&length: &usize| text.get(..length).and_then(Fixed::from_text).is_some();
             let length = [3, 2].into_iter().find(is_mark);
@@ -58,9 +59,10 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
 fn word(text: &str) -> usize {
     let bytes = text.as_bytes();
     let goes_on = |at: usize| match bytes[at] {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => true,
         b'\\' => matches!(bytes.get(at + 1), Some(b'u' | b'U')),
         0x80.. => text.get(at..).is_none_or(|rest| rest.starts_with(char::is_alphanumeric)),
-        byte => byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$',
+        _ => false,
     };
     (1..bytes.len()).find(|&at| !goes_on(at)).unwrap_or(bytes.len())
 }

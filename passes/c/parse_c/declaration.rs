@@ -45,7 +45,7 @@ impl Parser<'_> {
             return self.assertion();
         }
         let specifiers = self.specifiers()?;
-        let mut declarators = Vec::new();
+        let mut declarators = Vec::with_capacity(1);
         let mut goes_on = !self.at(Fixed::Semicolon);
         if !goes_on {
             self.check_lone(&specifiers);

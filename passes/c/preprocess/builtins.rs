@@ -87,9 +87,8 @@ pub fn declare(program: &mut Expanded, target: Target) {
 /// Declares the atomic built-ins that the texts mention. `check-types` gives them their real types.
 fn atomic_declarations(texts: &[&str]) -> String {
     let mut names = BTreeSet::new();
-    for (text, prefix) in texts.iter().flat_map(|text| [(text, "__atomic_"), (text, "__sync_")]) {
-        let starts = text.match_indices(prefix).map(|(start, _)| &text[start..]);
-        names.extend(starts.filter_map(|rest| rest.split(is_outside_name).next()));
+    for text in texts {
+        names.extend(names_in(text, "__atomic_").chain(names_in(text, "__sync_")));
     }
     let builtins =
         names.into_iter().filter(|name| AtomicBuiltin::named(Symbol::new(name).into()).is_some());
@@ -102,5 +101,11 @@ fn is_outside_name(c: char) -> bool {
 
 /// What follows the prefix, in each name that has it.
 fn builtins_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split(PREFIX).skip(1).filter_map(move |rest| rest.split(is_outside_name).next())
+    names_in(text, PREFIX).map(|name| &name[PREFIX.len()..])
+}
+
+/// Each occurrence of `prefix`, with the rest of its name.
+fn names_in<'a>(text: &'a str, prefix: &'static str) -> impl Iterator<Item = &'a str> {
+    let starts = memchr::memmem::find_iter(text.as_bytes(), prefix);
+    starts.filter_map(|start| text[start..].split(is_outside_name).next())
 }

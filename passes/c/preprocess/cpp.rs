@@ -19,8 +19,10 @@ const MINGW_CPP: Tool =
 
 pub const BOUNDS: Bounds = Bounds { time: Duration::from_secs(20), output: MAX_SOURCE_BYTES / 4 };
 
-/// With tracking, gcc cuts a line in pieces around each of the system's macros.
-const GCC_OPTIONS: [&str; 2] = ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret"];
+/// With tracking, gcc cuts a line in pieces around each of the system's macros. Resolving the path
+/// of each header would take it a thousand system calls.
+const GCC_OPTIONS: [&str; 3] =
+    ["-ftrack-macro-expansion=0", "-fno-diagnostics-show-caret", "-fno-canonical-system-headers"];
 const CLANG_OPTIONS: [&str; 1] = ["-fno-caret-diagnostics"];
 
 /// Preprocesses a file.

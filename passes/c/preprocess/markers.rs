@@ -1,6 +1,7 @@
 //! Reads the locations in what `cpp` writes: its line markers, and its errors.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -33,10 +34,11 @@ impl<'a> Files<'a> {
 
     /// The output without its markers and empty lines.
     pub fn expanded(&mut self, output: &str) -> Expanded {
-        let mut expanded = Expanded::default();
+        let mut expanded =
+            Expanded { text: String::with_capacity(output.len()), origins: Vec::new() };
         let (mut file, mut number, mut origin) = (String::new(), 0, Origin::default());
         let mut homeless: BTreeMap<String, Vec<Homeless>> = BTreeMap::new();
-        for line in output.lines() {
+        for line in line_ranges(output).map(|range| &output[range]) {
             if let Some(found) = marker(line) {
                 (file, number, origin.is_system) = found;
                 continue;
@@ -101,7 +103,7 @@ impl<'a> Files<'a> {
     /// Adds the program's own headers that no line came from, such as those with only macros. They
     /// are inputs too, which no output may overwrite.
     pub fn add_headers(&mut self, output: &str) {
-        for (file, _, is_system) in output.lines().filter_map(marker) {
+        for (file, _, is_system) in markers(output) {
             if !is_system {
                 self.load(&file);
             }
@@ -129,19 +131,29 @@ impl<'a> Files<'a> {
 }
 
 fn lines(file: &SourceText) -> Vec<Span> {
-    let mut end = 0;
-    let span = |line: &str| {
-        end += line.len() + 1;
-        let start = end - 1 - line.trim_start().len();
-        file.span(start..start + line.trim().len())
+    let span = |range: Range<usize>| {
+        let line = file.text[range.clone()].trim_start();
+        let start = range.end - line.len();
+        file.span(start..start + line.trim_end().len())
     };
-    file.text.split('\n').map(span).collect()
+    line_ranges(&file.text).map(span).collect()
+}
+
+/// Where each line lies. On the long text of headers this is much faster than [`str::lines`].
+fn line_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
+}
+
+/// The line markers in what `cpp` wrote.
+fn markers(output: &str) -> impl Iterator<Item = (String, usize, bool)> {
+    line_ranges(output).filter_map(|range| marker(&output[range]))
 }
 
 /// Reads `# 12 "FILE" 1 3`: the file, the number of the next line, and whether the system owns it.
 fn marker(line: &str) -> Option<(String, usize, bool)> {
-    let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
-    let (name, flags) = rest.rsplit_once('"')?;
+    let (number, rest) = line.strip_prefix("# ")?.split_once(' ')?;
+    let (name, flags) = rest.strip_prefix('"')?.rsplit_once('"')?;
     Some((unescaped(name), number.parse().ok()?, flags.contains('3')))
 }
 
@@ -149,7 +161,7 @@ fn marker(line: &str) -> Option<(String, usize, bool)> {
 pub fn has_system_header(output: &str, name: &str) -> bool {
     let is_it =
         |(file, _, is_system): (String, _, _)| is_system && Path::new(&file).ends_with(name);
-    output.contains(name) && output.lines().filter_map(marker).any(is_it)
+    output.contains(name) && markers(output).any(is_it)
 }
 
 /// A file's name as it goes between quotes.
@@ -158,6 +170,9 @@ pub fn escaped(name: &str) -> String {
 }
 
 fn unescaped(name: &str) -> String {
+    if !name.contains('\\') {
+        return name.to_owned();
+    }
     let pieces = name.split("\\\\").map(|piece| piece.replace("\\\"", "\"").replace("\\n", "\n"));
     pieces.collect::<Vec<_>>().join("\\")
 }

@@ -40,10 +40,15 @@ pub fn options(target: Target) -> Vec<String> {
     // In `#if`, a name that is no macro counts as 0.
     redefine("__has_builtin", "(name)=__sic##name");
     redefine("__has_attribute", "(name)=__sic_##name");
-    options.extend(builtins::announced_names().iter().map(|name| format!("-D__sic{name}")));
-    for name in ATTRIBUTES.split(' ') {
-        options.extend([format!("-D__sic_{name}"), format!("-D__sic___{name}__")]);
+    // These are passed on as one word, since gcc's driver takes time quadratic in its options.
+    let mut answers = String::from("-Wp");
+    for name in builtins::announced_names() {
+        answers.extend([",-D__sic", &name]);
     }
+    for name in ATTRIBUTES.split(' ') {
+        answers.extend([",-D__sic_", name, ",-D__sic___", name, "__"]);
+    }
+    options.push(answers);
 
     options.extend(["-D__sic__", "-D__STDC_NO_COMPLEX__"].map(String::from));
     // Without these, Linux's headers swap bytes with inline assembly, which is slower here.
