@@ -10,6 +10,7 @@
 //! itself unreachable. An array that the counter indexed now has constant indices, so
 //! `promote-objects` may remove it. See Appel, "Modern Compiler Implementation", chapter 18.
 
+use crate::analysis::{Dominators, Loops};
 use crate::framework::Context;
 use crate::lang::tac::{Definitions, InstKind, LoopForest, LoopWeights, ScalarEvolution, Ssa};
 
@@ -24,7 +25,13 @@ pub fn unroll_short_loops(
     #[default(16)]
     rounds: usize,
 ) -> Ssa {
-    let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+    let cfg = function.cfg();
+    if Loops::new(&cfg, &Dominators::new(&cfg)).all().is_empty() {
+        return Ssa(function);
+    }
+    // New preheaders alone would count as a change, and keep a `Repeat` around this pass going.
+    let original = function.clone();
+    let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(original) };
     let definitions = Definitions::new(&function);
     let weights = LoopWeights::new(&function, &forest);
     let mut copies = vec![Vec::new(); forest.cfg.block_count()];
@@ -51,9 +58,10 @@ pub fn unroll_short_loops(
             cx.count("loops written out", 1);
         }
     }
-    if copies.iter().any(|blocks| !blocks.is_empty()) {
-        function.insert_blocks(copies);
-        function.construct_ssa();
+    if copies.iter().all(Vec::is_empty) {
+        return Ssa(original);
     }
+    function.insert_blocks(copies);
+    function.construct_ssa();
     Ssa(function)
 }

@@ -1,6 +1,13 @@
 //! The control-flow graph (CFG): which block can follow which.
+//!
+//! Nearly every pass asks for the graph, and few change it. So the latest one is kept, and is given
+//! out again when the edges are the same. No pass has to say which analyses it preserves.
 
+use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
+use std::sync::{Arc, OnceLock};
+
+use super::Dominators;
 
 /// A block's position in its function. It indexes the list of blocks, and any list beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,16 +68,24 @@ impl<T: Copy> Lists<T> {
 }
 
 /// The edges between a function's blocks. Two jumps to one block are two edges.
-pub struct Cfg {
+#[derive(Clone)]
+pub struct Cfg(Arc<Graph>);
+
+struct Graph {
+    edges: Vec<(BlockId, BlockId)>,
     successors: Lists<BlockId>,
     predecessors: Lists<BlockId>,
     reverse_postorder: Vec<BlockId>,
     reachable: Vec<bool>,
+    dominators: OnceLock<Dominators>,
 }
 
-impl Cfg {
-    /// The graph of `blocks` blocks, at least one, with these edges.
-    pub fn new(blocks: usize, edges: &[(BlockId, BlockId)]) -> Cfg {
+thread_local! {
+    static LATEST: RefCell<Option<Cfg>> = const { RefCell::new(None) };
+}
+
+impl Graph {
+    fn new(blocks: usize, edges: &[(BlockId, BlockId)]) -> Graph {
         let successors = Lists::new(blocks, edges.iter().copied());
         let predecessors = Lists::new(blocks, edges.iter().map(|&(from, to)| (to, from)));
 
@@ -78,7 +93,8 @@ impl Cfg {
         let mut reachable = vec![false; blocks];
         reachable[BlockId::ENTRY] = true;
         // Taking the last successor first puts the first one first in the reversed order.
-        let mut path = vec![(BlockId::ENTRY, successors.of(BlockId::ENTRY).iter().rev())];
+        let mut path = Vec::with_capacity(blocks);
+        path.push((BlockId::ENTRY, successors.of(BlockId::ENTRY).iter().rev()));
         while let Some((block, rest)) = path.last_mut() {
             match rest.find(|&&next| !reachable[next]) {
                 Some(&next) => {
@@ -92,12 +108,29 @@ impl Cfg {
             }
         }
         order.reverse();
-        Cfg { successors, predecessors, reverse_postorder: order, reachable }
+        let (edges, dominators) = (edges.to_vec(), OnceLock::new());
+        Graph { edges, successors, predecessors, reverse_postorder: order, reachable, dominators }
+    }
+}
+
+impl Cfg {
+    /// The graph of `blocks` blocks, at least one, with these edges.
+    pub fn new(blocks: usize, edges: &[(BlockId, BlockId)]) -> Cfg {
+        LATEST.with_borrow_mut(|latest| {
+            latest.take_if(|cfg| cfg.block_count() != blocks || cfg.0.edges != edges);
+            latest.get_or_insert_with(|| Cfg(Arc::new(Graph::new(blocks, edges)))).clone()
+        })
+    }
+
+    /// Where the graph keeps its dominators, once they have been found.
+    pub(super) fn dominators(&self) -> &OnceLock<Dominators> {
+        &self.0.dominators
     }
 
     /// How many blocks there are, reachable or not.
+    #[inline]
     pub fn block_count(&self) -> usize {
-        self.reachable.len()
+        self.0.reachable.len()
     }
 
     /// Every block, in the function's order.
@@ -106,13 +139,15 @@ impl Cfg {
     }
 
     /// The blocks that `block` can jump to.
+    #[inline]
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
-        self.successors.of(block)
+        self.0.successors.of(block)
     }
 
     /// The blocks that can jump to `block`, unreachable ones too.
+    #[inline]
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        self.predecessors.of(block)
+        self.0.predecessors.of(block)
     }
 
     /// The same, but each once, however many of a switch's cases lead to `block`.
@@ -122,12 +157,33 @@ impl Cfg {
 
     /// The reachable blocks, in reverse postorder: each before its successors, except along a back
     /// edge.
+    #[inline]
     pub fn reverse_postorder(&self) -> &[BlockId] {
-        &self.reverse_postorder
+        &self.0.reverse_postorder
     }
 
     /// Whether some path from the entry leads to `block`.
+    #[inline]
     pub fn is_reachable(&self, block: BlockId) -> bool {
-        self.reachable[block]
+        self.0.reachable[block]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{BlockId, Cfg, Dominators};
+
+    #[test]
+    fn a_graph_is_reused_only_for_the_same_blocks_and_edges() {
+        let graph = |blocks, edges: [(u32, u32); 2]| {
+            Cfg::new(blocks, &edges.map(|(from, to)| (BlockId(from), BlockId(to))))
+        };
+        let parent_of_2 = |cfg: &Cfg| Dominators::new(cfg).parent(BlockId(2));
+        let chain = graph(3, [(0, 1), (1, 2)]);
+        assert_eq!(parent_of_2(&chain), Some(BlockId(1)));
+        assert!(graph(3, [(0, 1), (1, 2)]).dominators().get().is_some());
+        assert_eq!(graph(4, [(0, 1), (1, 2)]).block_count(), 4);
+        assert_eq!(parent_of_2(&graph(4, [(0, 1), (0, 2)])), Some(BlockId(0)));
+        assert_eq!(parent_of_2(&chain), Some(BlockId(1)));
     }
 }

@@ -3,11 +3,16 @@
 //! This is the Semi-NCA algorithm (Georgiadis, "Linear-Time Algorithms for Dominators and Related
 //! Problems", 2005). The simpler iterative one is quadratic on a long chain of `else if`.
 
+use std::sync::Arc;
+
 use super::cfg::Lists;
 use super::{BlockId, Cfg};
 
 /// The dominator tree of the reachable blocks.
-pub struct Dominators {
+#[derive(Clone)]
+pub struct Dominators(Arc<Tree>);
+
+struct Tree {
     parents: Vec<Option<BlockId>>,
     children: Lists<BlockId>,
     preorder: Vec<BlockId>,
@@ -15,9 +20,8 @@ pub struct Dominators {
     subtrees: Vec<std::ops::Range<u32>>,
 }
 
-impl Dominators {
-    /// Finds the dominators of a graph.
-    pub fn new(cfg: &Cfg) -> Dominators {
+impl Tree {
+    fn new(cfg: &Cfg) -> Tree {
         let parents = immediate_dominators(cfg);
         let edges =
             cfg.reverse_postorder().iter().filter_map(|&block| Some((parents[block]?, block)));
@@ -36,33 +40,45 @@ impl Dominators {
                 subtrees[parent].end = subtrees[parent].end.max(subtrees[block].end);
             }
         }
-        Dominators { parents, children, preorder, subtrees }
+        Tree { parents, children, preorder, subtrees }
+    }
+}
+
+impl Dominators {
+    /// Finds the dominators of a graph. They are computed once for each graph.
+    pub fn new(cfg: &Cfg) -> Dominators {
+        cfg.dominators().get_or_init(|| Dominators(Arc::new(Tree::new(cfg)))).clone()
     }
 
     /// The immediate dominator. The entry and unreachable blocks have none.
+    #[inline]
     pub fn parent(&self, block: BlockId) -> Option<BlockId> {
-        self.parents[block]
+        self.0.parents[block]
     }
 
     /// The blocks that `block` dominates immediately, in reverse postorder.
+    #[inline]
     pub fn children(&self, block: BlockId) -> &[BlockId] {
-        self.children.of(block)
+        self.0.children.of(block)
     }
 
     /// The reachable blocks, each followed by all that it dominates.
+    #[inline]
     pub fn preorder(&self) -> &[BlockId] {
-        &self.preorder
+        &self.0.preorder
     }
 
     /// The position of a reachable block in [`Dominators::preorder`].
+    #[inline]
     pub fn rank(&self, block: BlockId) -> u32 {
-        self.subtrees[block].start
+        self.0.subtrees[block].start
     }
 
     /// Whether `above` dominates `below`. A reachable block dominates itself.
+    #[inline]
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
-        let below = &self.subtrees[below];
-        !below.is_empty() && self.subtrees[above].contains(&below.start)
+        let below = &self.0.subtrees[below];
+        !below.is_empty() && self.0.subtrees[above].contains(&below.start)
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Accesses {
 
 impl Accesses {
     /// The block reads `variable`.
+    #[inline]
     pub fn read(&mut self, variable: usize) {
         if self.last_written_in[variable] != Some(self.block) {
             self.reads.push((variable as u32, self.block));
@@ -25,6 +26,7 @@ impl Accesses {
     }
 
     /// The block writes `variable`.
+    #[inline]
     pub fn write(&mut self, variable: usize) {
         self.last_written_in[variable] = Some(self.block);
         self.writes.push((variable as u32, self.block));
@@ -148,11 +150,13 @@ impl Liveness {
     }
 
     /// The live-in set: what is live as `block` starts.
+    #[inline]
     pub fn live_in(&self, block: BlockId) -> &[u32] {
         self.live_in.of(block)
     }
 
     /// The live-out set: what is live as `block` ends.
+    #[inline]
     pub fn live_out(&self, block: BlockId) -> &[u32] {
         self.live_out.of(block)
     }

@@ -80,11 +80,13 @@ impl Loops {
     }
 
     /// The smallest loop that holds `block`.
+    #[inline]
     pub fn innermost(&self, block: BlockId) -> Option<LoopId> {
         self.innermost[block]
     }
 
     /// How many loops hold `block`.
+    #[inline]
     pub fn depth(&self, block: BlockId) -> u32 {
         self.innermost(block).map_or(0, |id| self[id].depth)
     }

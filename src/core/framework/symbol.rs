@@ -56,6 +56,7 @@ impl Symbol {
         TEXTS[self.index() as usize]
     }
 
+    #[inline]
     pub(super) fn index(self) -> u32 {
         self.0.get() - 1
     }

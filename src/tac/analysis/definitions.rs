@@ -19,6 +19,7 @@ impl Definitions {
     }
 
     /// The computation that gives `operand` its value.
+    #[inline]
     pub fn of(&self, operand: Operand) -> Option<Expr> {
         *self.0.get(operand.var()?)?
     }

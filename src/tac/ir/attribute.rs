@@ -120,6 +120,7 @@ impl ExternAttributes {
     }
 
     /// Whether `symbol` is an extern that has `attribute`.
+    #[inline]
     pub fn has(&self, symbol: Symbol, attribute: Attribute) -> bool {
         self.0.contains(&(symbol, attribute))
     }
@@ -130,6 +131,7 @@ impl ExternAttributes {
     }
 
     /// Whether `inst` calls an extern that has `attribute`.
+    #[inline]
     pub fn callee_has(&self, inst: &Inst, attribute: Attribute) -> bool {
         inst.callee().is_some_and(|callee| self.has(callee, attribute))
     }

@@ -121,8 +121,9 @@ pub fn is_dense(cases: &[(i64, Target)]) -> bool {
 
 impl Terminator {
     /// Where it can lead, in the order of [`Cfg::successors`].
+    #[inline]
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        let (cases, others): (&[(i64, Target)], _) = match self {
+        let (cases, [first, second]): (&[(i64, Target)], _) = match self {
             Terminator::Jump { target } => (Default::default(), [Some(target), None]),
             Terminator::Branch { then, otherwise, .. } => {
                 (Default::default(), [Some(then), Some(otherwise)])
@@ -130,12 +131,13 @@ impl Terminator {
             Terminator::Switch { cases, default, .. } => (cases, [Some(default), None]),
             Terminator::Return { .. } | Terminator::Unreachable {} => Default::default(),
         };
-        cases.iter().map(|(_, target)| target).chain(others.into_iter().flatten())
+        cases.iter().map(|(_, target)| target).chain(first).chain(second)
     }
 
     /// Where it can lead, for changing.
+    #[inline]
     pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
-        let (cases, others): (&mut [(i64, Target)], _) = match self {
+        let (cases, [first, second]): (&mut [(i64, Target)], _) = match self {
             Terminator::Jump { target } => (Default::default(), [Some(target), None]),
             Terminator::Branch { then, otherwise, .. } => {
                 (Default::default(), [Some(then), Some(otherwise)])
@@ -143,7 +145,7 @@ impl Terminator {
             Terminator::Switch { cases, default, .. } => (cases, [Some(default), None]),
             Terminator::Return { .. } | Terminator::Unreachable {} => Default::default(),
         };
-        cases.iter_mut().map(|(_, target)| target).chain(others.into_iter().flatten())
+        cases.iter_mut().map(|(_, target)| target).chain(first).chain(second)
     }
 
     /// Visits each operand that it reads, its targets' arguments too.
@@ -156,7 +158,7 @@ impl Terminator {
             Terminator::Return { value } => value.iter().for_each(&mut visit),
             Terminator::Jump { .. } | Terminator::Unreachable {} => {}
         }
-        self.targets().flat_map(|target| &target.args).for_each(visit);
+        self.targets().for_each(|target| target.args.iter().for_each(&mut visit));
     }
 
     /// Visits each operand that it reads, for replacing.
@@ -169,7 +171,7 @@ impl Terminator {
             Terminator::Return { value } => value.iter_mut().for_each(&mut visit),
             Terminator::Jump { .. } | Terminator::Unreachable {} => {}
         }
-        self.targets_mut().flat_map(|target| &mut target.args).for_each(visit);
+        self.targets_mut().for_each(|target| target.args.iter_mut().for_each(&mut visit));
     }
 }
 
@@ -231,8 +233,8 @@ impl Function {
     pub fn cfg(&self) -> Cfg {
         let ids = self.block_ids();
         let mut edges = Vec::with_capacity(2 * self.blocks.len());
-        for block in &self.blocks {
-            edges.extend(block.end.targets().map(|target| (ids[block.label], ids[target.label])));
+        for (from, block) in (0..).map(BlockId).zip(&self.blocks) {
+            block.end.targets().for_each(|target| edges.push((from, ids[target.label])));
         }
         Cfg::new(self.blocks.len(), &edges)
     }

@@ -19,6 +19,7 @@ pub enum Operand {
 
 impl Operand {
     /// The variable, if it is one.
+    #[inline]
     pub fn var(self) -> Option<Var> {
         match self {
             Operand::Var(var) => Some(var),
@@ -27,6 +28,7 @@ impl Operand {
     }
 
     /// The constant, if it is one.
+    #[inline]
     pub fn constant(self) -> Option<i64> {
         match self {
             Operand::Var(_) => None,
@@ -353,6 +355,7 @@ impl Inst {
     }
 
     /// The variable that it writes, and that variable's type.
+    #[inline]
     pub fn result(&self) -> Option<(Var, Ty)> {
         match self.kind {
             InstKind::Assign { dest, ty, .. } | InstKind::VaArg { dest, ty, .. } => {
@@ -365,6 +368,7 @@ impl Inst {
     }
 
     /// The variable that it writes, for renaming.
+    #[inline]
     pub fn dest_mut(&mut self) -> Option<&mut Var> {
         match &mut self.kind {
             InstKind::Assign { dest, .. }
@@ -376,6 +380,7 @@ impl Inst {
     }
 
     /// Whether it must run even if nothing reads its result.
+    #[inline]
     pub fn has_effect(&self) -> bool {
         match self.kind {
             InstKind::Assign { .. } => false,

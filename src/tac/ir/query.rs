@@ -9,6 +9,7 @@ use sic_core::framework::{Numbered, Symbol};
 
 impl Operand {
     /// Whether it comes first in a fixed order: variables by number, then constants.
+    #[inline]
     pub fn precedes(self, other: Operand) -> bool {
         let rank = |operand: Operand| operand.var().map_or(usize::MAX, Var::index);
         rank(self) < rank(other)
@@ -66,6 +67,7 @@ impl Expr {
 
 impl Inst {
     /// The test of a comparison or a check.
+    #[inline]
     pub fn test(&self) -> Option<Test> {
         match self.kind {
             InstKind::Assign { value: Expr::Compare { test }, .. }
@@ -75,6 +77,7 @@ impl Inst {
     }
 
     /// The function that it calls by name.
+    #[inline]
     pub fn callee(&self) -> Option<Symbol> {
         match self.kind {
             InstKind::Call { callee: Callee::Direct { symbol }, .. } => Some(symbol),
@@ -91,6 +94,7 @@ impl Inst {
     }
 
     /// The symbol whose address it computes.
+    #[inline]
     pub fn symbol(&self) -> Option<Symbol> {
         match self.kind {
             InstKind::Assign {
@@ -137,6 +141,7 @@ impl Inst {
 
 impl Terminator {
     /// The test of a branch.
+    #[inline]
     pub fn test(&self) -> Option<Test> {
         match *self {
             Terminator::Branch { test, .. } => Some(test),

@@ -5,6 +5,7 @@ use sic_core::framework::{Pos, Table};
 
 impl Operand {
     /// Becomes what `replacements` holds for it, if anything.
+    #[inline]
     pub fn substitute(&mut self, replacements: &Table<Var, Option<Operand>>) {
         *self = self.var().and_then(|var| replacements[var]).unwrap_or(*self);
     }
