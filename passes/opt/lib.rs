@@ -47,6 +47,7 @@ mod sink_instructions;
 mod split_copies;
 mod tabulate_switches;
 mod thread_jumps;
+mod unpack_aggregates;
 mod unroll_loops;
 mod unroll_short_loops;
 mod use_ranges;
@@ -92,6 +93,7 @@ pub use sink_instructions::SinkInstructions;
 pub use split_copies::SplitCopies;
 pub use tabulate_switches::TabulateSwitches;
 pub use thread_jumps::ThreadJumps;
+pub use unpack_aggregates::UnpackAggregates;
 pub use unroll_loops::UnrollLoops;
 pub use unroll_short_loops::UnrollShortLoops;
 pub use use_ranges::UseRanges;
@@ -131,6 +133,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<RemoveUnusedSymbols>()
         .with::<SinkAddresses>()
         .with::<SinkInstructions>()
+        .with::<UnpackAggregates>()
         .with::<SplitCopies>()
         .with::<FindConstantData>()
         .with::<PropagateArguments>()

@@ -19,14 +19,16 @@
 //! call pointed to, and a closure whose calls have been inlined. See Muchnick, "Advanced Compiler
 //! Design and Implementation", chapter 12.
 
-use std::collections::BTreeMap;
+mod fields;
+
 use std::mem::take;
 
+use fields::{Field, partition};
 use rustc_hash::FxHashMap;
 
-use crate::framework::{Context, Pos, Supply};
+use crate::framework::Context;
 use crate::lang::tac::{
-    Access, Expr, ExternAttributes, Inst, InstKind, MemoryType, Operand, PointsTo, Root, Ssa,
+    Builder, ExternAttributes, Function, Inst, InstKind, MemoryType, Operand, PointsTo, Root, Ssa,
     Usage, Var,
 };
 
@@ -45,115 +47,101 @@ pub fn promote_objects(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
     if sizes.is_empty() {
         return Ssa(function);
     }
-    let mut objects = Objects::new(sizes, PointsTo::new(&function, &function.cfg(), externs));
-    for inst in function.blocks.iter().flat_map(|block| &block.insts) {
-        objects.note_fields(inst, &mut function.vars);
+    let points_to = PointsTo::new(&function, &function.cfg(), externs);
+    let mut fields = FxHashMap::default();
+    for (name, accesses) in candidates(&function, sizes, &points_to) {
+        fields.extend(partition(accesses, &mut function.vars).map(|parts| (name, parts)));
     }
-    cx.count("objects promoted", objects.candidates.len());
-    if objects.candidates.is_empty() {
+    cx.count("objects promoted", fields.len());
+    if fields.is_empty() {
         return Ssa(function);
     }
 
-    let mut start = Vec::new();
-    function.objects.retain(|it| !objects.clear(it.name, function.pos, &mut start));
+    let promoted = Promoted { fields, points_to };
+    let mut out = Builder::new(&mut function.vars);
+    out.pos = function.pos;
+    function.objects.retain(|object| !promoted.clear(object.name, &mut out));
     for block in &mut function.blocks {
-        let insts = std::mem::replace(&mut block.insts, take(&mut start));
-        insts.into_iter().for_each(|inst| objects.rewrite(inst, externs, &mut block.insts));
+        for inst in take(&mut block.insts) {
+            promoted.rewrite(inst, externs, &mut out);
+        }
+        block.insts = take(&mut out.insts);
     }
     function.construct_ssa();
     Ssa(function)
 }
 
-struct Candidate {
-    bytes: i64,
-    /// The memory type that is first used at each offset, and the variable that will stand for it.
-    fields: BTreeMap<i64, (MemoryType, Var)>,
-}
-
-impl Candidate {
-    /// Whether an access covers exactly one of the fields, or lies within the object and overlaps
-    /// none of them.
-    fn admits(&self, offset: i64, cell: MemoryType) -> bool {
-        let end = offset.saturating_add(cell.bytes() as i64);
-        let fits_in = self.fields.range(..end).next_back().is_none_or(|(&start, (other, _))| {
-            (start, other.bytes()) == (offset, cell.bytes())
-                || start + other.bytes() as i64 <= offset
-        });
-        0 <= offset && end <= self.bytes && fits_in
+/// The small objects that are only loaded and stored, within their bounds. Each comes with the
+/// offset and the memory type of every access.
+fn candidates(
+    function: &Function,
+    sizes: Vec<(Var, Operand)>,
+    points_to: &PointsTo,
+) -> Vec<(Var, Vec<(i64, MemoryType)>)> {
+    let mut candidates = FxHashMap::default();
+    for &(name, bytes) in &sizes {
+        if let (Operand::Const(bytes @ 0..=MAX_BYTES), Usage::Fields) =
+            (bytes, points_to.usage(Root::Local(name)))
+        {
+            candidates.insert(name, (bytes, Vec::new()));
+        }
     }
+    for inst in function.insts() {
+        for (address, length) in inst.byte_ranges() {
+            let Some((name, offset)) = points_to.field(address) else { continue };
+            match (candidates.get_mut(&name), inst.access()) {
+                (Some((bytes, accesses)), Some(access))
+                    if (0..=*bytes - i64::from(length)).contains(&offset) =>
+                {
+                    accesses.push((offset, access.cell));
+                }
+                _ => _ = candidates.remove(&name),
+            }
+        }
+    }
+    sizes.into_iter().filter_map(|(name, _)| Some((name, candidates.remove(&name)?.1))).collect()
 }
 
-struct Objects {
-    /// Those that may still be promoted.
-    candidates: FxHashMap<Var, Candidate>,
+/// The objects that are promoted.
+struct Promoted {
+    fields: FxHashMap<Var, Vec<Field>>,
     points_to: PointsTo,
 }
 
-impl Objects {
-    fn new(sizes: Vec<(Var, Operand)>, points_to: PointsTo) -> Objects {
-        let mut candidates = FxHashMap::default();
-        for (name, bytes) in sizes {
-            if let (Operand::Const(bytes @ 0..=MAX_BYTES), Usage::Fields) =
-                (bytes, points_to.usage(Root::Local(name)))
-            {
-                candidates.insert(name, Candidate { bytes, fields: BTreeMap::new() });
-            }
-        }
-        Objects { candidates, points_to }
-    }
-
-    /// Notes the field that `inst` touches, or drops a candidate that it touches in another way.
-    fn note_fields(&mut self, inst: &Inst, vars: &mut Supply<Var>) {
-        for (name, offset) in
-            inst.byte_ranges().filter_map(|(address, _)| self.points_to.field(address))
-        {
-            match (self.candidates.get_mut(&name), inst.access()) {
-                (Some(object), Some(Access { cell, .. })) if object.admits(offset, cell) => {
-                    object
-                        .fields
-                        .entry(offset)
-                        .or_insert_with(|| (cell, vars.fresh(crate::symbol!("field"))));
-                }
-                _ => {
-                    self.candidates.remove(&name);
-                }
-            }
-        }
-    }
-
+impl Promoted {
     /// Sets the fields of `name` to 0 if it is promoted, and says whether it is.
-    fn clear(&self, name: Var, pos: Pos, out: &mut Vec<Inst>) -> bool {
-        let Some(object) = self.candidates.get(&name) else { return false };
-        let zero = Expr::Copy { operand: Operand::Const(0) };
-        out.extend(
-            object.fields.values().map(|&(cell, var)| Inst::assign(var, cell.ty(), zero, pos)),
-        );
+    fn clear(&self, name: Var, out: &mut Builder) -> bool {
+        let Some(fields) = self.fields.get(&name) else { return false };
+        fields.iter().for_each(|field| out.copy(field.var, field.cell.ty(), Operand::Const(0)));
         true
     }
 
-    fn locate(&self, address: Operand) -> Option<(&Candidate, i64)> {
+    /// The fields of the promoted object that `address` points into, and how far it does.
+    fn locate(&self, address: Operand) -> Option<(&[Field], i64)> {
         let (name, offset) = self.points_to.field(address)?;
-        Some((self.candidates.get(&name)?, offset))
+        Some((self.fields.get(&name)?, offset))
     }
 
-    fn rewrite(&self, inst: Inst, externs: &ExternAttributes, out: &mut Vec<Inst>) {
-        if externs.allocation(&inst).is_some_and(|(name, _)| self.clear(name, inst.pos, out)) {
+    fn rewrite(&self, inst: Inst, externs: &ExternAttributes, out: &mut Builder) {
+        out.pos = inst.pos;
+        if externs.allocation(&inst).is_some_and(|(name, _)| self.clear(name, out)) {
             return;
         }
-        let assign = |dest, cell: MemoryType, value| Inst::assign(dest, cell.ty(), value, inst.pos);
-        let field = inst.access().and_then(|access| self.locate(access.address));
-        match (&inst.kind, field.map(|(object, offset)| object.fields[&offset])) {
-            (&InstKind::Load { dest, cell, .. }, Some((own, field))) => {
-                let operand = field.into();
-                let value =
-                    if cell == own { Expr::Copy { operand } } else { cell.kept_from(own, operand) };
-                out.push(assign(dest, cell, value));
+        let place = inst.access().and_then(|access| self.locate(access.address));
+        let place = place.map(|(fields, offset)| {
+            (fields[fields.partition_point(|field| field.offset <= offset) - 1], offset)
+        });
+        match (&inst.kind, place) {
+            (&InstKind::Load { dest, cell, .. }, Some((field, offset))) => {
+                let value = field.read(offset, cell, out);
+                out.push(InstKind::Assign { dest, ty: cell.ty(), value });
             }
-            (&InstKind::Store { cell, value, .. }, Some((own, field))) => {
-                out.push(assign(field, own, own.kept_from(cell, value)));
+            (&InstKind::Store { cell, value, .. }, Some((field, offset))) => {
+                let value = field.written(offset, cell, value, out);
+                out.push(InstKind::Assign { dest: field.var, ty: field.cell.ty(), value });
             }
             (&InstKind::Assign { dest, .. }, _) if self.locate(dest.into()).is_some() => {}
-            _ => out.push(inst),
+            _ => out.insts.push(inst),
         }
     }
 }

@@ -10,8 +10,10 @@
 //! into variables. An instruction that clears an object is split in the same way.
 //!
 //! `tac` does not say what an object's fields are, so they are inferred from its loads and stores.
-//! The two objects of a copy are taken to have the same fields. What is left, such as padding, is
-//! copied as integers. See Muchnick, "Advanced Compiler Design and Implementation", chapter 12.
+//! The two objects of a copy are taken to have the same fields, and where fields overlap, the widest
+//! counts. What is left, such as padding, is copied as integers, together with any field in the same
+//! word: a later load of the whole word would otherwise have to wait for several stores.
+//! See Muchnick, "Advanced Compiler Design and Implementation", chapter 12.
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -101,7 +103,7 @@ impl Fields {
             && let Some((_, known)) = self.objects.get_mut(&name)
         {
             for &(offset, cell) in cells {
-                known.entry(start.saturating_add(offset)).or_insert(cell);
+                add_field(known, start.saturating_add(offset), cell);
             }
         }
     }
@@ -117,7 +119,8 @@ impl Fields {
                 let fits = |&(offset, cell): &(i64, MemoryType)| {
                     offset <= i64::from(bytes) - cell.bytes() as i64
                 };
-                known.get_or_insert_default().extend(within.filter(fits));
+                let known = known.get_or_insert_default();
+                within.filter(fits).for_each(|(offset, cell)| add_field(known, offset, cell));
             }
         }
         known
@@ -126,7 +129,14 @@ impl Fields {
     /// The offsets and memory types that cover a copy, if it is to be split.
     fn pieces(&self, copy: &Inst) -> Option<Vec<(i64, MemoryType)>> {
         let (_, bytes) = copy.byte_ranges().next().filter(|_| whole(copy).is_some())?;
-        let (known, mut pieces, mut offset) = (self.known(copy)?, Vec::new(), 0);
+        let (mut known, mut pieces, mut offset) = (self.known(copy)?, Vec::new(), 0);
+        if matches!(copy.kind, InstKind::CopyBytes { .. }) {
+            for word in (0..i64::from(bytes / 8)).map(|index| 8 * index) {
+                if is_partly_covered(&known, word) {
+                    known.insert(word, MemoryType::I64);
+                }
+            }
+        }
         while offset < bytes.into() {
             let next = known.range(offset..).next().map_or(bytes.into(), |(&start, _)| start);
             let fits = |cell: &MemoryType| {
@@ -141,4 +151,22 @@ impl Fields {
         }
         Some(pieces)
     }
+}
+
+/// Notes a field, unless a wider one is known at its offset. An integer is preferred to a float.
+fn add_field(fields: &mut BTreeMap<i64, MemoryType>, offset: i64, cell: MemoryType) {
+    let rank = |cell: MemoryType| (cell.bytes(), !cell.ty().is_float());
+    let known = fields.entry(offset).or_insert(cell);
+    if rank(cell) > rank(*known) {
+        *known = cell;
+    }
+}
+
+/// Whether the 8 bytes at `word` have some that are in no field, and no field that reaches beyond.
+fn is_partly_covered(fields: &BTreeMap<i64, MemoryType>, word: i64) -> bool {
+    let ends = |(&offset, cell): (&i64, &MemoryType)| (offset, offset + cell.bytes() as i64);
+    let mut inside = fields.range(word..word + 8).map(ends);
+    inside.clone().map(|(start, end)| end - start).sum::<i64>() < 8
+        && inside.all(|(_, end)| end <= word + 8)
+        && fields.range(..word).map(ends).all(|(_, end)| end <= word)
 }

@@ -27,6 +27,7 @@ mod merge_tails;
 mod patch_instructions;
 mod pin_registers;
 mod remove_extensions;
+mod promote_aggregates;
 mod remove_jumps;
 mod reuse_flags;
 mod scan_registers;
@@ -53,6 +54,7 @@ pub use merge_tails::MergeTails;
 pub use patch_instructions::PatchInstructions;
 pub use pin_registers::PinRegisters;
 pub use remove_extensions::RemoveExtensions;
+pub use promote_aggregates::PromoteAggregates;
 pub use remove_jumps::RemoveJumps;
 pub use reuse_flags::ReuseFlags;
 pub use scan_registers::ScanRegisters;
@@ -72,6 +74,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<HoistConstants>()
         .with::<MarkTailCalls>()
         .with::<LowerCalls>()
+        .with::<PromoteAggregates>()
         .with::<AllocateRegisters>()
         .with::<ScanRegisters>()
         .with::<PinRegisters>()

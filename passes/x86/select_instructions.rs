@@ -17,6 +17,7 @@
 
 mod arithmetic;
 mod atomics;
+mod by_value;
 mod calls;
 mod control;
 mod floats;
@@ -62,10 +63,16 @@ impl FunctionPass for SelectInstructions {
         returns_twice::save_variables(&mut function, ExternAttributes::of(cx));
 
         let mut frame = stack::empty_frame(&function);
+        let param_count = function.params.len();
+        let by_value = if self.fold { by_value::take_objects(&mut function) } else { Vec::new() };
         let objects = objects::lay_out(&mut function.objects, &mut frame);
+        let leas: Vec<_> =
+            by_value.iter().map(|&(_, var)| frame.add_by_value(var).at(function.pos)).collect();
         if cx.settings.debug_folder.is_some() {
             let place = |name| FrameObject { name, offset: objects[&name].offset as u32 };
             frame.objects = function.objects.iter().map(|object| place(object.name)).collect();
+            let named = by_value.iter().zip(&frame.by_value);
+            frame.objects.extend(named.map(|((it, _), &at)| FrameObject { name: it.name, ..at }));
         }
 
         let abi = Abi::from(cx.settings.target);
@@ -76,11 +83,12 @@ impl FunctionPass for SelectInstructions {
             selector.drop_unread();
         }
 
+        let mut blocks = selector.take_blocks();
+        blocks[0].insts.splice(..0, leas);
+
         let passing = &function.passing;
-        let params = function.params.iter().enumerate().map(|(position, param)| Param {
-            var: param.var,
-            size: param.ty.into(),
-            shape: passing.shape(position).cloned(),
+        let params = function.params[..param_count].iter().enumerate().map(|(position, param)| {
+            Param { var: param.var, size: param.ty.into(), shape: passing.shape(position).cloned() }
         });
         Selected(Function {
             symbol: function.symbol,
@@ -91,7 +99,7 @@ impl FunctionPass for SelectInstructions {
             result: function.result.map(Into::into),
             result_shape: passing.result.clone(),
             variadic: passing.fixed.is_some(),
-            blocks: selector.take_blocks(),
+            blocks,
             frame: selector.frame,
             vars: selector.vars,
             labels: selector.labels,

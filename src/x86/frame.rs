@@ -15,6 +15,9 @@ pub const STACK_ALIGNMENT: u32 = 16;
 /// step could skip over it.
 pub const PAGE_BYTES: u32 = 4096;
 
+/// The room that each object of [`Frame::by_value`] has.
+pub const BY_VALUE_BYTES: u32 = 16;
+
 /// A function's part of the stack. From high addresses to low, the stack holds: the `Incoming`
 /// area; the return address; the caller's rbp, if there is a frame pointer, which points here; the
 /// saved general registers; the saved vector registers, at a multiple of 16; the `Local` area; the
@@ -47,6 +50,10 @@ pub struct Frame {
     /// With `-g`, where the stack objects lie. Only debuggers use this.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<FrameObject>,
+    /// Small objects that are passed or returned by value, in the order of their offsets. Each is
+    /// named by the variable that a `lea` gives its address, and is reached in no other way.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_value: Vec<FrameObject>,
 }
 
 /// A stack object of `tac`, and its offset in the `Local` area.
@@ -90,6 +97,13 @@ impl Frame {
         self.locals = offset + bytes;
         self.aligns_locals |= align >= STACK_ALIGNMENT;
         Address::in_frame(Area::Local, offset)
+    }
+
+    /// Adds an object to [`Frame::by_value`], and returns the `lea` that makes `pointer` its address.
+    pub fn add_by_value(&mut self, pointer: Var) -> InstKind {
+        let address = self.add_object(BY_VALUE_BYTES, 8);
+        self.by_value.push(FrameObject { name: pointer, offset: address.offset as u32 });
+        InstKind::lea(pointer, address)
     }
 
     /// The bytes from the start of the `Local` area up to where `rsp` was before the call.

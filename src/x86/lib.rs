@@ -47,7 +47,7 @@ pub use convention::{
 };
 pub use distances::Distances;
 pub use effects::{Effect, Role};
-pub use frame::{Area, Frame, FrameObject, PAGE_BYTES, STACK_ALIGNMENT, Slot};
+pub use frame::{Area, BY_VALUE_BYTES, Frame, FrameObject, PAGE_BYTES, STACK_ALIGNMENT, Slot};
 pub use function::{Block, Function, Param};
 pub use inst::{
     Arg, BinaryOp, Callee, FloatOp, Inst, InstKind, Invocation, LOCK_PREFIX, LockedOp, Reach,

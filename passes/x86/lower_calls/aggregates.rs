@@ -17,6 +17,14 @@ use crate::lang::x86::{
 impl Lowering {
     /// Makes `var` the address of the function's own copy of an argument.
     pub(super) fn receive_aggregate(&mut self, var: Var, shape: &Shape, route: Route) {
+        if matches!(route, Route::Registers(_)) && shape.align <= 8 {
+            let lea = self.frame.add_by_value(var);
+            self.emit(lea);
+            for piece in route.pieces() {
+                self.mov(piece.size(), Address::at(var, 0).plus(piece.offset), piece.reg);
+            }
+            return;
+        }
         let copy = match route {
             Route::Stack(offset) => Address::in_frame(Area::Incoming, offset),
             // The copy's size is rounded up, so that each register can be stored whole.

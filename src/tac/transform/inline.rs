@@ -114,11 +114,19 @@ impl Function {
         else {
             return self.append_body(callee, &args, result, pos);
         };
-        let src = self.vars.temporary();
-        self.append_body(callee, &args, Some(Param { var: src, ty: Ty::I64 }), pos);
-        self.last_block()
-            .insts
-            .push(Inst { kind: InstKind::CopyBytes { dest, src: src.into(), bytes }, pos });
+        // Each return makes its own copy. A single one, from whichever object was returned, would
+        // keep all those objects in memory.
+        let mut callee = callee.clone();
+        let into = callee.vars.temporary();
+        callee.params.push(Param { var: into, ty: Ty::I64 });
+        args.push(dest);
+        for block in &mut callee.blocks {
+            if let Terminator::Return { value: Some(src) } = block.end {
+                let kind = InstKind::CopyBytes { dest: into.into(), src, bytes };
+                block.insts.push(Inst { kind, pos });
+            }
+        }
+        self.append_body(&callee, &args, None, pos);
     }
 
     /// Continues the last block with `callee`. Afterwards, the last block is where it returns to.

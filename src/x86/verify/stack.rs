@@ -1,7 +1,10 @@
 //! The rules of the stack: frames are aligned, and are allocated wherever they are needed.
 
 use super::{Stage, each_inst, each_operand};
-use crate::{BinaryOp, Frame, Function, InstKind, Operand, PAGE_BYTES, Reg, STACK_ALIGNMENT, Size};
+use crate::{
+    BY_VALUE_BYTES, BinaryOp, Frame, Function, InstKind, Operand, PAGE_BYTES, Reg, STACK_ALIGNMENT,
+    Size,
+};
 use sic_core::analysis::BlockId;
 use sic_core::framework::Verdict;
 use sic_core::require;
@@ -12,9 +15,13 @@ pub(super) const MAX_AREA_BYTES: u32 = 1 << 28;
 pub(super) fn frame(function: &Function, stage: Stage) -> Verdict {
     let frame = &function.frame;
     let Frame { frame_pointer, is_dynamic, locals, aligns_locals, .. } = *frame;
-    let objects = frame.objects.clone();
-    let selected =
-        Frame { frame_pointer, is_dynamic, locals, aligns_locals, objects, ..Frame::default() };
+    let (objects, by_value) = (frame.objects.clone(), frame.by_value.clone());
+    let locals_only = Frame { locals, aligns_locals, objects, by_value, ..Frame::default() };
+    let selected = Frame { frame_pointer, is_dynamic, ..locals_only };
+    require!(
+        frame.by_value.iter().all(|it| it.offset.saturating_add(BY_VALUE_BYTES) <= locals),
+        "an object that is passed by value lies outside the frame"
+    );
     require!(
         stage > Stage::Selected || *frame == selected,
         "the frame must be empty until calls are lowered, but for objects in its locals"
