@@ -9,7 +9,7 @@
 //!
 //! The loop might never have reached the instruction, so only those that can be speculated move:
 //! they cannot trap and have no side effect. A division stays even when its check is gone, because
-//! a branch inside the loop may be what made it safe. Loads and checks are left to `carry-loads`
+//! a branch inside the loop may be what made it safe. Loads and checks are left to `reuse-loads`
 //! and `peel-loops`. See Appel, "Modern Compiler Implementation", chapter 18.
 
 use crate::analysis::BlockId;

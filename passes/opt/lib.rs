@@ -9,7 +9,6 @@ mod lang {
 }
 
 mod allow_wrapping;
-mod carry_loads;
 mod carry_stores;
 mod convert_ifs;
 mod decide_tests;
@@ -38,12 +37,15 @@ mod reduce_divisions;
 mod reduce_strength;
 mod regroup_addresses;
 mod remove_dead_code;
+mod remove_dead_stores;
 mod remove_unused_symbols;
+mod reuse_loads;
 mod rotate_loops;
 mod share_divisions;
 mod simplify_algebra;
 mod sink_addresses;
 mod sink_instructions;
+mod sink_stores;
 mod split_copies;
 mod tabulate_switches;
 mod thread_jumps;
@@ -55,7 +57,6 @@ mod vectorise_loops;
 mod widen_counters;
 
 pub use allow_wrapping::AllowWrapping;
-pub use carry_loads::CarryLoads;
 pub use carry_stores::CarryStores;
 pub use convert_ifs::ConvertIfs;
 pub use decide_tests::DecideTests;
@@ -84,12 +85,15 @@ pub use reduce_divisions::ReduceDivisions;
 pub use reduce_strength::ReduceStrength;
 pub use regroup_addresses::RegroupAddresses;
 pub use remove_dead_code::RemoveDeadCode;
+pub use remove_dead_stores::RemoveDeadStores;
 pub use remove_unused_symbols::RemoveUnusedSymbols;
+pub use reuse_loads::ReuseLoads;
 pub use rotate_loops::RotateLoops;
 pub use share_divisions::ShareDivisions;
 pub use simplify_algebra::{Refutation, Rule, SimplifyAlgebra};
 pub use sink_addresses::SinkAddresses;
 pub use sink_instructions::SinkInstructions;
+pub use sink_stores::SinkStores;
 pub use split_copies::SplitCopies;
 pub use tabulate_switches::TabulateSwitches;
 pub use thread_jumps::ThreadJumps;
@@ -139,7 +143,10 @@ pub fn register(registry: Registry) -> Registry {
         .with::<PropagateArguments>()
         .with::<LowerSwitches>()
         .with::<RotateLoops>()
-        .with::<CarryLoads>()
+        .with::<ReuseLoads>()
+        .with_merged::<ReuseLoads>("carry-loads")
+        .with::<RemoveDeadStores>()
+        .with::<SinkStores>()
         .with::<WidenCounters>()
         .with::<RegroupAddresses>()
         .with::<AllowWrapping>()

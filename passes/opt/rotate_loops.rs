@@ -5,7 +5,7 @@
 //!         body               do body while (c)
 //!
 //! Each iteration then ends in one branch, at the latch, and the first test is often decided at
-//! compile time. The body now runs whenever the loop is entered, so `carry-loads` may move its
+//! compile time. The body now runs whenever the loop is entered, so `reuse-loads` may move its
 //! loads out. Muchnick, "Advanced Compiler Design and Implementation", chapter 18, calls this loop
 //! inversion. A cold loop is not worth the copy.
 

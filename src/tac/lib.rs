@@ -60,6 +60,7 @@ pub use results::{
     BlockDominance, BlockLiveness, DominatorTree, DominatorTrees, FunctionLiveness, LiveSets,
 };
 use sic_core::framework::{Module, Registry};
+pub use transform::edit::Edge;
 
 sic_core::function_language! {
     /// Three-address code: blocks of simple instructions over variables that may be assigned again.

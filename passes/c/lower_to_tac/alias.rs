@@ -1,6 +1,11 @@
 //! Type-based alias analysis (TBAA): says what a load or a store may overlap, by C's strict
 //! aliasing rule that an object is accessed only as its own type.
 //!
+//! A member of a struct gets a subclass by its offset there, since an object cannot be at two
+//! offsets of the struct that directly holds it. So a store to `p->count` leaves `q->limit` alone,
+//! although both are `int`. The struct's own type is ignored, because many programs treat structs
+//! that start alike as one.
+//!
 //! Where the expression itself shows that the rule is being broken, by a union or by a cast of a
 //! pointer, nothing is promised.
 
@@ -52,7 +57,10 @@ impl Lowering<'_, '_> {
             _ if lvalue.ty.qualifiers().volatile => Alias::Volatile {},
             Route::Punned => Alias::Any {},
             Route::Variable(name) if is_constant(name) => Alias::Fixed {},
-            _ => class_of(lvalue.ty),
+            _ => match &lvalue.kind {
+                ExprKind::Within { spot, .. } => class_of(lvalue.ty).subclass(spot.offset),
+                _ => class_of(lvalue.ty),
+            },
         }
     }
 

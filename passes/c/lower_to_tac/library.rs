@@ -10,7 +10,9 @@ use crate::lang::tac::{
 };
 
 /// Beyond this the library's own loops are faster.
-const MOST_BYTES: i64 = 128;
+const MOST_BYTES: i64 = 256;
+/// The most bytes that are moved or filled one integer at a time.
+const MOST_BY_INTEGERS: u32 = 32;
 
 /// What the macros of <ctype.h> call for each character. A thread always gets the same pointer.
 const CONSTANT: [&str; 3] = ["__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc"];
@@ -108,6 +110,10 @@ impl Lowering<'_, '_> {
                     let word = self.code.load(cell, src, alias);
                     let value = self.hidden(word);
                     self.code.store(cell, dest, value, alias);
+                } else if bytes == 16 {
+                    // No pointer is followed through a vector.
+                    let vector = self.code.load(MemoryType::V128, src, Alias::Any {});
+                    self.code.store(MemoryType::V128, dest, vector, Alias::Any {});
                 } else {
                     // Nothing that was stored is forwarded to a read through a hidden address.
                     let src = self.hidden(src);
@@ -119,9 +125,46 @@ impl Lowering<'_, '_> {
                 self.code.push(InstKind::ZeroBytes { dest: value, bytes: small(count)? });
                 Some(value)
             }
+            ("memset", Ty::I64, &[Arg { value: Operand::Const(byte), .. }, count]) => {
+                let pattern = i64::from_le_bytes([byte as u8; 8]);
+                for (offset, cell) in parts(count)? {
+                    let address = self.code.offset(value, offset);
+                    let bits = Operand::Const(cell.ty().wrap(pattern));
+                    self.code.store(cell, address, bits, Alias::Any {});
+                }
+                Some(value)
+            }
+            // The two may overlap, so all the bytes are read before any is written.
+            ("memmove", Ty::I64, &[Arg { ty: Ty::I64, value: src }, count]) => {
+                let mut loaded = Vec::new();
+                for (offset, cell) in parts(count)? {
+                    let address = self.code.offset(src, offset);
+                    let bits = self.code.load(cell, address, Alias::Any {});
+                    let bits = if cell == MemoryType::I64 { self.hidden(bits) } else { bits };
+                    loaded.push((offset, cell, bits));
+                }
+                for (offset, cell, bits) in loaded {
+                    let address = self.code.offset(value, offset);
+                    self.code.store(cell, address, bits, Alias::Any {});
+                }
+                Some(value)
+            }
             _ => None,
         }
     }
+}
+
+/// The offsets and memory types of the integers that make up `count` bytes, if they are few.
+fn parts(count: Arg) -> Option<Vec<(i64, MemoryType)>> {
+    let bytes = i64::from(small(count).filter(|&bytes| bytes <= MOST_BY_INTEGERS)?);
+    let (mut parts, mut offset) = (Vec::new(), 0);
+    for cell in [MemoryType::I64, MemoryType::I32, MemoryType::U16, MemoryType::U8] {
+        while offset + cell.bytes() as i64 <= bytes {
+            parts.push((offset, cell));
+            offset += cell.bytes() as i64;
+        }
+    }
+    Some(parts)
 }
 
 fn small(count: Arg) -> Option<u32> {

@@ -50,7 +50,7 @@ impl Selector<'_> {
     }
 
     pub fn clear(&mut self, dest: tac::Operand, bytes: u32) {
-        for kind in zero_bytes(self.address(dest), bytes) {
+        for kind in zero_bytes(self.address(dest), bytes, &mut self.vars) {
             self.emit(kind);
         }
     }

@@ -6,23 +6,19 @@
 //! object that does not escape. Two stack objects with disjoint lifetimes do alias, since they may
 //! be given the same bytes.
 //!
-//! A query looks at a bounded number of blocks and writes, and after that assumes a clobber. See
-//! Muchnick, "Advanced Compiler Design and Implementation", chapter 10.
+//! The writes between two places are found by memory SSA. See Muchnick,
+//! "Advanced Compiler Design and Implementation", chapter 10.
 
-use std::cell::OnceCell;
+use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::memory_ssa::{MemorySsa, Version};
 use crate::{
-    Access, Alias, Attribute, Definitions, Effect, ExternAttributes, Function, Inst, InstKind,
-    Lifetime, Operand, Pointer, PointsTo, Root, Usage,
+    Access, Alias, Attribute, Block, Definitions, Effect, ExternAttributes, Function, Inst,
+    InstKind, Lifetime, Operand, Pointer, PointsTo, Root, Usage, Var,
 };
 use sic_core::analysis::{BlockId, Cfg, Dominators};
-
-/// The most blocks between a block and its dominator.
-const MAX_BLOCKS: usize = 128;
-/// The most blocks and writes that one query looks at.
-const MAX_STEPS: usize = 512;
 
 /// An instruction, by its block and its position there.
 pub type Point = (BlockId, usize);
@@ -35,6 +31,7 @@ pub struct Footprint {
     lifetime: Option<Lifetime>,
     /// Whether its object does not escape, so that only addresses with the same root can reach it.
     is_private: bool,
+    is_on_stack: bool,
     /// The address, as a value and an offset from it.
     address: Option<(Operand, i64)>,
     bytes: u32,
@@ -52,8 +49,10 @@ impl Footprint {
         {
             return true;
         }
-        let is_classed = |alias| matches!(alias, Alias::Class { .. } | Alias::Fixed {});
-        if is_classed(self.alias) && is_classed(other.alias) && self.alias != other.alias {
+        // Offsets from one address are better evidence than subclasses, which a cast may defeat.
+        let is_by_offset =
+            || self.base() == other.base() && self.alias.class_name() == other.alias.class_name();
+        if self.alias.excludes(other.alias) && !is_by_offset() {
             return false;
         }
         match (self.pointer, other.pointer) {
@@ -70,6 +69,30 @@ impl Footprint {
             _ => true,
         }
     }
+
+    /// Whether it surely has every byte of `other`.
+    pub fn covers(&self, other: &Footprint) -> bool {
+        let Some(((base, ours), (same, theirs))) = self.address.zip(other.address) else {
+            return false;
+        };
+        let spare = i64::from(self.bytes) - i64::from(other.bytes);
+        base == same && (0..=spare).contains(&theirs.wrapping_sub(ours))
+    }
+
+    /// The variable from which it lies at a constant distance.
+    pub fn base(&self) -> Option<Var> {
+        self.address?.0.var()
+    }
+
+    /// Whether it is in an object that does not escape.
+    pub fn is_private(&self) -> bool {
+        self.is_private
+    }
+
+    /// Whether it is in one of the function's stack objects.
+    pub fn is_on_stack(&self) -> bool {
+        self.is_on_stack
+    }
 }
 
 /// Answers alias queries about a function in SSA form, from what each instruction writes.
@@ -79,11 +102,9 @@ pub struct AliasAnalysis<'a> {
     externs: &'a ExternAttributes,
     points_to: PointsTo,
     definitions: Definitions,
-    lifetimes: FxHashMap<Root, Lifetime>,
-    /// For each block, its writes and their positions.
-    writes: Vec<Vec<(usize, Footprint)>>,
-    /// For each block, those that can run between its dominator and it, unless they are too many.
-    between: Vec<OnceCell<Option<Vec<BlockId>>>>,
+    /// The stack objects.
+    lifetimes: FxHashMap<Root, Option<Lifetime>>,
+    memory: MemorySsa<'a>,
 }
 
 impl<'a> AliasAnalysis<'a> {
@@ -96,25 +117,16 @@ impl<'a> AliasAnalysis<'a> {
     ) -> Self {
         let (points_to, definitions) =
             (PointsTo::new(function, cfg, externs), Definitions::new(function));
-        let between = vec![OnceCell::new(); cfg.block_count()];
         let objects = function.objects.iter();
-        let lifetimes =
-            objects.filter_map(|it| Some((Root::Local(it.name), it.lifetime?))).collect();
-        let mut this = AliasAnalysis {
-            cfg,
-            dominators,
-            externs,
-            points_to,
-            definitions,
-            lifetimes,
-            writes: Vec::new(),
-            between,
+        let lifetimes = objects.map(|it| (Root::Local(it.name), it.lifetime)).collect();
+        let memory = MemorySsa::empty(cfg);
+        let mut this =
+            AliasAnalysis { cfg, dominators, externs, points_to, definitions, lifetimes, memory };
+        let writes = |block: &Block| -> Vec<_> {
+            let written = block.insts.iter().map(|inst| this.written_by(inst));
+            written.enumerate().filter_map(|(position, it)| Some((position, it?))).collect()
         };
-        for block in &function.blocks {
-            let written = |(position, inst)| Some((position, this.written_by(inst)?));
-            let writes = block.insts.iter().enumerate().filter_map(written).collect();
-            this.writes.push(writes);
-        }
+        this.memory = MemorySsa::new(cfg, function.blocks.iter().map(writes).collect());
         this
     }
 
@@ -123,14 +135,47 @@ impl<'a> AliasAnalysis<'a> {
         self.byte_range(address, cell.bytes() as u32, alias)
     }
 
+    /// What `access` would touch if it were made `offset` bytes after `base`.
+    pub fn footprint_at(&self, base: Operand, offset: i64, access: Access) -> Footprint {
+        let at_base = self.footprint(Access { address: base, ..access });
+        let moved =
+            |it: Pointer| Pointer { offset: it.offset.map(|at| at.wrapping_add(offset)), ..it };
+        Footprint { pointer: at_base.pointer.map(moved), address: Some((base, offset)), ..at_base }
+    }
+
+    /// An address as a value and a constant offset from it.
+    pub fn base_and_offset(&self, address: Operand) -> (Operand, i64) {
+        self.definitions.base_and_offset(address)
+    }
+
     fn byte_range(&self, address: Operand, bytes: u32, alias: Alias) -> Footprint {
         let pointer = self.points_to.pointer(address);
         let is_private = pointer.is_some_and(|Pointer { root, .. }| {
             matches!(root, Root::Local(_)) && self.points_to.usage(root) != Usage::Escapes
         });
         let address = Some(self.definitions.base_and_offset(address));
-        let lifetime = pointer.and_then(|it| self.lifetimes.get(&it.root).copied());
-        Footprint { alias, pointer, lifetime, is_private, address, bytes }
+        let object = pointer.and_then(|it| self.lifetimes.get(&it.root).copied());
+        let (lifetime, is_on_stack) = (object.flatten(), object.is_some());
+        Footprint { alias, pointer, lifetime, is_private, is_on_stack, address, bytes }
+    }
+
+    /// What any instruction may read.
+    pub fn may_read(&self, inst: &Inst) -> Option<Footprint> {
+        match inst.kind {
+            InstKind::CopyBytes { src, bytes, .. } => {
+                Some(self.byte_range(src, bytes, Alias::Any {}))
+            }
+            InstKind::Load { .. }
+            | InstKind::Call { .. }
+            | InstKind::VaStart { .. }
+            | InstKind::VaArg { .. }
+            | InstKind::VaArgBytes { .. } => Some(self.read_by(inst)),
+            InstKind::Assign { .. }
+            | InstKind::Store { .. }
+            | InstKind::ZeroBytes { .. }
+            | InstKind::Check { .. }
+            | InstKind::CheckDivision { .. } => None,
+        }
     }
 
     /// What a load or a marked call may read.
@@ -170,63 +215,25 @@ impl<'a> AliasAnalysis<'a> {
 
     /// Whether nothing clobbers `read` after `from` and before `to`, which `from` dominates.
     pub fn is_unclobbered(&self, read: Footprint, from: Point, to: Point) -> bool {
-        if let Some(answer) = by_alias(read.alias) {
-            return answer;
-        }
-        let mut steps = 0;
-        let (mut block, mut end) = to;
-        while block != from.0 {
-            if !self.is_unclobbered_in(&read, block, 0..end, &mut steps)
-                || !self.is_unclobbered_before(&read, block, &mut steps)
-            {
-                return false;
-            }
-            (block, end) = (self.dominators.parent(block).expect("`from` is above"), usize::MAX);
-        }
-        self.is_unclobbered_in(&read, block, from.1 + 1..end, &mut steps)
+        by_alias(read.alias).unwrap_or_else(|| {
+            let earlier = self.memory.before((from.0, from.1 + 1));
+            self.memory.is_unclobbered(&read, earlier, self.memory.before(to))
+        })
     }
 
     /// Whether nothing clobbers `read` in the loop at `header`.
     pub fn is_unclobbered_in_loop(&self, read: Footprint, header: BlockId) -> bool {
-        by_alias(read.alias).unwrap_or_else(|| self.is_unclobbered_before(&read, header, &mut 0))
+        let predecessors = self.cfg.distinct_predecessors(header);
+        let mut latches = predecessors.filter(|&from| self.dominators.dominates(header, from));
+        let is_unclobbered = |latch| {
+            self.memory.is_unclobbered(&read, Version::Phi(header), self.memory.on_exit(latch))
+        };
+        by_alias(read.alias).unwrap_or_else(|| latches.all(is_unclobbered))
     }
 
-    fn is_unclobbered_in(
-        &self,
-        read: &Footprint,
-        block: BlockId,
-        positions: std::ops::Range<usize>,
-        steps: &mut usize,
-    ) -> bool {
-        let writes = &self.writes[block];
-        let [start, end] =
-            [positions.start, positions.end].map(|at| writes.partition_point(|it| it.0 < at));
-        *steps += 1 + end - start;
-        *steps <= MAX_STEPS && writes[start..end].iter().all(|(_, write)| !write.overlaps(read))
-    }
-
-    fn is_unclobbered_before(&self, read: &Footprint, block: BlockId, steps: &mut usize) -> bool {
-        let between = self.between[block].get_or_init(|| self.blocks_before(block));
-        between.as_ref().is_some_and(|all| {
-            all.iter().all(|&it| self.is_unclobbered_in(read, it, 0..usize::MAX, steps))
-        })
-    }
-
-    /// The blocks that write on some path from the dominator of `block` to its start.
-    fn blocks_before(&self, block: BlockId) -> Option<Vec<BlockId>> {
-        let top = self.dominators.parent(block);
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![block]);
-        while let Some(later) = pending.pop() {
-            for &from in self.cfg.predecessors(later) {
-                if Some(from) != top && seen.insert(from) {
-                    pending.push(from);
-                }
-                if seen.len() > MAX_BLOCKS {
-                    return None;
-                }
-            }
-        }
-        Some(seen.into_iter().filter(|&it| !self.writes[it].is_empty()).collect())
+    /// Whether nothing at these positions of `block` may write what `read` touches.
+    pub fn is_unclobbered_in(&self, read: &Footprint, block: BlockId, at: Range<usize>) -> bool {
+        self.memory.is_unclobbered_in(read, block, at)
     }
 }
 

@@ -5,7 +5,7 @@
 //! code that must run once before the loop can go there.
 
 use crate::{
-    BinaryOp, Block, Definitions, Expr, Function, Inst, Operand, Param, Target, Terminator, Var,
+    BinaryOp, Block, Definitions, Expr, Function, Operand, Param, Target, Terminator, Var,
 };
 use sic_core::analysis::{BlockId, Cfg, Dominators, LoopId, Loops};
 use sic_core::framework::Table;
@@ -62,15 +62,7 @@ impl LoopForest {
         if loops.all().is_empty() {
             return None;
         }
-        let mut defining_blocks = function.vars.table(BlockId::ENTRY);
-        for (id, block) in cfg.blocks().zip(&function.blocks) {
-            block.params.iter().for_each(|param| defining_blocks[param.var] = id);
-            block
-                .insts
-                .iter()
-                .filter_map(Inst::result)
-                .for_each(|(dest, _)| defining_blocks[dest] = id);
-        }
+        let defining_blocks = function.defining_blocks();
         Some(LoopForest { cfg, dominators, loops, defining_blocks })
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod facts;
 mod frequencies;
 pub(crate) mod loop_forest;
 pub(crate) mod loop_weights;
+mod memory_ssa;
 pub(crate) mod needed;
 pub(crate) mod points_to;
 pub(crate) mod range;

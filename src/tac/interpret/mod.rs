@@ -237,13 +237,15 @@ impl<'a, 'h> Machine<'a, 'h> {
 
     /// Only a C program can break the promise of a class. Those past the last number go unchecked.
     fn class(&mut self, alias: Alias) -> Class {
-        let next = Class::try_from(self.classes.len() + 1).unwrap_or(0);
-        match alias {
-            Alias::Class { name } if self.globals.on_c_library => {
-                *self.classes.entry(name).or_insert(next)
-            }
-            _ => 0,
+        let (Alias::Class { name }, true) = (alias, self.globals.on_c_library) else { return 0 };
+        if let Some(&known) = self.classes.get(&name) {
+            return known;
         }
+        // A subclass is checked only as a part of its class.
+        let whole = alias.class_name().map_or(name, Symbol::new);
+        let next = self.classes.values().max().map_or(1, |last| last.wrapping_add(1));
+        let class = *self.classes.entry(whole).or_insert(next);
+        *self.classes.entry(name).or_insert(class)
     }
 
     fn leave(&mut self, end: &Terminator) -> Outcome {

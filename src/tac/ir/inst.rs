@@ -176,6 +176,9 @@ pub enum Alias {
     Any {},
     /// An alias class, as in type-based alias analysis. A load reads only what was stored with this
     /// class or with `Any`. A store may reuse memory of another class.
+    ///
+    /// A name such as `int@8` is of a *subclass* of `int`. It counts as that class, except that two
+    /// different subclasses do not alias.
     Class { name: Symbol },
     /// The memory is immutable: it is written once, as its object is made, before any load of it.
     /// For a datum, that write is its initial items.
@@ -189,6 +192,35 @@ impl Alias {
     /// The [class](Alias::Class) of this name.
     pub fn class(name: impl Into<Symbol>) -> Alias {
         Alias::Class { name: name.into() }
+    }
+
+    /// The subclass of this class that has this number.
+    pub fn subclass(self, number: u64) -> Alias {
+        match self {
+            Alias::Class { name } => Alias::class(Symbol::new(&format!("{name}@{number}"))),
+            _ => self,
+        }
+    }
+
+    /// The name of its class, without any subclass.
+    pub fn class_name(self) -> Option<&'static str> {
+        let Alias::Class { name } = self else { return None };
+        name.as_str().split('@').next()
+    }
+
+    /// Whether an access with this promise and one with `other` never alias.
+    pub fn excludes(self, other: Alias) -> bool {
+        match (self, other) {
+            (Alias::Class { name: ours }, Alias::Class { name: theirs }) => {
+                let is_within = |inner: Symbol, outer: Symbol| {
+                    let rest = inner.as_str().strip_prefix(outer.as_str());
+                    rest.is_some_and(|rest| rest.starts_with('@'))
+                };
+                ours != theirs && !is_within(ours, theirs) && !is_within(theirs, ours)
+            }
+            (Alias::Class { .. }, Alias::Fixed {}) | (Alias::Fixed {}, Alias::Class { .. }) => true,
+            _ => false,
+        }
     }
 }
 

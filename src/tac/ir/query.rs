@@ -5,7 +5,7 @@ use super::{
     Terminator, Test, Ty, UnaryOp, Var,
 };
 use sic_core::analysis::{BlockId, Cfg, Dominators};
-use sic_core::framework::{Numbered, Symbol};
+use sic_core::framework::{Numbered, Symbol, Table};
 
 impl Operand {
     /// Whether it comes first in a fixed order: variables by number, then constants.
@@ -159,6 +159,16 @@ impl Function {
     /// The callee of each direct call, in the order of [`Function::insts`].
     pub fn callees(&self) -> impl Iterator<Item = Symbol> + Clone {
         self.insts().filter_map(Inst::callee)
+    }
+
+    /// In SSA form, the block that defines each variable.
+    pub fn defining_blocks(&self) -> Table<Var, BlockId> {
+        let mut blocks = self.vars.table(BlockId::ENTRY);
+        for (id, block) in (0..).map(BlockId).zip(&self.blocks) {
+            block.params.iter().for_each(|param| blocks[param.var] = id);
+            block.insts.iter().filter_map(Inst::result).for_each(|(dest, _)| blocks[dest] = id);
+        }
+        blocks
     }
 
     /// The bytes in its stack objects.

@@ -125,7 +125,7 @@ pub(super) fn spelt(name: impl Display) -> String {
 /// The same for an alias class. It ends its line, so it may also be a type such as `[fn(int): int]`.
 pub(super) fn spelt_class(name: Symbol) -> String {
     let name = name.as_str();
-    let is_like_a_type = name.chars().all(|c| c.is_alphanumeric() || "_.$[](),: ".contains(c));
+    let is_like_a_type = name.chars().all(|c| c.is_alphanumeric() || "_.$[](),:@ ".contains(c));
     if is_like_a_type && !name.is_empty() && name.trim() == name {
         name.into()
     } else {

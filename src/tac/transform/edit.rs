@@ -1,7 +1,15 @@
 //! Edits that many passes make to a function.
 
-use crate::{Block, Expr, Function, Inst, InstKind, Label, Operand, Target, Terminator, Var};
+use std::collections::BTreeMap;
+
+use crate::{
+    Block, Expr, Function, Inst, InstKind, Label, Operand, Param, Point, Target, Terminator, Var,
+};
+use sic_core::analysis::BlockId;
 use sic_core::framework::{Pos, Table};
+
+/// The jumps from one block to another.
+pub type Edge = (BlockId, BlockId);
 
 impl Operand {
     /// Becomes what `replacements` holds for it, if anything.
@@ -120,6 +128,42 @@ impl Function {
             self.blocks.extend(new);
             self.blocks.push(block);
         }
+    }
+
+    /// Removes the instructions at these points.
+    pub fn remove_insts(&mut self, points: &[Point]) {
+        let mut points = points.to_vec();
+        points.sort();
+        for neighbours in points.chunk_by(|a, b| a.0 == b.0) {
+            let (mut doomed, mut positions) = (neighbours.iter().peekable(), 0..);
+            self.blocks[neighbours[0].0].insts.retain(|_| {
+                let position = positions.next();
+                doomed.next_if(|point| Some(point.1) == position).is_none()
+            });
+        }
+    }
+
+    /// Makes each list of instructions run whenever its edge is taken. If the edge is one of several
+    /// from its block, it is split by a new block.
+    pub fn insert_on_edges(&mut self, code: BTreeMap<Edge, Vec<Inst>>) {
+        if code.is_empty() {
+            return;
+        }
+        let mut new = vec![Vec::new(); self.blocks.len()];
+        for ((from, to), insts) in code {
+            if matches!(self.blocks[from].end, Terminator::Jump { .. }) {
+                self.blocks[from].insts.extend(insts);
+                continue;
+            }
+            let (label, onward) =
+                (self.labels.fresh(sic_core::symbol!("edge")), self.blocks[to].label);
+            let fresh = |it: &Param| Param { var: self.vars.fresh_like(it.var), ..*it };
+            let params: Vec<Param> = self.blocks[to].params.iter().map(fresh).collect();
+            let end = Terminator::jump(onward, params.iter().map(|it| it.var.into()).collect());
+            self.blocks[from].end.redirect(onward, label);
+            new[to].push(Block { label, params, insts, end, end_pos: self.blocks[from].end_pos });
+        }
+        self.insert_blocks(new);
     }
 
     /// Removes each block parameter that `keep` refuses, and the arguments that jumps give it.
