@@ -62,7 +62,7 @@ shows! {
     promises_not_to_wrap_are_dropped: "allow-wrapping", "int f(int a, int b) { return a * b + 1; }";
     an_address_is_added_up_from_its_slowest_part: "regroup-addresses",
         "void f(int *a, long row, unsigned long n) { for (unsigned long i = 0; i < n; i++) a[i + row + 1] = 0; }";
-    a_total_in_memory_is_carried: "hoist-invariants; carry-loads",
+    a_total_in_memory_is_carried: "hoist-invariants; reuse-loads",
         "long total; void f(int *p) { do total += *p; while (*++p); }";
     a_store_is_carried_to_the_next_iteration: "carry-stores",
         "void f(int *p, int *end) { do p[1] += *p; while (++p < end); }";

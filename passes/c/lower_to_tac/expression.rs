@@ -55,6 +55,23 @@ impl Lowering<'_, '_> {
         dest
     }
 
+    /// Whether a value of this type is a record that could live in two registers.
+    fn is_small_record(&self, ty: Type) -> bool {
+        ty.as_record().is_some() && value_bytes(ty, self.layouts) <= 16
+    }
+
+    /// Copies one of two records. To choose between their addresses would keep both in memory.
+    fn choose_record(&mut self, cond: &Expr, [then, otherwise]: [&Expr; 2], ty: Type) -> Operand {
+        let (dest, bytes) = (self.temporary_object(ty), value_bytes(ty, self.layouts));
+        let copy = |this: &mut Self, holds| {
+            let src = this.value(if holds { then } else { otherwise });
+            this.code.push(InstKind::CopyBytes { dest, src, bytes });
+            NOTHING
+        };
+        self.either(None, |this, yes, no| this.branch(cond, yes, no), copy);
+        dest
+    }
+
     fn evaluate(&mut self, expr: &Expr) -> Operand {
         let ty = lower_type(expr.ty);
         match &expr.kind {
@@ -118,6 +135,9 @@ impl Lowering<'_, '_> {
                 |this, yes, no| this.branch(expr, yes, no),
                 |_, holds| Operand::Const(holds.into()),
             ),
+            ExprKind::Conditional { cond, then, otherwise } if self.is_small_record(expr.ty) => {
+                self.choose_record(cond, [then, otherwise], expr.ty)
+            }
             ExprKind::Conditional { cond, then, otherwise } => self.either(
                 (!expr.ty.is_void()).then_some(ty),
                 |this, yes, no| this.branch(cond, yes, no),

@@ -24,15 +24,15 @@ pub fn partition(
     vars: &mut Supply<Var>,
 ) -> Option<Vec<Field>> {
     accesses.sort_by_key(|&(offset, _)| offset);
-    let (mut fields, mut end) = (Vec::<Field>::new(), 0);
+    let (mut fields, mut end) = (Vec::new(), 0);
     for (offset, cell) in accesses {
         let overlaps = offset < end;
         end = end.max(offset + cell.bytes() as i64);
         match fields.last_mut().filter(|_| overlaps) {
-            None => fields.push(Field { offset, cell, var: vars.fresh(crate::symbol!("field")) }),
-            Some(field) if (field.offset, field.cell) == (offset, cell) => {}
-            Some(field) => {
-                field.cell = match end - field.offset {
+            None => fields.push((offset, cell)),
+            Some(field) if *field == (offset, cell) => {}
+            Some((start, whole)) => {
+                *whole = match end - *start {
                     1 => MemoryType::U8,
                     2 => MemoryType::U16,
                     3 | 4 => MemoryType::I32,
@@ -42,7 +42,8 @@ pub fn partition(
             }
         }
     }
-    Some(fields)
+    let field = |(offset, cell)| Field { offset, cell, var: vars.fresh(crate::symbol!("field")) };
+    Some(fields.into_iter().map(field).collect())
 }
 
 impl Field {

@@ -13,38 +13,42 @@ use crate::lang::x86::BY_VALUE_BYTES;
 /// Takes those objects out of the function, and returns each with the variable for its address.
 /// The function gets these variables as further parameters, so that nothing is known of them.
 pub fn take_objects(function: &mut Function) -> Vec<(Object, Var)> {
-    let mut pointers = passed_addresses(function);
-    if pointers.is_empty() {
+    let passed = passed_addresses(function);
+    if passed.is_empty() {
         return Vec::new();
     }
-    // For each object, the variable that gets its address, if there is only one.
-    let mut holders: FxHashMap<Var, Option<Var>> = FxHashMap::default();
     let mut writes = function.vars.table(0_u32);
     function.params.iter().for_each(|param| writes[param.var] += 1);
+    function.insts().filter_map(Inst::result).for_each(|(dest, _)| writes[dest] += 1);
+    let accesses = function.insts().filter_map(Inst::access);
+    let volatile: FxHashSet<Operand> =
+        accesses.filter(|it| it.alias == Alias::Volatile {}).map(|it| it.address).collect();
+    // For each object, the variables that get its address.
+    let mut holders: FxHashMap<Var, Vec<Var>> = FxHashMap::default();
     for inst in function.insts() {
-        inst.result().into_iter().for_each(|(dest, _)| writes[dest] += 1);
         if let InstKind::Assign { dest, value: Expr::Object { name }, .. } = inst.kind {
-            holders.entry(name).and_modify(|holder| *holder = None).or_insert(Some(dest));
-        } else if let Some(access) = inst.access().filter(|it| it.alias == Alias::Volatile {}) {
-            pointers.remove(&access.address);
+            holders.entry(name).or_default().push(dest);
         }
     }
 
-    let mut taken = Vec::new();
+    let (mut taken, mut pointers) = (Vec::new(), function.vars.table(None));
     function.objects.retain(|&object| {
-        let is_small = object.bytes <= BY_VALUE_BYTES && object.align <= 8;
-        let holder = holders.get(&object.name).copied().flatten().filter(|&holder| {
-            is_small
-                && object.lifetime.is_none()
-                && writes[holder] == 1
-                && pointers.contains(&holder.into())
-        });
-        taken.extend(holder.map(|holder| (object, holder)));
-        holder.is_none()
+        let holders = holders.remove(&object.name).unwrap_or_default();
+        let is_taken = object.bytes <= BY_VALUE_BYTES
+            && object.align <= 8
+            && object.lifetime.is_none()
+            && holders.iter().any(|&it| passed.contains(&it.into()))
+            && holders.iter().all(|&it| writes[it] == 1 && !volatile.contains(&it.into()));
+        if is_taken {
+            taken.push((object, holders[0]));
+            holders.iter().for_each(|&it| pointers[it] = Some(holders[0].into()));
+        }
+        !is_taken
     });
-    let holders: FxHashSet<Var> = taken.iter().map(|&(_, holder)| holder).collect();
-    let is_kept = |inst: &Inst| inst.result().is_none_or(|(dest, _)| !holders.contains(&dest));
-    function.blocks.iter_mut().for_each(|block| block.insts.retain(is_kept));
+    for block in &mut function.blocks {
+        block.insts.retain(|inst| inst.result().is_none_or(|(dest, _)| pointers[dest].is_none()));
+        block.operands_mut(|operand| operand.substitute(&pointers));
+    }
     function.params.extend(taken.iter().map(|&(_, var)| Param { var, ty: Ty::I64 }));
     taken
 }
