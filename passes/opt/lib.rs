@@ -9,7 +9,6 @@ mod lang {
 }
 
 mod allow_wrapping;
-mod carry_loads;
 mod carry_stores;
 mod convert_ifs;
 mod decide_tests;
@@ -17,13 +16,15 @@ mod delay_increments;
 mod duplicate_returns;
 mod find_constant_data;
 mod fold_constant_loads;
+mod fold_switch_tables;
 mod hoist_invariants;
 mod inline_calls;
-mod inline_recursion;
+mod internalise_functions;
 mod loop_tail_calls;
 mod lower_switches;
 mod make_calls_direct;
 mod mark_pure_calls;
+mod mark_rare_calls;
 mod merge_blocks;
 mod merge_tests;
 mod number_values;
@@ -32,21 +33,23 @@ mod promote_objects;
 mod propagate_arguments;
 mod propagate_constants;
 mod propagate_copies;
-mod prove_bounds;
 mod reduce_divisions;
 mod reduce_strength;
 mod regroup_addresses;
 mod remove_dead_code;
+mod remove_dead_stores;
 mod remove_unused_symbols;
+mod reuse_loads;
 mod rotate_loops;
 mod share_divisions;
 mod simplify_algebra;
 mod sink_addresses;
-mod specialise_calls;
+mod sink_instructions;
+mod sink_stores;
 mod split_copies;
 mod tabulate_switches;
-mod test_divisibility;
 mod thread_jumps;
+mod unpack_aggregates;
 mod unroll_loops;
 mod unroll_short_loops;
 mod use_ranges;
@@ -54,7 +57,6 @@ mod vectorise_loops;
 mod widen_counters;
 
 pub use allow_wrapping::AllowWrapping;
-pub use carry_loads::CarryLoads;
 pub use carry_stores::CarryStores;
 pub use convert_ifs::ConvertIfs;
 pub use decide_tests::DecideTests;
@@ -62,13 +64,15 @@ pub use delay_increments::DelayIncrements;
 pub use duplicate_returns::DuplicateReturns;
 pub use find_constant_data::FindConstantData;
 pub use fold_constant_loads::FoldConstantLoads;
+pub use fold_switch_tables::FoldSwitchTables;
 pub use hoist_invariants::HoistInvariants;
 pub use inline_calls::InlineCalls;
-pub use inline_recursion::InlineRecursion;
+pub use internalise_functions::InternaliseFunctions;
 pub use loop_tail_calls::LoopTailCalls;
 pub use lower_switches::LowerSwitches;
 pub use make_calls_direct::MakeCallsDirect;
 pub use mark_pure_calls::MarkPureCalls;
+pub use mark_rare_calls::MarkRareCalls;
 pub use merge_blocks::MergeBlocks;
 pub use merge_tests::MergeTests;
 pub use number_values::NumberValues;
@@ -77,28 +81,31 @@ pub use promote_objects::PromoteObjects;
 pub use propagate_arguments::PropagateArguments;
 pub use propagate_constants::PropagateConstants;
 pub use propagate_copies::PropagateCopies;
-pub use prove_bounds::ProveBounds;
 pub use reduce_divisions::ReduceDivisions;
 pub use reduce_strength::ReduceStrength;
 pub use regroup_addresses::RegroupAddresses;
 pub use remove_dead_code::RemoveDeadCode;
+pub use remove_dead_stores::RemoveDeadStores;
 pub use remove_unused_symbols::RemoveUnusedSymbols;
+pub use reuse_loads::ReuseLoads;
 pub use rotate_loops::RotateLoops;
 pub use share_divisions::ShareDivisions;
-pub use simplify_algebra::SimplifyAlgebra;
+pub use simplify_algebra::{Refutation, Rule, SimplifyAlgebra};
 pub use sink_addresses::SinkAddresses;
-pub use specialise_calls::SpecialiseCalls;
+pub use sink_instructions::SinkInstructions;
+pub use sink_stores::SinkStores;
 pub use split_copies::SplitCopies;
 pub use tabulate_switches::TabulateSwitches;
-pub use test_divisibility::TestDivisibility;
 pub use thread_jumps::ThreadJumps;
+pub use unpack_aggregates::UnpackAggregates;
 pub use unroll_loops::UnrollLoops;
 pub use unroll_short_loops::UnrollShortLoops;
 pub use use_ranges::UseRanges;
 pub use vectorise_loops::VectoriseLoops;
 pub use widen_counters::WidenCounters;
 
-use crate::framework::Registry;
+use crate::framework::{Module, Registry};
+use crate::lang::tac::Ssa;
 
 /// Adds these passes, in the order of the tower.
 pub fn register(registry: Registry) -> Registry {
@@ -115,27 +122,31 @@ pub fn register(registry: Registry) -> Registry {
         .with::<DuplicateReturns>()
         .with::<LoopTailCalls>()
         .with::<InlineCalls>()
-        .with::<InlineRecursion>()
+        .with::<InternaliseFunctions>()
         .with::<ReduceDivisions>()
-        .with::<TestDivisibility>()
         .with::<ShareDivisions>()
         .with::<ConvertIfs>()
         .with::<HoistInvariants>()
         .with::<FoldConstantLoads>()
+        .with::<FoldSwitchTables>()
         .with::<MakeCallsDirect>()
         .with::<MarkPureCalls>()
+        .with::<MarkRareCalls>()
         .with::<PeelLoops>()
         .with::<PromoteObjects>()
-        .with::<ProveBounds>()
         .with::<RemoveUnusedSymbols>()
         .with::<SinkAddresses>()
+        .with::<SinkInstructions>()
+        .with::<UnpackAggregates>()
         .with::<SplitCopies>()
         .with::<FindConstantData>()
         .with::<PropagateArguments>()
-        .with::<SpecialiseCalls>()
         .with::<LowerSwitches>()
         .with::<RotateLoops>()
-        .with::<CarryLoads>()
+        .with::<ReuseLoads>()
+        .with_merged::<ReuseLoads>("carry-loads")
+        .with::<RemoveDeadStores>()
+        .with::<SinkStores>()
         .with::<WidenCounters>()
         .with::<RegroupAddresses>()
         .with::<AllowWrapping>()
@@ -147,4 +158,8 @@ pub fn register(registry: Registry) -> Registry {
         .with::<CarryStores>()
         .with::<DelayIncrements>()
         .with::<ReduceStrength>()
+        .with_merged::<DecideTests>("prove-bounds")
+        .with_merged::<SimplifyAlgebra>("test-divisibility")
+        .with_removed::<Module<Ssa>>("inline-recursion")
+        .with_removed::<Module<Ssa>>("specialise-calls")
 }

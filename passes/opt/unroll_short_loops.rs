@@ -10,11 +10,9 @@
 //! itself unreachable. An array that the counter indexed now has constant indices, so
 //! `promote-objects` may remove it. See Appel, "Modern Compiler Implementation", chapter 18.
 
-use crate::analysis::BlockId;
+use crate::analysis::{Dominators, Loops};
 use crate::framework::Context;
-use crate::lang::tac::{
-    Counter, Definitions, Function, InstKind, LoopForest, Operand, Ssa, Terminator,
-};
+use crate::lang::tac::{Definitions, InstKind, LoopForest, LoopWeights, ScalarEvolution, Ssa};
 
 #[sic::pass(by_functions, known_as("full unrolling", "complete unrolling"))]
 pub fn unroll_short_loops(
@@ -27,8 +25,15 @@ pub fn unroll_short_loops(
     #[default(16)]
     rounds: usize,
 ) -> Ssa {
-    let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+    let cfg = function.cfg();
+    if Loops::new(&cfg, &Dominators::new(&cfg)).all().is_empty() {
+        return Ssa(function);
+    }
+    // New preheaders alone would count as a change, and keep a `Repeat` around this pass going.
+    let original = function.clone();
+    let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(original) };
     let definitions = Definitions::new(&function);
+    let weights = LoopWeights::new(&function, &forest);
     let mut copies = vec![Vec::new(); forest.cfg.block_count()];
     for body in forest.small_bodies(&function, size) {
         let header = body[0];
@@ -41,51 +46,22 @@ pub fn unroll_short_loops(
             continue;
         }
         let most = rounds.min(size / body_size);
-        let counters = forest.counters(&function, &definitions, header);
-        let mut pairs = body.iter().flat_map(|&id| counters.iter().map(move |it| (id, it)));
-        if let Some(iterations) =
-            pairs.find_map(|(id, it)| trip_count(it, id, &body, most, &function, &forest))
+        let evolution = ScalarEvolution::new(&function, &forest, &definitions, &body);
+        let counts =
+            body.iter().filter_map(|&id| evolution.counted_exit(&function, id)?.trip_count);
+        // If the test is at the top, the last iteration is nothing but that test.
+        if let Some(iterations) = counts.min().filter(|&count| count - 1 <= most as u64)
+            && !weights.is_cold(header)
         {
+            let iterations = iterations as usize;
             copies[header] = function.peel_iterations(&body, forest.preheader(header), iterations);
             cx.count("loops written out", 1);
         }
     }
-    if copies.iter().any(|blocks| !blocks.is_empty()) {
-        function.insert_blocks(copies);
-        function.construct_ssa();
+    if copies.iter().all(Vec::is_empty) {
+        return Ssa(original);
     }
+    function.insert_blocks(copies);
+    function.construct_ssa();
     Ssa(function)
-}
-
-/// The trip count: how many iterations start before the test of `counter` in `block` ends the loop.
-/// It is `None` if that is unknown, or more than `most` iterations complete.
-fn trip_count(
-    counter: &Counter,
-    block: BlockId,
-    body: &[BlockId],
-    most: usize,
-    function: &Function,
-    forest: &LoopForest,
-) -> Option<usize> {
-    let mut value = forest.entry_args(function, body[0])[counter.position].constant()?;
-    if !forest.latches(body[0]).all(|latch| forest.dominators.dominates(block, latch)) {
-        return None;
-    }
-    for iteration in 0..=most {
-        let next =
-            counter.op.wrapping().apply(counter.param.ty, value, counter.step.constant()?)?;
-        let target = function.blocks[block].end.certain_target(|operand| match operand {
-            Operand::Var(var) if var == counter.param.var => Some(value),
-            Operand::Var(var) if var == counter.next => Some(next),
-            _ => operand.constant(),
-        })?;
-        if body.iter().all(|&id| function.blocks[id].label != target.label) {
-            return Some(iteration + 1);
-        }
-        if matches!(function.blocks[block].end, Terminator::Jump { .. }) {
-            break;
-        }
-        value = next;
-    }
-    None
 }

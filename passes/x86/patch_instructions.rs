@@ -16,7 +16,7 @@ use std::mem::replace;
 use crate::framework::Pos;
 use crate::lang::x86::InstKind::{
     Binary, Bitcast, Call, Cmov, Cmp, Convert, Extend, Float, Idiv, Lea, Mov, MulImm, MulWide,
-    Packed, Sqrt, Test, Udiv, UmulWide,
+    Packed, ScanBits, Sqrt, SwapBytes, Test, TestBit, Udiv, UmulWide, WithCarry,
 };
 use crate::lang::x86::{
     Address, Aligned, BinaryOp, Callee, Class, Convention, Inst, InstKind, Operand, Patched, Place,
@@ -28,7 +28,13 @@ pub fn patch_instructions(Aligned(mut function): Aligned) -> Patched {
     let mut patcher =
         Patcher { convention: function.convention(), insts: Vec::new(), pos: Pos::NONE };
     for block in &mut function.blocks {
-        block.insts.drain(..).for_each(|inst| patcher.inst(inst));
+        for mut inst in block.insts.drain(..) {
+            let store = patcher.patch(&mut inst);
+            patcher.insts.push(inst);
+            if let Some(store) = store {
+                patcher.emit(store);
+            }
+        }
         block.insts.reserve_exact(patcher.insts.len());
         block.insts.append(&mut patcher.insts);
     }
@@ -46,20 +52,19 @@ impl Patcher {
         self.insts.push(kind.at(self.pos));
     }
 
-    fn inst(&mut self, Inst { mut kind, pos }: Inst) {
-        self.pos = pos;
+    /// Emits what must come before an instruction, and changes its operands. Returns the store that
+    /// must follow it, if any.
+    fn patch(&mut self, Inst { kind, pos }: &mut Inst) -> Option<InstKind> {
+        self.pos = *pos;
         kind.operands_mut(|operand, role, size| {
             if let Operand::Mem(address) = operand {
                 self.address(address, role.address_size(size));
             }
         });
-        let mut kind = as_plain_move(kind);
-        let store = self.redirect_result(&mut kind);
-        self.load_source(&mut kind);
-        self.emit(kind);
-        if let Some(store) = store {
-            self.emit(store);
-        }
+        make_plain_move(kind);
+        let store = self.redirect_result(kind);
+        self.load_source(kind);
+        store
     }
 
     /// Brings the base and index into registers, and leaves the first scratch register free.
@@ -90,6 +95,7 @@ impl Patcher {
             Extend { size, dest, .. }
             | Lea { size, dest, .. }
             | MulImm { size, dest, .. }
+            | ScanBits { size, dest, .. }
             | Sqrt { size, dest, .. }
             | Convert { size, dest, .. }
                 if dest.is_in_memory() =>
@@ -105,6 +111,10 @@ impl Patcher {
             InstKind::Locked { size, src, .. } if src.is_in_memory() => {
                 self.emit(InstKind::mov(*size, SCRATCH, src.clone()));
                 (size, src)
+            }
+            SwapBytes { size, dest } if dest.is_in_memory() => {
+                self.emit(InstKind::mov(*size, SCRATCH, dest.clone()));
+                (size, dest)
             }
             Float { size, dest, .. } if dest.is_in_memory() => {
                 self.emit(InstKind::mov(*size, self.convention.float_scratch, dest.clone()));
@@ -138,6 +148,15 @@ impl Patcher {
         };
         let (size, operand) = match kind {
             Mov { dest: Operand::Reg(_), .. } => return,
+            // In memory, `bt` would go on to the next word instead of wrapping around.
+            TestBit { size, bits, position } => {
+                for (operand, scratch) in [(bits, SCRATCH), (position, SECOND_SCRATCH)] {
+                    if !matches!(operand, Operand::Reg(_)) {
+                        self.emit(InstKind::mov(*size, scratch, replace(operand, scratch.into())));
+                    }
+                }
+                return;
+            }
             Mov { size: Size::Oword, src, .. } if src.is_imm() => (Size::Oword, src),
             Bitcast { from, src, .. } if !matches!(src, Operand::Reg(_)) => (*from, src),
             Cmp { size, left: Operand::Reg(_), .. } if size.is_float() => return,
@@ -145,6 +164,7 @@ impl Patcher {
             Cmp { size, left, .. } | Test { size, left, .. } if left.is_imm() => (*size, left),
             Mov { size, dest: first, src: second }
             | Binary { size, dest: first, src: second, .. }
+            | WithCarry { size, dest: first, src: second, .. }
             | Cmp { size, left: first, right: second }
             | Test { size, left: first, right: second }
                 if clashes(first, second) =>
@@ -152,6 +172,7 @@ impl Patcher {
                 (*size, second)
             }
             Extend { from: size, src, .. }
+            | ScanBits { size, src, .. }
             | MulImm { size, src, .. }
             | MulWide { size, src }
             | UmulWide { size, src }
@@ -175,23 +196,23 @@ impl Patcher {
 
 /// Simplifies a move or a bitcast with an operand outside the registers. Bits in memory are neither
 /// a float nor an integer, so whichever move suits the other operand will do.
-fn as_plain_move(kind: InstKind) -> InstKind {
+fn make_plain_move(kind: &mut InstKind) {
     let is_register = |operand: &Operand| matches!(operand, Operand::Reg(_));
     match kind {
+        Mov { size, dest, src } if !is_register(dest) && !is_register(src) => {
+            *size = size.integer()
+        }
         // No move clears the high half of a vector.
-        Bitcast { size: Size::Oword, .. } => kind,
-        Bitcast { from: Size::Oword, dest, src, .. }
-            if is_register(&src) && !is_register(&dest) =>
-        {
-            Mov { size: Size::Double, dest, src }
+        Bitcast { from, size, dest, src } if *size != Size::Oword => {
+            let size = match (is_register(dest), is_register(src)) {
+                (true, true) => return,
+                (true, false) => *size,
+                (false, true) if *from == Size::Oword => Size::Double,
+                (false, true) => *from,
+                (false, false) => size.integer(),
+            };
+            *kind = InstKind::mov(size, dest.clone(), src.clone());
         }
-        Mov { size, dest, src } | Bitcast { size, dest, src, .. }
-            if !is_register(&dest) && !is_register(&src) =>
-        {
-            Mov { size: size.integer(), dest, src }
-        }
-        Bitcast { size, dest, src, .. } if !is_register(&src) => Mov { size, dest, src },
-        Bitcast { from, dest, src, .. } if !is_register(&dest) => Mov { size: from, dest, src },
-        other => other,
+        _ => {}
     }
 }

@@ -33,11 +33,13 @@ mod verify;
 pub use analysis::alias::{AliasAnalysis, Footprint, Point};
 pub use analysis::call_graph::{call_graph, reference_graph};
 pub use analysis::definitions::Definitions;
-pub use analysis::induction::{Induction, Stride};
+pub use analysis::facts::{Facts, Known};
 pub use analysis::loop_forest::{Counter, LoopForest};
+pub use analysis::loop_weights::LoopWeights;
 pub use analysis::points_to::{Pointer, PointsTo, Root, Usage};
 pub use analysis::range::Range;
 pub use analysis::ranges::Ranges;
+pub use analysis::scalar_evolution::{CountedExit, IterationValues, ScalarEvolution, Stride};
 pub use build::{FunctionBuilder, ModuleBuilder, TacService};
 pub use ir::ExtendedOp;
 /// The earlier name of [`MemoryType`].
@@ -58,6 +60,7 @@ pub use results::{
     BlockDominance, BlockLiveness, DominatorTree, DominatorTrees, FunctionLiveness, LiveSets,
 };
 use sic_core::framework::{Module, Registry};
+pub use transform::edit::Edge;
 
 sic_core::function_language! {
     /// Three-address code: blocks of simple instructions over variables that may be assigned again.

@@ -95,7 +95,8 @@ impl Function {
                 Opcode::TwoByte
             }
             // `lock` and an opcode of two bytes are as long as an opcode of SSE with its prefix.
-            Locked { .. } => Opcode::Sse,
+            Locked { .. } | ScanBits { highest: false, .. } => Opcode::Sse,
+            ScanBits { .. } | TestBit { .. } => Opcode::TwoByte,
             _ => Opcode::OneByte,
         };
         let mut length = Length::new(opcode);
@@ -122,7 +123,7 @@ impl Function {
                 }
                 Operand::Slot(slot) => {
                     let (base, offset) = self.frame.locate(slot);
-                    add_address(&mut length, Address::at(base, offset));
+                    length.add_address(Some(base), None, Some(offset.into()));
                 }
             }
         });

@@ -15,6 +15,9 @@ pub const STACK_ALIGNMENT: u32 = 16;
 /// step could skip over it.
 pub const PAGE_BYTES: u32 = 4096;
 
+/// The room that each object of [`Frame::by_value`] has.
+pub const BY_VALUE_BYTES: u32 = 16;
+
 /// A function's part of the stack. From high addresses to low, the stack holds: the `Incoming`
 /// area; the return address; the caller's rbp, if there is a frame pointer, which points here; the
 /// saved general registers; the saved vector registers, at a multiple of 16; the `Local` area; the
@@ -40,9 +43,17 @@ pub struct Frame {
     pub padding: u32,
     /// The size of the `Outgoing` area, in bytes.
     pub outgoing: u32,
+    /// Whether no value will move to a slot any more, so that the code may rely on what the
+    /// processor does: a write of 4 bytes to a register clears the rest. From `x86-framed` on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub zero_extends: bool,
     /// With `-g`, where the stack objects lie. Only debuggers use this.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<FrameObject>,
+    /// Small objects that are passed or returned by value, in the order of their offsets. Each is
+    /// named by the variable that a `lea` gives its address, and is reached in no other way.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_value: Vec<FrameObject>,
 }
 
 /// A stack object of `tac`, and its offset in the `Local` area.
@@ -88,6 +99,13 @@ impl Frame {
         Address::in_frame(Area::Local, offset)
     }
 
+    /// Adds an object to [`Frame::by_value`], and returns the `lea` that makes `pointer` its address.
+    pub fn add_by_value(&mut self, pointer: Var) -> InstKind {
+        let address = self.add_object(BY_VALUE_BYTES, 8);
+        self.by_value.push(FrameObject { name: pointer, offset: address.offset as u32 });
+        InstKind::lea(pointer, address)
+    }
+
     /// The bytes from the start of the `Local` area up to where `rsp` was before the call.
     pub fn above_locals(&self) -> u32 {
         8 + self.depth() - self.padding - self.outgoing
@@ -115,10 +133,12 @@ impl Frame {
     }
 
     /// The bytes between `rsp` and the return address, while the `Dynamic` area is empty.
+    #[inline]
     pub fn depth(&self) -> u32 {
         self.pushed_bytes() + self.reserved()
     }
 
+    #[inline]
     fn pushed_bytes(&self) -> u32 {
         let general = self.saved & Class::General.registers();
         8 * (u32::from(self.frame_pointer) + general.len() as u32)
@@ -147,6 +167,7 @@ impl Frame {
 
     /// An address as the processor takes it between the prologue and the epilogue, with a register
     /// for its area.
+    #[inline]
     pub fn resolve(&self, address: Address) -> Address {
         let Some(area) = address.area else { return address };
         let (base, start) = self.locate(Slot { area, offset: 0, var: None });
@@ -155,6 +176,7 @@ impl Frame {
 
     /// The register, and the distance from it, at which `slot` lies between the prologue and the
     /// epilogue.
+    #[inline]
     pub fn locate(&self, slot: Slot) -> (Reg, i32) {
         let area = match slot.area {
             Area::Outgoing => 0,

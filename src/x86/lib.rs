@@ -21,6 +21,7 @@ mod distances;
 mod effects;
 mod former_names;
 mod frame;
+mod frequencies;
 mod function;
 mod inst;
 mod length;
@@ -46,7 +47,7 @@ pub use convention::{
 };
 pub use distances::Distances;
 pub use effects::{Effect, Role};
-pub use frame::{Area, Frame, FrameObject, PAGE_BYTES, STACK_ALIGNMENT, Slot};
+pub use frame::{Area, BY_VALUE_BYTES, Frame, FrameObject, PAGE_BYTES, STACK_ALIGNMENT, Slot};
 pub use function::{Block, Function, Param};
 pub use inst::{
     Arg, BinaryOp, Callee, FloatOp, Inst, InstKind, Invocation, LOCK_PREFIX, LockedOp, Reach,
@@ -169,6 +170,7 @@ sic_core::function_language! {
     ///   A step of 4096 or more follows a `Probe`.
     /// - The whole frame is allocated wherever a slot is used, a saved register is changed or a
     ///   call is made, and none of it at a `Ret` or `TailJump`.
+    /// - If the frame says `zero_extends`, a write of 4 bytes to a register clears the other 4.
     pub struct Framed(Function);
     name: "x86-framed", verify: verify::at(Stage::Framed),
 }

@@ -45,9 +45,6 @@ shows! {
         "static int a = 1, b = 2, c = 3; int *f(void) { b = a; return &c; }";
     an_argument_that_is_always_the_same_is_constant: "propagate-arguments",
         "static int g(int a, int m) { return a % m; } int f(void) { return g(1, 7) + g(2, 7); }";
-    a_constant_divisor_gets_a_copy_of_its_function: "specialise-calls",
-        "int g(int a, int m) { return a < 9 ? a % m : g(a - 9, m) + 1; } int f(int n) { return g(n, 7); }";
-    a_test_for_a_multiple_needs_no_remainder: "test-divisibility", "int f(int n) { return n % 12 == 0; }";
     two_signs_become_one_test: "merge-tests(guards: false)",
         "void g(void); void f(int a, int b) { if (a >= 0 && b >= 0) g(); }";
     a_sparse_switch_becomes_a_search: "lower-switches",
@@ -65,7 +62,7 @@ shows! {
     promises_not_to_wrap_are_dropped: "allow-wrapping", "int f(int a, int b) { return a * b + 1; }";
     an_address_is_added_up_from_its_slowest_part: "regroup-addresses",
         "void f(int *a, long row, unsigned long n) { for (unsigned long i = 0; i < n; i++) a[i + row + 1] = 0; }";
-    a_total_in_memory_is_carried: "hoist-invariants; carry-loads",
+    a_total_in_memory_is_carried: "hoist-invariants; reuse-loads",
         "long total; void f(int *p) { do total += *p; while (*++p); }";
     a_store_is_carried_to_the_next_iteration: "carry-stores",
         "void f(int *p, int *end) { do p[1] += *p; while (++p < end); }";

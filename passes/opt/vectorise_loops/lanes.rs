@@ -3,7 +3,7 @@
 //! An integer may be wider than its lane, which then holds its low bits. That is enough for a sum
 //! that ends up in a byte, but not for a shift to the right, nor for a comparison of larger values.
 
-use super::evolution::Evolution;
+use super::shape::Evolution;
 use super::writer::{Carried, Next, Writer};
 use crate::lang::tac::LaneOp::{
     Add, And, AndNot, Div, Lows, Mul, MulLow, Or, Sar, Shl, Shr, Sub, Xor,
@@ -160,6 +160,11 @@ impl Writer<'_> {
             (BinaryOp::Shl, _) => return self.shift(Shl, ty, left, right),
             (BinaryOp::Shr, _) if self.is_exact(ty) => return self.shift(Shr, ty, left, right),
             (BinaryOp::Sar, _) if self.is_exact(ty) => return self.shift(Sar, ty, left, right),
+            (BinaryOp::RotateLeft, Const(count)) if self.is_exact(ty) => {
+                let up = self.shift(Shl, ty, left, right)?;
+                let down = self.shift(Shr, ty, left, Const(-count & i64::from(ty.bits() - 1)))?;
+                return Some(self.on_halves(Or, up, down));
+            }
             (BinaryOp::Add | BinaryOp::FAdd, _) => Add,
             (BinaryOp::Sub | BinaryOp::FSub, _) => Sub,
             (BinaryOp::Mul | BinaryOp::FMul, _) => Mul,

@@ -25,17 +25,34 @@ impl Selector<'_> {
         if left.var().is_none() {
             (cond, left, right) = (cond.swapped(), right, left);
         }
+        if let (tac::Cond::Eq | tac::Cond::Ne, Const(0)) = (cond, right)
+            && let Some((size, bits, position)) = self.history.single_bit(size, left)
+        {
+            self.test_bit(size, bits, position);
+            return if cond == tac::Cond::Ne { Cond::Below } else { Cond::AboveEq };
+        }
         if let (Some([left, right]), Const(0)) = (self.history.conjunction(left), right) {
-            self.emit(InstKind::Test { size, left: plain(left), right: plain(right) });
+            // A mask within 7 bits sets the flags alike, whatever the size of the test.
+            let (size, left) = match (self.history.narrow(left), right) {
+                (Some(Narrow { src, .. }), Const(0..=127)) => (Size::Byte, src),
+                _ => (size, self.history.source(left)),
+            };
+            self.emit(InstKind::Test { size, left, right: plain(right) });
             return cond.into();
         }
         if let (Some(Narrow { signed, from, src }), Const(value)) =
             (self.history.narrow(left), right)
-            && (from.holds(value)
-                && (signed || (value >= 0 && matches!(cond, tac::Cond::Eq | tac::Cond::Ne))))
+            && if signed { from.holds(value) } else { (0..1 << from.bits()).contains(&value) }
         {
-            self.emit(InstKind::Cmp { size: from, left: src, right: Imm(value) });
-            return cond.into();
+            self.emit(InstKind::Cmp { size: from, left: src, right: Imm(from.wrap(value)) });
+            // Neither side of an unsigned comparison is negative, whatever its top bit.
+            return match (Cond::from(cond), signed) {
+                (Cond::Lt, false) => Cond::Below,
+                (Cond::Le, false) => Cond::BelowEq,
+                (Cond::Gt, false) => Cond::Above,
+                (Cond::Ge, false) => Cond::AboveEq,
+                (cond, _) => cond,
+            };
         }
         let left = match left {
             Const(_) => self.temporary(size, plain(left)).into(),
@@ -44,6 +61,17 @@ impl Selector<'_> {
         let right = if left.is_in_memory() { plain(right) } else { self.history.source(right) };
         self.emit(InstKind::Cmp { size, left, right });
         cond.into()
+    }
+
+    /// Copies one of the `bits` to the carry flag.
+    fn test_bit(&mut self, size: Size, bits: tac::Operand, position: Var) {
+        let mut position = Operand::Var(position);
+        if size == Size::Qword {
+            let (dest, src) = (Operand::Var(self.vars.temporary()), position);
+            position = dest.clone();
+            self.emit(InstKind::Extend { signed: false, from: Size::Dword, size, dest, src });
+        }
+        self.emit(InstKind::TestBit { size, bits: plain(bits), position });
     }
 
     /// Makes `dest` 1 if the test holds, else 0.
@@ -124,7 +152,9 @@ impl Selector<'_> {
         }
         // One unsigned comparison checks both bounds, because a value below the start has wrapped
         // around to a very large one.
-        self.leave_if(Cond::Above, size, value, last, default);
+        if !self.is_unreachable[default] {
+            self.leave_if(Cond::Above, size, value, last, default);
+        }
         let (index, src) = (Operand::Reg(Reg::Rax), value.into());
         let (from, dest) = (size, index.clone());
         self.emit(match from {

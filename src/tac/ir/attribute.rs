@@ -54,6 +54,10 @@ pub enum Attribute {
     Section { name: Symbol },
     /// The extern or the outside datum is in truth a second name for this file's own `target`.
     AliasOf { target: Symbol, exported: bool },
+    /// The function is seldom called, so a path that leads to a call of it is unlikely.
+    Cold,
+    /// The program suggests inlining the function, or says that it is called often.
+    InlineHint,
 }
 
 impl Attribute {
@@ -116,6 +120,7 @@ impl ExternAttributes {
     }
 
     /// Whether `symbol` is an extern that has `attribute`.
+    #[inline]
     pub fn has(&self, symbol: Symbol, attribute: Attribute) -> bool {
         self.0.contains(&(symbol, attribute))
     }
@@ -126,6 +131,7 @@ impl ExternAttributes {
     }
 
     /// Whether `inst` calls an extern that has `attribute`.
+    #[inline]
     pub fn callee_has(&self, inst: &Inst, attribute: Attribute) -> bool {
         inst.callee().is_some_and(|callee| self.has(callee, attribute))
     }

@@ -5,10 +5,11 @@ use super::{
     Terminator, Test, Ty, UnaryOp, Var,
 };
 use sic_core::analysis::{BlockId, Cfg, Dominators};
-use sic_core::framework::{Numbered, Symbol};
+use sic_core::framework::{Numbered, Symbol, Table};
 
 impl Operand {
     /// Whether it comes first in a fixed order: variables by number, then constants.
+    #[inline]
     pub fn precedes(self, other: Operand) -> bool {
         let rank = |operand: Operand| operand.var().map_or(usize::MAX, Var::index);
         rank(self) < rank(other)
@@ -66,6 +67,7 @@ impl Expr {
 
 impl Inst {
     /// The test of a comparison or a check.
+    #[inline]
     pub fn test(&self) -> Option<Test> {
         match self.kind {
             InstKind::Assign { value: Expr::Compare { test }, .. }
@@ -75,6 +77,7 @@ impl Inst {
     }
 
     /// The function that it calls by name.
+    #[inline]
     pub fn callee(&self) -> Option<Symbol> {
         match self.kind {
             InstKind::Call { callee: Callee::Direct { symbol }, .. } => Some(symbol),
@@ -91,6 +94,7 @@ impl Inst {
     }
 
     /// The symbol whose address it computes.
+    #[inline]
     pub fn symbol(&self) -> Option<Symbol> {
         match self.kind {
             InstKind::Assign {
@@ -137,6 +141,7 @@ impl Inst {
 
 impl Terminator {
     /// The test of a branch.
+    #[inline]
     pub fn test(&self) -> Option<Test> {
         match *self {
             Terminator::Branch { test, .. } => Some(test),
@@ -154,6 +159,16 @@ impl Function {
     /// The callee of each direct call, in the order of [`Function::insts`].
     pub fn callees(&self) -> impl Iterator<Item = Symbol> + Clone {
         self.insts().filter_map(Inst::callee)
+    }
+
+    /// In SSA form, the block that defines each variable.
+    pub fn defining_blocks(&self) -> Table<Var, BlockId> {
+        let mut blocks = self.vars.table(BlockId::ENTRY);
+        for (id, block) in (0..).map(BlockId).zip(&self.blocks) {
+            block.params.iter().for_each(|param| blocks[param.var] = id);
+            block.insts.iter().filter_map(Inst::result).for_each(|(dest, _)| blocks[dest] = id);
+        }
+        blocks
     }
 
     /// The bytes in its stack objects.

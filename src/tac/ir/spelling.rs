@@ -20,7 +20,8 @@ macro_rules! spellings {
         }
 
         impl $type {
-            pub(crate) fn from_text(text: &str) -> Option<$type> {
+            /// What `text` spells, if anything.
+            pub fn from_text(text: &str) -> Option<$type> {
                 match text {
                     $($text => Some($type::$variant),)*
                     _ => None,
@@ -39,7 +40,8 @@ spellings! { UnaryOp:
     SignExtend8 "sign-extend-8"  SignExtend16 "sign-extend-16"  FNeg "fneg"  FAbs "fabs"
     Sqrt "sqrt"  I32ToFloat "i32-to-float"  I64ToFloat "i64-to-float"  F32ToInt "f32-to-int"
     F64ToInt "f64-to-int"  FloatToFloat "float-to-float"  Bitcast "bitcast"  Splat "splat"
-    LowHalf "low-half"
+    LowHalf "low-half"  SwapBytes "swap-bytes"  TrailingZeros "trailing-zeros"
+    HighestBit "highest-bit"
 }
 
 spellings! { BinaryOp:
@@ -47,6 +49,7 @@ spellings! { BinaryOp:
     Shl "<<"  Shr ">>>"  Sar ">>"  UMulHigh "*uhigh"  UDiv "/u"  URem "%u"  AddNoWrap "+!"
     SubNoWrap "-!"  MulNoWrap "*!"  FAdd "+f"  FSub "-f"  FMul "*f"  FDiv "/f"
     AddOverflows "+overflows"  SubOverflows "-overflows"  MulOverflows "*overflows"
+    RotateLeft "<<rotate"
 }
 
 spellings! { Cond:
@@ -58,7 +61,7 @@ spellings! { Cond:
 spellings! { Attribute:
     NoInline "no-inline"  AlwaysInline "always-inline"  NoClone "no-clone"  NoIpa "no-ipa"
     Used "used"  Allocator "allocator"  ReadOnly "read-only"  PreservesClasses "preserves-classes"
-    Leaf "leaf"  ReturnsTwice "returns-twice"
+    Leaf "leaf"  ReturnsTwice "returns-twice"  Cold "cold"  InlineHint "inline-hint"
     Weak "weak"  Common "common"  Preemptible "preemptible"  Hidden "hidden"
     Protected "protected"  ThreadLocal "thread-local";
     Attribute::Section { name } => "section \"{name}\"";
@@ -122,7 +125,7 @@ pub(super) fn spelt(name: impl Display) -> String {
 /// The same for an alias class. It ends its line, so it may also be a type such as `[fn(int): int]`.
 pub(super) fn spelt_class(name: Symbol) -> String {
     let name = name.as_str();
-    let is_like_a_type = name.chars().all(|c| c.is_alphanumeric() || "_.$[](),: ".contains(c));
+    let is_like_a_type = name.chars().all(|c| c.is_alphanumeric() || "_.$[](),:@ ".contains(c));
     if is_like_a_type && !name.is_empty() && name.trim() == name {
         name.into()
     } else {

@@ -1,10 +1,19 @@
 //! Edits that many passes make to a function.
 
-use crate::{Block, Expr, Function, Inst, InstKind, Label, Operand, Target, Terminator, Var};
+use std::collections::BTreeMap;
+
+use crate::{
+    Block, Expr, Function, Inst, InstKind, Label, Operand, Param, Point, Target, Terminator, Var,
+};
+use sic_core::analysis::BlockId;
 use sic_core::framework::{Pos, Table};
+
+/// The jumps from one block to another.
+pub type Edge = (BlockId, BlockId);
 
 impl Operand {
     /// Becomes what `replacements` holds for it, if anything.
+    #[inline]
     pub fn substitute(&mut self, replacements: &Table<Var, Option<Operand>>) {
         *self = self.var().and_then(|var| replacements[var]).unwrap_or(*self);
     }
@@ -55,6 +64,26 @@ impl Terminator {
         }
     }
 
+    /// The target at this position among its [targets](Terminator::targets).
+    pub fn target(&self, edge: usize) -> &Target {
+        match self {
+            Terminator::Switch { cases, default, .. } => {
+                cases.get(edge).map_or(default, |it| &it.1)
+            }
+            _ => self.targets().nth(edge).expect("it has that many targets"),
+        }
+    }
+
+    /// The same, for changing.
+    pub fn target_mut(&mut self, edge: usize) -> &mut Target {
+        match self {
+            Terminator::Switch { cases, default, .. } => {
+                cases.get_mut(edge).map_or(default, |it| &mut it.1)
+            }
+            _ => self.targets_mut().nth(edge).expect("it has that many targets"),
+        }
+    }
+
     /// Makes each jump to the block `old` lead to `new`.
     pub fn redirect(&mut self, old: Label, new: Label) {
         self.targets_mut().filter(|target| target.label == old).for_each(|it| it.label = new);
@@ -99,6 +128,42 @@ impl Function {
             self.blocks.extend(new);
             self.blocks.push(block);
         }
+    }
+
+    /// Removes the instructions at these points.
+    pub fn remove_insts(&mut self, points: &[Point]) {
+        let mut points = points.to_vec();
+        points.sort();
+        for neighbours in points.chunk_by(|a, b| a.0 == b.0) {
+            let (mut doomed, mut positions) = (neighbours.iter().peekable(), 0..);
+            self.blocks[neighbours[0].0].insts.retain(|_| {
+                let position = positions.next();
+                doomed.next_if(|point| Some(point.1) == position).is_none()
+            });
+        }
+    }
+
+    /// Makes each list of instructions run whenever its edge is taken. If the edge is one of several
+    /// from its block, it is split by a new block.
+    pub fn insert_on_edges(&mut self, code: BTreeMap<Edge, Vec<Inst>>) {
+        if code.is_empty() {
+            return;
+        }
+        let mut new = vec![Vec::new(); self.blocks.len()];
+        for ((from, to), insts) in code {
+            if matches!(self.blocks[from].end, Terminator::Jump { .. }) {
+                self.blocks[from].insts.extend(insts);
+                continue;
+            }
+            let (label, onward) =
+                (self.labels.fresh(sic_core::symbol!("edge")), self.blocks[to].label);
+            let fresh = |it: &Param| Param { var: self.vars.fresh_like(it.var), ..*it };
+            let params: Vec<Param> = self.blocks[to].params.iter().map(fresh).collect();
+            let end = Terminator::jump(onward, params.iter().map(|it| it.var.into()).collect());
+            self.blocks[from].end.redirect(onward, label);
+            new[to].push(Block { label, params, insts, end, end_pos: self.blocks[from].end_pos });
+        }
+        self.insert_blocks(new);
     }
 
     /// Removes each block parameter that `keep` refuses, and the arguments that jumps give it.
