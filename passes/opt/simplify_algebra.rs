@@ -116,11 +116,10 @@ impl Simplifier<'_> {
                 *value = self.simplified(*ty, *value);
                 self.values.define(*dest, *value);
             }
-            InstKind::Check { test, .. } => {
-                if self.test(test) == Some(true) {
-                    return;
-                }
-            }
+            InstKind::Check { test, .. } => match self.test(test) {
+                Some(true) => return,
+                Some(false) | None => {}
+            },
             InstKind::Store { cell, value, .. } => *value = self.unextended(*value, *cell),
             _ => {}
         }

@@ -106,7 +106,7 @@ fn name(register: Register, bytes: u64) -> String {
 /// The whole stub. It keeps the stack aligned as the ABI asks, in case the assembly makes a call.
 pub fn around(assembly: &str, allocation: &Allocation) -> String {
     let base = name(allocation.base, 8);
-    let padding = if allocation.saved().count() % 2 == 0 { 8 } else { 0 };
+    let padding = if allocation.saved().count().is_multiple_of(2) { 8 } else { 0 };
     let mut lines: Vec<String> =
         allocation.saved().map(|it| format!("push {}", name(it, 8))).collect();
     lines.extend([format!("sub ${padding}, %rsp"), format!("mov %rdi, {base}")]);

@@ -78,7 +78,7 @@ impl Parser<'_> {
         let start = self.span();
         let bytes = self.parenthesised(Parser::plain_string)?;
         let value = std::str::from_utf8(&bytes).ok().and_then(read);
-        value.ok_or_else(|| self.refuse(self.since(start), &format!("this is not {what}")))
+        value.ok_or_else(|| self.refuse(self.since(start), format!("this is not {what}")))
     }
 
     /// What `_Thread_local` stands for.

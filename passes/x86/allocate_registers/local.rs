@@ -68,10 +68,10 @@ pub fn keep_spills_in_registers(function: &mut Function, usable: RegSet) {
                 {
                     continue;
                 }
-                for position in first..=last {
-                    busy[position] |= reg;
-                    let kind = &mut block.insts[position].kind;
-                    kind.map_places(|place| if place == var.into() { reg.into() } else { place });
+                for (busy, inst) in busy[first..=last].iter_mut().zip(&mut block.insts[first..]) {
+                    *busy |= reg;
+                    inst.kind
+                        .map_places(|place| if place == var.into() { reg.into() } else { place });
                 }
                 if loads {
                     let load = InstKind::mov(size, reg, var).at(block.insts[first].pos);

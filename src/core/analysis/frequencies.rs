@@ -169,7 +169,7 @@ mod tests {
     #[test]
     fn a_cycle_with_two_entries_is_left_as_often_as_it_is_entered() {
         let edges = [(0, 1), (0, 2), (1, 2), (2, 1), (2, 3)];
-        assert_eq!(rounded(&edges)[..], [1.0, 1.0, 2.0, 1.0]);
+        assert_eq!(rounded(&edges), [1.0, 1.0, 2.0, 1.0]);
     }
 
     #[test]

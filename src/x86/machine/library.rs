@@ -117,7 +117,7 @@ impl<'h> library::Caller<'h> for Caller<'_, '_, 'h> {
     fn give_words(&mut self, words: [u64; 2]) -> Result<(), Ending> {
         for (reg, word) in [Reg::Rax, Reg::Rdx].into_iter().zip(words) {
             self.machine.set_register(reg.into(), Size::Qword, Value::known(word));
-            self.results = self.results | reg;
+            self.results |= reg;
         }
         Ok(())
     }
