@@ -46,6 +46,9 @@ const MOVE_COST: f32 = 0.4;
 /// several variables may share the register, and `shrink-wrap` spares some paths the cost.
 const SAVE_COST: f32 = 1.0;
 
+/// Spills are left as they are if they take less than this share of all accesses to variables.
+const NEGLIGIBLE_SHARE: f32 = 1.0 / 200.0;
+
 #[sic::pass(known_as(
     "register allocation",
     "graph colouring",
@@ -80,7 +83,7 @@ impl FunctionPass for AllocateRegisters {
             candidates = Candidates::new(&function, &function.cfg());
         }
         let mut best = Colouring::new(function, candidates, self, &split_moves);
-        if self.split && best.has_costly_spill() {
+        if self.split && best.has_costly_spills() {
             let (function, more_moves) =
                 split::where_spilled(&best.function, &best.candidates, &best.assignment);
             if !more_moves.is_empty() {
@@ -133,10 +136,13 @@ impl Colouring {
         Colouring { function, candidates, assignment }
     }
 
-    /// Whether it has spilled a variable that would have been worth a register.
-    fn has_costly_spill(&self) -> bool {
-        let mut all = self.candidates.all.iter().zip(&self.assignment.homes);
-        all.any(|(it, location)| matches!(location, Place::Var(_)) && it.weight >= SAVE_COST)
+    /// Whether its spills cost enough to be worth the time of a second colouring.
+    fn has_costly_spills(&self) -> bool {
+        let all = self.candidates.all.iter().zip(&self.assignment.homes);
+        let spilled = all.filter(|(_, location)| matches!(location, Place::Var(_)));
+        let cost: f32 = spilled.map(|(candidate, _)| candidate.weight).sum();
+        let total: f32 = self.candidates.all.iter().map(|candidate| candidate.weight).sum();
+        cost >= SAVE_COST.max(NEGLIGIBLE_SHARE * total)
     }
 
     /// The estimated cost of its spills and remaining moves, in one call of the function.

@@ -24,6 +24,17 @@ use crate::lang::x86::{Block, Function, InstKind, Patched};
 /// The most instructions in one copy.
 const MAX_LENGTH: usize = 24;
 
+/// Up to this length, a copy is hardly larger than the jump that it replaces. A longer one is not
+/// made after a call, beside which one more jump costs little.
+const SHORT: usize = 8;
+
+/// The copies may have this many instructions in all, or else twice as many as their loop. A loop
+/// that needs more does so little in each case that it is no interpreter.
+const MIN_BUDGET: usize = 256;
+
+/// A path gets no copy if it runs this many times less often than an average case.
+const RARITY: f32 = 16.0;
+
 /// Each copy adds a control-flow edge for each entry of the jump table. This limits their total.
 const MAX_EDGES: usize = 1 << 17;
 
@@ -35,15 +46,33 @@ pub fn duplicate_dispatch(Patched(mut function): Patched, cx: &Context) -> Patch
     }
     let cfg = function.cfg();
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let frequencies = function.frequencies(&cfg, &loops);
+    let mut loop_lengths = vec![0; loops.all().len()];
+    for (id, block) in cfg.blocks().zip(&function.blocks) {
+        if let Some(own) = loops.innermost(id) {
+            loop_lengths[own.0 as usize] += block.insts.len();
+        }
+    }
     // The blocks to put after each block.
     let mut copies: Vec<Vec<Block>> = vec![Vec::new(); cfg.block_count()];
     let mut edges_left = MAX_EDGES;
     for table in cfg.blocks().filter(|&id| is_table(&function.blocks[id])).collect::<Vec<_>>() {
         let Some(path) = dispatch(&function, &cfg, &loops, table) else { continue };
-        let is_case = |&&id: &&BlockId| {
-            cfg.successors(id).len() == 1 && loops.innermost(id) == loops.innermost(table)
+        let length: usize = path.iter().map(|&id| function.blocks[id].insts.len()).sum();
+        let average = frequencies[table] / cfg.successors(table).len() as f32;
+        let deserves_copy = |&id: &BlockId| {
+            cfg.successors(id).len() == 1
+                && loops.innermost(id) == loops.innermost(table)
+                && frequencies[id] * RARITY >= average
+                && (length <= SHORT || !function.blocks[id].makes_calls())
         };
-        for &case in cfg.predecessors(path[0]).iter().filter(is_case) {
+        let cases: Vec<_> =
+            cfg.predecessors(path[0]).iter().copied().filter(deserves_copy).collect();
+        let loop_length = loops.innermost(table).map_or(0, |own| loop_lengths[own.0 as usize]);
+        if cases.len() * length > MIN_BUDGET.max(2 * loop_length) {
+            continue;
+        }
+        for case in cases {
             let Some(left) = edges_left.checked_sub(cfg.successors(table).len()) else { break };
             edges_left = left;
             copies[case].extend(copy(&mut function, &path));

@@ -54,10 +54,14 @@ fn a_switch_on_an_entry_is_folded_only_if_the_table_is_constant() {
         address = start + offset
         entry = load i32 [address]
         switch entry goto [0: a, 1: b, 2: c, 3: b] else d
-    a:  return 10
-    b:  return 11
-    c:  return 12
-    d:  return 13
+    a:
+        return 10
+    b:
+        return 11
+    c:
+        return 12
+    d:
+        return 13
     }";
     let passes = "fold-switch-tables; remove-dead-code";
     assert!(!optimised(passes, &format!("const {function}")).contains("load"));

@@ -65,11 +65,12 @@ fn the_optional_passes_are_right_in_any_order_and_number() {
             "align-loops",
             "shrink-wrap",
             "duplicate-dispatch",
+            "merge-tails",
         ];
         let stages = [
             (
                 format!(r#"With("select-instructions", (fold: {}))"#, seed % 4 > 0),
-                vec![pass("mark-tail-calls")],
+                vec![pass("mark-tail-calls"), pass("hoist-constants")],
             ),
             (format!(r#"With("lower-calls", (frame_pointer: {}))"#, seed % 3 > 0), allocators),
             (pass("assign-slots"), vec![]),
@@ -77,7 +78,7 @@ fn the_optional_passes_are_right_in_any_order_and_number() {
             (pass("patch-instructions"), clean_ups.map(pass).to_vec()),
             (
                 format!(r#"With("insert-prologues", (late: {}))"#, seed % 5 > 0),
-                vec![pass("remove-jumps")],
+                vec![pass("remove-jumps"), pass("remove-extensions")],
             ),
             (pass("size-jumps"), vec![]),
             (pass("emit-nasm"), vec![]),

@@ -31,11 +31,13 @@ impl Groups {
             });
         }
 
-        for (member, &own) in graph.nodes.iter().zip(&group_of) {
+        for (node, (member, &own)) in graph.nodes.iter().zip(&group_of).enumerate() {
             let group = &mut nodes[own];
             group.weight += member.weight;
             group.forbidden |= member.forbidden;
-            group.neighbours.extend(member.neighbours().map(|node| group_of[node] as u32));
+            // Each edge is taken from one of its ends.
+            let earlier = member.neighbours().take_while(|&other| other < node);
+            group.neighbours.extend(earlier.map(|other| group_of[other] as u32));
             for &(end, frequency) in &member.moves {
                 match end {
                     // The move disappears, so it costs nothing even if the group is spilled.
@@ -45,8 +47,9 @@ impl Groups {
                 }
             }
         }
-        nodes.iter_mut().for_each(Vertex::sort_neighbours);
-        Groups { group_of, graph: Graph { nodes } }
+        let mut graph = Graph { nodes };
+        graph.complete_edges();
+        Groups { group_of, graph }
     }
 }
 

@@ -60,10 +60,12 @@ struct Splitter<'a> {
 
 /// Saves around calls each variable for which that costs less than a callee-saved register.
 pub fn around_rare_calls(function: Function, candidates: &Candidates) -> (Function, SplitMoves) {
-    let has_rare_call = |(block, &frequency): (&Block, &f32)| {
-        frequency < RARE && block.last() != Some(&InstKind::Trap {}) && block.makes_calls()
-    };
-    if !function.blocks.iter().zip(&candidates.frequencies).any(has_rare_call) {
+    let blocks = function.blocks.iter().zip(candidates.frequencies.iter().copied());
+    let returns = |block: &Block| block.last() != Some(&InstKind::Trap {});
+    let calls = blocks.filter(|&(block, _)| returns(block) && block.makes_calls()).map(|it| it.1);
+    let (rare, usual): (Vec<f32>, Vec<f32>) = calls.partition(|&frequency| frequency < RARE);
+    // A function that makes several calls as a rule needs its callee-saved registers anyway.
+    if rare.is_empty() || usual.iter().sum::<f32>() >= 2.0 {
         return (function, SplitMoves::default());
     }
     let cfg = &function.cfg();

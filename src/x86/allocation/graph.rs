@@ -126,8 +126,31 @@ impl Graph {
                 }
             }
         }
-        graph.nodes.iter_mut().for_each(Vertex::sort_neighbours);
+        graph.complete_edges();
         graph
+    }
+
+    /// Lists each edge at both its ends, given that it is listed at one at least. Each node's
+    /// neighbours come out in rising order, and without duplicates.
+    pub fn complete_edges(&mut self) {
+        // Listing each edge at its other end sorts the lists, in linear time.
+        let reversed = |nodes: &[Vertex]| {
+            let mut lengths = vec![0; nodes.len()];
+            nodes.iter().flat_map(Vertex::neighbours).for_each(|other| lengths[other] += 1);
+            let mut lists: Vec<Vec<u32>> = lengths.into_iter().map(Vec::with_capacity).collect();
+            for (node, vertex) in (0..).zip(nodes) {
+                for other in vertex.neighbours() {
+                    if lists[other].last() != Some(&node) {
+                        lists[other].push(node);
+                    }
+                }
+            }
+            lists
+        };
+        let missing = reversed(&self.nodes);
+        self.nodes.iter_mut().zip(missing).for_each(|(it, list)| it.neighbours.extend(list));
+        let sorted = reversed(&self.nodes);
+        self.nodes.iter_mut().zip(sorted).for_each(|(it, list)| it.neighbours = list);
     }
 
     /// Adds an edge from a register that is written to every other that is live after the write.
@@ -139,7 +162,6 @@ impl Graph {
                 self.nodes[node].forbidden |= live.regs;
                 for &other in &live.nodes {
                     if self.nodes[other].class == self.nodes[node].class {
-                        self.nodes[node].add_neighbour(other);
                         self.nodes[other].add_neighbour(node);
                     }
                 }
