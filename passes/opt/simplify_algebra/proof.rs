@@ -101,7 +101,7 @@ impl Rule {
 
 fn solve(script: &str) -> std::io::Result<String> {
     let mut z3 = Command::new("z3");
-    let mut z3 = z3.args(["-in", "-T:30"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut z3 = z3.args(["-in", "-T:300"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     z3.stdin.take().expect("it has a pipe").write_all(script.as_bytes())?;
     Ok(String::from_utf8_lossy(&z3.wait_with_output()?.stdout).into())
 }
