@@ -82,6 +82,7 @@ pub fn lower_to_tac(mut program: low::Program, cx: &mut Context) -> Module<Tac> 
         let result = (!function.result.is_void()).then(|| lower_type(function.result));
         let code = module.function(symbol, function.name.text(), result, function.span.start);
         let mut lowering = Lowering::new(code, &layouts, &provenance, &mut symbols, adds_probes);
+        lowering.knows_library = !settings.no_builtins;
         if flags.has(Flag::FenvAccess) {
             lowering.access_fenv();
         }

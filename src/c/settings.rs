@@ -34,6 +34,10 @@ pub struct CSettings {
     pub wraps: bool,
     /// `-fno-strict-aliasing`: an object may be accessed through an lvalue of any type.
     pub aliases_freely: bool,
+    /// `-fno-builtin` or `-ffreestanding`: a function such as `abs` may not be the C library's.
+    pub no_builtins: bool,
+    /// `-fexceptions`: unwinding the stack is to run cleanups, which sic cannot arrange.
+    pub unwinds: bool,
 }
 
 impl CSettings {

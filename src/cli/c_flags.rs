@@ -81,6 +81,13 @@ impl Args {
         let overflow = self.last(&["wrapv", "no-strict-overflow", "no-wrapv", "strict-overflow"]);
         c.wraps |= matches!(overflow, Some("wrapv" | "no-strict-overflow"));
         c.aliases_freely |= self.has("no-strict-aliasing", "strict-aliasing");
+        let is_for_one = |feature: &String| feature.starts_with("no-builtin-");
+        c.no_builtins |= self.has("no-builtin", "builtin") || self.features.iter().any(is_for_one);
+        if self.has("freestanding", "hosted") {
+            c.no_builtins = true;
+            c.cpp_options.push("-ffreestanding".to_owned());
+        }
+        c.unwinds |= self.has("exceptions", "no-exceptions");
         c.gnu_inline |= self.has("gnu89-inline", "no-gnu89-inline");
         let sign =
             self.last(&["unsigned-char", "no-signed-char", "signed-char", "no-unsigned-char"]);

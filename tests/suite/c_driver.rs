@@ -189,3 +189,21 @@ fn rounding_math_heeds_the_rounding_mode() {
     let folder = Folder::with("a.c", source);
     assert_eq!(folder.sic_line("run a.c -lm -frounding-math").status, Some(1));
 }
+
+#[test]
+fn no_builtin_calls_the_programs_own_library() {
+    let folder = Folder::with("a.c", "int abs(int); int main(void) { return abs(-3); }");
+    folder.write("b.c", "int abs(int n) { return 7; }");
+    folder.sic_line("-c b.c").ok();
+    for option in ["-fno-builtin", "-fno-builtin-abs", "-ffreestanding"] {
+        assert_eq!(folder.sic_line(&format!("run {option} a.c b.o")).status, Some(7), "{option}");
+    }
+}
+
+#[test]
+fn exceptions_are_refused_only_where_they_would_run_a_cleanup() {
+    let folder = Folder::with("a.c", "void f(int *p) { int n ATTRIBUTE; }");
+    folder.sic_line("-fexceptions -fsyntax-only -DATTRIBUTE= a.c").ok();
+    let line = "-fexceptions -fsyntax-only -DATTRIBUTE=__attribute__((cleanup(f))) a.c";
+    assert!(folder.sic_line(line).fails(1).contains("`-fexceptions`"));
+}

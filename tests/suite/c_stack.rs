@@ -100,3 +100,11 @@ fn variable_lengths_are_refused_where_c_forbids_them() {
         assert!(said.contains(wanted), "{source}\n{said}");
     }
 }
+
+#[test]
+fn check_blames_no_pass_for_an_array_that_is_larger_than_the_stack() {
+    let source = "int main(void) { int n = 9 << 20; volatile char a[n]; a[0] = 1; return a[0]; }";
+    let check = Folder::with("a.c", source).sic_line("a.c -O0 --check");
+    assert!(check.stderr.contains("overflows its stack"), "{check:?}");
+    assert!(!check.stderr.contains("changed what the program does"), "{check:?}");
+}

@@ -4,8 +4,8 @@
 
 use super::{Checked, Checker, written};
 use crate::framework::Span;
-use crate::lang::c::Ident;
 use crate::lang::c::typed::StmtKind;
+use crate::lang::c::{CSettings, Ident};
 
 impl Checker<'_> {
     /// The call is checked as if the program had written it.
@@ -16,6 +16,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<StmtKind> {
         use written::ExprKind::{AddressOf, Call, Var};
+        let message =
+            "with `-fexceptions`, `cleanup` is not supported: `pthread_exit` would not run it";
+        self.require(!self.cx.settings.get::<CSettings>().unwinds, span, message)?;
         let node = |kind| written::Expr { kind, span };
         let address = node(AddressOf { place: node(Var { name: local }).into() });
         let call = Call { callee: node(Var { name: function }).into(), args: vec![address] };

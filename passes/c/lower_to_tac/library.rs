@@ -36,6 +36,10 @@ impl Lowering<'_, '_> {
         args: &[Arg],
         result: Type,
     ) -> Option<Operand> {
+        let is_reserved = symbol.as_str().starts_with("__") || symbol.as_str() == "alloca";
+        if !self.knows_library && !is_reserved {
+            return None;
+        }
         let Some((&Arg { ty, value }, rest)) = args.split_first() else {
             let is_worth_it = self.loops > 0 && result.is_pointer();
             return (is_worth_it && CONSTANT.contains(&symbol.as_str()))

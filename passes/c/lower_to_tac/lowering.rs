@@ -20,6 +20,8 @@ pub struct Lowering<'a, 'program> {
     pub local_types: FxHashMap<Ident, Type>,
     pub scopes: Scopes,
     pub adds_probes: bool,
+    /// Whether a function with a name such as `abs` is sure to be the C library's.
+    pub knows_library: bool,
     /// The expressions whose side effects clash, if probes are added.
     pub unsequenced: FxHashSet<*const low::Expr>,
     /// How many loops enclose what is being lowered.
@@ -48,6 +50,7 @@ impl<'a, 'program> Lowering<'a, 'program> {
             local_types: FxHashMap::default(),
             scopes: Scopes::default(),
             adds_probes,
+            knows_library: true,
             unsequenced: FxHashSet::default(),
             loops: 0,
             early_calls: Vec::new(),

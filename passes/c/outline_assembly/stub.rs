@@ -18,11 +18,13 @@ pub fn is_empty(template: &str) -> bool {
 /// Whether a template returns from its function, or reads that function's frame pointer. In a stub
 /// it would find the stub's.
 pub fn uses_frame(template: &str, clobbers: &[Symbol]) -> bool {
-    let words: Vec<&str> = template.split(|it: char| !it.is_ascii_alphanumeric()).collect();
+    let code = template.lines().flat_map(|line| line.split('#').next().unwrap_or(line).split(';'));
+    let statements = code.map(|statement| statement.rsplit(':').next().unwrap_or(statement));
+    let mnemonics: Vec<&str> = statements.filter_map(|it| it.split_whitespace().next()).collect();
     let has =
-        |stem: &str| words.iter().any(|word| matches!(word.strip_prefix(stem), Some("" | "q")));
+        |stem: &str| mnemonics.iter().any(|it| matches!(it.strip_prefix(stem), Some("" | "q")));
     let borrows_rbp = has("pop") || clobbers.iter().any(|name| name.as_str().ends_with("bp"));
-    has("leave") || (has("ret") && !has("call")) || (has("rbp") && !borrows_rbp)
+    has("leave") || (has("ret") && !has("call")) || (template.contains("%rbp") && !borrows_rbp)
 }
 
 /// The template, with the place of each operand where it is mentioned.

@@ -45,7 +45,7 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
     (
         ValueOf(&[CPP]),
         "-include? -imacros? -isystem? -iquote? -idirafter? -isysroot? -iprefix? \
-         -iwithprefixbefore? -iwithprefix? -nostdinc -undef -trigraphs -H -ffreestanding -fhosted \
+         -iwithprefixbefore? -iwithprefix? -nostdinc -undef -trigraphs -H \
          -finput-charset=* -fmacro-prefix-map=* -ffile-prefix-map=* -fdollars-in-identifiers \
          -fmax-include-depth=*",
     ),
@@ -75,7 +75,8 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
          -fstrict-aliasing -fno-strict-aliasing -fgnu89-inline -fno-gnu89-inline -fPIC -fpic \
          -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie -fcommon -fno-common -fvisibility=* \
          -ftls-model=* -fsigned-char -fno-signed-char -funsigned-char -fno-unsigned-char \
-         -frounding-math -fno-rounding-math -fsignaling-nans -fno-signaling-nans",
+         -frounding-math -fno-rounding-math -fsignaling-nans -fno-signaling-nans \
+         -fbuiltin -fno-builtin -fno-builtin-* -ffreestanding -fhosted -fexceptions -fno-exceptions",
     ),
     // What sic cannot do.
     (Refused("it compiles only for x86-64, with pointers of 64 bits"), "-m16 -m32 -mx32"),
@@ -121,7 +122,7 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
          -mlong-double-80 -fsigned-bitfields -fno-unsigned-bitfields -fno-short-enums \
          -fno-short-wchar -mno-ms-bitfields -fno-trapv -fno-sanitize* -fsanitize-recover* \
          -fno-openmp -fno-ms-extensions -fno-profile-* -fno-test-coverage \
-         -fasynchronous-unwind-tables -funwind-tables -fexceptions -fexcess-precision=* \
+         -fasynchronous-unwind-tables -funwind-tables -fexcess-precision=* \
          -fextended-identifiers -fasm -freg-struct-return",
     ),
     // How the compiler works, and how its messages look.
@@ -152,8 +153,8 @@ pub const OPTIONS: &[(Treatment, &str)] = &[
     // Single optimisations. A pipeline chooses sic's.
     (
         Harmless,
-        "-flto -flto=* -flto-* -ffat-lto-objects -fuse-linker-plugin -fwhole-program -fbuiltin \
-         -fbuiltin-* -fomit-frame-pointer -momit-leaf-frame-pointer -ffunction-sections \
+        "-flto -flto=* -flto-* -ffat-lto-objects -fuse-linker-plugin -fwhole-program \
+         -fomit-frame-pointer -momit-leaf-frame-pointer -ffunction-sections \
          -fdata-sections -fplt -fsemantic-interposition -finline* -funroll-* -fpeel-loops \
          -funswitch-loops -fsplit-loops -ftree-* -fipa-* -floop-* -fgraphite* -fgcse* -fsched* \
          -falign-* -freorder-* -fmerge-constants -fmerge-all-constants -foptimize-* -fjump-tables \

@@ -9,6 +9,9 @@ use std::ops::Range;
 
 use sic_core::framework::{Ending, Resource, Violation};
 
+/// The stack that Linux gives a program. One whose objects need more overflows it at every stage.
+const STACK_BYTES: u64 = 8 << 20;
+
 /// The address of the first window.
 const START: u64 = 1 << 62;
 /// An `int` times the size of an element reaches 2^34 bytes in each direction.
@@ -53,6 +56,8 @@ pub(super) struct Heap {
     gone: VecDeque<usize>,
     /// How many more bytes may be taken.
     room: usize,
+    /// How much the live `Stacked` objects take.
+    stacked_bytes: u64,
     /// Whether objects lie in the opposite order, and at odd places in their windows. A window is
     /// then used again at once, as a real stack or `malloc` would do.
     is_scattered: bool,
@@ -60,7 +65,7 @@ pub(super) struct Heap {
 
 impl Heap {
     pub fn new(room: usize, is_scattered: bool) -> Heap {
-        Heap { objects: Vec::new(), gone: VecDeque::new(), room, is_scattered }
+        Heap { objects: Vec::new(), gone: VecDeque::new(), room, stacked_bytes: 0, is_scattered }
     }
 
     /// Whether an address is the heap's to judge.
@@ -77,9 +82,14 @@ impl Heap {
 
     /// Makes an object of `size` zeros.
     pub fn allocate(&mut self, kind: Kind, size: u64, align: u64) -> Result<&mut Object, Ending> {
+        if kind == Kind::Stacked && self.stacked_bytes.saturating_add(size) > STACK_BYTES {
+            return Err(Ending::Exhausted(Resource::Stack));
+        }
         let fits = size < WINDOW / 4 && self.objects.len() < MOST_OBJECTS;
         let room = self.room.checked_sub(OVERHEAD.saturating_add(size as usize)).filter(|_| fits);
         self.room = room.ok_or(Ending::Exhausted(Resource::Memory))?;
+
+        self.stacked_bytes += if kind == Kind::Stacked { size } else { 0 };
 
         let reused = match self.gone.len() {
             _ if self.is_scattered => self.gone.pop_back(),
@@ -101,6 +111,9 @@ impl Heap {
     /// Ends the life of the object at `address`, which becomes of the kind `gone`.
     pub fn release(&mut self, address: u64, gone: Kind) {
         let index = self.index(address);
+        if self.objects[index].kind == Kind::Stacked {
+            self.stacked_bytes -= self.objects[index].bytes.len() as u64;
+        }
         self.room += OVERHEAD + self.objects[index].bytes.len();
         let [bytes, undefined, classes] = Default::default();
         self.objects[index] = Object { kind: gone, address, bytes, undefined, classes };

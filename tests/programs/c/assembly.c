@@ -25,7 +25,8 @@ int main(void) {
     __asm__("xchg %b0, %h0" : "+Q"(halves));
     __asm__("xor %%ebx, %%ebx\n.Lagain%=: add $%c1, %%ebx; dec %0; jnz .Lagain%=; mov %%ebx, %0"
             : "+r"(n) : "i"(2 + 1) : "rbx", "cc");
-    __asm__("mov %rsp, %rsp");
+    __asm__("mov %rsp, %rsp # does not leave");
+    __asm__("ret_%=: mov %[ret], %[ret]" : [ret] "+r"(n));
     register long tenth __asm__("r10") = 7;
     __asm__("lea (%%r10, %%r10), %0" : "=r"(low) : "r"(tenth));
     printf("%lu\n", low);
