@@ -17,7 +17,8 @@
 //! A function is not inlined if it is variadic or has large stack objects, which would stay on the
 //! stack for as long as the caller does. A caller that may be recursive accepts only callees that
 //! need almost no stack. The attribute `NoInline` forbids inlining a function, and `AlwaysInline`
-//! lifts the limits on its size. No function is removed here.
+//! lifts the limits on its size. No function is removed here. Sizes are estimates of the number of
+//! machine instructions.
 
 mod cost;
 mod recursion;
@@ -30,6 +31,7 @@ use cost::{Estimate, estimate};
 use sites::{Site, call_sites, postorder};
 
 use crate::framework::{Context, Error, Module, Pass};
+use crate::lang::runtime;
 use crate::lang::tac::{Attribute, Function, Ssa, call_graph, reference_graph};
 
 /// The least ratio of benefit to growth that is accepted, even if some of the budget is left.
@@ -44,7 +46,6 @@ const MAX_FORCED_SIZE: usize = 5000;
 /// Only `AlwaysInline` and calls with no growth may more than double a caller beyond this size.
 const LARGE_FUNCTION: usize = 800;
 
-/// Sizes are estimates of the number of machine instructions.
 #[sic::pass(known_as(
     "inlining",
     "inline expansion",
@@ -123,7 +124,8 @@ impl Pass for InlineCalls {
         };
         let functions = module.functions.iter().enumerate();
         let mut callees: Vec<_> = functions.map(|(node, it)| describe(node, it)).collect();
-        let sites = call_sites(&module.functions, &graph, |node| callees[node].is_some());
+        let externs = runtime::extern_attributes(&module.globals, cx.settings.target);
+        let sites = call_sites(&module.functions, &graph, &externs, |node| callees[node].is_some());
         let may_recurse = recursion::may_recurse(&module, &graph, cx);
         let ratio = self.survey(&module.functions, &sites, &callees);
 
@@ -200,10 +202,12 @@ impl InlineCalls {
         let may_fold = site.args.iter().any(Option::is_some) && callee.whole.size / 4 <= limit;
         let left = if may_fold { estimate(body, &site.args) } else { callee.whole };
         let (benefit, growth) = benefit_and_growth(site, callee, left);
+        // Inlining a higher-order function shows which function it calls, which may be inlined next.
+        let reveals_callee = site.may_pass_function && left.calls_indirectly;
+        let free_size = if reveals_callee { self.hinted_size } else { callee.free_size };
         let is_accepted = left.size <= site.size()
             || !site.is_cold
-                && (left.size <= callee.free_size
-                    || left.size <= limit && benefit > ratio * growth);
+                && (left.size <= free_size || left.size <= limit && benefit > ratio * growth);
         is_accepted.then(|| left.size.saturating_sub(site.size()))
     }
 }

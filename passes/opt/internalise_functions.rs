@@ -17,13 +17,10 @@ use crate::framework::{Context, LinkWord, Module, Settings};
 use crate::lang::runtime;
 use crate::lang::tac::{Attribute, Ssa};
 
-/// The parts of the C library, which call a program only by the names below.
+/// The parts of the C library, which call a program only by a few known names.
 const LIBRARIES: [&str; 5] = ["c", "m", "dl", "pthread", "rt"];
 /// The options for the linker that export nothing and add no code.
 const OPTIONS: [&str; 4] = ["-pthread", "-s", "-pie", "-no-pie"];
-/// The entry points, and the functions of the C library that a program may replace.
-const CALLED_FROM_OUTSIDE: &str = "main wmain WinMain wWinMain matherr malloc calloc realloc \
-    reallocarray free cfree aligned_alloc memalign posix_memalign valloc pvalloc malloc_usable_size";
 
 #[sic::pass(known_as("internalization", "whole-program optimisation", "LTO"))]
 pub fn internalise_functions(mut module: Module<Ssa>, cx: &mut Context) -> Module<Ssa> {
@@ -33,15 +30,9 @@ pub fn internalise_functions(mut module: Module<Ssa>, cx: &mut Context) -> Modul
     let pinned = [Attribute::Used, Attribute::NoIpa].map(|it| module.globals.symbols_with(it));
     let mut private = FxHashSet::default();
     for Ssa(function) in module.functions.iter_mut().filter(|it| it.exported) {
-        let name = function.symbol.as_str();
-        // A name with an underscore belongs to the implementation, and a later pass may add a call
-        // of the runtime or of the C library.
-        function.exported = name == runtime::ENTRY
-            || name.starts_with('_')
-            || CALLED_FROM_OUTSIDE.split(' ').any(|it| it == name)
-            || runtime::defines(name)
-            || runtime::library::has_function(name, cx.settings.target)
-            || pinned.iter().any(|symbols| symbols.contains(&function.symbol));
+        function.exported =
+            runtime::may_be_called_unseen(function.symbol.as_str(), cx.settings.target)
+                || pinned.iter().any(|symbols| symbols.contains(&function.symbol));
         private.extend((!function.exported).then_some(function.symbol));
     }
     cx.count("functions made private", private.len());

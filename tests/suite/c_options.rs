@@ -66,7 +66,10 @@ fn the_standard_is_the_one_that_is_asked_for() {
 #[test]
 fn before_c99_inline_has_gccs_meaning() {
     let folder = Folder::with("a.c", "inline int f(void) { return 7; }");
-    folder.write("b.c", "extern inline int f(void) { return 7; } int main(void) { return f(); }");
+    folder.write(
+        "b.c",
+        "extern inline int f(void) { return 7; } int g(void); int main(void) { return f() & g(); }",
+    );
     folder.write("c.c", "int f(void); int g(void) { return f(); }");
     assert_eq!(folder.sic_line("run a.c b.c c.c -std=gnu89").status, Some(7));
     assert_eq!(folder.sic_line("run b.c c.c").status, Some(7));

@@ -162,7 +162,7 @@ fn a_call_that_only_reads_is_repeated_only_after_a_write() {
 #[test]
 fn a_large_function_is_inlined_only_if_it_is_private_and_has_one_call() {
     let calls = |linkage: &str, others: &str| {
-        let body = "x = x * x + 1;".repeat(80);
+        let body = "x = x * x + 1;".repeat(160);
         let source = format!(
             "{linkage} int big(int x) {{ {body} return x; }}
              int f(int x) {{ while (x) x = big(x); {others} return x; }}"

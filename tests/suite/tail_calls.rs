@@ -291,7 +291,8 @@ fn a_pass_that_loses_a_tail_call_is_blamed_for_the_overflow() {
 #[test]
 fn no_later_pass_is_blamed_for_calls_that_were_already_deep() {
     let mut ring = Ring::lopsided(0);
-    ring.0[0].object = Some(200_000);
+    // Fifty of these fit in 8 MiB, but not with the rest of their frames.
+    ring.0[0].object = Some(167_768);
     let (registry, program) = (sic::registry().with::<ForgetTailCalls>(), ring.program(100));
     let steps =
         format!(r#"Pass("enter-ssa"), Pass("forget-tail-calls"), Pass("leave-ssa"), {NAIVE}"#);

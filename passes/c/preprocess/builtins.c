@@ -91,7 +91,7 @@ static inline int __builtin_islessgreaterl(long double __a, long double __b) { r
 
 unsigned __builtin_bswap32(unsigned) __asm__("__operator.swap_bytes");
 
-__typeof__(sizeof 0) __builtin_bswap64(__builtin_word) __asm__("__operator.swap_bytes");
+extern __typeof__(sizeof 0) __builtin_bswap64(__builtin_word) __asm__("__operator.swap_bytes");
 
 static inline unsigned short __builtin_bswap16(unsigned short __x) { return __builtin_bswap32(__x) >> 16; }
 

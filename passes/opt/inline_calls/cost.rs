@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::BlockId;
 use crate::lang::tac::{
-    BinaryOp, Expr, Function, Inst, InstKind, Operand, Terminator, Test, UnaryOp, Var,
+    BinaryOp, Callee, Expr, Function, Inst, InstKind, Operand, Terminator, Test, UnaryOp, Var,
 };
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,7 @@ pub struct Estimate {
     pub size: usize,
     /// Whether it has a loop, or a call that is not plainly rare.
     pub is_busy: bool,
+    pub calls_indirectly: bool,
 }
 
 /// The estimate for a call with these constants, where they are known, as its first arguments.
@@ -27,7 +28,7 @@ pub fn estimate(function: &Function, args: &[Option<i64>]) -> Estimate {
     let (mut is_reached, mut is_done) =
         (vec![false; cfg.block_count()], vec![false; cfg.block_count()]);
     is_reached[BlockId::ENTRY] = true;
-    let mut total = Estimate { size: 0, is_busy: false };
+    let mut total = Estimate { size: 0, is_busy: false, calls_indirectly: false };
     for &id in cfg.reverse_postorder() {
         is_done[id] = true;
         if !is_reached[id] {
@@ -41,6 +42,8 @@ pub fn estimate(function: &Function, args: &[Option<i64>]) -> Estimate {
                 None => total.size += size(inst),
             }
             total.is_busy |= matches!(inst.kind, InstKind::Call { .. }) && !is_rare;
+            total.calls_indirectly |=
+                matches!(inst.kind, InstKind::Call { callee: Callee::Indirect { .. }, .. });
         }
         let certain = block.end.certain_target(|operand| known.value(operand));
         total.size += match &block.end {

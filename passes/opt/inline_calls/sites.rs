@@ -1,7 +1,9 @@
 //! Finds the calls that could be inlined, how often each runs, and the order to visit them in.
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::{DependencyGraph, Dominators, Loops};
-use crate::lang::tac::{Function, InstKind, Ssa};
+use crate::lang::tac::{Expr, ExternAttributes, Function, Inst, InstKind, Ssa, Var};
 
 /// The bounds on a call's frequency. An estimate is too rough to be trusted beyond them: one case
 /// of a large switch may well be the usual one.
@@ -20,6 +22,8 @@ pub struct Site {
     pub callee: usize,
     /// Each argument, if it is a constant.
     pub args: Vec<Option<i64>>,
+    /// Whether an argument is the address of a function, or of a new object, which a closure is.
+    pub may_pass_function: bool,
     pub frequency: f32,
     pub is_cold: bool,
 }
@@ -35,6 +39,7 @@ impl Site {
 pub fn call_sites(
     functions: &[Ssa],
     graph: &DependencyGraph,
+    externs: &ExternAttributes,
     is_eligible: impl Fn(usize) -> bool,
 ) -> Vec<Vec<Site>> {
     let node = |symbol| graph.node(symbol).filter(|&node| is_eligible(node));
@@ -53,6 +58,14 @@ pub fn call_sites(
         let frequencies = caller.frequencies(&cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
         let insts =
             cfg.blocks().flat_map(|id| caller.blocks[id].insts.iter().map(move |it| (id, it)));
+        let makes_function = |inst: &Inst| match inst.kind {
+            InstKind::Assign { value: Expr::Address { symbol }, .. } => {
+                graph.node(symbol).is_some()
+            }
+            _ => externs.allocation(inst).is_some(),
+        };
+        let made = insts.clone().filter(|(_, inst)| makes_function(inst));
+        let made: FxHashSet<Var> = made.filter_map(|(_, inst)| Some(inst.result()?.0)).collect();
         for (position, (id, call)) in insts.filter(|(_, it)| it.callee().is_some()).enumerate() {
             if let (Some(callee), InstKind::Call { args, .. }) =
                 (call.callee().and_then(node), &call.kind)
@@ -61,6 +74,10 @@ pub fn call_sites(
                     position,
                     callee,
                     args: args.iter().map(|arg| arg.value.constant()).collect(),
+                    may_pass_function: args
+                        .iter()
+                        .filter_map(|arg| arg.value.var())
+                        .any(|var| made.contains(&var)),
                     frequency: (repeats * frequencies[id]).clamp(FREQUENCIES.0, FREQUENCIES.1),
                     is_cold: frequencies.is_cold(id),
                 });

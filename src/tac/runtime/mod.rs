@@ -96,6 +96,20 @@ pub fn defines(symbol: &str) -> bool {
     symbols().any(|known| known == symbol)
 }
 
+/// Whether an executable's function of this name may have callers that are not in its sources: the
+/// start-up code, the C library, or code that a later pass adds.
+pub fn may_be_called_unseen(symbol: &str, target: sic_core::framework::Target) -> bool {
+    // The entry points, and the functions of the C library that a program may replace.
+    const KNOWN: &str = "main wmain WinMain wWinMain matherr malloc calloc realloc reallocarray \
+        free cfree aligned_alloc memalign posix_memalign valloc pvalloc malloc_usable_size";
+    // A name with an underscore belongs to the implementation.
+    symbol == ENTRY
+        || symbol.starts_with('_')
+        || KNOWN.split(' ').any(|known| known == symbol)
+        || defines(symbol)
+        || library::has_function(symbol, target)
+}
+
 /// The function for new memory that is `scanned` for references, or for memory that holds none.
 pub fn allocator(scanned: bool) -> Symbol {
     if scanned { symbol!("sic_alloc") } else { symbol!("sic_alloc_plain") }
