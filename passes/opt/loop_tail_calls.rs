@@ -14,7 +14,7 @@
 //! A recursion with no base case is left alone, because as a loop it would hang and not overflow
 //! the stack. So is one with stack objects or aggregates, since each call must have its own. A pure
 //! `f(n - 1) + f(n - 2)` gets no accumulator, which would hide the repeated calls that
-//! `inline-recursion` exposes. Nor does a function with a guaranteed tail call of another, since
+//! `inline-calls` exposes. Nor does a function with a guaranteed tail call of another, since
 //! the accumulator would have to be applied after that call.
 
 use std::mem::take;
