@@ -71,7 +71,8 @@ fn the_built_in_passes_are_proved_right() {
         for registers in [4, 14] {
             proved(ScanRegisters { registers }, &before, path);
             proved(PinRegisters { registers }, &before, path);
-            let allocated = proved(AllocateRegisters { registers, split: true }, &before, path);
+            let allocated =
+                proved(AllocateRegisters { registers, split: true, local: true }, &before, path);
             proved(AssignSlots, &proved(ShareSlots, &allocated, path), path);
         }
     };
