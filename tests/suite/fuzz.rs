@@ -149,6 +149,7 @@ fn the_first_failing_seed_is_reported_on_any_number_of_threads() {
 }
 
 #[test]
+#[ignore = "it is slow, and `.ci/shrinking` runs it"]
 fn a_failure_shrinks_to_a_few_lines_with_the_same_pass_at_fault() {
     let registry = sic::registry().with::<Commute>();
     let fuzzer = commuting(&registry);
@@ -250,6 +251,7 @@ fn follow(folder: &Folder, message: &str) -> Ran {
 }
 
 #[test]
+#[ignore = "it is slow, and `.ci/shrinking` runs it"]
 fn a_failure_is_saved_with_a_command_that_shows_it_again() {
     for line in ["fuzz --seed 23 -o found", "fuzz --seed 23 -o found --shuffle"] {
         let folder = Folder::new();
@@ -275,6 +277,7 @@ fn reduce_writes_a_smaller_program_that_still_fails() {
 }
 
 #[test]
+#[ignore = "it is slow, and `.ci/shrinking` runs it"]
 fn reduce_shrinks_c_with_its_headers_and_drops_a_parameter_with_its_arguments() {
     let source = "#include <stddef.h>
         static int area(size_t unused, int side) { int result = side * side; return result; }

@@ -185,6 +185,7 @@ fn is_found(case: &Case, seeds: u64) -> bool {
 }
 
 #[test]
+#[ignore = "it is slow, and `.ci/shrinking` runs it"]
 fn the_fuzzer_finds_and_shrinks_a_sample_unaided() {
     for bug in ["less_equal_read_as_less", "missed_boxing"] {
         assert!(is_found(&finding(bug).0, 20), "{bug}");
