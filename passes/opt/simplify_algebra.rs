@@ -116,10 +116,12 @@ impl Simplifier<'_> {
                 *value = self.simplified(*ty, *value);
                 self.values.define(*dest, *value);
             }
-            InstKind::Check { test, .. } => match self.test(test) {
-                Some(true) => return,
-                Some(false) | None => {}
-            },
+            InstKind::Check { test, .. } => {
+                let always_passes = self.test(test) == Some(true);
+                if always_passes {
+                    return;
+                }
+            }
             InstKind::Store { cell, value, .. } => *value = self.unextended(*value, *cell),
             _ => {}
         }
