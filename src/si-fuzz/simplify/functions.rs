@@ -2,7 +2,7 @@
 
 use super::walk::{self, Calls, Substitute};
 use super::{Choice, is_literal, placeholder};
-use crate::tree::{eval, function, int, let_, out, return_};
+use crate::tree::{call, eval, function, int, let_, out, return_};
 use sic_core::framework::Symbol;
 use sic_si::surface::{
     self, Block, Expr, ExprKind, Function, Program, Stmt, StmtKind, Visit, VisitMut,
@@ -18,6 +18,16 @@ pub fn remove(program: &mut Program, choice: &mut Choice) {
         Some(first) if keeps_argument => first.clone(),
         _ => placeholder(result),
     });
+}
+
+/// Removes a function, and reads input in place of each call. A literal would let the optimiser fold
+/// the code around it, and the fault with it, but `read_int()` is still a call with an unknown result.
+pub fn replace_by_input(program: &mut Program, choice: &mut Choice) {
+    let options =
+        others(program).filter(|&position| program.functions[position].result == Type::Int);
+    let Some(position) = choice.among(options) else { return };
+    let name = program.functions.remove(position).name;
+    replace_calls(program, name, |_| call("read_int", Vec::new()));
 }
 
 /// Removes a parameter. A literal stands in for it: one that a call passes, if there is one.

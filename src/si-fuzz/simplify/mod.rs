@@ -30,6 +30,7 @@ const EDITS: &[fn(&mut Program, &mut Choice)] = &[
     functions::retype_parameter,
     statements::return_early,
     expressions::try_edge_values,
+    functions::replace_by_input,
 ];
 
 /// What each edit makes of `program`, at each place where it can be made.
