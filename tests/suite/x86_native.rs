@@ -43,7 +43,10 @@ fn random_programs_run_right_with_four_registers() {
         &back_end[back_end.find('[').unwrap() + 1..back_end.rfind("),\n    ]").unwrap() + 1];
     assert!(steps.contains("registers: 14"));
     check(200..200 + 3 * SEEDS / 2, |seed| {
-        let steps = steps.replace("allocate-registers", ALLOCATORS[seed as usize % 3]);
+        let steps = match ALLOCATORS[seed as usize % 3] {
+            "allocate-registers" => steps.to_owned(),
+            other => steps.replace("allocate-registers", other).replace(", local: true", ""),
+        };
         steps.replace("registers: 14", "registers: 4") + r#", Pass("emit-nasm")"#
     });
 }
