@@ -116,15 +116,7 @@ impl Outliner<'_> {
 
     /// A local that holds the address of `value`, or of a copy if that is no lvalue.
     fn address(&mut self, mut value: Expr, steps: &mut Vec<Expr>) -> Expr {
-        use ExprKind::{Deref, Field, Literal, Str, Var};
-        let has_address = match &value.kind {
-            Field { base, index } => self
-                .layouts
-                .part(base.ty, (*index).into())
-                .is_some_and(|(_, spot)| spot.bits.is_none()),
-            kind => matches!(kind, Var { .. } | Deref { .. } | Str { .. } | Literal { .. }),
-        };
-        if !has_address {
+        if !value.is_lvalue() || self.layouts.is_bit_field(&value) {
             let assignment;
             (assignment, value) = self.additions.save(value);
             steps.push(assignment);

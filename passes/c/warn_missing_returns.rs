@@ -156,7 +156,9 @@ impl Visit<'_> for Flow<'_> {
             StmtKind::Eval { .. } | StmtKind::Initialise { .. } | StmtKind::Scope { .. } => {
                 supported::walk_stmt(self, stmt);
             }
-            StmtKind::Introduce { .. } | StmtKind::Defer { .. } => {}
+            // If a `cleanup` function does not return, nothing that follows leaves the block.
+            StmtKind::Defer { action } => self.visit_expr(action),
+            StmtKind::Introduce { .. } => {}
             // Control stops at a `return`, and may at what is left, such as assembly.
             _ => self.is_reachable = false,
         }

@@ -72,6 +72,17 @@ impl typed::Expr {
         }
     }
 
+    /// Whether it names an object or a function, rather than being only a value.
+    pub fn is_lvalue(&self) -> bool {
+        use typed::ExprKind::{Deref, Literal, Str, Var};
+        matches!(self.whole().kind, Var { .. } | Deref { .. } | Str { .. } | Literal { .. })
+    }
+
+    /// What is left when all members are taken off: `s` for `s.a.b`.
+    pub fn whole(&self) -> &Self {
+        if let typed::ExprKind::Field { base, .. } = &self.kind { base.whole() } else { self }
+    }
+
     /// Moves it out, and leaves a zero in its place.
     pub fn take(&mut self) -> typed::Expr {
         std::mem::replace(self, typed::Expr::int(0, Type::INT, self.span))

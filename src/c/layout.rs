@@ -7,7 +7,7 @@ mod microsoft;
 use rustc_hash::FxHashMap;
 
 use super::flat::{Bits, Spot};
-use super::typed::{Expr, Member, Record};
+use super::typed::{Expr, ExprKind, Member, Record};
 use super::{BinaryOp, Integer, Kind, MAX_ALIGN, MAX_TYPE_DEPTH, Tag, Type};
 use sic_core::framework::{Span, Symbol};
 
@@ -143,6 +143,12 @@ impl Layouts {
         }
         let field = self.field(ty, index.try_into().ok()?)?;
         Some((field.ty, field.spot.clone()))
+    }
+
+    /// Whether `expr` names a member that is a bit-field, and so has no address.
+    pub fn is_bit_field(&self, expr: &Expr) -> bool {
+        let ExprKind::Field { base, index } = &expr.kind else { return false };
+        self.part(base.ty, (*index).into()).is_some_and(|(_, spot)| spot.bits.is_some())
     }
 
     /// Lays out one more record, or says why it cannot be.

@@ -176,6 +176,10 @@ fn a_missing_return() {
         int back(int n) { again: if (n--) return n; goto again; }
         int constant(void) { if (sizeof(int) == 4) return 1; }
         int unreachable(int n) { if (n) return n; __builtin_unreachable(); }
+        _Noreturn void fail(int *); void release(int *);
+        int fails(void) { int n __attribute__((cleanup(fail))) = 0; }
+        int releases(void) { int n __attribute__((cleanup(release))) = 0; } // !
+        int frees(int n) { int a[n]; a[0] = n; release(a); } // !
         int main(void) {}"#,
     );
     assert_snapshot!(first(&messages));

@@ -1,6 +1,5 @@
 //! The operands of inline assembly. `outline-assembly` judges their constraints.
 
-use super::lvalues::is_lvalue;
 use super::{Checked, Checker, written};
 use crate::framework::{Span, Symbol};
 use crate::lang::c::Ident;
@@ -31,7 +30,7 @@ impl Checker<'_> {
         let written::AsmOperand { name, mut constraint, value } = operand;
         let value = self.value(value)?;
         if constraint.as_str().contains(['=', '+']) {
-            let is_object = is_lvalue(&value) && !self.is_bit_field(&value);
+            let is_object = value.is_lvalue() && !self.layouts.is_bit_field(&value);
             self.require(is_object, value.span, "an output of assembly must have an address")?;
         }
         if let ExprKind::Var { name } = value.kind

@@ -4,7 +4,6 @@
 //! value from its initialiser takes the place of the read, which is then a constant expression.
 
 use super::declarations::Declaration;
-use super::lvalues::whole;
 use super::{Checked, Checker, Entity, written};
 use crate::lang::c::jumping::Storage;
 use crate::lang::c::typed::{Expr, ExprKind, Init};
@@ -39,7 +38,7 @@ impl Checker<'_> {
 
     /// The value of a `constexpr` scalar, or of a scalar member of a `constexpr` record.
     pub(super) fn constexpr_value(&self, expr: &Expr) -> Option<Expr> {
-        let ExprKind::Var { name } = whole(expr).kind else { return None };
+        let ExprKind::Var { name } = expr.whole().kind else { return None };
         if !self.constexprs.contains(&name) || !expr.ty.is_scalar() {
             return None;
         }

@@ -196,7 +196,11 @@ impl Checker<'_> {
 
     fn measured(&mut self, expr: written::Expr) -> Checked<Expr> {
         let expr = self.evaluated(Evaluation::Never, |this| this.expr(expr))?;
-        self.require(!self.is_bit_field(&expr), expr.span, "a bit-field has no size in bytes")?;
+        self.require(
+            !self.layouts.is_bit_field(&expr),
+            expr.span,
+            "a bit-field has no size in bytes",
+        )?;
         Ok(expr)
     }
 

@@ -60,7 +60,7 @@ impl Checker<'_> {
                 let &Entity::Global(index) = self.names.get(name)? else { return None };
                 return self.globals[index].global.init.as_ref().filter(|_| is_fixed(place.ty));
             }
-            ExprKind::Field { base, index } if !self.is_bit_field(place) => {
+            ExprKind::Field { base, index } if !self.layouts.is_bit_field(place) => {
                 (&**base, (*index).into())
             }
             _ => self.element(place)?,

@@ -62,7 +62,7 @@ impl Checker<'_> {
                 self.warner.warn(Warning::FORMAT, format.span, message);
                 return None;
             };
-            if !wanted.accepts(value.ty.promoted_argument()) && !self.is_bit_field(value) {
+            if !wanted.accepts(value.ty.promoted_argument()) && !self.layouts.is_bit_field(value) {
                 self.mismatch_of_format(text, wanted, value, is_scanf, format.span);
             }
         }

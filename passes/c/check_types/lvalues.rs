@@ -6,17 +6,6 @@ use crate::framework::{Diagnostic, Span, Symbol};
 use crate::lang::c::typed::{Expr, ExprKind};
 use crate::lang::c::{BinaryOp, Qualifiers, Type};
 
-/// Whether it names an object or a function, rather than being only a value.
-pub fn is_lvalue(expr: &Expr) -> bool {
-    use ExprKind::*;
-    matches!(whole(expr).kind, Var { .. } | Deref { .. } | Str { .. } | Literal { .. })
-}
-
-/// What is left when all members are taken off.
-pub fn whole(expr: &Expr) -> &Expr {
-    if let ExprKind::Field { base, .. } = &expr.kind { whole(base) } else { expr }
-}
-
 impl Checker<'_> {
     pub(super) fn deref(&mut self, pointer: Expr, span: Span) -> Checked<Expr> {
         let ty = pointer.ty.value().target().ok_or_else(|| self.wanted("a pointer", &pointer))?;
@@ -87,11 +76,6 @@ impl Checker<'_> {
         Err(self.report(mistake))
     }
 
-    pub(super) fn is_bit_field(&self, expr: &Expr) -> bool {
-        let ExprKind::Field { base, index } = &expr.kind else { return false };
-        self.layouts.part(base.ty, (*index).into()).is_some_and(|(_, spot)| spot.bits.is_some())
-    }
-
     /// The alignment of a variable or a member as it is declared, or else that of the type.
     pub(super) fn align_of(&self, expr: &Expr) -> u32 {
         let declared = match &expr.kind {
@@ -112,15 +96,19 @@ impl Checker<'_> {
 
     pub(super) fn address_of(&mut self, lvalue: written::Expr, span: Span) -> Checked<Expr> {
         let lvalue = self.expr(lvalue)?;
-        let is_register = matches!(whole(&lvalue).kind, ExprKind::Var { name }
+        let is_register = matches!(lvalue.whole().kind, ExprKind::Var { name }
             if matches!(self.names.get(&name), Some(Entity::Local { is_register: true, .. })));
         self.require(
-            is_lvalue(&lvalue),
+            lvalue.is_lvalue(),
             lvalue.span,
             "this is only a value, so it has no address",
         )?;
         self.require(!is_register, lvalue.span, "a `register` has no address")?;
-        self.require(!self.is_bit_field(&lvalue), lvalue.span, "a bit-field has no address")?;
+        self.require(
+            !self.layouts.is_bit_field(&lvalue),
+            lvalue.span,
+            "a bit-field has no address",
+        )?;
         Ok(Expr {
             ty: lvalue.ty.pointer(),
             kind: ExprKind::AddressOf { place: lvalue.into() },
@@ -132,7 +120,7 @@ impl Checker<'_> {
     pub(super) fn modifiable(&mut self, target: written::Expr) -> Checked<Expr> {
         let target = self.value(target)?;
         let (ty, layout) = (target.ty, self.layouts.get(target.ty));
-        let why = if !is_lvalue(&target) {
+        let why = if !target.is_lvalue() {
             "is only a value".to_owned()
         } else if !ty.is_scalar() && layout.is_none() {
             format!("is `{ty}`")

@@ -1,6 +1,5 @@
 //! Which operands each operator takes.
 
-use super::lvalues::is_lvalue;
 use super::{Checked, Checker, Failed, written};
 use crate::framework::Span;
 use crate::lang::c::typed::{Expr, ExprKind};
@@ -127,7 +126,7 @@ impl Checker<'_> {
             return Err(self.fail(span, format!("`{}` cannot be cast to `{ty}`", operand.ty)));
         }
         // Even a cast to the same type leaves only a value.
-        if is_lvalue(&operand) {
+        if operand.is_lvalue() {
             return Ok(Expr { kind: ExprKind::Convert { operand: operand.into() }, ty, span });
         }
         Ok(Expr { span, ..operand.converted(ty) })

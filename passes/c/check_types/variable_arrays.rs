@@ -8,7 +8,6 @@
 //! declaration or the expression that it is part of then takes them.
 
 use super::declarations::Declaration;
-use super::lvalues::is_lvalue;
 use super::{Checked, Checker, Evaluation, written};
 use crate::framework::{Diagnostic, Span};
 use crate::lang::c::jumping::{Initialiser, Storage};
@@ -69,7 +68,7 @@ impl Checker<'_> {
         }
         let after_lengths =
             |last: Expr| lengths.into_iter().rfold(last, |rest, length| length.then(rest));
-        Ok(if is_lvalue(&expr) {
+        Ok(if expr.is_lvalue() {
             after_lengths(expr.address()).deref()
         } else {
             after_lengths(expr)

@@ -31,15 +31,6 @@ fn is_sign_extended(expr: &Expr) -> bool {
     }
 }
 
-fn is_lvalue(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Field { base, .. } => is_lvalue(base),
-        kind => {
-            matches!(kind, ExprKind::Var { .. } | ExprKind::Deref { .. } | ExprKind::Literal { .. })
-        }
-    }
-}
-
 impl Lowering {
     /// Lowers an expression that [needs halves](needs_halves).
     pub fn by_halves(&mut self, expr: Expr) -> Expr {
@@ -133,7 +124,7 @@ impl Lowering {
     /// Adds the steps that find the record that `expr` becomes, and gives its members.
     fn members_of(&mut self, expr: Expr) -> Halves {
         let mut record = self.lowered(expr);
-        if !is_lvalue(&record) {
+        if !record.is_lvalue() {
             return members(self.keep(record));
         }
         self.steps.extend(self.additions.pin(&mut record));
