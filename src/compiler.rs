@@ -1,7 +1,7 @@
 //! Puts the built-in passes, the built-in pipelines and the command line together.
 
 use crate::framework::{Registry, address_limit};
-use crate::passes;
+use crate::{passes, pipelines};
 
 /// Passes make and drop small nodes by the million, which this allocator does faster than the C
 /// library's. It is set here, and not in `main`, so that a compiler built on this crate has it too.
@@ -53,22 +53,8 @@ fn with_back_end(registry: Registry) -> Registry {
     passes::toolchain::register(registry)
 }
 
-fn with_pipelines(mut registry: Registry) -> Registry {
-    macro_rules! embed {
-        ($name:literal) => {
-            registry = registry.with_pipeline($name, include_str!(concat!("../pipelines/", $name)))
-        };
-    }
-    embed!("default.ron");
-    embed!("direct.ron");
-    embed!("quick.ron");
-    embed!("naive.ron");
-    embed!("optimise.ron");
-    embed!("simplify.ron");
-    embed!("x86-naive.ron");
-    embed!("x86.ron");
-    embed!("x86-code.ron");
-    embed!("link.ron");
-    embed!("encode.ron");
-    registry
+fn with_pipelines(registry: Registry) -> Registry {
+    pipelines::ALL
+        .iter()
+        .fold(registry, |registry, (name, text)| registry.with_pipeline(name, text))
 }

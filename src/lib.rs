@@ -6,6 +6,8 @@
 
 #[cfg(feature = "compiler")]
 mod compiler;
+#[cfg(feature = "compiler")]
+mod pipelines;
 #[cfg(feature = "course")]
 mod sources;
 #[cfg(feature = "compiler")]

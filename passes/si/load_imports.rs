@@ -12,7 +12,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::framework::{Blame, Context, Diagnostic, Error, MAX_SOURCE_BYTES, SourceText, Span};
+use crate::framework::{
+    Blame, Context, Diagnostic, Error, MAX_SOURCE_BYTES, SourceText, Span, quoted_list,
+};
 use crate::lang::si::lexeme::{Lexeme, lexemes};
 use crate::lang::si::tokens::{Fixed, TokenKind};
 use crate::lang::si::{Files, Source};
@@ -31,7 +33,11 @@ pub fn load_imports(Source(first): Source, cx: &mut Context) -> Result<Files, Er
         let folder = folder_of(&path_of(file, cx));
         for (written, span) in imports(file) {
             let path = folder.join(written);
-            match read(&path, &mut known) {
+            let bytes = match cx.sources.importable {
+                Some(importable) => read_from_memory(importable, &path, &mut known),
+                None => read(&path, &mut known),
+            };
+            match bytes {
                 Ok(None) => {}
                 Ok(Some(_)) if files.len() == MAX_FILES => {
                     let message = format!("a program has at most {MAX_FILES} files");
@@ -93,4 +99,18 @@ fn read(path: &Path, known: &mut FxHashSet<PathBuf>) -> io::Result<Option<Vec<u8
         return Err(io::Error::other(format!("a build reads at most {limit} MiB of source")));
     }
     std::fs::read(path).map(Some)
+}
+
+/// The same where there is no disk, as in a browser.
+fn read_from_memory(
+    importable: &[(&str, &str)],
+    path: &Path,
+    known: &mut FxHashSet<PathBuf>,
+) -> io::Result<Option<Vec<u8>>> {
+    let path = path.strip_prefix(".").unwrap_or(path);
+    let Some((_, text)) = importable.iter().find(|(name, _)| path == Path::new(name)) else {
+        let names = quoted_list(importable.iter().map(|(name, _)| name));
+        return Err(io::Error::other(format!("only {names} can be imported here")));
+    };
+    Ok(known.insert(path.to_owned()).then(|| text.as_bytes().to_vec()))
 }

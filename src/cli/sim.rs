@@ -12,7 +12,7 @@ use sic_core::framework::{
     Diagnostic, Ending, Error, Host, Limits, Replay, Resource, Sources, Target, read_file,
 };
 use sic_tac::runtime::Memory;
-use sic_x86::machine::{Fault, Machine, Pc, Program, Recorder, Rules, Stop};
+use sic_x86::machine::{Machine, Pc, Program, Recorder, Rules, Stop};
 use sic_x86::{Reg, assembly};
 
 const STEPS: u64 = 100_000_000;
@@ -133,12 +133,7 @@ fn conclude(stop: Stop, position: Pc, steps: u64, program: &Program) -> Result<u
         |message: String| Diagnostic::error(message).label(span(position), "it had got to here");
     Err(Error::input(match stop {
         Stop::Returned | Stop::Ended(Ending::Exit(_)) => return Ok(0),
-        Stop::Fault(Fault { message, at, related }) => {
-            let diagnostic = Diagnostic::error(message).label(span(at), "");
-            related
-                .into_iter()
-                .fold(diagnostic, |diagnostic, (pc, part)| diagnostic.related(span(pc), part))
-        }
+        Stop::Fault(fault) => fault.diagnostic(program),
         Stop::Ended(Ending::Exhausted(Resource::Steps)) => {
             here(format!("the program is still running after {steps} steps"))
                 .help("if the loop is not endless, raise `--max-steps`")

@@ -13,6 +13,7 @@ mod machine_code;
 mod named_sections;
 mod nasm;
 mod runtime;
+#[cfg(feature = "os")]
 mod tools;
 pub mod xdata;
 
@@ -26,7 +27,9 @@ pub use machine_code::{
 pub use named_sections::{NamedSection, SectionType};
 pub use nasm::Nasm;
 pub use runtime::{Flavour, Runtime};
+#[cfg(feature = "os")]
 pub use sic_core::framework::tool::{Failure, TempFolder, Tool, cannot_start, with_note};
+#[cfg(feature = "os")]
 pub use tools::{CC, LD, MINGW_CC, MINGW_LD, NASM};
 
 #[doc(hidden)]

@@ -2,5 +2,7 @@
 
 pub mod check;
 pub mod explore;
+#[cfg(feature = "os")]
 pub mod native;
+#[cfg(feature = "os")]
 pub mod simulated;

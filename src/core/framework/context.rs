@@ -160,9 +160,9 @@ impl Context {
         self.counters.add(counter, amount as u64);
     }
 
-    /// The time now, if passes are being timed.
+    /// The time now, if passes are being timed. WebAssembly has no clock.
     pub(super) fn stopwatch(&self) -> Option<Instant> {
-        self.nanoseconds.0.as_ref().map(|_| Instant::now())
+        (self.nanoseconds.is_on() && !cfg!(target_family = "wasm")).then(Instant::now)
     }
 
     /// Adds the time since `stopwatch` to that of `pass`.

@@ -125,6 +125,11 @@ impl Error {
         self
     }
 
+    /// The files that its spans are in, if it knows them.
+    pub fn sources(&self) -> Option<&Sources> {
+        self.sources.as_ref()
+    }
+
     /// The message with the colour codes of a terminal.
     pub fn coloured(&self) -> String {
         self.render(&Renderer::styled())

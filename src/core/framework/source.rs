@@ -141,6 +141,8 @@ impl fmt::Display for Location<'_> {
 pub struct Sources {
     /// Each file, after the offset of its first byte.
     files: Vec<(usize, Arc<SourceFile>)>,
+    /// Where there is no disk, the names and texts of all the files that a program may import.
+    pub importable: Option<&'static [(&'static str, &'static str)]>,
 }
 
 impl From<Vec<Arc<SourceFile>>> for Sources {

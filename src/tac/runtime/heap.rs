@@ -86,7 +86,8 @@ impl Heap {
             return Err(Ending::Exhausted(Resource::Stack));
         }
         let fits = size < WINDOW / 4 && self.objects.len() < MOST_OBJECTS;
-        let room = self.room.checked_sub(OVERHEAD.saturating_add(size as usize)).filter(|_| fits);
+        let cost = OVERHEAD.saturating_add(size.try_into().unwrap_or(usize::MAX));
+        let room = self.room.checked_sub(cost).filter(|_| fits);
         self.room = room.ok_or(Ending::Exhausted(Resource::Memory))?;
 
         self.stacked_bytes += if kind == Kind::Stacked { size } else { 0 };
@@ -135,7 +136,7 @@ impl Heap {
     #[inline]
     pub fn locate(&self, address: u64, size: usize) -> Result<(&Object, Range<usize>), Violation> {
         if let Some(object) = self.nearest(address) {
-            let offset = address.wrapping_sub(object.address) as usize;
+            let offset = address.wrapping_sub(object.address).try_into().unwrap_or(usize::MAX);
             if offset.saturating_add(size) <= object.bytes.len() {
                 return Ok((object, offset..offset + size));
             }

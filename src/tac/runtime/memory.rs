@@ -244,7 +244,7 @@ impl Image {
 
     #[inline]
     fn range(&self, address: u64, size: usize) -> Option<Range<usize>> {
-        let offset = address.wrapping_sub(self.start) as usize;
+        let offset = usize::try_from(address.wrapping_sub(self.start)).ok()?;
         (offset.saturating_add(size) <= self.bytes.len()).then(|| offset..offset + size)
     }
 }

@@ -9,6 +9,8 @@ mod behaviour;
 mod checker;
 mod diagnosis;
 mod excerpt;
+#[cfg(feature = "os")]
+mod executable;
 mod finding;
 mod runner;
 mod suspects;

@@ -1,14 +1,11 @@
 //! Runs a program in any language: in its interpreter, natively, or after lowering it to either.
 
 use std::io::Write;
-use std::time::Duration;
 
 use super::Behaviour;
-use crate::{native, simulated};
-use sic_core::framework::process::{Bounds, Stopped};
 use sic_core::framework::{
     Context, Ending, Error, Host, HostMachine, Language, LanguageInfo, Limits, Module, Plan,
-    Program, Registry, Replay, Resource, Step, Target, Trace, Violation,
+    Program, Registry, Replay, Step, Target, Trace,
 };
 use sic_object::{Executable, Nasm};
 use sic_tac::runtime;
@@ -173,8 +170,10 @@ impl Runner<'_> {
         prepare: fn(&mut Host),
     ) -> Result<(Behaviour, Option<Trace>), Error> {
         let native = self.native && HostMachine::CURRENT.can_run(cx.settings.target);
+        #[cfg(feature = "os")]
         if native && program.language() == Executable::NAME {
-            return Ok((self.run_natively(program, cx.settings.target, limits, output)?, None));
+            let (input, target) = (self.input.seen(), cx.settings.target);
+            return Ok((super::executable::run(program, input, target, limits, output)?, None));
         }
         let mut host = Host::new(limits, &cx.sources, &mut self.input, output);
         host.target = cx.settings.target;
@@ -203,47 +202,5 @@ impl Runner<'_> {
             }
         }
         Ok((Behaviour { steps, deepest, counts, ..Behaviour::silent(ending) }, trace))
-    }
-
-    fn run_natively(
-        &self,
-        program: &dyn Program,
-        target: Target,
-        limits: Limits,
-        output: &mut dyn Write,
-    ) -> Result<Behaviour, Error> {
-        // Far more than the steps can take, so that a busy machine raises no false alarm.
-        let time = Duration::from_secs(10) + Duration::from_nanos(limits.steps.saturating_mul(10));
-        let (input, bounds) =
-            (self.input.seen(), Bounds { time, output: limits.output.max(1 << 16) });
-        let (run, simulated_steps) = match HostMachine::CURRENT.simulates(target) {
-            false => (native::run_bounded(program, input, bounds)?, 0),
-            true => match simulated::run_bounded(program, input, bounds, limits.steps) {
-                Ok(run) => run,
-                Err(what) => return Ok(Behaviour::silent(Ending::Unsupported(what))),
-            },
-        };
-        let errors = String::from_utf8_lossy(&run.stderr);
-        // The program may have written to standard error itself before it failed.
-        let message =
-            errors.rsplit_once(ERROR_PREFIX).and_then(|(_, rest)| rest.strip_suffix('\n'));
-        let ending = match (run.stopped, run.status.code(), message) {
-            (Some(Stopped::Time), ..) => Ending::Exhausted(Resource::Steps),
-            (Some(Stopped::Output), ..) => Ending::Exhausted(Resource::Output),
-            (None, None, _) if native::shell_status(run.status) == ABORT_STATUS => Ending::Aborted,
-            (None, None, _) => {
-                Violation::new(format!("the system ends it, with {}", run.status)).into()
-            }
-            (None, Some(status), Some(message)) if status == i32::from(RUNTIME_ERROR_STATUS) => {
-                match message {
-                    "stack overflow" => Ending::Exhausted(Resource::Stack),
-                    "out of memory" => Ending::Exhausted(Resource::Memory),
-                    _ => Ending::RuntimeError(message.to_owned()),
-                }
-            }
-            (None, Some(status), _) => Ending::Exit(status as u8),
-        };
-        output.write_all(&run.stdout).map_err(native::cannot_run)?;
-        Ok(Behaviour { simulated_steps, ..Behaviour::silent(ending) })
     }
 }

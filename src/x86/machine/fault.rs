@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::value::{NOWHERE, Origin, Why};
 use super::{Machine, Pc, Program};
-use sic_core::framework::{Ending, Violation};
+use sic_core::framework::{Diagnostic, Ending, Violation};
 
 /// Why the machine stopped.
 #[derive(Debug)]
@@ -24,6 +24,16 @@ pub struct Fault {
     pub at: Pc,
     /// Other instructions that the message names, each with a label that says how it is involved.
     pub related: Vec<(Pc, &'static str)>,
+}
+
+impl Fault {
+    /// The error for the author of `program`, which was read from text.
+    pub fn diagnostic(self, program: &Program) -> Diagnostic {
+        let span = |pc: Pc| program.sites[pc as usize].span;
+        let diagnostic = Diagnostic::error(self.message).label(span(self.at), "");
+        let related = self.related.into_iter();
+        related.fold(diagnostic, |diagnostic, (pc, part)| diagnostic.related(span(pc), part))
+    }
 }
 
 impl From<Ending> for Box<Stop> {

@@ -51,6 +51,7 @@ pub use program::{
 };
 pub use record::{Cell, Moment, Recorder, StackFrame, Store};
 pub(super) use recording::record_run;
+pub use recording::record_text;
 pub use sse::SseOp;
 pub use stack::STACK_TOP;
 

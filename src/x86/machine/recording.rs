@@ -7,11 +7,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Describer, Machine, Moment, Pc, Recorder, Stop, Text, decode};
+use super::{Action, Describer, Machine, Moment, Pc, Program, Recorder, Stop, Text, decode};
 use crate::{Class, Function, Inst, Operand, Place, Reg, RegSet, Size, Slot, Var};
 use sic_core::framework::view::{Recording, Snapshot, StackRow};
-use sic_core::framework::{Ending, Host, Printer, Resource, commas};
+use sic_core::framework::{Ending, Host, Printer, Resource, SourceText, commas};
 use sic_tac::Globals;
+use sic_tac::runtime::Memory;
 
 /// See [`Language::RECORDER`](sic_core::framework::Language::RECORDER).
 pub fn record_run(globals: &Globals, functions: &[&Function], host: &mut Host) -> Recording {
@@ -36,22 +37,36 @@ pub fn record_run(globals: &Globals, functions: &[&Function], host: &mut Host) -
         }
     }
     let mut snapshots = Vec::new();
-    let ending = run(globals, functions, host, lines, &mut snapshots).unwrap_or_else(|it| it);
+    let ending = decode(globals, functions, host.limits.memory)
+        .and_then(|(program, memory)| run(&program, memory, functions, host, lines, &mut snapshots))
+        .unwrap_or_else(|it| it);
     Recording { listing, snapshots, ending }
+}
+
+/// Records a run of a program that was [read](crate::assembly::read) from `source`.
+pub fn record_text(
+    source: &SourceText,
+    program: &Program,
+    memory: Memory,
+    host: &mut Host,
+) -> Recording {
+    let (listing, mut snapshots) = (Printer::list(|out| out.source(source)), Vec::new());
+    let ending = run(program, memory, &[], host, FxHashMap::default(), &mut snapshots);
+    Recording { listing, snapshots, ending: ending.unwrap_or_else(|it| it) }
 }
 
 /// It fails if the run cannot start.
 fn run(
-    globals: &Globals,
+    program: &Program,
+    memory: Memory,
     functions: &[&Function],
     host: &mut Host,
     lines: FxHashMap<*const Inst, usize>,
     snapshots: &mut Vec<Snapshot>,
 ) -> Result<Ending, Ending> {
-    let (program, memory) = decode(globals, functions, host.limits.memory)?;
-    let describer = Describer { program: &program, sources: host.sources() };
+    let describer = Describer { program, sources: host.sources() };
     let machine =
-        Machine::new(&program, memory, host).map_err(|stop| stop.into_ending(&program, 0))?;
+        Machine::new(program, memory, host).map_err(|stop| stop.into_ending(program, 0))?;
     let mut recorder = Recorder::new(machine);
     let (names, shown) = Default::default();
     let followed = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
@@ -65,7 +80,7 @@ fn run(
         }
         if let Some(stop) = stop {
             let result = recorder.machine.register(program.convention.result(Class::General));
-            return Ok(stop.into_ending(&program, result as u8));
+            return Ok(stop.into_ending(program, result as u8));
         }
     }
 }
@@ -172,6 +187,10 @@ impl StepRecorder<'_> {
     /// A prologue that the machine supplies counts as the function's first line.
     fn locate(&self, pc: Pc) -> Option<(usize, usize)> {
         let site = self.describer.program.sites[pc as usize];
+        if self.functions.is_empty() {
+            // The listing of assembly that was written by hand is its file, as one chunk.
+            return Some((0, self.describer.sources.locate(site.span.start)?.line - 1));
+        }
         let line = match site.text {
             Text::Inst(inst) => *self.lines.get(&std::ptr::from_ref(inst))?,
             Text::Written(_) => 0,
