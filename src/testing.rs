@@ -132,7 +132,13 @@ impl Tester {
             let executable = build.run(&mut [&mut Verify])?;
             if is_simulated {
                 let bounds = Bounds { time: Duration::MAX, output: usize::MAX };
-                let run = simulated::run_bounded(&*executable, &[], bounds, u64::MAX);
+                let run = simulated::run_bounded(
+                    &*executable,
+                    &Default::default(),
+                    &[],
+                    bounds,
+                    u64::MAX,
+                );
                 let (Finished { status, stdout, stderr, .. }, _) =
                     run.map_err(|it| simulated::lacks(&it))?;
                 return Ok(Output { status, stdout, stderr });

@@ -72,6 +72,9 @@ fn built_in(name: Symbol, first: Option<Type>) -> Runtime {
         ("to_str", _) => Runtime::LongToStr,
         ("read_int", _) => Runtime::ReadInt,
         ("read_byte", _) => Runtime::ReadByte,
+        ("arguments", _) => Runtime::Arguments,
+        ("read_file", _) => Runtime::ReadFile,
+        ("print_error", _) => Runtime::PrintError,
         ("exit", _) => Runtime::Exit,
         _ => unreachable!("a typed program calls only functions that exist"),
     }

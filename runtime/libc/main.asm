@@ -11,6 +11,7 @@ section .text
 
 global main:function weak (main.end - main)
 main:
+    mov [sic_os_argv], rsi
     cmp qword [si_main wrt ..got], 0
     jne strict near sic_start
     lea rdi, [sic_main_missing]

@@ -32,6 +32,7 @@ part "linux/overflow.asm"
 part "linux/cgroup.asm"
 part "linux/memory.asm"
 part "linux/reserve.asm"
+part "linux/files.asm"
 %ifdef LIBC
     part "libc/call.asm"
     part "libc/main.asm"

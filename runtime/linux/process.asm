@@ -4,11 +4,14 @@
 
 section .text
 
-; The kernel starts a program here, with rsp a multiple of 16.
+; The kernel starts a program here, with rsp a multiple of 16. It points at the number of
+; arguments, and their addresses follow.
 global _start:function (_start.end - _start)
 _start:
     frame_first
     xor ebp, ebp                    ; A debugger's backtrace ends at this frame.
+    lea rax, [rsp + 8]
+    mov [sic_os_argv], rax
     call sic_start
     frame_gone
 .end:

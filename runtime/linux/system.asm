@@ -22,6 +22,7 @@
 %define SYS_SETRLIMIT 160
 %define SYS_GETTID 186
 %define SYS_EXIT_GROUP 231
+%define SYS_OPENAT 257
 
 %define EINTR 4
 %define EAGAIN 11
@@ -32,6 +33,7 @@
 section .bss
 alignb 8
 sic_os_poll_entry: resq 1           ; struct pollfd
+sic_os_argv:       resq 1           ; C's `argv`
 
 section .text
 

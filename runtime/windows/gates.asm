@@ -32,9 +32,9 @@ section .text
 
 gate sic_alloc, sic_alloc_plain, sic_alloc_refill, sic_reserve_stack
 gate sic_out_int, sic_out_long, sic_out_str, sic_print_long, sic_print_str
-gate sic_print_byte, sic_print_bytes, sic_print_error
+gate sic_print_byte, sic_print_bytes, sic_print_error, sic_print_error_str
 gate sic_long_to_str, sic_bytes_to_str, sic_str_concat, sic_str_equal
-gate sic_read_int, sic_read_byte
+gate sic_read_int, sic_read_byte, sic_read_file, sic_arguments
 gate sic_exit, sic_fail, sic_fail_bytes
 
 %define sic_alloc.of_kind sic_alloc_body.of_kind

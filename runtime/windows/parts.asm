@@ -23,6 +23,8 @@ part "windows/gates.asm"
 part "windows/system.asm"
 part "windows/overflow.asm"
 part "windows/memory.asm"
+part "windows/files.asm"
+part "windows/arguments.asm"
 %ifdef LIBC
     part "windows/libc.asm"
 %else

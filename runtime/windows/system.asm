@@ -9,7 +9,8 @@
 %define TEB_STACK_BASE 8
 %define TEB_STACK_LIMIT 16
 
-; system FUNCTION calls a function of a DLL, with up to five arguments as System V passes them.
+; system FUNCTION calls a function of a DLL, with up to six arguments as System V passes them.
+; A seventh and an eighth are 0.
 %macro system 1
     extern %1
     lea rax, [%1]
@@ -23,13 +24,16 @@ sic_os_call:
     push rbp
     mov rbp, rsp
     ; If the stack is to overflow, let it be here, and not while the system holds a lock.
-    mov r9, rax
+    push rax
     mov eax, SYSTEM_STACK
     call sic_os_probe
-    mov rax, r9
+    pop rax
     and rsp, -16
-    sub rsp, SHADOW_SPACE + 16
+    sub rsp, SHADOW_SPACE + 32
     mov [rsp + SHADOW_SPACE], r8
+    mov [rsp + SHADOW_SPACE + 8], r9
+    mov qword [rsp + SHADOW_SPACE + 16], 0
+    mov qword [rsp + SHADOW_SPACE + 24], 0
     mov r9, rcx
     mov r8, rdx
     mov rdx, rsi

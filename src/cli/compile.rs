@@ -3,6 +3,7 @@
 mod open;
 mod prepare;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::time::Instant;
 
@@ -53,6 +54,9 @@ pub struct Args {
     /// Print the passes' counters, such as spills
     #[arg(long, help_heading = "Checking")]
     pub stats: bool,
+    /// What `--check` gives the program for its arguments.
+    #[arg(skip)]
+    pub program_arguments: Vec<OsString>,
 }
 
 impl Args {
@@ -149,7 +153,8 @@ impl Args {
         if !self.check {
             return Ok((run_unchecked(registry, program, plan, cx, watchers)?, Vec::new()));
         }
-        let mut options = check::Options { input: stdin::whole(), ..Default::default() };
+        let input = stdin::whole().with(stdin::invocation(&self.program_arguments));
+        let mut options = check::Options { input, ..Default::default() };
         options.limits.steps = self.max_steps;
         match check::check_in(registry, program, plan, cx, options, watchers) {
             Ok(checked) => Ok((checked.program, checked.behaviour.counts)),

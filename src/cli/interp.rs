@@ -1,11 +1,12 @@
 //! `sic interp`: runs a program in the interpreter of one of its stages.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
-use super::output;
 use super::pipeline::PipelineArgs;
 use super::screen::{Reader, Screen};
+use super::{output, stdin};
 use sic_core::framework::{
     Blame, Build, Diagnostic, Ending, Error, Language, Limits, Registry, Replay, Resource, Runs,
     StopAfter, Verify, command_name,
@@ -35,6 +36,9 @@ pub struct Args {
     #[command(flatten)]
     #[cfg(feature = "c")]
     c_flags: super::c_flags::Args,
+    /// Arguments for a program in Si
+    #[arg(last = true, help_heading = None, value_name = "ARGS")]
+    arguments: Vec<OsString>,
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
@@ -52,7 +56,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     cx.settings.needs_main &= files.len() == 1;
     #[cfg(feature = "c")]
     args.c_flags.apply(&mut cx.settings)?;
-    let mut runner = Runner { registry, input: Replay::new(io::stdin()), native: false };
+    let input = Replay::new(io::stdin()).with(stdin::invocation(&args.arguments));
+    let mut runner = Runner { registry, input, native: false };
     if let Some(runs) = &args.after {
         plan.require_pass(registry, &runs.pass)?;
         if plan

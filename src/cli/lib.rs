@@ -110,7 +110,7 @@ pub fn main(registry: Registry) -> ! {
     if cli.simulate {
         HostMachine::ask_to_simulate();
     }
-    let run = || match &cli.command {
+    let run = || match &mut cli.command {
         None => refuse_misplaced_command(&cli.build, &registry)
             .and_then(|()| build::main(&mut cli.build, &registry)),
         Some(Command::Run(args)) => run::main(args, &registry),

@@ -19,7 +19,8 @@ pub struct Args {
     arguments: Vec<OsString>,
 }
 
-pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
+pub fn main(args: &mut Args, registry: &Registry) -> Result<u8, Error> {
+    args.compile.program_arguments.clone_from(&args.arguments);
     let files = &args.compile.files.paths;
     // Assembly takes nasm, and so does an edit of the passes around it. Anything else runs sooner
     // without it.
@@ -43,7 +44,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
             Some(input) => &mut BufReader::new(input),
             None => &mut io::stdin().lock(),
         };
-        let (status, instructions) = simulated::run(&*program, &args.arguments, input)?;
+        let (status, instructions) =
+            simulated::run(&*program, &stdin::invocation(&args.arguments), input)?;
         if args.compile.stats {
             output::counts_to_stderr([("instructions simulated", instructions)]);
         }

@@ -107,10 +107,12 @@ struct Run {
 
 impl Simulator<'_> {
     fn run(&self, program: &Program, memory: Memory, is_traced: bool) -> Run {
-        let (mut input, mut output) = (Replay::new(io::stdin()), &self.screen);
+        let (mut input, mut output) =
+            (Replay::new(io::stdin()).with(super::stdin::invocation(&[])), &self.screen);
         let limits = Limits { steps: self.steps, ..Limits::default() };
         let mut host = Host::new(limits, self.sources, &mut input, &mut output);
         host.target = self.target;
+        host.shows_errors = true;
         let (stop, position, rax) = match Machine::new(program, memory, &mut host) {
             Ok(machine) => {
                 let mut recorder = Recorder::new(machine);

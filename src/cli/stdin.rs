@@ -1,21 +1,28 @@
 //! Standard input, for commands that run a program on it more than once.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 use std::sync::Mutex;
 
-use sic_core::framework::Replay;
+use sic_core::framework::{Invocation, Replay};
 
 /// All that has been read so far.
 static SEEN: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
+/// How the user's own program is started: with `arguments`, and free to read files.
+pub fn invocation(arguments: &[OsString]) -> Invocation {
+    let arguments = arguments.iter().map(|it| it.as_encoded_bytes().to_vec()).collect();
+    Invocation { arguments, reads_files: true }
+}
+
 /// All of it from its start, read only as far as a program asks.
 pub fn whole() -> Replay {
-    Replay::new(Cursor { offset: 0, may_wait: true })
+    Replay::new(Cursor { offset: 0, may_wait: true }).with(invocation(&[]))
 }
 
 /// The same, but of a terminal only what has been typed already: nobody would know to type more.
 pub fn without_asking() -> Replay {
-    Replay::new(Cursor { offset: 0, may_wait: !io::stdin().is_terminal() })
+    Replay::new(Cursor { offset: 0, may_wait: !io::stdin().is_terminal() }).with(invocation(&[]))
 }
 
 /// All of it from its start, if a run has read some, so that a process can no longer inherit it.

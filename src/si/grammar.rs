@@ -266,7 +266,8 @@ sic_core::languages! {
     /// - The only built-in functions are `out(int)`, `sic.out_long(long)`, `sic.out_str(str)`,
     ///   `sic.print_long(long)`, `sic.print_str(str)`, `sic.long_to_str(long): str`,
     ///   `sic.bytes_to_str([byte]): str`, `sic.str_concat(str, str): str`,
-    ///   `sic.str_equal(str, str): bool`, `sic.read_int(): int`, `sic.read_byte(): int` and
+    ///   `sic.str_equal(str, str): bool`, `sic.read_int(): int`, `sic.read_byte(): int`,
+    ///   `sic.arguments(): [str]`, `sic.read_file(str): [byte]`, `sic.print_error(str)` and
     ///   `sic.exit(int)`. A call of `sic.bytes_to_str` checks for null.
     pub mod primitive extends choosing {
         enum ExprKind {

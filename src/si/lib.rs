@@ -32,7 +32,7 @@ pub use grammar::{
     evaluated, flat, looped, low, mangled, primitive, returning, surface, typed, unique, wrapped,
 };
 pub use sic_core::framework::Bytes;
-pub use signature::{BUILT_IN_NAMES, WRONG_MAIN};
+pub use signature::{BUILT_IN_NAMES, WRONG_MAIN, YIELDING_NAMES};
 pub use signature::{MAIN, OUT, Runtime, Signature, built_in, check_c_name, symbol_of};
 pub use source::{Files, Source};
 pub use spelling::Speller;

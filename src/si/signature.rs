@@ -13,8 +13,22 @@ pub const WRONG_MAIN: &str = "`main` must take no parameters and return `int`";
 pub const OUT: &str = "out";
 
 /// The name of every built-in function.
-pub const BUILT_IN_NAMES: [&str; 7] =
-    [OUT, "print", "len", "to_str", "read_int", "read_byte", "exit"];
+pub const BUILT_IN_NAMES: [&str; 10] = [
+    OUT,
+    "print",
+    "len",
+    "to_str",
+    "read_int",
+    "read_byte",
+    "exit",
+    "arguments",
+    "read_file",
+    "print_error",
+];
+
+/// The built-in functions whose name, as a value, means the program's own function if it has one.
+/// Programs are older than these, and must keep their meaning.
+pub const YIELDING_NAMES: [&str; 3] = ["arguments", "read_file", "print_error"];
 
 /// The types of a function's parameters and of its result.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,12 +68,15 @@ pub fn built_in(name: Symbol, first_argument: Option<Type>) -> Vec<Signature> {
         ("to_str", _) => each(&[Int, Long, Byte, Type::array(Byte)], Str),
         ("read_int" | "read_byte", _) => vec![Signature::new([], Int)],
         ("exit", _) => each(&[Int], Void),
+        ("arguments", _) => vec![Signature::new([], Type::array(Str))],
+        ("read_file", _) => each(&[Str], Type::array(Byte)),
+        ("print_error", _) => each(&[Str], Void),
         _ => Vec::new(),
     }
 }
 
 macro_rules! runtime {
-    ($($function:ident $name:literal $symbol:literal ($($param:expr),*) $result:ident;)*) => {
+    ($($function:ident $name:literal $symbol:literal ($($param:expr),*) $result:expr;)*) => {
         /// A function of the runtime, which trees call from `si-primitive` on.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Runtime { $($function),* }
@@ -105,6 +122,9 @@ runtime! {
     ReadInt "sic.read_int" "sic_read_int" () Int;
     ReadByte "sic.read_byte" "sic_read_byte" () Int;
     Exit "sic.exit" "sic_exit" (Int) Void;
+    Arguments "sic.arguments" "sic_arguments" () Type::array(Str);
+    ReadFile "sic.read_file" "sic_read_file" (Str) Type::array(Byte);
+    PrintError "sic.print_error" "sic_print_error_str" (Str) Void;
 }
 
 /// The linker's name for a program's function. No symbol of the runtime has this prefix.

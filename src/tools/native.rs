@@ -1,6 +1,8 @@
 //! Runs a compiled program on this machine.
 
+use std::ffi::OsStr;
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
@@ -37,12 +39,14 @@ pub fn spawn<T>(
 /// name and no environment.
 pub fn run_bounded(
     executable: &dyn Program,
+    arguments: &[Vec<u8>],
     input: &[u8],
     bounds: Bounds,
 ) -> Result<Finished, Error> {
     let group = Group::new().map_err(cannot_run)?;
     let child = spawn(executable, |command| {
         std::os::unix::process::CommandExt::arg0(command, "").env_clear();
+        command.args(arguments.iter().map(|it| OsStr::from_bytes(it)));
         group.enrol(command);
         cleanup::spawn(command)
     })?;

@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use sic_core::framework::process::{Bounds, Finished, Stopped};
-use sic_core::framework::{Diagnostic, Error, Program};
+use sic_core::framework::{Diagnostic, Error, Invocation, Program};
 use sic_object::Executable;
 use sic_x86::machine::process::{self, Budget, Console, Exit, Instructions, Start};
 
@@ -17,18 +17,16 @@ const SIGKILL: i32 = 9;
 /// tells how many instructions that took.
 pub fn run(
     executable: &dyn Program,
-    arguments: &[OsString],
+    invocation: &Invocation,
     input: &mut dyn BufRead,
 ) -> Result<(ExitStatus, u64), Error> {
-    let arguments = [OsString::from("program")].into_iter().chain(arguments.iter().cloned());
-    let arguments = Vec::from_iter(arguments.map(OsString::into_encoded_bytes));
     let variables =
         std::env::vars_os().map(|(name, value)| OsString::from_iter([name, "=".into(), value]));
     let environment = Vec::from_iter(variables.map(OsString::into_encoded_bytes));
     let (mut output, mut errors) = (io::stdout(), io::stderr());
     let is_terminal = output.is_terminal();
     let mut console = Console::new(input, &mut output, &mut errors, is_terminal);
-    let start = Start { arguments: &arguments, environment: &environment, budget: None };
+    let start = Start { name: b"program", invocation, environment: &environment, budget: None };
     let (exit, instructions) = start_on(executable, &start, &mut console);
     Ok((status(exit).map_err(|what| lacks(&what))?, instructions.all))
 }
@@ -38,6 +36,7 @@ pub fn run(
 /// those it ran. If the program needs what the machine lacks, this names that instead.
 pub fn run_bounded(
     executable: &dyn Program,
+    invocation: &Invocation,
     mut input: &[u8],
     bounds: Bounds,
     steps: u64,
@@ -46,7 +45,8 @@ pub fn run_bounded(
         [(); 2].map(|()| Bounded { bytes: Vec::new(), most: bounds.output });
     let mut console = Console::new(&mut input, &mut output, &mut errors, false);
     let start = Start {
-        arguments: &[Vec::new()],
+        name: &[],
+        invocation,
         environment: &[],
         budget: Some(Budget { instructions: steps, time: bounds.time }),
     };
@@ -67,7 +67,7 @@ pub fn lacks(what: &str) -> Error {
     Error::machine(
         diagnostic
             .note(
-                "the machine has the standard streams but no files, and only part of the C library",
+                "the machine has only part of the C library, which has the standard streams but no files",
             )
             .help(
                 "a function that the program defines itself is used in the place of the library's",

@@ -107,7 +107,9 @@ fn the_work_of_the_runtime_uses_up_neither_steps_nor_time() {
     assert_eq!(simulate(&folder, "a.si --pipeline naive.ron").status, Some(0));
     let executable = Executable { bytes: fs::read(folder.path("a")).unwrap() };
     let bounds = Bounds { time: Duration::ZERO, output: 100 };
-    let run = |count: &str| simulated::run_bounded(&executable, count.as_bytes(), bounds, 50_000);
+    let run = |count: &str| {
+        simulated::run_bounded(&executable, &Default::default(), count.as_bytes(), bounds, 50_000)
+    };
     // With the collector's, these are over ten times as many instructions as it may take.
     let (finished, steps) = run("500").unwrap();
     assert_eq!((finished.stopped, &*finished.stdout), (None, &b"1000000\n"[..]));

@@ -9,7 +9,7 @@ use crate::programs::{Case, check_all};
 use crate::support::{Folder, PIPELINES, Ran, ran, repository};
 use crate::tail_calls::Ring;
 use crate::windows::{DEMANDING, DEMANDING_OUTPUT, TARGET};
-use crate::{builder, services};
+use crate::{arguments_and_files, builder, services};
 
 /// Declares tests that `cargo test` lists as left out, with the reason.
 macro_rules! tests {
@@ -30,7 +30,7 @@ fn gcc(folder: &Folder, line: &str) {
 
 fn wine(folder: &Folder, program: &str) -> Ran {
     // Wine's own processes would inherit a pipe, and keep it open.
-    let status = folder.shell(&format!("wine {program} > stdout 2> stderr")).status;
+    let status = folder.shell(&format!("LC_ALL=C.UTF-8 wine {program} > stdout 2> stderr")).status;
     Ran { status, stdout: folder.text("stdout"), stderr: folder.text("stderr") }
 }
 
@@ -89,6 +89,15 @@ const KEEPER: &str = "double theirs(double, int);
     }";
 
 tests! {
+    fn a_program_gets_its_arguments_and_reads_files() {
+        let folder = arguments_and_files::tool_folder();
+        let words = arguments_and_files::ARGUMENTS.map(|word| format!("'{word}'")).join(" ");
+        for library in ["", "-lm"] {
+            sic(&folder, &format!("a.si {library}"));
+            assert_eq!(wine(&folder, &format!("a.exe {words}")), arguments_and_files::expected());
+        }
+    }
+
     fn ten_million_tail_calls_run_in_constant_space() {
         let ring = Ring::random(0);
         let (folder, output) = (ring.folder(10_000_000, Os::Windows), ring.output(10_000_000));

@@ -100,7 +100,7 @@ impl Checker<'_> {
                 self.refuse(mistake, span)
             }
             Some(global) => node(ExprKind::Global { name }, span, global.wanted.ty),
-            None => match self.overloads.only(name) {
+            None => match self.overloads.as_value(name) {
                 Some(only) => node(
                     ExprKind::Function { name },
                     span,

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::{Cause, Declarations, Wanted};
 use crate::framework::{Context, Diagnostic, Pos, Span, Symbol};
 use crate::lang::si::unique::Program;
-use crate::lang::si::{BUILT_IN_NAMES, MAIN, OUT, Params, Signature, Type, WRONG_MAIN, built_in};
+use crate::lang::si::{BUILT_IN_NAMES, MAIN, OUT, Params, Signature, Type, WRONG_MAIN};
+use crate::lang::si::{YIELDING_NAMES, built_in};
 
 /// The program's own functions, C's included.
 #[derive(Default)]
@@ -113,6 +114,14 @@ impl Overloads {
         let [only] =
             <[Candidate; 1]>::try_from(is_few.then(|| self.candidates(name, None))?).ok()?;
         Some(only)
+    }
+
+    /// The function that this name means as a value, if that needs no context.
+    pub fn as_value(&self, name: Symbol) -> Option<Candidate> {
+        match self.own(name) {
+            [own] if YIELDING_NAMES.contains(&name.as_str()) => Some(own.clone()),
+            _ => self.only(name),
+        }
     }
 
     /// Whether any function has this name.

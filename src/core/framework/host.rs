@@ -2,11 +2,12 @@
 //!
 //! Every interpreter works through a [`Host`], so runs at different stages can be compared.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{Read, Write};
 
 use super::threads::{STACK_FLOOR, stack_address};
-use super::{Extensions, Pos, Sources, Symbol, Target, Trace, Violation};
+use super::{Extensions, Invocation, Pos, Sources, Symbol, Target, Trace, Violation};
 
 /// Runs a program of the language `L`.
 pub type Interpreter<L> = fn(&L, &mut Host) -> Ending;
@@ -88,21 +89,43 @@ impl fmt::Display for Ending {
     }
 }
 
-/// Standard input. It is read only as far as a program asks, and every run gets the same bytes.
+/// A program's input: standard input, arguments and files. Each is read only as far as a program
+/// asks, and every run gets the same bytes.
+#[derive(Default)]
 pub struct Replay {
     source: Option<Box<dyn Read + Send>>,
     seen: Vec<u8>,
+    invocation: Invocation,
+    has_given_arguments: bool,
+    /// What came of each path that a run has asked for.
+    files: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
 }
 
 impl Replay {
     /// Input that comes from `source`.
     pub fn new(source: impl Read + Send + 'static) -> Replay {
-        Replay { source: Some(Box::new(source)), seen: Vec::new() }
+        Replay { source: Some(Box::new(source)), ..Replay::default() }
     }
 
     /// Input that is known from the start.
     pub fn of(bytes: &[u8]) -> Replay {
-        Replay { source: None, seen: bytes.to_vec() }
+        Replay { seen: bytes.to_vec(), ..Replay::default() }
+    }
+
+    /// The same input, with the arguments and the files of `invocation`. Otherwise there are none.
+    pub fn with(self, invocation: Invocation) -> Replay {
+        Replay { invocation, ..self }
+    }
+
+    /// How to start a process so that it gets what the runs so far got, or else the path of a file
+    /// for which it would not. It has arguments only if a run has asked for them.
+    pub fn seen_invocation(&self) -> Result<Invocation, String> {
+        if let Some(path) = self.files.keys().find(|path| !self.invocation.is_same_for_all(path)) {
+            return Err(String::from_utf8_lossy(path).into_owned());
+        }
+        let mut invocation = self.invocation.clone();
+        invocation.arguments.retain(|_| self.has_given_arguments);
+        Ok(invocation)
     }
 
     /// What has been read so far.
@@ -276,6 +299,18 @@ impl<'a> Host<'a> {
             let _ = self.output.flush();
         }
         self.input.byte(self.bytes_read)
+    }
+
+    /// The words that follow the program's name.
+    pub fn arguments(&mut self) -> &[Vec<u8>] {
+        self.input.has_given_arguments = true;
+        &self.input.invocation.arguments
+    }
+
+    /// The bytes of a file, if the program's [`Invocation`] lets it read that.
+    pub fn read_file(&mut self, path: &[u8]) -> Option<&[u8]> {
+        let Replay { files, invocation, .. } = &mut *self.input;
+        files.entry(path.to_vec()).or_insert_with(|| invocation.read_file(path)).as_deref()
     }
 
     /// The runtime error `what`, at a place in the source.

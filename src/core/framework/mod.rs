@@ -23,6 +23,7 @@ mod fuzzing;
 mod grammar;
 mod guard;
 mod host;
+mod invocation;
 mod language;
 mod module;
 mod name;
@@ -81,6 +82,7 @@ pub use fuzzing::Generator;
 pub use grammar::grammar;
 pub use guard::{Panic, catch_panic};
 pub use host::{Ending, Host, Interpreter, Limits, Replay, Resource};
+pub use invocation::{Invocation, LARGEST_FILE};
 pub use language::{Data, FileFormat, Language, Verdict, Violation};
 pub use module::{
     Declarations, FunctionLanguage, GlobalsOf, JoinModules, Module, ModuleInterpreter,

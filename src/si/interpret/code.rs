@@ -77,6 +77,8 @@ pub enum Op {
     /// Calls the address under the arguments, which must be that of a routine of this type.
     CallAddress(Type),
     Runtime(&'static Service),
+    /// Lets raw stores write to the array on top of the stack, which has such elements, or is null.
+    Adopt(Type),
     /// Pops a `bool` and prints it, and then this.
     PrintBool(&'static str),
     /// Calls a C function.

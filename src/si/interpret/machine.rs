@@ -9,7 +9,7 @@ use super::{Value, arithmetic};
 use crate::Type;
 use crate::print::excerpt;
 use sic_core::framework::{Ending, Host, Resource, Violation};
-use sic_tac::runtime::foreign;
+use sic_tac::runtime::{HEADER_BYTES, foreign};
 
 pub(super) fn run(code: &Code, host: &mut Host) -> Ending {
     let mut machine = match Machine::new(code, host) {
@@ -138,6 +138,15 @@ impl<'a, 'h> Machine<'a, 'h> {
                     (service.run)(&self.stack[first..], &mut self.objects.memory, self.host)?;
                 self.stack.truncate(first);
                 return Ok(service.result.map(|_| value));
+            }
+            Op::Adopt(element) => {
+                let array = self.pop();
+                if array != 0 {
+                    let bytes = self.objects.length(array as u64)? * Value::from(element.bytes());
+                    let size = HEADER_BYTES as usize + bytes as usize;
+                    self.reserved.adopt(array, size, !element.is_scalar())?;
+                }
+                return Ok(Some(array));
             }
             Op::PrintBool(end) => {
                 let text = format!("{}{end}", self.pop() != 0);

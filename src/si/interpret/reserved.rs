@@ -46,10 +46,15 @@ impl Reserved {
         let size = usize::try_from(bytes)
             .map_err(|_| Violation::new(format!("it reserves {bytes} bytes")))?;
         let base = objects.memory.allocate(size as u64)? as Value;
+        self.adopt(base, size, scanned).map(|()| base)
+    }
+
+    /// Takes the `size` bytes at `base` for reserved, as when the runtime has made them.
+    pub fn adopt(&mut self, base: Value, size: usize, scanned: bool) -> Result<(), Ending> {
         let room = self.room.checked_sub(OVERHEAD + size * size_of::<Mark>());
         self.room = room.ok_or(Ending::Exhausted(Resource::Memory))?;
         self.reservations.insert(base, Reservation { scanned, marks: vec![UNUSED; size].into() });
-        Ok(base)
+        Ok(())
     }
 
     pub fn load(

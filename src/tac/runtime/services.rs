@@ -2,7 +2,7 @@
 //!
 //! The doc comments here are what `explain runtime` prints. The native code is in `runtime/`.
 
-use super::{Memory, Run, read_int};
+use super::{HEADER_BYTES, Memory, Run, read_int};
 use crate::Attribute::{self, Allocator, Leaf, PreservesClasses};
 use crate::Ty;
 use sic_core::framework::{Ending, Host};
@@ -122,6 +122,22 @@ services! {
         Ok(0)
     };
 
+    /// The same for a string.
+    sic_print_error_str(string: Str) = |args, memory, host| {
+        host.write_error(memory.string(args[0] as u64)?);
+        Ok(0)
+    };
+
+    /// Returns a new array of the program's arguments, without its name. Each is a string.
+    sic_arguments() -> I64 = arguments;
+
+    /// Returns a new array with the bytes of a file, which is laid out as a string is. It returns 0
+    /// if the file cannot be read, or has more than 256 MiB.
+    sic_read_file(path: Str) -> I64 = |args, memory, host| {
+        let bytes = host.read_file(memory.string(args[0] as u64)?);
+        Ok(bytes.map_or(Ok(0), |bytes| memory.new_string(bytes))? as i64)
+    };
+
     /// Returns the next byte of standard input, or -1 at its end.
     sic_read_byte() -> I32 = |_, _, host| Ok(host.read_byte().map_or(-1, i64::from));
 
@@ -157,6 +173,17 @@ services! {
 
 fn allocate(args: &[i64], memory: &mut Memory, _: &mut Host) -> Result<i64, Ending> {
     Ok(memory.allocate(args[0] as u64)? as i64)
+}
+
+fn arguments(_: &[i64], memory: &mut Memory, host: &mut Host) -> Result<i64, Ending> {
+    let arguments = host.arguments();
+    let array = memory.allocate(HEADER_BYTES + 8 * arguments.len() as u64)?;
+    memory.store(array, 4, arguments.len() as u64)?;
+    for (argument, element) in arguments.iter().zip((array + HEADER_BYTES..).step_by(8)) {
+        let string = memory.new_string(argument)?;
+        memory.store(element, 8, string)?;
+    }
+    Ok(array as i64)
 }
 
 fn out_number(args: &[i64], _: &mut Memory, host: &mut Host) -> Result<i64, Ending> {

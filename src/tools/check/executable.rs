@@ -8,13 +8,13 @@ use super::runner::{ABORT_STATUS, ERROR_PREFIX, RUNTIME_ERROR_STATUS};
 use crate::{native, simulated};
 use sic_core::framework::process::{Bounds, Stopped};
 use sic_core::framework::{
-    Ending, Error, HostMachine, Limits, Program, Resource, Target, Violation,
+    Ending, Error, HostMachine, Limits, Program, Replay, Resource, Target, Violation,
 };
 
 /// Runs `program` on this machine, or on the x86 machine if this is of another kind.
 pub fn run(
     program: &dyn Program,
-    input: &[u8],
+    replay: &Replay,
     target: Target,
     limits: Limits,
     output: &mut dyn Write,
@@ -22,9 +22,17 @@ pub fn run(
     // Far more than the steps can take, so that a busy machine raises no false alarm.
     let time = Duration::from_secs(10) + Duration::from_nanos(limits.steps.saturating_mul(10));
     let bounds = Bounds { time, output: limits.output.max(1 << 16) };
+    let invocation = match replay.seen_invocation() {
+        Ok(invocation) => invocation,
+        Err(path) => {
+            let what = format!("a way to give a native run the same `{path}`");
+            return Ok(Behaviour::silent(Ending::Unsupported(what)));
+        }
+    };
+    let input = replay.seen();
     let (run, simulated_steps) = match HostMachine::CURRENT.simulates(target) {
-        false => (native::run_bounded(program, input, bounds)?, 0),
-        true => match simulated::run_bounded(program, input, bounds, limits.steps) {
+        false => (native::run_bounded(program, &invocation.arguments, input, bounds)?, 0),
+        true => match simulated::run_bounded(program, &invocation, input, bounds, limits.steps) {
             Ok(run) => run,
             Err(what) => return Ok(Behaviour::silent(Ending::Unsupported(what))),
         },

@@ -172,7 +172,7 @@ impl Runner<'_> {
         let native = self.native && HostMachine::CURRENT.can_run(cx.settings.target);
         #[cfg(feature = "os")]
         if native && program.language() == Executable::NAME {
-            let (input, target) = (self.input.seen(), cx.settings.target);
+            let (input, target) = (&self.input, cx.settings.target);
             return Ok((super::executable::run(program, input, target, limits, output)?, None));
         }
         let mut host = Host::new(limits, &cx.sources, &mut self.input, output);

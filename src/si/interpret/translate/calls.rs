@@ -64,10 +64,21 @@ impl<'a> Translator<'a> {
             ("sic.str_equal", [Str, Str]) => ("sic_str_equal", Bool),
             ("read_int" | "sic.read_int", []) => ("sic_read_int", Int),
             ("read_byte" | "sic.read_byte", []) => ("sic_read_byte", Int),
+            ("print_error" | "sic.print_error", [Str]) => ("sic_print_error_str", Void),
+            ("arguments" | "sic.arguments", []) => return self.array_from("sic_arguments", Str),
+            ("read_file" | "sic.read_file", [Str]) => {
+                return self.array_from("sic_read_file", Byte);
+            }
             ("exit" | "sic.exit", [Int]) => ("sic_exit", Void),
             _ => return None,
         };
         Some((Op::Runtime(runtime::service(symbol)?), result))
+    }
+
+    /// A call of a service that makes an array, which the program may then write to.
+    fn array_from(&mut self, symbol: &str, element: Type) -> Option<(Op, Type)> {
+        self.emit(Op::Runtime(runtime::service(symbol)?));
+        Some((Op::Adopt(element), Type::array(element)))
     }
 
     pub(super) fn method(

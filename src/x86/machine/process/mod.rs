@@ -2,7 +2,8 @@
 //!
 //! The [processor](super::processor) runs all of its code, the runtime and its collector included.
 //! This module plays the rest: the loader, the few system calls that the runtime makes, and the C
-//! library. The program reaches nothing of the host but the three streams that it is given.
+//! library. The program reaches nothing of the host but the three streams that it is given, and
+//! the files that its [`Invocation`] lets it read.
 
 mod allocator;
 mod budget;
@@ -22,6 +23,7 @@ use self::library::Library;
 use self::system::Kernel;
 use super::processor::{AddressSpace, Event, Processor};
 use crate::Reg::Rsp;
+use sic_core::framework::Invocation;
 
 /// Linux's usual limit on the stack.
 const STACK_BYTES: u64 = 8 << 20;
@@ -56,8 +58,9 @@ pub struct Import<'a> {
 
 /// What a process is started with.
 pub struct Start<'a> {
-    /// The program's name, and then its arguments.
-    pub arguments: &'a [Vec<u8>],
+    /// The program's name.
+    pub name: &'a [u8],
+    pub invocation: &'a Invocation,
     /// Each is `NAME=value`.
     pub environment: &'a [Vec<u8>],
     /// When it is to be stopped, if ever.
@@ -148,7 +151,8 @@ impl<'p, 'c> Process<'p, 'c> {
         let library = Library::link(&image.imports, &mut memory)?;
         let processor = Processor::new(memory, code);
         let meter = start.budget.map(|budget| Meter::new(budget, image.runtime.clone()));
-        let mut process = Process { processor, console, kernel: Kernel::default(), library, meter };
+        let kernel = Kernel::new(start.invocation.clone());
+        let mut process = Process { processor, console, kernel, library, meter };
         process.fill_stack(start)?;
         process.processor.state.rip = image.entry;
         Ok(process)
@@ -158,9 +162,9 @@ impl<'p, 'c> Process<'p, 'c> {
     /// addresses, of the arguments and of the environment, and each ends with a zero.
     fn fill_stack(&mut self, start: &Start) -> Outcome {
         let state = &mut self.processor.state;
-        let (mut top, mut words) =
-            (AddressSpace::STACK_TOP - 16, vec![start.arguments.len() as u64]);
-        for list in [start.arguments, start.environment] {
+        let arguments = [&[start.name.to_vec()], &start.invocation.arguments[..]].concat();
+        let (mut top, mut words) = (AddressSpace::STACK_TOP - 16, vec![arguments.len() as u64]);
+        for list in [&arguments, start.environment] {
             for text in list {
                 top -= text.len() as u64 + 1;
                 state.memory.write(top, text)?;

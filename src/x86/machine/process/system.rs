@@ -1,14 +1,20 @@
 //! The system calls of Linux that the runtime makes, and the one signal that it handles.
 //!
-//! Any other call fails with `ENOSYS`, and no file exists.
+//! Any other call fails with `ENOSYS`. Files exist only for `openat`, with which the runtime reads
+//! those that a program asks for. It uses `open` to learn about its host, which is this machine.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
 
 use super::{Exit, Outcome, PAGE_BYTES, Process, Signal};
 use crate::Reg::{R10, Rax, Rcx, Rdi, Rdx, Rsi, Rsp};
 use crate::Size::Qword;
+use sic_core::framework::Invocation;
 
 const READ: u64 = 0;
 const WRITE: u64 = 1;
 const OPEN: u64 = 2;
+const CLOSE: u64 = 3;
 const MMAP: u64 = 9;
 const RT_SIGACTION: u64 = 13;
 const IOCTL: u64 = 16;
@@ -22,6 +28,7 @@ const SIGALTSTACK: u64 = 131;
 const SETRLIMIT: u64 = 160;
 const GETTID: u64 = 186;
 const EXIT_GROUP: u64 = 231;
+const OPENAT: u64 = 257;
 
 const ENOENT: i64 = 2;
 const EIO: i64 = 5;
@@ -31,6 +38,8 @@ const ENOTTY: i64 = 25;
 const ENOSYS: i64 = 38;
 
 const RLIMIT_STACK: u64 = 3;
+/// The bits of a file's flags that ask for writing.
+const O_ACCMODE: u64 = 3;
 const MAP_ANONYMOUS: u64 = 0x20;
 const TCGETS: u64 = 0x5401;
 const SIGSEGV: u64 = Signal::BadAccess as u64;
@@ -59,6 +68,23 @@ pub(super) struct Kernel {
     signal_stack: u64,
     /// The bytes that are in use at [`MAPPINGS`].
     mapped: u64,
+    invocation: Invocation,
+    /// The contents of each open file, by its descriptor.
+    files: BTreeMap<u64, Cursor<Vec<u8>>>,
+}
+
+impl Kernel {
+    pub(super) fn new(invocation: Invocation) -> Kernel {
+        Kernel { invocation, ..Kernel::default() }
+    }
+
+    /// The descriptor of the file whose path starts `text`, and ends at a zero.
+    fn open(&mut self, text: &[u8]) -> Option<i64> {
+        let contents = self.invocation.read_file(text.split(|&byte| byte == 0).next()?)?;
+        let descriptor = (3..).find(|it| !self.files.contains_key(it))?;
+        self.files.insert(descriptor, Cursor::new(contents));
+        Some(descriptor as i64)
+    }
 }
 
 impl Process<'_, '_> {
@@ -75,7 +101,17 @@ impl Process<'_, '_> {
                 third as i64
             }
             (WRITE, 1 | 2) => -EIO,
-            (READ | WRITE, _) => -EBADF,
+            (WRITE, _) => -EBADF,
+            (READ, descriptor) => match self.kernel.files.get_mut(&descriptor) {
+                Some(file) => {
+                    file.read(memory.bytes_mut(second, third)?).map_or(-EIO, |it| it as i64)
+                }
+                None => -EBADF,
+            },
+            (OPENAT, _) if third & O_ACCMODE == 0 => {
+                self.kernel.open(memory.bytes_from(second)).unwrap_or(-ENOENT)
+            }
+            (CLOSE, descriptor) => self.kernel.files.remove(&descriptor).map_or(-EBADF, |_| 0),
             (IOCTL, 1) if second == TCGETS && self.console.is_terminal => 0,
             (IOCTL, _) => -ENOTTY,
             (OPEN | ACCESS, _) => -ENOENT,
