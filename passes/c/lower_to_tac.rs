@@ -39,6 +39,7 @@ mod provenance;
 mod returns_twice;
 mod scopes;
 mod sequencing;
+mod strings;
 mod symbols;
 mod types;
 

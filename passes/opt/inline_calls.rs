@@ -12,7 +12,8 @@
 //!
 //! A survey of all the calls first finds the ratio at which the budget would run out. Then the call
 //! graph is walked in postorder, so that a callee is measured with its own calls already inlined.
-//! A call that closes a cycle gets its callee's original body.
+//! A call that closes a cycle would get its callee's original body, so it stays a call if that body
+//! has calls of its own to be inlined.
 //!
 //! A function is not inlined if it is variadic or has large stack objects, which would stay on the
 //! stack for as long as the caller does. A caller that may be recursive accepts only callees that
@@ -129,6 +130,7 @@ impl Pass for InlineCalls {
         let may_recurse = recursion::may_recurse(&module, &graph, cx);
         let ratio = self.survey(&module.functions, &sites, &callees);
 
+        let mut is_done = vec![false; module.functions.len()];
         for node in postorder(&module.functions, &graph) {
             let (functions, caller) = (&module.functions, &module.functions[node]);
             let room = OnceCell::new();
@@ -144,6 +146,11 @@ impl Pass for InlineCalls {
                 let Some(callee) = &callees[site.callee] else { continue };
                 let body = &functions[site.callee].0;
                 if !callee.is_forced {
+                    if !is_done[site.callee]
+                        && sites[site.callee].iter().any(|it| is_done[it.callee])
+                    {
+                        continue;
+                    }
                     let size = self.accepted_size(site, callee, body, ratio);
                     let left = size.and_then(|size| size_left.checked_sub(size));
                     let Some(left) = left.filter(|_| fits_in_frame(site, callee)) else { continue };
@@ -151,6 +158,7 @@ impl Pass for InlineCalls {
                 }
                 bodies[site.position] = Some(body);
             }
+            is_done[node] = true;
             let count = bodies.iter().flatten().count();
             cx.count("calls inlined", count);
             if count > 0 {

@@ -11,8 +11,9 @@
 //!
 //! The strongly connected components of the call graph are visited bottom-up. All the functions of
 //! one get the greatest effect of their instructions and of their other callees, so a recursion
-//! that does nothing else comes out pure. An extern may do anything, unless it has the attribute
-//! `ReadOnly`. See Muchnick, "Advanced Compiler Design and Implementation", chapter 19.
+//! that does nothing else comes out pure. What a function does with its own stack objects does not
+//! count. An extern may do anything, unless it has the attribute `Pure` or `ReadOnly`.
+//! See Muchnick, "Advanced Compiler Design and Implementation", chapter 19.
 
 use rustc_hash::FxHashMap;
 
@@ -41,8 +42,7 @@ fn effects(module: &Module<Ssa>, cx: &Context) -> FxHashMap<Symbol, Effect> {
     let mut effects = FxHashMap::default();
     let externs = runtime::extern_attributes(&module.globals, cx.settings.target);
     for outside in &module.globals.externs {
-        let only_reads = externs.has(outside.symbol, Attribute::ReadOnly);
-        effects.insert(outside.symbol, if only_reads { Effect::ReadOnly } else { Effect::Any });
+        effects.insert(outside.symbol, externs.effect(outside.symbol));
     }
     let opaque = module.globals.symbols_with(Attribute::NoIpa);
     for component in call_graph(&module.functions).components() {
@@ -52,7 +52,7 @@ fn effects(module: &Module<Ssa>, cx: &Context) -> FxHashMap<Symbol, Effect> {
             if opaque.contains(&function.symbol) {
                 effect = Effect::Any;
             }
-            for inst in function.insts() {
+            for inst in function.insts_seen_by_callers() {
                 effect = effect.max(match plain_callee(inst) {
                     // A callee with no effect yet is in this component, and so is counted anyway.
                     Some(callee) => effects.get(&callee).copied().unwrap_or(Effect::Pure),

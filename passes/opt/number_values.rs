@@ -42,7 +42,10 @@ pub fn number_values(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
     let dominators = Dominators::new(&cfg);
     let reads = |inst: &Inst| matches!(inst.kind, InstKind::Load { .. }) || inst.is_marked_call();
     let mut memory = function.insts().any(reads).then(|| {
-        Memory::new(AliasAnalysis::new(&function, &cfg, &dominators, ExternAttributes::of(cx)))
+        Memory::new(
+            &function,
+            AliasAnalysis::new(&function, &cfg, &dominators, ExternAttributes::of(cx)),
+        )
     });
     // For each redundant variable, its leader: the first value that is equal to it.
     let mut leaders = function.vars.table(None);

@@ -10,6 +10,11 @@
 //! does the address of a table, or of a function to call back. A recursive call that passes a
 //! parameter on unchanged does not count as another value. The calls stay as they are. See
 //! Callahan, Cooper, Kennedy and Torczon, "Interprocedural Constant Propagation", 1986.
+//!
+//! If the callers differ, or are not all in sight, a call may get its own copy of the function. That
+//! is done only for a constant divisor, which saves the most.
+
+mod clones;
 
 use rustc_hash::FxHashMap;
 
@@ -23,6 +28,12 @@ pub fn propagate_arguments(
     mut module: Module<Ssa>,
     cx: &mut Context,
 ) -> Result<Module<Ssa>, Error> {
+    propagate(&mut module, cx);
+    cx.count("functions cloned", clones::for_constant_divisors(&mut module));
+    Ok(module)
+}
+
+fn propagate(module: &mut Module<Ssa>, cx: &Context) {
     let private = module.functions.iter().filter(|it| !it.exported && it.passing.is_plain());
     let mut given: Arguments =
         private.map(|it| (it.symbol, vec![Given::Never; it.params.len()])).collect();
@@ -33,16 +44,17 @@ pub fn propagate_arguments(
         given.remove(&symbol);
     }
     if given.is_empty() {
-        return Ok(module);
+        return;
     }
     module.functions.iter().for_each(|caller| note_calls(caller, &mut given));
 
     for Ssa(function) in &mut module.functions {
-        let mut start = Vec::new();
-        for (param, given) in
-            function.params.iter_mut().zip(given.remove(&function.symbol).unwrap_or_default())
-        {
-            if let Given::Always(value) = given {
+        let is_constant = |given: &Given| matches!(given, Given::Always(_));
+        let given = given.remove(&function.symbol).filter(|it| it.iter().any(is_constant));
+        let Some(given) = given else { continue };
+        let (mut start, reads) = (Vec::new(), function.use_counts());
+        for (param, given) in function.params.iter_mut().zip(given) {
+            if let (Given::Always(value), 1..) = (given, reads[param.var]) {
                 start.push(Inst::assign(param.var, param.ty, value, function.pos));
                 param.var = function.vars.fresh_like(param.var);
             }
@@ -50,7 +62,6 @@ pub fn propagate_arguments(
         cx.count("arguments propagated", start.len());
         function.blocks[0].insts.splice(..0, start);
     }
-    Ok(module)
 }
 
 /// What the calls so far pass for one parameter.

@@ -18,7 +18,7 @@ use crate::lang::tac::{Definitions, InstKind, LoopForest, LoopWeights, ScalarEvo
 pub fn unroll_short_loops(
     Ssa(mut function): Ssa,
     cx: &Context,
-    /// The most instructions and blocks in all the iterations together.
+    /// The most instructions and blocks in all the iterations together, once constants are folded.
     #[default(200)]
     size: usize,
     /// The greatest trip count.
@@ -37,7 +37,6 @@ pub fn unroll_short_loops(
     let mut copies = vec![Vec::new(); forest.cfg.block_count()];
     for body in forest.small_bodies(&function, size) {
         let header = body[0];
-        let body_size: usize = body.iter().map(|&id| function.blocks[id].insts.len() + 1).sum();
         let mut insts = body.iter().flat_map(|&id| &function.blocks[id].insts);
         // Beside a call or an inner loop, the test of this loop costs nothing.
         if insts.any(|inst| matches!(inst.kind, InstKind::Call { .. }))
@@ -45,15 +44,12 @@ pub fn unroll_short_loops(
         {
             continue;
         }
-        let most = rounds.min(size / body_size);
         let evolution = ScalarEvolution::new(&function, &forest, &definitions, &body);
-        let counts =
-            body.iter().filter_map(|&id| evolution.counted_exit(&function, id)?.trip_count);
         // If the test is at the top, the last iteration is nothing but that test.
-        if let Some(iterations) = counts.min().filter(|&count| count - 1 <= most as u64)
+        if let Some(iterations) =
+            evolution.evaluated_trip_count(&function, &body, rounds.saturating_add(1), size)
             && !weights.is_cold(header)
         {
-            let iterations = iterations as usize;
             copies[header] = function.peel_iterations(&body, forest.preheader(header), iterations);
             cx.count("loops written out", 1);
         }

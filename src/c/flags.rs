@@ -33,10 +33,16 @@ pub enum Flag {
     Hot,
     /// It is declared `inline`.
     Inline,
+    /// It changes nothing, but its result may depend on memory.
+    Pure,
+    /// It changes nothing, and its arguments alone decide its result.
+    Const,
+    /// It returns null or a new object, as `malloc` does.
+    Malloc,
 }
 
 impl Flag {
-    const ALL: [Flag; 14] = [
+    const ALL: [Flag; 17] = [
         Flag::NoInline,
         Flag::AlwaysInline,
         Flag::NoClone,
@@ -51,7 +57,16 @@ impl Flag {
         Flag::Cold,
         Flag::Hot,
         Flag::Inline,
+        Flag::Pure,
+        Flag::Const,
+        Flag::Malloc,
     ];
+
+    /// Whether it tells a function's callers something, and so matters without the definition.
+    pub fn is_about_calls(self) -> bool {
+        use Flag::*;
+        matches!(self, ReturnsTwice | NoReturn | Cold | Pure | Const | Malloc)
+    }
 }
 
 /// A set of flags, with one bit for each.
@@ -106,6 +121,9 @@ impl fmt::Display for Flag {
             Flag::Cold => "cold",
             Flag::Hot => "hot",
             Flag::Inline => "inline",
+            Flag::Pure => "pure",
+            Flag::Const => "const",
+            Flag::Malloc => "malloc",
         })
     }
 }

@@ -36,6 +36,7 @@ pub use analysis::definitions::Definitions;
 pub use analysis::facts::{Facts, Known};
 pub use analysis::loop_forest::{Counter, LoopForest};
 pub use analysis::loop_weights::LoopWeights;
+pub use analysis::origins::{Origin, Origins};
 pub use analysis::points_to::{Pointer, PointsTo, Root, Usage};
 pub use analysis::range::Range;
 pub use analysis::ranges::Ranges;

@@ -42,6 +42,10 @@ fn undefined_behaviour_is_reported_at_its_place_and_blames_no_pass() {
         ("char a[2]; strcpy(a, \"ab\");", "offset 2 of an object of 2 bytes"),
         ("printf(\"%f\", 1);", "an i32 for an f64"),
         ("void *v = malloc(4); float *f = v; int *p = v; *f = 1; return *p;", "as one type"),
+        (
+            "struct s { int a, b; } *p = malloc(16), *q = (void *)&p->b; p->b = 1; return q->a;",
+            "a member at another offset",
+        ),
         ("int a, b; return &a < &b;", "pointers to different objects"),
         ("char *p = malloc(1), *q = malloc(1); return p - q > 0;", "pointers to different objects"),
         ("char *p = malloc(1); free(p); if (p == malloc(1)) return 1;", "has been freed"),

@@ -58,6 +58,7 @@ mod opt_branches;
 mod opt_c;
 mod opt_filetests;
 mod opt_inlining;
+mod opt_library;
 mod opt_loads_and_stores;
 mod opt_loops;
 mod opt_memory;

@@ -240,3 +240,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_choice_between_two_values_is_left_whole_for_if_conversion() {
+    let function = "fn f(x: i32): i32 {
+        if x > -9 goto join
+        call sic_out_int(x)
+        goto join
+    join:
+        if x >= 0 goto done(x)
+        negated = neg x
+        goto done(negated)
+    done(size: i32):
+        return size
+    }";
+    let passes = format!("{THREAD}; convert-ifs");
+    assert_branches(&optimised(&passes, function, &["-20", "-2", "5"]), 1);
+}

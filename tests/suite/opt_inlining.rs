@@ -119,3 +119,30 @@ fn functions_are_private_only_if_nothing_else_is_linked() {
     }
     assert_eq!(folder.sic_line("run a.c b.c --check"), ran(42, "", ""));
 }
+
+#[test]
+fn a_cycle_of_calls_leaves_no_call_of_a_small_function() {
+    let source =
+        "int peek(int *p) { return p[*p] * p[1] ^ p[2] * p[3] ^ p[4] * p[5] ^ p[6] * p[7]; }
+        int term(int *p);
+        int sum(int *p) { int n = term(p); while (peek(p) == 3) n += term(p); return n; }
+        int term(int *p) { ++*p; return peek(p) == 1 ? sum(p) + 1 : 7; }";
+    let text = after("inline-calls", source);
+    assert!(!text.contains("call peek("), "{text}");
+}
+
+#[test]
+fn a_choice_by_two_comparisons_is_two_conditional_moves() {
+    for operator in ["||", "&&"] {
+        let source = format!(
+            "__attribute__((noipa)) int f(int a, int b, int x, int y) {{
+                return a > 3 {operator} b < 5 ? x : y;
+            }}
+            int main(void) {{ return f(0, 0, 1, 0) + f(9, 0, 2, 0) + f(0, 9, 4, 0) + f(9, 9, 8, 0); }}"
+        );
+        let text = assembly(&source);
+        assert!(text.matches("cmov").count() == 2 && !text.contains("movzx"), "{text}");
+        let status = if operator == "||" { 11 } else { 2 };
+        assert_eq!(Folder::with("a.c", source).sic_line("run a.c"), ran(status, "", ""));
+    }
+}

@@ -227,3 +227,31 @@ fn aggregates_fills_and_moves_are_right_at_every_stage() {
     let run = Folder::with("a.c", source).sic_line("run a.c --check --pipeline direct.ron");
     assert_eq!(run.status, Some(7 + 3 + 4 + 4 + 1), "{run:?}");
 }
+
+#[test]
+fn arrays_that_swap_places_need_no_checks_if_they_have_one_length() {
+    let source = |second_length: &str, renewal: &str| {
+        format!(
+            "fn f(n: int, rows: int) {{
+                let above = new [int](n + 1);
+                let row = new [int]({second_length});
+                for (i in 0..rows) {{
+                    for (j in 0..n) {{ row[j + 1] = row[j] * above[j + 1] + 1; }}
+                    let old = above;
+                    above = row;
+                    row = {renewal};
+                }}
+            }}
+            fn main(): int {{ f(3, 4); return 0; }}"
+        )
+    };
+    let checks = |second_length, renewal| {
+        let folder = Folder::with("a.si", source(second_length, renewal));
+        let text = folder.sic_line("a.si -S --dump-after leave-ssa --dump-function f").ok();
+        ["null reference", "index out of bounds"].map(|error| text.contains(error))
+    };
+    assert_eq!(checks("n + 1", "old"), [false, false]);
+    assert_eq!(checks("n", "old"), [false, true]);
+    assert_eq!(checks("n + 1", "new [int](i)"), [false, true]);
+    assert_eq!(checks("n + 1", "null"), [true, true]);
+}

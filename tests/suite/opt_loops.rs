@@ -131,3 +131,25 @@ fn code_after_an_increment_reads_the_new_value() {
     let text = optimised("delay-increments", function, &["0", "5"]);
     assert!(text.contains("+ 2") && !text.contains("+ 3"), "{text}");
 }
+
+#[test]
+fn a_short_loop_is_written_out_even_if_its_counter_doubles() {
+    let function = |limit: i32| {
+        format!(
+            "fn f(x: i32): i32 {{
+                goto loop(1, 0)
+            loop(scale: i32, sum: i32):
+                if scale >= {limit} goto done
+                part = x / scale
+                more = sum + part
+                next = scale * 2
+                goto loop(next, more)
+            done:
+                return sum
+            }}"
+        )
+    };
+    let passes = "unroll-short-loops; propagate-constants";
+    let divisions = |limit| optimised(passes, &function(limit), &["999"]).matches(" / ").count();
+    assert_eq!([64, 1 << 20].map(divisions), [6, 1]);
+}

@@ -367,3 +367,20 @@ fn vectors_carry_unwritten_bits_until_something_depends_on_them() {
     ending(2).ok();
     assert!(ending(3).stderr.contains("nothing has written"));
 }
+
+#[test]
+fn interleaved_sums_each_go_to_their_own_element() {
+    let loop_over = |(ty, header): (usize, usize)| {
+        let term = if ty < 4 { "(t ^ t << 1) + in[k][i] + i" } else { "t * x + in[k][i]" };
+        let code = format!(
+            "static T in[3][40], out[40];
+            for (int i = 0; i < 120; i += 3) in[i % 7 % 3][i / 3] = b[i / 3];
+            {} {{ T t = x; int k = 0; do t = {term}; while (++k < n % 4); out[i] = t; }}
+            for (int i = 0; i < 40; i += 2) a[i] = out[i], a[i + 1] = -out[i + 1];",
+            LOOPS[header]
+        );
+        (TYPES[ty], code)
+    };
+    let loops = [(2, 0), (2, 3), (3, 0), (3, 3), (4, 1), (5, 3)].map(loop_over);
+    assert_as_gcc(&loops, "--pipeline direct.ron", loops.len());
+}

@@ -210,11 +210,7 @@ impl Checker<'_> {
                 }
             }
             // The others are about its definition, which is in another file.
-            let kept: Vec<_> = global
-                .flags
-                .iter()
-                .filter(|it| matches!(it, Flag::ReturnsTwice | Flag::NoReturn | Flag::Cold))
-                .collect();
+            let kept: Vec<_> = global.flags.iter().filter(|it| it.is_about_calls()).collect();
             global.flags = Flags::from(kept);
             return Ok(declared.is_mentioned.then_some(global));
         }

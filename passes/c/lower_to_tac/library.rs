@@ -5,8 +5,8 @@ use super::types::{fits_variable, lower_type};
 use crate::framework::Symbol;
 use crate::lang::c::{Type, low};
 use crate::lang::tac::{
-    Alias, Arg, BinaryOp, Callee, Cond, Expr, ExtendedOp, InstKind, Intrinsic, MemoryType, Operand,
-    Passing, StackOp, Test, Ty, UnaryOp,
+    Alias, Arg, BinaryOp, Callee, Cond, Expr, ExtendedOp, InstKind, Intrinsic, Label, MemoryType,
+    Operand, Passing, StackOp, Test, Ty, UnaryOp,
 };
 
 /// Beyond this the library's own loops are faster.
@@ -60,6 +60,9 @@ impl Lowering<'_, '_> {
             let abs = Callee::Intrinsic { intrinsic: Intrinsic::Extended { op: ExtendedOp::Abs } };
             return Some(self.plain_call(abs, args.to_vec(), Passing::default(), result));
         }
+        if let Some(value) = self.string_call(symbol.as_str(), given, args, result) {
+            return Some(value);
+        }
         if !fits_variable(result) || lower_type(result) != ty {
             return None;
         }
@@ -97,7 +100,13 @@ impl Lowering<'_, '_> {
                     ),
                     false => this.unary(UnaryOp::Sqrt, ty, value),
                 };
-                Some(self.either(Some(ty), |this, yes, no| this.fork(is_negative, yes, no), root))
+                let choose = |this: &mut Self, yes, no| {
+                    let hint = this.code.label(Label::unlikely());
+                    this.fork(is_negative, hint, no);
+                    this.code.start(hint);
+                    this.code.jump(yes);
+                };
+                Some(self.either(Some(ty), choose, root))
             }
             ("abs", Ty::I32, []) | ("labs" | "llabs", Ty::I64, []) => {
                 let condition =
@@ -159,7 +168,7 @@ impl Lowering<'_, '_> {
 }
 
 /// The offsets and memory types of the integers that make up `count` bytes, if they are few.
-fn parts(count: Arg) -> Option<Vec<(i64, MemoryType)>> {
+pub(super) fn parts(count: Arg) -> Option<Vec<(i64, MemoryType)>> {
     let bytes = i64::from(small(count).filter(|&bytes| bytes <= MOST_BY_INTEGERS)?);
     let (mut parts, mut offset) = (Vec::new(), 0);
     for cell in [MemoryType::I64, MemoryType::I32, MemoryType::U16, MemoryType::U8] {

@@ -56,6 +56,10 @@ impl Parser<'_> {
             "noclone" => Attribute::Flagged { flag: Flag::NoClone },
             "cold" => Attribute::Flagged { flag: Flag::Cold },
             "hot" => Attribute::Flagged { flag: Flag::Hot },
+            "pure" => Attribute::Flagged { flag: Flag::Pure },
+            "const" => Attribute::Flagged { flag: Flag::Const },
+            // With arguments, it only names the function that frees the result.
+            "malloc" if !has_arguments => Attribute::Flagged { flag: Flag::Malloc },
             "noipa" => Attribute::Flagged { flag: Flag::NoIpa },
             "returns_twice" => Attribute::Flagged { flag: Flag::ReturnsTwice },
             // sic never has the linker drop unused sections, so to keep it in the object is enough.

@@ -12,9 +12,8 @@ const ADVISORY: &[&str] = &[
     "tainted_args", "unavailable", "warn_if_not_aligned", "warn_unused",
     "warn_unused_result", "warning",
     // They promise something, which a compiler need not rely on.
-    "alloc_align", "alloc_size", "assume", "assume_aligned", "const", "leaf", "malloc", "nonnull",
-    "nonnull_if_nonzero", "nothrow", "pure", "reproducible", "returns_nonnull",
-    "unsequenced",
+    "alloc_align", "alloc_size", "assume", "assume_aligned", "leaf", "malloc", "nonnull",
+    "nonnull_if_nonzero", "nothrow", "reproducible", "returns_nonnull", "unsequenced",
     // They bear only on speed, or on what a debugger shows.
     "artificial", "flatten", "nodebug", "noplt", "simd", "target_clones",
     // They turn off what sic never does.

@@ -100,6 +100,14 @@ impl<'a> Prover<'a> {
             Operand::Var(var) if var == proof.length => return slack >= 0,
             Operand::Var(var) => var,
         };
+        // An array is often made longer than the loop's limit, as in `length = n + 1`.
+        if let Some(Expr::Binary { op: Add, left, right: Operand::Const(more) }) =
+            self.facts.at(here).definition(proof.length.into())
+            && left == value
+            && -more <= slack
+        {
+            return true;
+        }
         if let Some(&(_, assumed)) = proof.assumed.iter().find(|(param, _)| *param == var)
             && assumed <= slack
         {

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{BlockId, Dominators, UndoLog};
 use crate::lang::tac::{
-    Alias, AliasAnalysis, Arg, Callee, Expr, Inst, InstKind, MemoryType, Operand, Param, Point,
+    Access, Alias, AliasAnalysis, Arg, Callee, Expr, Function, Inst, InstKind, MemoryType, Operand,
+    Origin, Origins, Param, Point,
 };
 
 /// An address, and a number of bytes there.
@@ -25,6 +26,7 @@ struct Known {
 /// What memory is known to hold at the current instruction.
 pub struct Memory<'a> {
     aliases: AliasAnalysis<'a>,
+    origins: Origins,
     /// The last access of each place, among the instructions that dominate this one.
     latest: FxHashMap<Place, Option<Known>>,
     log: UndoLog<(Place, Option<Known>)>,
@@ -33,9 +35,13 @@ pub struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    pub fn new(aliases: AliasAnalysis<'a>) -> Self {
+    pub fn new(function: &Function, aliases: AliasAnalysis<'a>) -> Self {
+        let initialises =
+            |inst: &Inst| matches!(inst.kind, InstKind::Store { alias: Alias::Fixed {}, .. });
+        let makes_objects = function.insts().any(initialises);
         Memory {
             aliases,
+            origins: if makes_objects { Origins::new(function) } else { Origins::default() },
             latest: FxHashMap::default(),
             log: UndoLog::default(),
             calls: FxHashMap::default(),
@@ -54,7 +60,7 @@ impl<'a> Memory<'a> {
         if inst.is_marked_call() {
             self.visit_call(inst, at, dominators);
         } else {
-            self.visit_access(inst, at);
+            self.visit_access(inst, at, dominators);
         }
     }
 
@@ -76,8 +82,23 @@ impl<'a> Memory<'a> {
         }
     }
 
+    /// What a load of immutable memory gives, if its address is a parameter and all the objects
+    /// that this may be hold the same. They must be made before the parameter's blocks, or it might
+    /// be an object from an earlier iteration.
+    fn held_by_all(&self, load: Access, dominators: &Dominators) -> Option<Known> {
+        let param = load.address.var().filter(|_| load.alias == Alias::Fixed {})?;
+        let Origin { values, blocks } = self.origins.of(param)?;
+        let mut held = values.into_iter().map(|object| {
+            let known = (*self.latest.get(&(object, load.cell.bytes()))?)?;
+            let is_later = |&id: &BlockId| id != known.at.0 && dominators.dominates(known.at.0, id);
+            (known.cell == load.cell && blocks.iter().all(is_later)).then_some(known)
+        });
+        let first = held.next()??;
+        held.all(|other| other.is_some_and(|it| it.value == first.value)).then_some(first)
+    }
+
     /// Learns from a load or a store, and replaces a load whose result is known.
-    fn visit_access(&mut self, inst: &mut Inst, at: Point) {
+    fn visit_access(&mut self, inst: &mut Inst, at: Point, dominators: &Dominators) {
         let Some(access) = inst.access().filter(|it| it.alias != Alias::Volatile {}) else {
             return;
         };
@@ -85,9 +106,10 @@ impl<'a> Memory<'a> {
         let earlier = self.latest.get(&place).copied().flatten();
         let known = match inst.kind {
             InstKind::Load { dest, .. } => {
-                match earlier.filter(|it| {
+                let still_held = earlier.filter(|it| {
                     self.aliases.is_unclobbered(self.aliases.footprint(access), it.at, at)
-                }) {
+                });
+                match still_held.or_else(|| self.held_by_all(access, dominators)) {
                     Some(known) => {
                         let value = match known.is_loaded && known.cell == cell {
                             true => Expr::Copy { operand: known.value },

@@ -166,6 +166,7 @@ impl<'a> Search<'a> {
 
         if let Some(edge) = known.certain_edge(end, |operand| self.read(operand)) {
             let pays = successors.len() > 1
+                && !self.is_better_as_select(block)
                 && ((is_short && keeps_loops(&successors[edge])) || self.tests_state(end));
             self.follow(Step { block, exit: Exit::Always(edge) }, pays, known, spent);
         } else if let Some(test) = end.test() {
@@ -193,6 +194,25 @@ impl<'a> Search<'a> {
             self.enter(end.target(edge), known, spent);
         }
         self.path.pop();
+    }
+
+    /// Whether `block` only chooses between two values, by a test of something that the path has not
+    /// set. If-conversion will remove that branch from every path. A copy would remove it from this
+    /// one alone, and would keep it on the others, since their arms would then be shared.
+    fn is_better_as_select(&self, block: BlockId) -> bool {
+        let Some(test) = self.function.blocks[block].end.test() else { return false };
+        let after_arm = |&arm: &BlockId| {
+            let insts = &self.function.blocks[arm].insts;
+            let is_small = insts.len() <= 1 && insts.iter().all(Inst::is_cheap);
+            match (self.cfg.predecessors(arm), self.cfg.successors(arm)) {
+                ([_], &[next]) if is_small => next,
+                _ => arm,
+            }
+        };
+        let successors = self.cfg.successors(block);
+        !test.ty.is_float()
+            && after_arm(&successors[0]) == after_arm(&successors[1])
+            && [test.left, test.right].into_iter().all(|it| self.read(it) == Some(it))
     }
 
     fn tests_state(&self, end: &Terminator) -> bool {

@@ -21,10 +21,13 @@ impl Writer<'_> {
         self.truths.clear();
         let mut params = Vec::new();
         for &Param { var, ty } in old.params.iter().filter(|_| old.label != self.old.entry.label) {
-            let ty = if self.old.evolution(var.into()) == Evolution::Varying { V128 } else { ty };
-            let copy = self.vars.fresh_like(var);
-            params.push(Param { var: copy, ty });
-            self.names.insert((var, 0), copy.into());
+            let is_varying = self.old.evolution(var.into()) == Evolution::Varying;
+            let (ty, parts) = if is_varying { (V128, self.parts()) } else { (ty, 1) };
+            for part in 0..parts {
+                let copy = self.vars.fresh_like(var);
+                params.push(Param { var: copy, ty });
+                self.names.insert((var, part), copy.into());
+            }
         }
         // Taking one part all the way to a store needs fewer registers than taking all in step.
         for segment in old.insts.split_inclusive(|it| matches!(it.kind, InstKind::Store { .. })) {
@@ -54,12 +57,18 @@ impl Writer<'_> {
     }
 
     fn target(&mut self, old: &Target, labels: &Labels) -> Option<Target> {
-        let pairs = self.old.block(old.label).params.iter().zip(&old.args);
-        let args = pairs.map(|(param, &arg)| match self.old.evolution(param.var.into()) {
-            Evolution::Varying => self.vector(arg, param.ty),
-            _ => Some(self.scalar(arg, param.ty)),
-        });
-        Some(Target { label: labels[&old.label], args: args.collect::<Option<_>>()? })
+        let mut args = Vec::new();
+        for (param, &arg) in self.old.block(old.label).params.iter().zip(&old.args) {
+            if self.old.evolution(param.var.into()) != Evolution::Varying {
+                args.push(self.scalar(arg, param.ty));
+                continue;
+            }
+            for part in 0..self.parts() {
+                self.part = part;
+                args.push(self.vector(arg, param.ty)?);
+            }
+        }
+        Some(Target { label: labels[&old.label], args })
     }
 
     fn inst(&mut self, inst: &Inst) -> Option<()> {
@@ -75,6 +84,15 @@ impl Writer<'_> {
                 let vector =
                     self.short_product(dest, value, ty).or_else(|| self.compute(value, ty))?;
                 self.names.insert((dest, self.part), vector);
+            }
+            (&InstKind::Load { dest: old, address, alias, .. }, _) if self.old.interleave > 1 => {
+                let (dest, address) = (self.vars.fresh_like(old), self.lowest(address));
+                self.push(InstKind::Load { dest, cell: MemoryType::V128, address, alias });
+                self.names.insert((old, self.part), dest.into());
+            }
+            (&InstKind::Store { cell, address, value, alias }, _) if self.old.interleave > 1 => {
+                let (value, address) = (self.vector(value, cell.ty())?, self.lowest(address));
+                self.push(InstKind::Store { cell: MemoryType::V128, address, value, alias });
             }
             (&InstKind::Load { dest: old, cell, address, alias }, _) => {
                 if self.part == 0 {
@@ -118,11 +136,13 @@ impl Writer<'_> {
         Some(())
     }
 
-    /// The lowest address that an access has in the iterations that are under way.
+    /// The address of the vector that holds the current part of an access.
     fn lowest(&mut self, address: Operand) -> Operand {
         let (first, others) = (self.scalar(address, I64), self.old.width() - 1);
         let offset =
             if self.old.direction > 0 { 0 } else { -others * self.old.element_bytes as i64 };
+        let earlier_vectors = self.part % self.old.interleave;
+        let offset = offset + (earlier_vectors * MemoryType::V128.bytes()) as i64;
         self.binary(BinaryOp::Add, I64, first, Const(offset))
     }
 }

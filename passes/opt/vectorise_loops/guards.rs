@@ -73,7 +73,10 @@ impl Writer<'_> {
         let distance = self.binary(Sub, test.ty, high, low);
         let distance = self.widened(distance, test.ty);
         // A shorter loop would not repay the cost of the guards.
-        let fewest_iterations = (2 * old.width()).min(VECTOR_BYTES * self.parts() as i64);
+        let fewest_iterations = match old.interleave {
+            1 => (2 * old.width()).min(VECTOR_BYTES * self.parts() as i64),
+            _ => old.width(),
+        };
         let surplus =
             self.binary(Add, I64, distance, Const(beyond - (fewest_iterations - 1) * step));
         self.require_below(surplus, Const(MAX_DISTANCE))?;

@@ -85,8 +85,7 @@ impl Writer<'_> {
     /// `[i, i + 1, i + 2, i + 3]`.
     fn vector_induction(&mut self, operand: Operand, ty: Ty, stride: i64) -> Option<Operand> {
         let (width, bits) = (self.old.width(), 8 * self.lane_bytes as i64);
-        let elements = (self.part as i64..width).step_by(self.parts());
-        let offsets = elements.zip(0..).fold(0, |offsets, (element, lane)| {
+        let offsets = self.elements().zip(0..).fold(0, |offsets, (element, lane)| {
             let iteration = if self.old.direction > 0 { element } else { width - 1 - element };
             let offset = stride.wrapping_mul(iteration) as u64 & self.lane_mask();
             offsets | u128::from(offset) << (lane * bits)

@@ -2,6 +2,8 @@
 //!
 //! A lane of 32 bits covers two or four elements. The first part takes the first of those from
 //! every lane, and so on. Nothing leaves its lane, so shifts and masks are enough.
+//!
+//! The values of an interleaved loop have several parts too, but those are whole vectors.
 
 use super::writer::Writer;
 use crate::lang::tac::LaneOp::{And, Or, Sar, Shl, Shr};
@@ -11,7 +13,15 @@ use crate::lang::tac::{Expr, LaneOp, MemoryType, Operand, Ty};
 impl Writer<'_> {
     /// How many vectors a value of the old loop becomes.
     pub fn parts(&self) -> usize {
-        self.lane_bytes / self.old.element_bytes
+        self.old.interleave * self.lane_bytes / self.old.element_bytes
+    }
+
+    /// Which elements the current part holds, counted from the lowest address.
+    pub fn elements(&self) -> impl Iterator<Item = i64> + use<> {
+        let (part, parts) = (self.part as i64, self.parts() as i64);
+        let lanes = self.old.width() / parts;
+        let (first, step) = if self.old.interleave > 1 { (part * lanes, 1) } else { (part, parts) };
+        (0..lanes).map(move |lane| first + lane * step)
     }
 
     /// How many bits of a lane lie below the current part's element, and how many above.

@@ -9,8 +9,11 @@ use crate::analysis::BlockId;
 use crate::framework::Table;
 use crate::lang::tac::{
     Access, Block, Cond, CountedExit, Definitions, Expr, Function, Inst, InstKind, Label,
-    LoopForest, MemoryType, Operand, ScalarEvolution, Stride, Target, Test, Ty, Var,
+    LoopForest, MemoryType, Operand, Param, ScalarEvolution, Stride, Target, Test, Ty, Var,
 };
+
+/// How many iterations of a loop around another are done at once, if that takes several vectors.
+const INTERLEAVED_ITERATIONS: i64 = 8;
 
 /// How a value differs from that of the iteration before.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +49,8 @@ pub struct Loop<'a> {
     pub element_bytes: usize,
     /// 1 if it goes up through them, and -1 if down.
     pub direction: i64,
+    /// The interleave count: how many vectors, one after another in memory, each access becomes.
+    pub interleave: usize,
     evolutions: FxHashMap<Var, Evolution>,
 }
 
@@ -81,21 +86,35 @@ impl<'a> Loop<'a> {
                 .filter(|it| it.stay.label == header.label)?,
             element_bytes: 0,
             direction: 0,
+            interleave: 1,
             evolutions: header.params.iter().map(|param| of_param(param.var)).collect(),
             scalars,
         };
         this.follow_values();
         (this.element_bytes, this.direction) = this.common_step()?;
+        if !forest.is_innermost(body) && this.should_interleave() {
+            this.interleave = (INTERLEAVED_ITERATIONS / this.width()).max(1) as usize;
+        }
         Some(this)
+    }
+
+    /// A sum in an inner loop must wait for its last addition, so the processor has time for
+    /// several side by side, if there are registers for them. This is known as unroll-and-jam.
+    fn should_interleave(&self) -> bool {
+        let is_varying = |param: &&Param| self.evolution(param.var.into()) == Evolution::Varying;
+        let carried =
+            self.blocks.iter().map(|block| block.params.iter().filter(is_varying).count());
+        matches!(carried.max(), Some(1 | 2))
+            && self.exit.trip_count.is_none_or(|count| count >= 2 * INTERLEAVED_ITERATIONS as u64)
     }
 
     pub fn insts(&self) -> impl Iterator<Item = &'a Inst> {
         self.blocks.iter().flat_map(|&block| &block.insts)
     }
 
-    /// The vectorisation factor: how many iterations a vector holds.
+    /// The vectorisation factor: how many iterations are done at once.
     pub fn width(&self) -> i64 {
-        (MemoryType::V128.bytes() / self.element_bytes) as i64
+        (self.interleave * MemoryType::V128.bytes() / self.element_bytes) as i64
     }
 
     /// The sizes of lane to try. Narrow elements may have to be widened, which costs more.

@@ -5,7 +5,7 @@ use super::Selector;
 use super::idioms::Narrow;
 use super::patterns::plain;
 use crate::lang::tac::Operand::Const;
-use crate::lang::tac::{self, Target, Terminator, Test};
+use crate::lang::tac::{self, Expr, Target, Terminator, Test};
 use crate::lang::x86::Operand::Imm;
 use crate::lang::x86::{BinaryOp, Cond, InstKind, Label, Operand, Reg, Size, Var};
 use crate::symbol;
@@ -89,6 +89,14 @@ impl Selector<'_> {
 
     /// Chooses between two integers with no branch.
     pub fn choose(&mut self, size: Size, dest: Var, condition: tac::Operand, arms: [Operand; 2]) {
+        if let Some((op, [first, second])) = self.two_comparisons(condition) {
+            // A `cmov` for each comparison is shorter than making numbers of both.
+            let (inner, [then, otherwise]) = (self.vars.temporary(), arms.clone());
+            self.choose(size, inner, second, arms);
+            let is_or = op == tac::BinaryOp::Or;
+            let arms = if is_or { [then, inner.into()] } else { [inner.into(), otherwise] };
+            return self.choose(size, dest, first, arms);
+        }
         let (dest, [mut then, mut otherwise]) = (Operand::Var(dest), arms);
         let mut cond = self.compare(Test::is_true(condition));
         // The first move must not overwrite the other value. It is also the place for a constant,
@@ -98,6 +106,19 @@ impl Selector<'_> {
         }
         self.mov(size, dest.clone(), otherwise);
         self.emit(InstKind::Cmov { cond, size, dest, src: then });
+    }
+
+    /// The operator and operands of `condition`, if it is the `&` or `|` of two comparisons, and
+    /// nothing else needs any of the three.
+    fn two_comparisons(
+        &self,
+        condition: tac::Operand,
+    ) -> Option<(tac::BinaryOp, [tac::Operand; 2])> {
+        let sole = |value| self.history.expr(value).filter(|_| self.history.is_single_use(value));
+        let Expr::Binary { op, left, right } = sole(condition)? else { return None };
+        let compares = |value| matches!(sole(value), Some(Expr::Compare { .. }));
+        (matches!(op, tac::BinaryOp::And | tac::BinaryOp::Or) && compares(left) && compares(right))
+            .then_some((op, [left, right]))
     }
 
     pub fn terminator(&mut self, end: &Terminator) {

@@ -10,9 +10,11 @@
 
 mod implication;
 
+use rustc_hash::FxHashSet;
+
 use crate::{
-    BinaryOp, Cond, Definitions, Expr, ExternAttributes, Function, InstKind, Operand, Point,
-    Terminator, Test, Ty, Var,
+    BinaryOp, Cond, Definitions, Expr, ExternAttributes, Function, InstKind, Operand, Origins,
+    Param, Point, Terminator, Test, Ty, Var,
 };
 use sic_core::analysis::{BlockId, Cfg, Dominators};
 use sic_core::framework::Numbered;
@@ -59,12 +61,21 @@ impl<'a> Facts<'a> {
     ) -> Self {
         let (definitions, starts) = (Definitions::new(function), Vec::new());
         let mut facts = Facts { dominators, definitions, facts: Vec::new(), starts };
+        let made = function.insts().filter_map(|inst| externs.allocation(inst));
+        let made: FxHashSet<Operand> = made.map(|(object, _)| object.into()).collect();
+        let origins = if made.is_empty() { Origins::default() } else { Origins::new(function) };
+        let is_new_object = |param: &&Param| {
+            origins.of(param.var).is_some_and(|it| it.values.iter().all(|it| made.contains(it)))
+        };
         let mut entry_tests = vec![None; cfg.block_count()];
         for &id in dominators.preorder() {
             if let Some(test) = entry_tests[id] {
                 facts.learn(test, (id, 0), MAX_DEPTH);
             }
             let block = &function.blocks[id];
+            for param in block.params.iter().filter(is_new_object) {
+                facts.learn(Test::new(Cond::Ne, Ty::I64, param.var, 0), (id, 0), 0);
+            }
             for (position, inst) in block.insts.iter().enumerate() {
                 if let InstKind::Check { test, .. } = inst.kind {
                     facts.learn(test, (id, position + 1), MAX_DEPTH);

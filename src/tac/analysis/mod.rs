@@ -9,6 +9,7 @@ pub(crate) mod loop_forest;
 pub(crate) mod loop_weights;
 mod memory_ssa;
 pub(crate) mod needed;
+pub(crate) mod origins;
 pub(crate) mod points_to;
 pub(crate) mod range;
 pub(crate) mod ranges;

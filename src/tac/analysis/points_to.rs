@@ -9,11 +9,13 @@
 //! The analysis is optimistic. It guesses that a loop's parameter keeps the root that it starts
 //! with, and walks the function again if a back edge proves the guess wrong.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Alias, BinaryOp, Expr, ExternAttributes, Function, Inst, InstKind, Operand, Param, Terminator,
-    Ty, Var,
+    Alias, Attribute, BinaryOp, Expr, ExternAttributes, Function, Inst, InstKind, Operand, Param,
+    Terminator, Ty, Var,
 };
 use sic_core::analysis::Cfg;
 use sic_core::framework::{Symbol, Table};
@@ -27,6 +29,9 @@ pub enum Root {
     Symbol(Symbol),
     /// A stack object by its name, or what an allocation makes by the variable that gets it.
     Local(Var),
+    /// The [fresh result](Attribute::FreshResult) of a call, by the variable that gets it. The
+    /// callee may have kept its address, so it has escaped from the start.
+    Fresh(Var),
 }
 
 /// What is known of an address.
@@ -121,6 +126,11 @@ impl PointsTo {
                 } else if let Some((dest, _)) = externs.allocation(inst) {
                     self.pointers[dest] =
                         Some(Pointer { root: Root::Local(dest), offset: Some(0) });
+                } else if externs.callee_has(inst, Attribute::FreshResult)
+                    && let Some((dest, Ty::I64)) = inst.result()
+                {
+                    self.pointers[dest] =
+                        Some(Pointer { root: Root::Fresh(dest), offset: Some(0) });
                 }
             }
             for target in block.end.targets() {
@@ -222,5 +232,18 @@ impl PointsTo {
             _ => Usage::Escapes,
         };
         inst.operands(|&operand| self.note(operand, usage));
+    }
+}
+
+impl Function {
+    /// In SSA form, its instructions without those that only access its own stack objects. Those
+    /// objects end with the call, so no caller can tell what was done with them.
+    pub fn insts_seen_by_callers(&self) -> impl Iterator<Item = &Inst> {
+        // With no externs known, every local root is a stack object.
+        let points_to =
+            LazyCell::new(|| PointsTo::new(self, &self.cfg(), &ExternAttributes::default()));
+        let is_on_stack = move |address| matches!(points_to.root(address), Some(Root::Local(_)));
+        self.insts()
+            .filter(move |inst| self.objects.is_empty() || !inst.only_accesses(&is_on_stack))
     }
 }

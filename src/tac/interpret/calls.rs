@@ -77,10 +77,19 @@ impl<'a> Machine<'a, '_> {
         // The instructions of a function of the program will be judged as they run.
         let is_inside = inst.callee().is_some_and(|it| self.ids[&it] < self.functions.len());
         let allowed = self.frame.allowed;
-        if is_inside || inst.effect() <= allowed {
+        let is_own = |address| self.is_in_own_object(address);
+        if is_inside || inst.effect() <= allowed || inst.only_accesses(is_own) {
             return Ok(());
         }
         Err(Violation::new(format!("a call that is marked{allowed} does more than that")).into())
+    }
+
+    /// Whether `address` points into a stack object of the call that is running.
+    fn is_in_own_object(&self, address: Operand) -> bool {
+        self.functions[self.frame.function].objects.iter().any(|object| {
+            let start = self.read(object.name.into()).value;
+            self.read(address).value.wrapping_sub(start) < object.bytes.into()
+        })
     }
 
     /// Makes an object that ends when its call does, if not before.

@@ -241,11 +241,12 @@ impl<'a, 'h> Machine<'a, 'h> {
         if let Some(&known) = self.classes.get(&name) {
             return known;
         }
-        // A subclass is checked only as a part of its class.
+        let numbers = |byte: usize| self.classes.values().map(move |it| it.to_le_bytes()[byte]);
+        let [class, subclass] =
+            [0, 1].map(|byte| numbers(byte).max().map_or(1, |last| last.wrapping_add(1)));
         let whole = alias.class_name().map_or(name, Symbol::new);
-        let next = self.classes.values().max().map_or(1, |last| last.wrapping_add(1));
-        let class = *self.classes.entry(whole).or_insert(next);
-        *self.classes.entry(name).or_insert(class)
+        let [class, _] = self.classes.entry(whole).or_insert(class.into()).to_le_bytes();
+        *self.classes.entry(name).or_insert(Class::from_le_bytes([class, subclass]))
     }
 
     fn leave(&mut self, end: &Terminator) -> Outcome {

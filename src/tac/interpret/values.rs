@@ -41,9 +41,14 @@ impl Machine<'_, '_> {
     fn compare(&self, test: &Test) -> Bits {
         let (left, right) = (self.read(test.left), self.read(test.right));
         let undefined = left.undefined | right.undefined;
-        let is_settled = undefined == 0
-            || (matches!(test.cond, Cond::Eq | Cond::Ne)
-                && (left.value ^ right.value) & !undefined != 0);
+        let differing = (left.value ^ right.value) & !undefined;
+        let is_settled = match test.cond {
+            _ if undefined == 0 => true,
+            Cond::Eq | Cond::Ne => differing != 0,
+            // The highest bit that differs decides the order.
+            Cond::Below | Cond::BelowEq | Cond::Above | Cond::AboveEq => differing > undefined,
+            _ => false,
+        };
         // One object may or may not start where another ends, so both must be tried.
         let touch = self.host.varies_addresses && self.memory.could_touch(left.value, right.value);
         let right = if touch { left } else { right };

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Callee, Globals, Inst, InstKind, Operand, Var};
+use super::{Callee, Effect, Globals, Inst, InstKind, Operand, Var};
 use sic_core::framework::{Context, Symbol};
 
 /// A request about a function or a datum, or a promise about an extern.
@@ -58,6 +58,10 @@ pub enum Attribute {
     Cold,
     /// The program suggests inlining the function, or says that it is called often.
     InlineHint,
+    /// The extern has no effect, and its arguments alone decide its result.
+    Pure,
+    /// The extern returns null, or an object that overlaps no other which is alive.
+    FreshResult,
 }
 
 impl Attribute {
@@ -123,6 +127,13 @@ impl ExternAttributes {
     #[inline]
     pub fn has(&self, symbol: Symbol, attribute: Attribute) -> bool {
         self.0.contains(&(symbol, attribute))
+    }
+
+    /// The most that a call of the extern `symbol` does.
+    pub fn effect(&self, symbol: Symbol) -> Effect {
+        let promises = [(Attribute::Pure, Effect::Pure), (Attribute::ReadOnly, Effect::ReadOnly)];
+        let promised = promises.into_iter().find(|&(attribute, _)| self.has(symbol, attribute));
+        promised.map_or(Effect::Any, |(_, effect)| effect)
     }
 
     /// Whether any extern has `attribute`.

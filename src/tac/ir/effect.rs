@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Alias, Inst, InstKind};
 
-/// The side effects that some code may have. At any level it may fail a check, or never end.
+/// The side effects that some code may have. At any level it may fail a check, never end, or
+/// use stack objects of its own.
 #[derive(
     Clone,
     Copy,

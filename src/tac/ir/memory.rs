@@ -29,6 +29,14 @@ impl Inst {
         };
         byte_ranges.into_iter().flatten()
     }
+
+    /// Whether all that it does is to read or write at addresses that `accept` accepts.
+    /// A volatile access does more than that.
+    pub fn only_accesses(&self, accept: impl Fn(Operand) -> bool) -> bool {
+        self.byte_ranges().next().is_some()
+            && self.access().is_none_or(|access| access.alias != Alias::Volatile {})
+            && self.byte_ranges().all(|(address, _)| accept(address))
+    }
 }
 
 impl MemoryType {

@@ -62,6 +62,7 @@ spellings! { Attribute:
     NoInline "no-inline"  AlwaysInline "always-inline"  NoClone "no-clone"  NoIpa "no-ipa"
     Used "used"  Allocator "allocator"  ReadOnly "read-only"  PreservesClasses "preserves-classes"
     Leaf "leaf"  ReturnsTwice "returns-twice"  Cold "cold"  InlineHint "inline-hint"
+    Pure "pure"  FreshResult "fresh-result"
     Weak "weak"  Common "common"  Preemptible "preemptible"  Hidden "hidden"
     Protected "protected"  ThreadLocal "thread-local";
     Attribute::Section { name } => "section \"{name}\"";

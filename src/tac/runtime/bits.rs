@@ -6,8 +6,9 @@
 use super::Memory;
 use sic_core::framework::Violation;
 
-/// The number of an alias class, or 0 for an access that has none.
-pub type Class = u8;
+/// The number of an alias class in the low byte, and that of a subclass in the high byte. Each is 0
+/// for an access that has none.
+pub type Class = u16;
 
 /// Up to 64 bits from memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,10 +39,19 @@ impl Memory {
     pub fn load_bits(&self, address: u64, size: usize, class: Class) -> Result<Bits, Violation> {
         let (object, range) = self.heap.locate(address, size)?;
         let writers = object.classes.get(range.clone()).unwrap_or_default();
-        sic_core::require!(
-            class == 0 || writers.iter().all(|&writer| writer == 0 || writer == class),
-            "it reads memory as one type that was written as another"
-        );
+        for &writer in writers.iter().filter(|&&writer| class != 0 && writer != class) {
+            let (ours, theirs) = (class.to_le_bytes(), writer.to_le_bytes());
+            let [same_class, same_subclass] =
+                [0, 1].map(|at| ours[at] == 0 || theirs[at] == 0 || ours[at] == theirs[at]);
+            sic_core::require!(
+                same_class,
+                "it reads memory as one type that was written as another"
+            );
+            sic_core::require!(
+                same_subclass,
+                "it reads memory as a member that was written as a member at another offset"
+            );
+        }
         let undefined = object.undefined.get(range.clone()).map_or(0, little_endian);
         Ok(Bits { value: little_endian(&object.bytes[range]), undefined })
     }

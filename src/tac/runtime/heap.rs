@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::Class;
 use sic_core::framework::{Ending, Resource, Violation};
 
 /// The stack that Linux gives a program. One whose objects need more overflows it at every stage.
@@ -48,7 +49,7 @@ pub(super) struct Object {
     /// For each byte, the bits that nothing has written. It is empty while there are none.
     pub undefined: Box<[u8]>,
     /// For each byte, the alias class that wrote it, or 0. It is empty until some class does.
-    pub classes: Box<[u8]>,
+    pub classes: Box<[Class]>,
 }
 
 pub(super) struct Heap {
@@ -100,7 +101,7 @@ impl Heap {
         let index = reused.unwrap_or(self.objects.len());
         let offset = if self.is_scattered { align * (2 * (index as u64 % 4093) + 1) } else { 0 };
         let address = START + WINDOW * self.turned(index) as u64 + offset;
-        let (bytes, [undefined, classes]) = (vec![0; size as usize].into(), Default::default());
+        let (bytes, (undefined, classes)) = (vec![0; size as usize].into(), Default::default());
         let object = Object { kind, address, bytes, undefined, classes };
         match reused {
             Some(index) => self.objects[index] = object,
@@ -116,7 +117,7 @@ impl Heap {
             self.stacked_bytes -= self.objects[index].bytes.len() as u64;
         }
         self.room += OVERHEAD + self.objects[index].bytes.len();
-        let [bytes, undefined, classes] = Default::default();
+        let (bytes, undefined, classes) = Default::default();
         self.objects[index] = Object { kind: gone, address, bytes, undefined, classes };
         self.gone.push_back(index);
     }

@@ -1,9 +1,11 @@
 //! What a loop's tests say about its affine values: how many iterations it has, its *trip count*,
 //! and whether a counter can wrap.
 
+use rustc_hash::FxHashMap;
+
 use super::ScalarEvolution;
 use crate::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt};
-use crate::{Cond, Counter, Function, Operand, Target, Terminator, Test};
+use crate::{Cond, Counter, Function, InstKind, Operand, Target, Terminator, Test, Var};
 use sic_core::analysis::BlockId;
 
 /// How many dominators of a loop are searched for a test of a counter's start.
@@ -48,6 +50,61 @@ impl ScalarEvolution<'_> {
         let ends = self.first_constant(test.left).zip(self.first_constant(test.right));
         let trip_count = ends.and_then(|(first, limit)| trip_count(test, first, stride, limit));
         Some(CountedExit { test, stride, stay: stay.clone(), leave: leave.clone(), trip_count })
+    }
+
+    /// Runs an innermost loop on those of its values that are constants, until they decide an exit.
+    /// So the counter need not be affine: it may double, say. Gives the trip count, unless it is
+    /// over `iterations`, or the instructions and blocks that do not fold come to more than `size`.
+    pub fn evaluated_trip_count(
+        &self,
+        function: &Function,
+        body: &[BlockId],
+        iterations: usize,
+        mut size: usize,
+    ) -> Option<usize> {
+        let header = &function.blocks[self.header];
+        let latches = self.forest.latches(self.header);
+        let jumps = latches.flat_map(|latch| function.blocks[latch].end.targets());
+        let jumps: Vec<&Target> = jumps.filter(|it| it.label == header.label).collect();
+        let entry_args = self.forest.entry_args(function, self.header);
+        let mut args: Vec<Option<i64>> = entry_args.iter().map(|arg| arg.constant()).collect();
+        for count in 1..=iterations {
+            let params = header.params.iter().zip(&args);
+            let mut known: FxHashMap<Var, i64> =
+                params.filter_map(|(param, &arg)| Some((param.var, arg?))).collect();
+            let read = |known: &FxHashMap<Var, i64>, operand: Operand| {
+                operand.constant().or_else(|| known.get(&operand.var()?).copied())
+            };
+            let mut is_counted = false;
+            for &id in body {
+                for inst in &function.blocks[id].insts {
+                    if let InstKind::Assign { dest, ty, value } = inst.kind
+                        && let Some(value) = value.evaluate(ty, |it| read(&known, it))
+                    {
+                        known.insert(dest, value);
+                    } else {
+                        size = size.checked_sub(1)?;
+                    }
+                }
+                let stays = self.exit(function, id).and_then(|(test, ..)| {
+                    let (left, right) = (read(&known, test.left)?, read(&known, test.right)?);
+                    Some(test.cond.holds(test.ty, left, right))
+                });
+                match stays {
+                    Some(false) => return Some(count),
+                    Some(true) => is_counted = true,
+                    None => size = size.checked_sub(1)?,
+                }
+            }
+            if !is_counted {
+                return None;
+            }
+            for (position, arg) in args.iter_mut().enumerate() {
+                let mut given = jumps.iter().map(|jump| read(&known, jump.args[position]));
+                *arg = given.next()?.filter(|&first| given.all(|it| it == Some(first)));
+            }
+        }
+        None
     }
 
     /// If each whole iteration runs `block`, and it may leave the loop: the test that holds if the
