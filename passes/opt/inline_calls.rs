@@ -54,7 +54,8 @@ const LARGE_FUNCTION: usize = 800;
     "recursive inlining"
 ))]
 pub struct InlineCalls {
-    /// The size of a function that is inlined anywhere, except in cold code.
+    /// The size of a function that is inlined anywhere, except in cold code. One with no loop and no call
+    /// may be twice as large.
     #[default(10)]
     size: usize,
     /// The same for a function with the attribute `InlineHint`.
@@ -115,11 +116,17 @@ impl Pass for InlineCalls {
                 && function.can_be_inlined()
                 && function.callees().all(|callee| callee != symbol);
             let is_private = !function.exported && !used.contains(&symbol);
-            is_eligible.then(|| Callee {
-                whole: estimate(function, &[]),
+            let whole = is_eligible.then(|| estimate(function, &[]))?;
+            let free_size = match whole.is_busy {
+                _ if hinted.contains(&symbol) => self.hinted_size,
+                true => self.size,
+                false => 2 * self.size,
+            };
+            Some(Callee {
+                whole,
                 calls: (is_private && references.in_degree(node) == calls).then_some(calls),
                 is_forced,
-                free_size: if hinted.contains(&symbol) { self.hinted_size } else { self.size },
+                free_size,
                 stack: OnceCell::new(),
             })
         };

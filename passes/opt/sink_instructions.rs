@@ -8,13 +8,17 @@
 //! into a block with one predecessor, so it never enters a loop or runs more often than before. It
 //! does not move past a call, which its operands would then have to survive.
 //!
+//! The exception is an instruction whose uses are all in one block of a loop that runs less often than
+//! the loop is entered, as one case of a large switch does. `hoist-invariants` took it from there, and
+//! it goes back.
+//!
 //! Value numbering and `sink-addresses` leave many such computations behind, so this pass comes
 //! late. It is a simple form of partial dead code elimination (Knoop, Rüthing and Steffen, "Partial
 //! Dead Code Elimination", 1994).
 
 use std::mem::take;
 
-use crate::analysis::{BlockId, Cfg, Dominators};
+use crate::analysis::{BlockId, Cfg, Dominators, Loops};
 use crate::framework::{Context, Table};
 use crate::lang::tac::{Inst, InstKind, Operand, Ssa, Var};
 
@@ -28,6 +32,12 @@ pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         return Ssa(function);
     }
     let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
+    let frequencies = (!loops.all().is_empty()).then(|| function.frequencies(&cfg, &loops));
+    let is_rarer_in_loop = |user: BlockId, id: BlockId| {
+        loops.depth(user) > loops.depth(id)
+            && frequencies.as_ref().is_some_and(|it| it[user] < it[id] / 2.0)
+    };
     let has_call: Vec<bool> =
         function.blocks.iter().map(|it| it.insts.iter().any(is_call)).collect();
     let mut uses = Uses { cfg: &cfg, dominators: &dominators, spans: function.vars.table(None) };
@@ -42,7 +52,14 @@ pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         for inst in take(&mut block.insts).into_iter().rev() {
             precedes_call |= is_call(&inst);
             let mut place = id;
-            if let (InstKind::Assign { dest, .. }, false) = (&inst.kind, precedes_call) {
+            if let InstKind::Assign { dest, .. } = inst.kind
+                && let Some([user, last]) = uses.spans[dest]
+                && user == last
+                && is_rarer_in_loop(user, id)
+                && reads_one_variable_at_most(&inst)
+            {
+                place = user;
+            } else if let (InstKind::Assign { dest, .. }, false) = (&inst.kind, precedes_call) {
                 for _ in 0..MAX_STEPS {
                     let Some(next) = uses.sole_successor(*dest, place) else { break };
                     place = next;
@@ -68,6 +85,13 @@ pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
 
 fn is_call(inst: &Inst) -> bool {
     matches!(inst.kind, InstKind::Call { .. })
+}
+
+/// Whether moving it later makes no more variables live than before.
+fn reads_one_variable_at_most(inst: &Inst) -> bool {
+    let mut count = 0;
+    inst.operands(|operand| count += usize::from(operand.var().is_some()));
+    count <= 1
 }
 
 /// Where each variable is used.

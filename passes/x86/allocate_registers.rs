@@ -18,7 +18,6 @@
 //! 4. Simplify and select: colour the graph, and spill the variables for which no register is left.
 //! 5. If any are spilled, split live ranges around loops and calls, and repeat the steps. The
 //!    cheaper of the two results is kept.
-//! 6. With `local`, let the spilled variables use the registers that are free within a block.
 //!
 //! A spilled variable lives in memory. Here it just stays virtual: `assign-slots` then gives it a
 //! stack slot, and `patch-instructions` loads it where an instruction needs a register.
@@ -28,7 +27,6 @@
 
 mod coalesce;
 mod colour;
-mod local;
 mod split;
 
 use coalesce::Groups;
@@ -66,9 +64,6 @@ pub struct AllocateRegisters {
     /// spilled in others.
     #[default(true)]
     pub split: bool,
-    /// Whether a spilled variable may use, within a block, a register that is free there.
-    #[default(false)]
-    pub local: bool,
 }
 
 impl FunctionPass for AllocateRegisters {
@@ -101,10 +96,6 @@ impl FunctionPass for AllocateRegisters {
         let Colouring { mut function, candidates, assignment } = best;
         candidates.sketch(&function, &assignment, &cx.notes);
         candidates.rewrite(&mut function, &assignment);
-        if self.local && !assignment.spills.is_empty() {
-            let usable = allocation::usable(&function, self.registers);
-            local::keep_spills_in_registers(&mut function, usable);
-        }
         assignment.count(cx);
         Lowered(function)
     }

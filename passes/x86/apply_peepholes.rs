@@ -28,6 +28,7 @@ pub fn apply_peepholes(Patched(mut function): Patched) -> Patched {
             if !flags_are_live
                 && let Some(before) = block.insts.last()
                 && let Some(merged) = three_address(&before.kind, &inst.kind)
+                    .or_else(|| scaled_sum(&before.kind, &inst.kind))
             {
                 block.insts.pop();
                 inst.kind = merged;
@@ -91,6 +92,19 @@ fn three_address(first: &InstKind, second: &InstKind) -> Option<InstKind> {
         _ => return None,
     };
     (size >= Size::Dword).then(|| Lea { size, dest: dest.into(), src: address.into() })
+}
+
+/// `shl d, 3` followed by `add d, b` is the same as `lea d, [b+d*8]`, except for the flags.
+fn scaled_sum(first: &InstKind, second: &InstKind) -> Option<InstKind> {
+    let &Shift { op: ShiftOp::Shl, size, dest: Reg(dest), count: Imm(count @ 1..=3) } = first
+    else {
+        return None;
+    };
+    let &Binary { src: Reg(base), .. } = second else { return None };
+    let scale = Size::new(1 << count)?;
+    let address = Address { index: Some(dest.into()), scale, ..Address::at(base, 0) };
+    let adds = *second == InstKind::binary(BinaryOp::Add, size, dest, base) && base != dest;
+    (adds && size >= Size::Dword).then(|| Lea { size, dest: dest.into(), src: address.into() })
 }
 
 /// An instruction with the same effect and a shorter encoding, if there is one.

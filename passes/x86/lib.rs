@@ -12,11 +12,14 @@ mod lang {
 
 mod align_frames;
 mod align_loops;
+mod allocate_locally;
 mod allocate_registers;
 mod apply_peepholes;
 mod assign_slots;
 mod clear_dead_references;
+mod combine_accesses;
 mod duplicate_dispatch;
+mod duplicate_tails;
 mod emit_nasm;
 mod hoist_constants;
 mod insert_prologues;
@@ -39,11 +42,14 @@ mod skip_empty_blocks;
 
 pub use align_frames::AlignFrames;
 pub use align_loops::AlignLoops;
+pub use allocate_locally::AllocateLocally;
 pub use allocate_registers::AllocateRegisters;
 pub use apply_peepholes::ApplyPeepholes;
 pub use assign_slots::AssignSlots;
 pub use clear_dead_references::ClearDeadReferences;
+pub use combine_accesses::CombineAccesses;
 pub use duplicate_dispatch::DuplicateDispatch;
+pub use duplicate_tails::DuplicateTails;
 pub use emit_nasm::EmitNasm;
 pub use hoist_constants::HoistConstants;
 pub use insert_prologues::InsertPrologues;
@@ -70,6 +76,7 @@ use crate::lang::x86::allocation;
 /// Adds these passes, in the order of the tower, and the validators of those that only allocate.
 pub fn register(registry: Registry) -> Registry {
     sic_x86::register(registry)
+        .with::<CombineAccesses>()
         .with::<SelectInstructions>()
         .with::<HoistConstants>()
         .with::<MarkTailCalls>()
@@ -78,6 +85,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<AllocateRegisters>()
         .with::<ScanRegisters>()
         .with::<PinRegisters>()
+        .with::<AllocateLocally>()
         .with::<ClearDeadReferences>()
         .with::<ShareSlots>()
         .with::<AssignSlots>()
@@ -90,6 +98,7 @@ pub fn register(registry: Registry) -> Registry {
         .with::<LayOutBlocks>()
         .with::<AlignLoops>()
         .with::<DuplicateDispatch>()
+        .with::<DuplicateTails>()
         .with::<ShrinkWrap>()
         .with::<InsertPrologues>()
         .with::<RemoveExtensions>()
@@ -99,6 +108,7 @@ pub fn register(registry: Registry) -> Registry {
         .with_validator::<AllocateRegisters>(allocation::prove)
         .with_validator::<ScanRegisters>(allocation::prove)
         .with_validator::<PinRegisters>(allocation::prove)
+        .with_validator::<AllocateLocally>(allocation::prove)
         .with_validator::<ShareSlots>(allocation::prove)
         .with_validator::<AssignSlots>(allocation::prove)
 }

@@ -1,6 +1,6 @@
 //! The clues from which the block frequencies of x86 code are estimated.
 
-use crate::{Block, Cond, Function, Inst, InstKind, Operand};
+use crate::{Block, Cond, Function, Inst, InstKind, Operand, Size};
 use sic_core::analysis::{Cfg, Clues, Frequencies, Loops};
 
 impl Function {
@@ -21,7 +21,8 @@ impl Function {
     }
 }
 
-/// Which of the block's first two successors is for equal operands, or for a negative one.
+/// Which of the block's first two successors is for equal operands, a null pointer or a negative
+/// number.
 fn special_case(block: &Block) -> Option<usize> {
     let (body, [Inst { kind: InstKind::Jcc { cond, .. }, .. }, ..]) =
         block.insts.split_at(block.first_jump())
@@ -32,7 +33,14 @@ fn special_case(block: &Block) -> Option<usize> {
         body.last().map(|inst| &inst.kind),
         Some(InstKind::Test { .. } | InstKind::Cmp { right: Operand::Imm(0), .. })
     );
+    let is_truth_value = match body.last().map(|inst| &inst.kind) {
+        Some(InstKind::Test { size, left, right }) => left != right || *size < Size::Qword,
+        Some(InstKind::Cmp { size, right: Operand::Imm(0), .. }) => *size < Size::Qword,
+        _ => false,
+    };
     match cond {
+        // A pointer is seldom null, but a flag is as often clear as set.
+        Cond::Eq | Cond::Ne if is_truth_value => None,
         Cond::Eq | Cond::Sign | Cond::Overflow | Cond::Parity => Some(0),
         Cond::Ne | Cond::NoSign | Cond::NoOverflow | Cond::NoParity => Some(1),
         Cond::Lt | Cond::Le if is_with_zero => Some(0),

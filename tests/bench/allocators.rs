@@ -35,10 +35,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
     let text = built_in.map_err(|error| error.to_string())?.to_ron();
     let executables = ALLOCATORS.map(|allocator| bench.file(allocator));
     for (allocator, executable) in ALLOCATORS.iter().zip(&executables) {
-        let mut pipeline = text.replace(ALLOCATORS[0], allocator);
-        if !pipeline.contains(ALLOCATORS[0]) {
-            pipeline = pipeline.replace(", local: true", "");
-        }
+        let pipeline = text.replace(ALLOCATORS[0], allocator);
         fs::write(executable.with_extension("ron"), pipeline)?;
     }
 

@@ -105,6 +105,7 @@ mod usual_names;
 mod windows;
 mod wine;
 mod wrong_passes;
+mod x86_accesses;
 mod x86_allocators;
 mod x86_c;
 mod x86_checker;

@@ -151,3 +151,38 @@ fn a_pass_that_changes_what_the_program_does_fails_its_test() {
 fn a_program_that_cannot_run_fails_its_test() {
     filetest("merge-blocks", "fn f() {\nreturn\n}");
 }
+
+#[test]
+fn a_jump_is_threaded_past_a_branch_that_stays() {
+    let function = "fn f(a: i32, b: i32): i32 {
+        if a < 0 goto join(1) else join(b)
+    join(width: i32):
+        if b > 9 goto far
+        if width == 1 goto narrow
+        return width
+    narrow:
+        return 7
+    far:
+        return 8
+    }";
+    let arguments = ["-1, 2", "-1, 20", "1, 1", "1, 2"];
+    assert_snapshot!(optimised("thread-jumps(size: 8)", function, &arguments));
+}
+
+#[test]
+fn an_invariant_that_only_a_rare_case_uses_sinks_back_into_its_loop() {
+    let function = "fn f(flags: i32, n: i32): i32 {
+        bit = flags & 4
+        step = flags & 3
+        goto loop(0)
+    loop(i: i32):
+        next = i + step
+        if next == 77 goto unlikely
+        if next < n goto loop(next)
+        return next
+    unlikely:
+        more = next + bit
+        goto loop(more)
+    }";
+    assert_snapshot!(optimised("sink-instructions", function, &["5, 90"]));
+}

@@ -93,7 +93,7 @@ fn counters(allocator: &str, registers: usize) -> Vec<(String, usize)> {
     let folder = Folder::with("deep.si", DEEP);
     folder.write(
         "back.ron",
-        back_end.replace(r#"With("allocate-registers", (registers: 14, local: true))"#, &line),
+        back_end.replace(r#"With("allocate-registers", (registers: 14))"#, &line),
     );
     folder.write(
         "all.ron",

@@ -84,3 +84,32 @@ fn tables_large_frames_and_pointers_into_frames_run_the_same_after_every_pass() 
         );
     }
 }
+
+#[test]
+fn an_arm_that_would_jump_to_the_end_of_its_loop_gets_a_copy_of_that() {
+    let source = "int f(int *p, int *end, int sum) {
+        do if (*p > 9) sum += 3; else sum ^= 5; while (++p < end);
+        return sum;
+    }";
+    assert_snapshot!(changes(&format!("{ALLOCATE}; lay-out-blocks; duplicate-tails"), source));
+}
+
+#[test]
+fn the_header_s_bsearch_is_inlined_unless_the_program_has_its_own() {
+    let start = "#include <stdio.h>
+    #include <stdlib.h>
+    static int order(const void *a, const void *b) { return *(int *)a - *(int *)b; }
+    int all[] = {2, 3, 5, 7, 11};
+    int main(void) {
+        int *found = bsearch(&(int){7}, all, 5, sizeof *all, order);
+        printf(\"%d\", found ? (int)(found - all) : -1);
+    }\n";
+    let own = "void *bsearch(const void *key, const void *base, size_t count, size_t size,
+        int (*order)(const void *, const void *)) { return 0; }";
+    for (source, printed) in [(start.to_owned(), "3"), (format!("{start}{own}"), "-1")] {
+        let folder = Folder::with("find.c", &source);
+        assert_eq!(folder.sic_line("run find.c --pipeline direct.ron --check").ok(), printed);
+    }
+    let folder = Folder::with("find.c", start);
+    assert!(!folder.sic_line("find.c -S -o -").ok().contains("call bsearch"));
+}

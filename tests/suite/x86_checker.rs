@@ -14,7 +14,9 @@ use sic::lang::x86::allocation::prove;
 use sic::lang::x86::{
     Area, BinaryOp, Block, Function, InstKind, Lowered, Operand, Place, Reg, Size, Slot, Var,
 };
-use sic::passes::x86::{AllocateRegisters, AssignSlots, PinRegisters, ScanRegisters, ShareSlots};
+use sic::passes::x86::{
+    AllocateLocally, AllocateRegisters, AssignSlots, PinRegisters, ScanRegisters, ShareSlots,
+};
 use walkdir::WalkDir;
 
 use crate::support::{Folder, repository};
@@ -71,8 +73,8 @@ fn the_built_in_passes_are_proved_right() {
         for registers in [4, 14] {
             proved(ScanRegisters { registers }, &before, path);
             proved(PinRegisters { registers }, &before, path);
-            let allocated =
-                proved(AllocateRegisters { registers, split: true, local: true }, &before, path);
+            let allocated = proved(AllocateRegisters { registers, split: true }, &before, path);
+            let allocated = proved(AllocateLocally, &allocated, path);
             proved(AssignSlots, &proved(ShareSlots, &allocated, path), path);
         }
     };

@@ -43,10 +43,7 @@ fn random_programs_run_right_with_four_registers() {
         &back_end[back_end.find('[').unwrap() + 1..back_end.rfind("),\n    ]").unwrap() + 1];
     assert!(steps.contains("registers: 14"));
     check(200..200 + 3 * SEEDS / 2, |seed| {
-        let steps = match ALLOCATORS[seed as usize % 3] {
-            "allocate-registers" => steps.to_owned(),
-            other => steps.replace("allocate-registers", other).replace(", local: true", ""),
-        };
+        let steps = steps.replace("allocate-registers", ALLOCATORS[seed as usize % 3]);
         steps.replace("registers: 14", "registers: 4") + r#", Pass("emit-nasm")"#
     });
 }
@@ -59,6 +56,7 @@ fn the_optional_passes_are_right_in_any_order_and_number() {
         let allocators: Vec<_> = (4..=14)
             .flat_map(|count| ALLOCATORS.map(|it| format!("With({it:?}, (registers: {count}))")))
             .chain(std::iter::repeat_n(pass("share-slots"), 10))
+            .chain(std::iter::repeat_n(pass("allocate-locally"), 10))
             .collect();
         let clean_ups = [
             "apply-peepholes",
@@ -68,6 +66,7 @@ fn the_optional_passes_are_right_in_any_order_and_number() {
             "align-loops",
             "shrink-wrap",
             "duplicate-dispatch",
+            "duplicate-tails",
             "merge-tails",
         ];
         let stages = [

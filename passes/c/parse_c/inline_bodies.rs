@@ -3,12 +3,16 @@
 //! To an optimising compiler, <stdlib.h> gives `extern inline int atoi(...) { ... }` with the attribute
 //! `gnu_inline`. A compiler may use that body or call the library. sic calls the library, since many
 //! such bodies need extensions that it lacks, and a program may define an `atoi` of its own.
+//!
+//! The exception is `bsearch`. Its body is plain C, and once it is inlined, so is the comparison that
+//! it calls in each iteration.
 
 use super::parser::Parser;
-use crate::framework::{Os, Parsed};
+use crate::framework::{Os, Parsed, Symbol};
 use crate::lang::c::Flag;
 use crate::lang::c::surface::{Attribute, StmtKind, Storage, TypeName};
-use crate::lang::c::tokens::Fixed;
+use crate::lang::c::tokens::{Fixed, TokenKind};
+use crate::symbol;
 
 impl Parser<'_> {
     /// Whether the body that comes next only stands in for a function of the library.
@@ -26,6 +30,22 @@ impl Parser<'_> {
             && has(Attribute::GnuInline)
             && is_in_library
             && self.at(Fixed::OpenBrace)
+            && !(declarator.name == Some(symbol!("bsearch")) && self.only_uses(symbol!("bsearch")))
+    }
+
+    /// Whether the rest of the file has `name`, but only within braces, where it cannot be defined.
+    fn only_uses(&self, name: Symbol) -> bool {
+        let (mut depth, mut is_used) = (0, false);
+        for token in self.rest() {
+            match token.kind {
+                TokenKind::Fixed { which: Fixed::OpenBrace } => depth += 1,
+                TokenKind::Fixed { which: Fixed::CloseBrace } => depth -= 1,
+                TokenKind::Name { text } if text == name && depth == 0 => return false,
+                TokenKind::Name { text } => is_used |= text == name,
+                _ => {}
+            }
+        }
+        is_used
     }
 
     /// Leaves a plain declaration of the function, without what was said of the body.

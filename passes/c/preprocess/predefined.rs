@@ -3,7 +3,7 @@
 //! `cpp` would describe the gcc or clang that it came with, and portable code would then choose
 //! extensions that sic lacks. So its macros are corrected, and `__has_builtin` and `__has_attribute`
 //! answer from sic's own lists. `__OPTIMIZE__` is never defined: headers take it as permission to
-//! replace the library's functions with inline bodies.
+//! replace the library's functions with macros and with checking versions.
 
 use super::builtins;
 use crate::framework::{Os, Target};
@@ -53,6 +53,11 @@ pub fn options(target: Target) -> Vec<String> {
     options.extend(["-D__sic__", "-D__STDC_NO_COMPLEX__"].map(String::from));
     // Without these, Linux's headers swap bytes with inline assembly, which is slower here.
     options.extend(["-D__HAVE_BUILTIN_BSWAP32__", "-D__HAVE_BUILTIN_BSWAP64__"].map(String::from));
+    if target.os == Os::Linux {
+        // Portable code drops its `always_inline` if it sees the first. The second makes glibc offer
+        // the bodies of some functions.
+        options.extend(["-U__NO_INLINE__", "-D__USE_EXTERN_INLINES"].map(String::from));
+    }
     options.extend((target.os == Os::Windows).then(|| "-D__STDC_NO_VLA__".to_owned()));
     options
 }

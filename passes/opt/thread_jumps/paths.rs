@@ -2,7 +2,7 @@
 //!
 //! From each edge that leads to a join, the search runs the program symbolically. It works out each
 //! variable on the way in terms of the values on that edge, of which the branch facts can be asked.
-//! It goes on while the branches are decided and the copy stays small.
+//! It goes on while the copy stays small, and few of the branches are undecided.
 
 use crate::analysis::{BlockId, Cfg};
 use crate::framework::Table;
@@ -13,6 +13,8 @@ use crate::lang::tac::{
 
 /// The most blocks on a path.
 const MAX_BLOCKS: usize = 10;
+/// The most undecided branches on the way to one that is decided.
+const MAX_UNDECIDED: usize = 2;
 /// The most headers and undecided branches on the way to a state machine's switch.
 const MAX_DETOURS: usize = 4;
 /// How many times as much may be copied to remove such a switch.
@@ -66,7 +68,10 @@ struct Spent {
     insts: usize,
     /// The headers and undecided branches that it has passed.
     detours: usize,
-    max_detours: usize,
+    /// Whether a copy of the path would change the shape of a loop.
+    changes_loop: bool,
+    /// Whether it may lead to a state machine's switch, for which more is spent.
+    may_set_state: bool,
 }
 
 impl<'a> Search<'a> {
@@ -117,8 +122,8 @@ impl<'a> Search<'a> {
                 let known = self.facts.on_edge(self.function, from, edge);
                 let may_set_state = !self.states.is_empty()
                     && target.args.iter().any(|&arg| known.constant(arg).is_some());
-                let max_detours = if may_set_state { MAX_DETOURS } else { 0 };
-                self.enter(target, known, Spent { insts: 0, detours: 0, max_detours });
+                let spent = Spent { insts: 0, detours: 0, changes_loop: false, may_set_state };
+                self.enter(target, known, spent);
                 if !self.best.is_empty() {
                     paths.push((from, edge, std::mem::take(&mut self.best)));
                 }
@@ -131,9 +136,10 @@ impl<'a> Search<'a> {
     fn enter(&mut self, target: &Target, known: Known, mut spent: Spent) {
         let id = self.ids[target.label];
         let block = &self.function.blocks[id];
-        let limit = self.size * if spent.max_detours > 0 { SWITCH_FACTOR } else { 1 };
+        let limit = self.size * if spent.may_set_state { SWITCH_FACTOR } else { 1 };
         spent.detours += usize::from(self.is_header[id]);
-        if spent.detours > spent.max_detours
+        spent.changes_loop |= self.is_header[id];
+        if !(spent.may_set_state && spent.detours <= MAX_DETOURS || self.is_short(spent))
             || block.insts.len() > 2 * limit
             || self.path.len() == MAX_BLOCKS
             || self.path.iter().any(|step| step.block == id)
@@ -161,7 +167,7 @@ impl<'a> Search<'a> {
         let keeps_loops = |&next: &BlockId| {
             self.may_change_loops || spent.insts == 0 || self.ranks[next] > self.ranks[block]
         };
-        let is_short = spent.detours == 0 && spent.insts <= self.size;
+        let is_short = self.is_short(spent);
         let successors = self.cfg.successors(block);
 
         if let Some(edge) = known.certain_edge(end, |operand| self.read(operand)) {
@@ -176,11 +182,19 @@ impl<'a> Search<'a> {
             {
                 self.follow(Step { block, exit: Exit::Tests(direct) }, true, known, spent);
             }
-            let spent = Spent { insts: spent.insts + 1, detours: spent.detours + 1, ..spent };
+            let is_latch = successors.iter().any(|&next| self.ranks[next] <= self.ranks[block]);
+            let changes_loop = spent.changes_loop || is_latch;
+            let spent =
+                Spent { insts: spent.insts + 1, detours: spent.detours + 1, changes_loop, ..spent };
             for edge in 0..2 {
                 self.follow(Step { block, exit: Exit::Sometimes(edge) }, false, known, spent);
             }
         }
+    }
+
+    /// Whether a path is cheap enough to be copied for the sake of any branch.
+    fn is_short(&self, spent: Spent) -> bool {
+        !spent.changes_loop && spent.detours <= MAX_UNDECIDED && spent.insts <= self.size
     }
 
     /// Extends the path by `step`, keeps it if it `pays` and is the longest yet, and goes on.

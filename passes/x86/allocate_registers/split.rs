@@ -26,8 +26,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::SAVE_COST;
 use crate::analysis::{BlockId, Cfg, Dominators, Liveness, LoopId, Loops};
 use crate::framework::Table;
-use crate::lang::x86::allocation::{Assignment, Candidates};
-use crate::lang::x86::{Block, Function, InstKind, Operand, Place, Size, Var};
+use crate::lang::x86::allocation::{Assignment, Candidates, sizes};
+use crate::lang::x86::{Block, Function, InstKind, Place, Size, Var};
 
 const MAX_LOOP_DEPTH: u32 = 10;
 
@@ -119,32 +119,6 @@ fn innermost(cfg: &Cfg, loops: &Loops) -> Vec<Option<LoopId>> {
         }
     }
     cfg.blocks().map(|block| loops.innermost(block).map(|id| counts_as[id.0 as usize])).collect()
-}
-
-/// The size of each variable that is always written at one size.
-pub fn sizes(function: &Function) -> Table<Var, Option<Size>> {
-    let (mut sizes, mut is_seen) = (function.vars.table(None), function.vars.table(false));
-    for block in &function.blocks {
-        for (position, inst) in block.insts.iter().enumerate() {
-            let next = block.insts.get(position + 1).map(|next| &next.kind);
-            inst.kind.operands(|operand, role, size| {
-                let is_widened =
-                    matches!(next, Some(InstKind::Extend { dest, .. }) if dest == operand);
-                if let Operand::Var(var) = *operand
-                    && role.writes()
-                    && !is_widened
-                {
-                    if !is_seen[var] {
-                        is_seen[var] = true;
-                        sizes[var] = Some(size);
-                    } else if sizes[var] != Some(size) {
-                        sizes[var] = None;
-                    }
-                }
-            });
-        }
-    }
-    sizes
 }
 
 impl<'a> Splitter<'a> {

@@ -19,9 +19,12 @@ pub mod graph;
 pub use candidates::{Candidate, Candidates, Node};
 pub use checker::prove;
 
-use super::{Class, Function, Operand, Place, Reg, RegSet, SCRATCH, SECOND_SCRATCH, pictures};
-use sic_core::framework::Context;
+use super::{
+    Class, Function, InstKind, Operand, Place, Reg, RegSet, SCRATCH, SECOND_SCRATCH, Size, Var,
+    pictures,
+};
 use sic_core::framework::view::Notes;
+use sic_core::framework::{Context, Table};
 
 /// The counter of `--stats` that holds all spills.
 pub const SPILLS: &str = "spills";
@@ -47,6 +50,32 @@ pub fn usable(function: &Function, count: usize) -> RegSet {
     let general = without_saving.chain(callee_saved.iter()).chain([SECOND_SCRATCH]).take(count);
     let vector = Class::Vector.registers() - convention.float_scratch;
     general.chain(vector.iter().take(count)).collect()
+}
+
+/// The size of each variable that is always written at one size.
+pub fn sizes(function: &Function) -> Table<Var, Option<Size>> {
+    let (mut sizes, mut is_seen) = (function.vars.table(None), function.vars.table(false));
+    for block in &function.blocks {
+        for (position, inst) in block.insts.iter().enumerate() {
+            let next = block.insts.get(position + 1).map(|next| &next.kind);
+            inst.kind.operands(|operand, role, size| {
+                let is_widened =
+                    matches!(next, Some(InstKind::Extend { dest, .. }) if dest == operand);
+                if let Operand::Var(var) = *operand
+                    && role.writes()
+                    && !is_widened
+                {
+                    if !is_seen[var] {
+                        is_seen[var] = true;
+                        sizes[var] = Some(size);
+                    } else if sizes[var] != Some(size) {
+                        sizes[var] = None;
+                    }
+                }
+            });
+        }
+    }
+    sizes
 }
 
 /// Counts one spill for `--stats`. `lost` is the register that went to another value instead, if

@@ -1,4 +1,4 @@
-//! Gives a spilled variable a register for a stretch of one block, if one is free there.
+//! Local register allocation: gives a spilled variable a register for a stretch of one block, if one is free there.
 //!
 //!                                   mov rdx, p
 //!     mov rax, [p]                  mov rax, [rdx]
@@ -6,18 +6,18 @@
 //!     add p, 16                     add rdx, 16
 //!                                   mov p, rdx
 //!
-//! Colouring spills a variable everywhere, so on the left each use of `p` goes to memory. But most
+//! An allocator spills a variable everywhere, so on the left each use of `p` goes to memory. But most
 //! variables are spilled for the sake of a call or a loop elsewhere, and most blocks have registers
 //! to spare. The variable is loaded before its first use in the stretch, and stored after its last
-//! write. This is local register allocation: see Cooper and Torczon, Engineering a Compiler,
+//! write. See Cooper and Torczon, Engineering a Compiler,
 //! chapter 13.
 
 use std::mem::take;
 
-use super::split::sizes;
 use crate::framework::Numbered;
+use crate::lang::x86::allocation::{self, sizes};
 use crate::lang::x86::{
-    Block, Convention, Function, InstKind, Operand, Place, Reg, RegSet, Role, SECOND_SCRATCH, Size,
+    Block, Convention, InstKind, Lowered, Operand, Place, Reg, RegSet, Role, SECOND_SCRATCH, Size,
     Var,
 };
 
@@ -35,10 +35,19 @@ struct Access {
     cost: f32,
 }
 
-/// Every variable that is left in `function` is a spilled one.
-pub fn keep_spills_in_registers(function: &mut Function, usable: RegSet) {
-    let (convention, sizes) = (function.convention(), sizes(function));
-    let usable = (usable & (convention.caller_saved() | function.frame.saved)) - SECOND_SCRATCH;
+#[sic::pass(by_functions, known_as("local register allocation", "spill code optimisation"))]
+pub fn allocate_locally(Lowered(mut function): Lowered) -> Lowered {
+    // Every variable that is left is a spilled one.
+    let mut has_spills = false;
+    for inst in function.insts() {
+        inst.kind.places(|place| has_spills |= matches!(place, Place::Var(_)));
+    }
+    if !has_spills {
+        return Lowered(function);
+    }
+    let (convention, sizes) = (function.convention(), sizes(&function));
+    let needs_no_save = convention.caller_saved() | function.frame.saved;
+    let usable = (allocation::usable(&function, Reg::COUNT) & needs_no_save) - SECOND_SCRATCH;
     let cfg = function.cfg();
     let liveness = function.liveness(&cfg, |index| index < Reg::COUNT);
     for &id in cfg.reverse_postorder() {
@@ -93,6 +102,7 @@ pub fn keep_spills_in_registers(function: &mut Function, usable: RegSet) {
             block.insts.push(inst);
         }
     }
+    Lowered(function)
 }
 
 /// The accesses of a block, in order for each variable.
