@@ -68,7 +68,7 @@ impl FunctionPass for SelectInstructions {
         let objects = objects::lay_out(&mut function.objects, &mut frame);
         let leas: Vec<_> =
             by_value.iter().map(|&(_, var)| frame.add_by_value(var).at(function.pos)).collect();
-        if cx.settings.debug_folder.is_some() {
+        if cx.settings.debug_folder.is_some() || cx.notes.are_on() {
             let place = |name| FrameObject { name, offset: objects[&name].offset as u32 };
             frame.objects = function.objects.iter().map(|object| place(object.name)).collect();
             let named = by_value.iter().zip(&frame.by_value);

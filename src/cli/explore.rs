@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{compile, output, stdin};
 use sic_core::framework::{Blame, Error, Language, Registry, Runs};
 use sic_object::{Nasm, Object};
-use sic_tools::explore::{Explorer, page};
+use sic_tools::explore::{Excerpt, Explorer, Start, page};
 
 const STEPS: u64 = 5_000;
 const MOST_STEPS: u64 = 100_000;
@@ -27,6 +27,10 @@ pub struct Args {
     /// How many steps of the program's run to record, up to 100000
     #[arg(long, value_name = "N", default_value_t = STEPS, value_parser = clap::value_parser!(u64).range(..=MOST_STEPS))]
     steps: u64,
+    /// Record from where a function or a line first runs: NAME, LINE or FILE:LINE [default: the
+    /// start, and the first output]
+    #[arg(long, value_name = "PLACE")]
+    record_from: Option<Start>,
     #[command(flatten)]
     compile: compile::Args,
 }
@@ -49,12 +53,20 @@ pub fn main(args: &Args, registry: &Registry) -> Result<u8, Error> {
     let stop_after = args.stop_after.as_ref();
     let result = args.compile.watch(registry, build, &mut inputs, stop_after, Some(&mut explorer));
     let error = result.err();
-    let mut exploration =
-        explorer.finish(error.as_ref(), args.steps, &mut stdin::without_asking())?;
+    if let (Some(start), None) = (&args.record_from, &error) {
+        explorer.require(start)?;
+    }
+    let excerpt = Excerpt { steps: args.steps, from: args.record_from.clone() };
+    let mut exploration = explorer.finish(error.as_ref(), excerpt, &mut stdin::without_asking())?;
     if let Some(error) = error.as_ref().filter(|error| error.blame == Blame::Usage) {
         return Err(error.clone());
     }
 
+    if let Some(reason) = exploration.missed_start() {
+        output::to_stderr(&format!(
+            "warning: {reason}, so the recording starts with the program\n"
+        ));
+    }
     exploration.title = files[0].display().to_string();
     exploration.checked = args.compile.check;
     let text = page(&exploration);

@@ -47,7 +47,7 @@ pub struct Frame {
     /// processor does: a write of 4 bytes to a register clears the rest. From `x86-framed` on.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub zero_extends: bool,
-    /// With `-g`, where the stack objects lie. Only debuggers use this.
+    /// With `-g`, where the stack objects lie. Only debuggers and pictures use this.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<FrameObject>,
     /// Small objects that are passed or returned by value, in the order of their offsets. Each is

@@ -7,12 +7,25 @@ import select
 import shutil
 import subprocess
 import tempfile
-from pathlib import Path
 from typing import Any
 
-PATIENCE_SECONDS = 120
-KEY_CODES = {"Enter": 13, "Escape": 27, " ": 32, "Tab": 9, "ArrowUp": 38, "ArrowDown": 40}
-SHIFT = 8
+from browser import PATIENCE_SECONDS, Browser
+
+KEY_CODES = {
+    "Backspace": 8,
+    "Tab": 9,
+    "Enter": 13,
+    "Escape": 27,
+    " ": 32,
+    "End": 35,
+    "Home": 36,
+    "ArrowLeft": 37,
+    "ArrowUp": 38,
+    "ArrowRight": 39,
+    "ArrowDown": 40,
+    "Delete": 46,
+}
+MODIFIERS = {"Control": 2, "Shift": 8}
 
 
 def command_line(profile: str) -> list[str]:
@@ -30,18 +43,16 @@ def command_line(profile: str) -> list[str]:
         "--disable-extensions",
         "--disable-background-networking",
         "--disable-component-update",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
         "--no-first-run",
     ]
     # Chromium's sandbox refuses to start as root.
     return [found, *flags, *(["--no-sandbox"] if os.geteuid() == 0 else [])]
 
 
-class Browser:
-    """One tab. `errors` collects what scripts throw and what the browser complains of."""
-
+class Chromium(Browser):
     def __init__(self) -> None:
-        self.errors: list[str] = []
-        self.requests: list[str] = []
+        super().__init__()
         self._profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         # It reads commands from descriptor 3, and answers on 4.
         self._process = subprocess.Popen(
@@ -59,7 +70,6 @@ class Browser:
         self._address = self.send("Target.attachToTarget", **tab, flatten=True)
         for domain in ["Page", "Runtime", "Log", "Network"]:
             self.send(f"{domain}.enable")
-        self.resize(1280, 720)
 
     def close(self) -> None:
         # It ends when its pipes do.
@@ -99,16 +109,20 @@ class Browser:
                 self._is_loaded = True
         return message
 
-    def open(self, page: Path, fragment: str = "") -> None:
-        """Loads a file afresh, even if only the fragment differs."""
-        for url in ["about:blank", page.as_uri() + fragment]:
-            self._is_loaded = False
-            self.send("Page.navigate", url=url)
-            while not self._is_loaded:
-                self._receive()
+    def _load(self, method: str, **params: Any) -> None:
+        self._is_loaded = False
+        self.send(method, **params)
+        while not self._is_loaded:
+            self._receive()
+
+    def _navigate(self, url: str) -> None:
+        self._load("Page.navigate", url=url)
+
+    def reload(self) -> None:
+        self._load("Page.reload")
         self.settle()
 
-    def evaluate(self, script: str) -> Any:
+    def _run(self, script: str) -> Any:
         answer = self.send(
             "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
         )
@@ -116,49 +130,21 @@ class Browser:
             raise RuntimeError(answer["result"].get("description", script))
         return answer["result"].get("value")
 
-    def settle(self) -> None:
-        """Waits until the page has been drawn."""
-        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    def _press(self, key: str, modifiers: list[str]) -> None:
+        is_letter = len(key) == 1 and key.isascii() and key.isalpha()
+        event = {
+            "key": key,
+            "windowsVirtualKeyCode": ord(key.upper()) if is_letter else KEY_CODES.get(key, 0),
+            "modifiers": sum(MODIFIERS[name] for name in modifiers),
+        }
+        text = "\r" if key == "Enter" else key
+        is_typed = len(text) == 1 and "Control" not in modifiers
+        self.send("Input.dispatchKeyEvent", type="keyDown", text=text * is_typed, **event)
+        self.send("Input.dispatchKeyEvent", type="keyUp", **event)
 
-    def texts(self, selector: str) -> list[str]:
-        """The text of each element that matches and takes room."""
-        found = f"[...document.querySelectorAll({json.dumps(selector)})]"
-        return list(
-            self.evaluate(f"{found}.filter(e => e.checkVisibility()).map(e => e.textContent)")
-        )
-
-    def press(self, *keys: str, shift: bool = False) -> None:
-        for key in keys:
-            code = KEY_CODES.get(key, 0)
-            for kind in ["keyDown", "keyUp"]:
-                self.send(
-                    "Input.dispatchKeyEvent",
-                    type=kind,
-                    key=key,
-                    windowsVirtualKeyCode=code,
-                    modifiers=SHIFT if shift else 0,
-                )
-        self.settle()
-
-    def type(self, text: str) -> None:
-        """Types characters, each of which the page's own key bindings see first."""
-        for key in text:
-            self.send("Input.dispatchKeyEvent", type="keyDown", key=key, text=key)
-            self.send("Input.dispatchKeyEvent", type="keyUp", key=key)
-        self.settle()
-
-    def click(self, selector: str, holding: str = "") -> None:
-        """Clicks with the mouse on the first element that matches and has that text in it."""
-        element = f"""[...document.querySelectorAll({json.dumps(selector)})]
-            .find(e => e.textContent.includes({json.dumps(holding)}))"""
-        self.evaluate(f"{element}.scrollIntoView({{ block: 'center', inline: 'start' }})")
-        # Scrolling makes a list replace its rows.
-        self.settle()
-        box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
-        x, y = box["left"] + min(box["width"] / 2, 60), box["top"] + box["height"] / 2
+    def _click(self, x: float, y: float) -> None:
         for kind in ["mousePressed", "mouseReleased"]:
             self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
-        self.settle()
 
     def resize(self, width: int, height: int) -> None:
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}

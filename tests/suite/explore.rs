@@ -1,8 +1,10 @@
 //! The data of `sic explore`'s page, and graphs as DOT. `tests/browser` tests what the page does.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use sic::framework::{Language, Pos, Program, Span, Verdict};
 
 use crate::support::{Folder, Ran, repository};
@@ -203,6 +205,131 @@ fn the_recording_of_an_endless_loop_ends() {
     let page = Page::of(&folder, "a.si --pipeline quick.ron --steps 40");
     assert_eq!(items(&page.0["run"]["steps"]).len(), 1 + 40);
     assert!(page.0["run"]["ending"].as_str().unwrap().starts_with("goes on"));
+}
+
+/// It prints `1` on line 5, after some hundreds of steps, and `2` after as many again.
+const SLOW: &str = "\
+fn twice(n: int): int { return n * 2; }
+fn main(): int {
+    let sum = 0;
+    for (i in 0..100) { sum = sum * 3 + i; }
+    out(1);
+    for (i in 0..100) { sum = sum * 3 + twice(i); }
+    if (sum == 7) { out(7); }
+    out(2);
+    return 0;
+}
+";
+
+impl Page {
+    /// The place of the instruction of a step.
+    fn place_of_step(&self, step: usize) -> usize {
+        let (run, at) = (&self.0["run"], &self.0["run"]["steps"][step][0]);
+        let chunk = self.chunks(&run["chunks"]).nth(index(&at[0])).unwrap();
+        index(&self.0["lines"][expand(&chunk["lines"]).nth(index(&at[1])).unwrap()][1])
+    }
+
+    fn printed(&self) -> String {
+        items(&self.0["run"]["steps"]).iter().map(|step| step[4].as_str().unwrap()).collect()
+    }
+
+    /// The registers and the stack after a step of a recording of one stretch.
+    fn state(&self, step: usize) -> (BTreeMap<String, &Value>, Vec<&Value>) {
+        let (run, steps) = (&self.0["run"], &items(&self.0["run"]["steps"])[..=step]);
+        let changes = steps.iter().flat_map(|step| items(&run["changes"][index(&step[1])]));
+        let stack = expand(&run["stacks"][index(&steps[step][2])]).map(|row| &run["rows"][row]);
+        (changes.map(|it| (it[0].to_string(), &it[1])).collect(), stack.collect())
+    }
+}
+
+#[test]
+fn a_recording_that_would_end_before_any_output_skips_to_the_first() {
+    let page = Page::of(&Folder::with("a.si", SLOW), &format!("a.si {NAIVE} -S --steps 40"));
+    let run = &page.0["run"];
+    assert_eq!((&run["stretches"][0], &run["stretches"][1][0]), (&json!([0, 0]), &json!(21)));
+    assert_eq!((&*page.printed(), &run["later_output"]), ("1\n", &json!("2\n")));
+    assert!(run["ending"].as_str().unwrap().ends_with("and exits with status 0"), "{run}");
+}
+
+#[test]
+fn a_recording_from_a_function_or_a_line_has_the_states_of_a_whole_one() {
+    let folder = Folder::with("a.si", SLOW);
+    let whole = Page::of(&folder, &format!("a.si {NAIVE} -S --steps 9000"));
+    for (start, place, printed) in [("twice", 1, "1\n"), ("5", 5, "1\n"), ("a.si:8", 8, "1\n2\n")] {
+        let part = Page::of(&folder, &format!("a.si {NAIVE} -S --steps 20 --record-from {start}"));
+        let skipped = index(&part.0["run"]["stretches"][0][1]);
+        assert_eq!((part.place_of_step(1), &*part.printed()), (place, printed), "{start}");
+        assert!((1..=skipped).all(|step| whole.place_of_step(step) != place), "{start}");
+        for step in [0, 5] {
+            assert_eq!(part.state(step), whole.state(skipped + step), "{start}");
+        }
+    }
+}
+
+#[test]
+fn a_recording_can_start_at_a_function_that_was_inlined() {
+    let source = "fn cube(n: int): int { return n * n * n; }\nfn main(): int {\nout(1);\n\
+                  out(cube(read_int()));\nreturn 0;\n}\n";
+    let folder = gcd();
+    folder.write("a.si", source);
+    let page = Page::of(&folder, "a.si -S --record-from cube");
+    assert!(page.became("size-jumps", 4).iter().all(|line| !line.contains("cube")));
+    assert_eq!((page.place_of_step(1), &page.0["run"]["steps"][0][4]), (1, &json!("1\n")));
+}
+
+#[test]
+fn a_start_that_is_not_in_the_program_is_refused_and_one_that_never_runs_is_reported() {
+    let folder = Folder::with("a.si", format!("// A comment.\n{SLOW}"));
+    let explore =
+        |start| folder.sic_line(&format!("explore a.si {NAIVE} -S --record-from {start}"));
+    assert!(explore("twise").fails(2).contains("did you mean `twice`"));
+    assert!(explore("12").fails(2).contains("`a.si` has no line 12"));
+    assert!(explore("b.si:1").fails(2).contains("no file `b.si`"));
+    assert!(explore("0").fails(2).contains("a line from 1"));
+    assert_eq!(folder.list(""), ["a.si"]);
+    assert!(explore("1").stderr.contains("warning: no code of line 1 runs"));
+    assert_eq!(Page::read(&folder.text("a.html")).0["run"]["stretches"][0], json!([0, 0]));
+}
+
+#[test]
+fn each_stage_knows_the_parts_of_the_pipeline_that_it_lies_in() {
+    let folder = gcd();
+    folder.write("tidy.ron", r#"Pipeline(about: "Tidies.", steps: [Pass("merge-blocks")])"#);
+    let steps = r#"FrontEnds, Pass("enter-ssa"), Repeat(max: 1, steps: [Include("tidy.ron")])"#;
+    folder.write("own.ron", format!(r#"Pipeline(steps: [{steps}, Include("tidy.ron")])"#));
+    let page = Page::of(&folder, "gcd.si --pipeline own.ron --insert-after merge-blocks=cat");
+    let parts = |stage: &Value| -> Vec<_> {
+        items(&stage["parts"]).iter().map(|id| page.0["parts"][index(id)]["file"].clone()).collect()
+    };
+    assert_eq!(parts(page.stage("parse")), ["si.ron"]);
+    assert!(parts(page.stage("enter-ssa")).is_empty());
+    let [.., repeated, inserted, again, _] = items(&page.0["stages"]) else { panic!() };
+    assert_eq!(
+        (parts(repeated), &repeated["iterations"]),
+        (vec![json!(null), json!("tidy.ron")], &json!([1]))
+    );
+    assert_eq!(inserted["parts"], repeated["parts"]);
+    assert_ne!(again["parts"][0], repeated["parts"][1]);
+}
+
+#[test]
+fn an_array_is_one_region_of_its_frame() {
+    let source = "void use(int *, int *);\n\
+                  void gcd(void) { int few[4] = {1, 2, 3, 4}, many[8] = {5, 6, 7}; use(few, many); }";
+    let folder = Folder::with("a.c", source);
+    let locals = |arguments: &str| -> Vec<String> {
+        let page = Page::of(&folder, arguments);
+        let regions = items(&page.picture("size-jumps", "chunks", "frame")["regions"]).iter();
+        let shown = |it: &Value| {
+            format!("{} {}", it["label"].as_str().unwrap().split('.').next().unwrap(), it["bytes"])
+        };
+        regions.filter(|it| it["purpose"] == "local").map(shown).collect()
+    };
+    assert_eq!(locals("a.c -S"), ["many 32", "few 16"]);
+    // A dump that was made without the explorer does not say where its objects lie.
+    let dump = "a.c -S --stop-after lower-calls --dump-after lower-calls --dump-format json";
+    folder.write("a.json", folder.sic_line(dump).ok());
+    assert_eq!(locals("a.json -S"), ["arrays and structs 48"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::fmt;
 use std::io::{Read, Write};
 
 use super::threads::{STACK_FLOOR, stack_address};
+use super::view::Window;
 use super::{Extensions, Invocation, Pos, Sources, Symbol, Target, Trace, Violation};
 
 /// Runs a program of the language `L`.
@@ -157,6 +158,10 @@ pub struct Host<'a> {
     pub counts: Vec<(&'static str, u64)>,
     /// The run's events, if they are to be kept.
     pub trace: Option<Trace>,
+    /// The part of the run that a recorder is to keep.
+    pub window: Window<'a>,
+    /// The step at which the program first printed.
+    pub first_output: Option<u64>,
     /// Whether to give everything another address than usual. If that changes what a program does,
     /// no two stages need agree on it.
     pub varies_addresses: bool,
@@ -192,6 +197,8 @@ impl<'a> Host<'a> {
             deepest,
             counts,
             trace,
+            window: Window::default(),
+            first_output: None,
             varies_addresses: false,
             shows_errors: false,
             errors: None,
@@ -270,6 +277,7 @@ impl<'a> Host<'a> {
         if let Some(trace) = &mut self.trace {
             trace.write(bytes);
         }
+        self.first_output.get_or_insert(self.steps);
         self.bytes_written += bytes.len();
         if self.output.write_all(bytes).is_err() || self.bytes_written > self.limits.output {
             return Err(Ending::Exhausted(Resource::Output));

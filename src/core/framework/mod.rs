@@ -93,7 +93,7 @@ pub use node_type::{FieldType, NodeBody, NodeField, NodeForm, NodeType};
 pub use outside::{Outside, load_output};
 pub use pass::{Described, FunctionPass, OptionDoc, Pass, no_options};
 pub use pieces::Pieces;
-pub use pipeline::{Pipeline, Place, Plan, Step};
+pub use pipeline::{Part, Pipeline, Place, Plan, Step};
 pub use printer::{Printer, commas, quoted_list};
 pub use registry::{LanguageInfo, PassInfo, Registry};
 pub use rejection::Rejection;

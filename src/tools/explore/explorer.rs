@@ -5,12 +5,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::excerpt::{Excerpt, Start, with_first_places};
 use super::run::Run;
 use super::store::{Place, Pool, Runs, Store};
 use sic_core::framework::view::{Chunk, Listing, Notes};
 use sic_core::framework::{
-    Blame, Build, Counters, Diagnostic, Error, Event, Flow, Program, Registry, Replay, Sources,
-    Step, Watcher,
+    Blame, Build, Counters, Diagnostic, Error, Event, Flow, Part, Program, Registry, Replay,
+    Sources, Step, Watcher,
 };
 
 /// The most lines that one stage may have.
@@ -31,10 +32,19 @@ pub struct Exploration {
     /// The descriptions of the passes, which stages refer to, and of the languages.
     abouts: Pool<String>,
     languages: BTreeMap<&'static str, &'static str>,
+    /// The parts of the pipeline, which stages refer to.
+    parts: Pool<Part>,
     /// The first is the input.
     stages: Vec<Stage>,
     failure: Option<Failure>,
     run: Option<Run>,
+}
+
+impl Exploration {
+    /// Why the recording does not start where it was asked to, if it does not.
+    pub fn missed_start(&self) -> Option<&str> {
+        self.run.as_ref()?.missed.as_deref()
+    }
 }
 
 #[derive(Serialize)]
@@ -52,6 +62,9 @@ struct Stage {
     about: usize,
     known_as: &'static [&'static str],
     language: &'static str,
+    /// The parts of the pipeline that it lies in, and the iteration of each that is a `Repeat`.
+    parts: Vec<usize>,
+    iterations: Vec<u32>,
     nanoseconds: u64,
     /// What the pass counted for `--stats`.
     counts: BTreeMap<String, u64>,
@@ -166,21 +179,27 @@ impl<'a> Explorer<'a> {
         Err(Error::input(diagnostic.help("`--dump-after` shows a stage of any size")))
     }
 
-    /// What it has seen of a build that ended with `error`, or else succeeded, and the first `steps`
-    /// steps of a run on `input`.
+    /// Refuses a start that is no function or line of the program.
+    pub fn require(&self, start: &Start) -> Result<(), Error> {
+        start.places(&self.exploration.store, &self.sources).map(drop).map_err(Error::usage)
+    }
+
+    /// What it has seen of a build that ended with `error`, or else succeeded, and an `excerpt` of a
+    /// run on `input`.
     pub fn finish(
         mut self,
         error: Option<&Error>,
-        steps: u64,
+        excerpt: impl Into<Excerpt>,
         input: &mut Replay,
     ) -> Result<Exploration, Error> {
         self.refuse_excess()?;
         self.exploration.failure = error.map(|error| self.failure(error));
         self.exploration.files = self.files();
         let Explorer { mut exploration, sources, recordable, .. } = self;
-        let mut programs = recordable.iter().rev().filter(|_| steps > 0);
+        let excerpt = excerpt.into();
+        let mut programs = recordable.iter().rev().filter(|_| excerpt.steps > 0);
         exploration.run = programs.find_map(|(stage, program)| {
-            Run::of((*stage, &**program), steps, input, &sources, &mut exploration.store)
+            Run::of((*stage, &**program), &excerpt, input, &sources, &mut exploration.store)
         });
         Ok(exploration)
     }
@@ -199,13 +218,11 @@ impl<'a> Explorer<'a> {
     /// The source files, without the system's headers: those have absolute paths, and no code.
     fn files(&self) -> Vec<File> {
         let mut files = Vec::new();
-        let mut first = 1;
-        for file in self.sources.files() {
+        for (first, file) in with_first_places(&self.sources) {
             let is_own = first == 1 || Path::new(&file.name).is_relative();
             if is_own || self.compiled_files.contains(&file.name) {
                 files.push(File { name: file.name.clone(), text: file.text.clone(), first });
             }
-            first += file.text.len() + 1;
         }
         files
     }
@@ -218,7 +235,10 @@ impl Watcher for Explorer<'_> {
 
     fn before(&mut self, step: &Step) {
         let (about, known_as) = (step.about(self.registry), step.known_as(self.registry));
-        self.open(step.name, about, step.output).known_as = known_as;
+        let parts =
+            step.parts.iter().map(|part| self.exploration.parts.add(part.clone())).collect();
+        let stage = self.open(step.name, about, step.output);
+        (stage.known_as, stage.parts) = (known_as, parts);
     }
 
     fn after(&mut self, event: &Event) -> Result<Flow, Error> {
@@ -231,6 +251,7 @@ impl Watcher for Explorer<'_> {
         let [times, counts] = [0, 1].map(|which| growth(&earlier[which], &self.sums[which]));
         let stage = self.exploration.stages.last_mut().expect("it was opened before the pass");
         (stage.nanoseconds, stage.counts) = (times.values().sum(), counts);
+        stage.iterations = event.place.iterations.clone();
         // An error from here would be taken for the fault of the pass.
         Ok(if self.excess.is_some() { Flow::Stop } else { Flow::Continue })
     }

@@ -4,10 +4,12 @@
 //! JSON, beside the HTML, CSS and scripts in the folder `page`, which do all the layout. Nothing here
 //! names a language: the page shows whatever each [offers](sic_core::framework::view).
 
+mod excerpt;
 mod explorer;
 mod html;
 mod run;
 mod store;
 
+pub use excerpt::{Excerpt, Start};
 pub use explorer::{Exploration, Explorer};
-pub use html::page;
+pub use html::{empty_page, page};

@@ -1,5 +1,6 @@
 //! Keeps each line, function and picture once, however many stages have it.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
@@ -35,6 +36,12 @@ impl<T: Serialize> Serialize for Pool<T> {
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Runs(Vec<usize>);
 
+impl Runs {
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.0.chunks(2).flat_map(|run| run[0]..run[0] + run[1])
+    }
+}
+
 impl FromIterator<usize> for Runs {
     fn from_iter<I: IntoIterator<Item = usize>>(positions: I) -> Runs {
         let mut runs = Vec::new();
@@ -51,10 +58,16 @@ impl FromIterator<usize> for Runs {
 /// A line of the source: the [`Pos`] at which its file starts, plus the lines above it. 0 is none.
 pub type Place = usize;
 
-fn place(pos: Pos, sources: &Sources) -> Place {
+pub fn place(pos: Pos, sources: &Sources) -> Place {
     let place =
         |(file, offset): (&SourceFile, usize)| pos.0 as usize - offset + file.line_at(offset).0 - 1;
     sources.find(pos).map_or(0, place)
+}
+
+/// Whether `name` is that of a function, with or without the number that makes it unique.
+pub fn is_called(function: &str, name: &str) -> bool {
+    let is_number = |rest: &str| rest.strip_prefix('.').is_some_and(|it| it.parse::<u32>().is_ok());
+    function.strip_prefix(name).is_some_and(|rest| rest.is_empty() || is_number(rest))
 }
 
 /// The text and pictures of all stages.
@@ -79,6 +92,20 @@ impl Store {
     /// Adds chunks, and returns their positions. Those that are blank are left out.
     pub fn add(&mut self, chunks: Vec<Chunk>, sources: &Sources) -> Runs {
         chunks.into_iter().filter_map(|chunk| self.add_chunk(chunk, sources)).collect()
+    }
+
+    /// The names of the functions in any stage.
+    pub fn functions(&self) -> impl Iterator<Item = &'static str> {
+        self.chunks.0.iter().filter_map(|chunk| chunk.function)
+    }
+
+    /// The places in each function that is called `name`, as it was before any inlining.
+    pub fn places_in(&self, name: &str) -> BTreeSet<Place> {
+        let mut seen = BTreeSet::new();
+        let is_first =
+            |it: &&Stored| it.function.is_some_and(|own| is_called(own, name) && seen.insert(own));
+        let lines = self.chunks.0.iter().filter(is_first).flat_map(|chunk| chunk.lines.iter());
+        lines.map(|line| self.lines.0[line].1).filter(|&place| place != 0).collect()
     }
 
     fn add_chunk(&mut self, chunk: Chunk, sources: &Sources) -> Option<usize> {

@@ -66,6 +66,13 @@ impl Cells {
         }
     }
 
+    /// Marks all bytes below `end` as unwritten. At most steps there are none.
+    pub fn forget_below(&mut self, end: u64) {
+        if self.0.first_key_value().is_some_and(|(&lowest, _)| lowest < end) {
+            self.forget(0..end);
+        }
+    }
+
     /// The purposes of the cells that start among some bytes.
     pub fn contents(&mut self, bytes: Range<u64>) -> impl Iterator<Item = &mut Content> {
         self.0.range_mut(bytes).map(|(_, (_, content))| content)

@@ -390,7 +390,8 @@ impl Op {
 
     /// Its first operand, if that is a register that it writes.
     pub fn destination(&self) -> Option<Reg> {
-        Reg::ALL.into_iter().find(|&reg| self.first == reg.into()).filter(|_| self.writes_first())
+        let Location::Register(register) = self.first else { return None };
+        Reg::ALL.get(register.index()).copied().filter(|_| self.writes_first())
     }
 }
 

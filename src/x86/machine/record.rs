@@ -95,9 +95,26 @@ impl<'a, 'h> Recorder<'a, 'h> {
 
     /// Runs one instruction. The last step of a run comes with the reason why it is the last.
     pub fn step(&mut self) -> (Moment, Option<Stop>) {
+        let before = Reg::ALL.map(|reg| self.machine.register_as_shown(reg));
+        let (op, mut moment, stop) = self.follow_stack();
+        let now = Reg::ALL.into_iter().map(|reg| (reg, self.machine.register_as_shown(reg)));
+        moment.changes = now.filter(|&(reg, value)| value != before[reg as usize]).collect();
+        self.note_registers(&op, &moment.changes);
+        (moment.frames, moment.older_frames) = self.frames();
+        (moment, stop)
+    }
+
+    /// The same, several times as fast, but the moment has neither `changes` nor `frames`.
+    pub(super) fn skip(&mut self) -> (Moment, Option<Stop>) {
+        let (op, moment, stop) = self.follow_stack();
+        self.note_registers(&op, &[]);
+        (moment, stop)
+    }
+
+    /// Runs one instruction, and notes what it does to the stack and the flags.
+    fn follow_stack(&mut self) -> (Op, Moment, Option<Stop>) {
         let machine = &mut self.machine;
         let op = machine.program.ops[machine.next as usize];
-        let before = Reg::ALL.map(|reg| machine.register_as_shown(reg));
         let (old_flags, old_rsp) = (machine.flags, machine.register(Rsp));
         let slot = [op.first, op.second].into_iter().find_map(|location| match location {
             Location::Memory(pointer) if op.action != Action::Lea => {
@@ -109,8 +126,6 @@ impl<'a, 'h> Recorder<'a, 'h> {
         let stop = machine.step().err().map(|stop| machine.finish(*stop));
         let written = machine.journal.take().unwrap_or_default();
 
-        let now = Reg::ALL.into_iter().map(|reg| (reg, machine.register_as_shown(reg)));
-        let changes: Vec<_> = now.filter(|&(reg, value)| value != before[reg as usize]).collect();
         let flags = self.note_flags(&op, old_flags);
         let stores = written.iter().filter_map(|bytes| self.note_store(&op, bytes.clone()));
         let stores = stores.collect();
@@ -121,9 +136,13 @@ impl<'a, 'h> Recorder<'a, 'h> {
             self.note_argument(address);
         }
         self.note_release(old_rsp);
-        self.note_registers(&op, &changes);
-        let (pc, (frames, older_frames)) = (self.machine.pc, self.frames());
-        (Moment { pc, changes, flags, written, stores, frames, older_frames }, stop)
+        let (pc, (changes, frames, older_frames)) = (self.machine.pc, Default::default());
+        (op, Moment { pc, changes, flags, written, stores, frames, older_frames }, stop)
+    }
+
+    /// The flags as they were last reported.
+    pub(super) fn flags(&self) -> Flags {
+        self.flags
     }
 
     /// The flags, if they read otherwise now. The parity matters only after floats are compared.
@@ -216,7 +235,7 @@ impl<'a, 'h> Recorder<'a, 'h> {
             self.calls.pop();
         }
         if self.machine.rules.are_strict() {
-            self.cells.forget(0..rsp - rsp % 8);
+            self.cells.forget_below(rsp - rsp % 8);
         } else if old_rsp < rsp {
             self.cells.contents(old_rsp..rsp).for_each(|content| *content = Content::LeftOver);
         }

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Describer, Machine, Moment, Pc, Program, Recorder, Stop, Text, decode};
+use super::{Action, Describer, Machine, Moment, Pc, Program, Recorder, Site, Stop, Text, decode};
 use crate::{Class, Function, Inst, Operand, Place, Reg, RegSet, Size, Slot, Var};
-use sic_core::framework::view::{Recording, Snapshot, StackRow};
+use sic_core::framework::view::{Cue, Recording, Snapshot, StackRow};
 use sic_core::framework::{Ending, Host, Printer, Resource, SourceText, commas};
 use sic_tac::Globals;
 use sic_tac::runtime::Memory;
@@ -65,6 +65,8 @@ fn run(
     snapshots: &mut Vec<Snapshot>,
 ) -> Result<Ending, Ending> {
     let describer = Describer { program, sources: host.sources() };
+    let length = host.limits.steps;
+    host.limits.steps = length.saturating_add(host.window.most_unrecorded);
     let machine =
         Machine::new(program, memory, host).map_err(|stop| stop.into_ending(program, 0))?;
     let mut recorder = Recorder::new(machine);
@@ -72,17 +74,12 @@ fn run(
     let followed = if program.has_floats() { RegSet::ALL } else { Class::General.registers() };
     let mut step_recorder =
         StepRecorder { describer, functions, lines, names, followed, packed: RegSet::EMPTY, shown };
-    snapshots.push(step_recorder.start(&recorder));
-    loop {
-        let (moment, stop) = recorder.step();
-        if !matches!(stop, Some(Stop::Ended(Ending::Exhausted(Resource::Steps)))) {
-            snapshots.push(step_recorder.step(&recorder, &moment));
-        }
-        if let Some(stop) = stop {
-            let result = recorder.machine.register(program.convention.result(Class::General));
-            return Ok(stop.into_ending(program, result as u8));
-        }
-    }
+    let stop = step_recorder
+        .skip_to_cue(&mut recorder)
+        .or_else(|| step_recorder.record(&mut recorder, length, snapshots))
+        .unwrap_or_else(|| recorder.machine.run());
+    let result = recorder.machine.register(program.convention.result(Class::General));
+    Ok(stop.into_ending(program, result as u8))
 }
 
 struct StepRecorder<'a> {
@@ -101,26 +98,81 @@ struct StepRecorder<'a> {
 }
 
 impl StepRecorder<'_> {
+    /// Runs up to the place where the recording starts. Returns why, if the run stops sooner.
+    fn skip_to_cue(&mut self, recorder: &mut Recorder) -> Option<Stop> {
+        let program = self.describer.program;
+        let cue = recorder.machine.host.window.cue;
+        let function = |site: &Site| program.procedures[site.procedure as usize].name;
+        let cued: Vec<bool> = match cue {
+            Cue::Code(test) => {
+                program.sites.iter().map(|it| test(function(it), it.span.start)).collect()
+            }
+            _ => Vec::new(),
+        };
+        loop {
+            let Machine { host, next, .. } = &mut recorder.machine;
+            host.window.skipped = host.steps;
+            let has_arrived = match cue {
+                Cue::Start => true,
+                Cue::Step(step) => host.steps >= step,
+                Cue::Code(_) => cued[*next as usize],
+            };
+            if has_arrived {
+                return None;
+            } else if host.steps >= host.window.most_unrecorded {
+                return Some(Stop::Ended(Ending::Exhausted(Resource::Steps)));
+            }
+            match recorder.skip() {
+                (moment, None) => self.follow(&recorder.machine, &moment),
+                (_, stop) => return stop,
+            }
+        }
+    }
+
+    /// Keeps the state as it is, and `length` steps. Returns why, if the run stops in them.
+    fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        length: u64,
+        snapshots: &mut Vec<Snapshot>,
+    ) -> Option<Stop> {
+        snapshots.push(self.start(recorder));
+        (0..length).find_map(|_| {
+            let (moment, stop) = recorder.step();
+            snapshots.push(self.step(recorder, &moment));
+            stop
+        })
+    }
+
     fn start(&mut self, recorder: &Recorder) -> Snapshot {
         let mut snapshot = self.state(recorder);
-        snapshot.registers.push(("flags", Describer::UNDEFINED.to_owned()));
+        let flags = match recorder.machine.host.steps {
+            0 => Describer::UNDEFINED.to_owned(),
+            _ => Describer::flags(recorder.flags()),
+        };
+        snapshot.registers.push(("flags", flags));
         snapshot
     }
 
-    fn step(&mut self, recorder: &Recorder, moment: &Moment) -> Snapshot {
-        let program = self.describer.program;
-        self.name_slots(&recorder.machine, moment);
-        let op = program.ops[moment.pc as usize];
+    /// Keeps up with what the stack's slots and the vector registers hold.
+    fn follow(&mut self, machine: &Machine, moment: &Moment) {
+        self.name_slots(machine, moment);
+        let op = &self.describer.program.ops[moment.pc as usize];
         if let Some(reg) = op.destination().filter(|reg| reg.class() == Class::Vector) {
             match op.action {
                 Action::Packed(_) | Action::MoveVector { .. } => self.packed |= reg,
                 _ => self.packed = self.packed - reg,
             }
         }
+    }
+
+    fn step(&mut self, recorder: &Recorder, moment: &Moment) -> Snapshot {
+        let program = self.describer.program;
+        self.follow(&recorder.machine, moment);
         let mut snapshot = self.state(recorder);
         snapshot.at = self.locate(recorder.machine.position());
         snapshot.registers.extend(moment.flags.map(|flags| ("flags", Describer::flags(flags))));
-        snapshot.remark = match op.action {
+        snapshot.remark = match program.ops[moment.pc as usize].action {
             Action::Runtime => format!("{} runs", program.sites[moment.pc as usize].text),
             _ => commas(moment.stores.iter().map(Describer::store)),
         };
@@ -164,7 +216,14 @@ impl StepRecorder<'_> {
 
     /// Notes the variables that a step has stored, and forgets those that it overwrote or released.
     fn name_slots(&mut self, machine: &Machine, moment: &Moment) {
-        self.names = self.names.split_off(&machine.register(Reg::Rsp));
+        while let Some(released) =
+            self.names.first_entry().filter(|it| *it.key() < machine.register(Reg::Rsp))
+        {
+            released.remove();
+        }
+        if moment.written.is_empty() {
+            return;
+        }
         for bytes in &moment.written {
             let overwritten: Vec<u64> = self.names.range(bytes.clone()).map(|it| *it.0).collect();
             for address in overwritten {

@@ -8,7 +8,7 @@ use sic_core::framework::view::{FrameRegion, Picture, Purpose};
 /// What the code uses a part of an area for.
 #[derive(Default)]
 struct Use {
-    /// An object does not tell its size.
+    /// An object does not tell its size, so it is taken to reach up to what comes next.
     bytes: Option<u32>,
     names: Vec<String>,
 }
@@ -64,12 +64,12 @@ fn area(function: &Function, area: Area, size: u32) -> Vec<FrameRegion> {
         }
     };
     let (unnamed, purpose) = match area {
-        Area::Local | Area::Dynamic => ("part of an object", Purpose::Local),
+        Area::Local | Area::Dynamic => ("arrays and structs", Purpose::Local),
         Area::Incoming => ("argument", Purpose::Argument),
         Area::Outgoing => ("for a callee", Purpose::Argument),
     };
     let uses = uses(function, area);
-    let has_objects = uses.values().any(|used| used.bytes.is_none());
+    let has_objects = area != Area::Local && uses.values().any(|used| used.bytes.is_none());
     let mut top = size;
     for (&offset, Use { bytes, names }) in uses.range(..size).rev() {
         let end = bytes.map_or(top, |bytes| top.min(offset + bytes));
@@ -105,5 +105,25 @@ fn uses(function: &Function, area: Area) -> BTreeMap<u32, Use> {
             _ => {}
         });
     }
-    uses
+    if area == Area::Local { with_whole_objects(uses, &function.frame) } else { uses }
+}
+
+/// Code reaches an array or a struct at many offsets. This makes one use of them all: of the object
+/// that the frame lists there, or else of all that lies between two variables' slots.
+fn with_whole_objects(uses: BTreeMap<u32, Use>, frame: &Frame) -> BTreeMap<u32, Use> {
+    let (parts, mut whole): (BTreeMap<_, _>, BTreeMap<_, _>) =
+        uses.into_iter().partition(|(_, used)| used.names.is_empty());
+    for object in &frame.objects {
+        whole.entry(object.offset).or_default().names.push(object.name.to_string());
+    }
+    for offset in parts.into_keys() {
+        let start = match whole.range(..=offset).next_back() {
+            Some((&below, used)) => used.bytes.map(|bytes| below + bytes),
+            None => Some(0),
+        };
+        if let Some(start) = start.filter(|&start| start <= offset) {
+            whole.entry(start).or_default();
+        }
+    }
+    whole
 }

@@ -55,6 +55,17 @@ pub(super) enum Node {
     },
 }
 
+/// Steps that a pipeline's author has put together: an included file, or a `Repeat`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct Part {
+    /// Tells apart the places at which one file is included.
+    pub id: usize,
+    /// The name of the file. A `Repeat` has none.
+    pub file: Option<String>,
+    /// What the file says of itself.
+    pub about: String,
+}
+
 /// One pass at one place in a pipeline.
 #[derive(Clone)]
 pub struct Step {
@@ -70,6 +81,8 @@ pub struct Step {
     pub writes_debug_info: bool,
     /// See [`PassInfo::is_built_in`].
     pub is_built_in: bool,
+    /// The parts of the pipeline that it lies in, outermost first.
+    pub parts: Arc<[Part]>,
     pub(super) stage: Arc<dyn Stage>,
     /// In a program of several files, those that it works on. After the join there are none.
     pub(super) units: Option<Selection>,
@@ -97,6 +110,7 @@ impl Step {
             command: None,
             writes_debug_info: false,
             is_built_in: false,
+            parts: Arc::default(),
             tolerates_errors: false,
             units: None,
             occurrence: 1,
@@ -220,7 +234,11 @@ impl Pipeline {
     ) -> Result<(), Error> {
         require_step(&self.steps(), registry, name)?;
         rewrite_items(&mut self.items, &mut |step| match registry.language(step.output) {
-            Ok(output) if step.name == name => rewrite(step, output),
+            Ok(output) if step.name == name => {
+                let parts = step.parts.clone();
+                let in_place = |new| Step { parts: parts.clone(), ..new };
+                rewrite(step, output).into_iter().map(in_place).collect()
+            }
             _ => vec![step],
         });
         Ok(())

@@ -1,13 +1,14 @@
 //! Reads pipeline files, and looks up the passes, options and files that they name.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ron::value::RawValue;
 use typed_arena::Arena;
 
 use super::file::{File, Origin, WrittenStep};
-use super::{Item, Pipeline, Step};
+use super::{Item, Part, Pipeline, Step};
 use crate::framework::registry::BadOptions;
 use crate::framework::{
     Blame, Diagnostic, Error, LanguageInfo, Outside, Registry, Sources, Span, command_name,
@@ -24,6 +25,8 @@ struct Reader<'a> {
     sources: Sources,
     paths: Vec<PathBuf>,
     steps_read: usize,
+    /// The parts that are being read, outermost first.
+    parts: Arc<[Part]>,
     errors: Vec<Diagnostic>,
 }
 
@@ -48,8 +51,9 @@ impl Pipeline {
         open: impl for<'a> FnOnce(&mut Reader<'a>) -> Result<&'a File<'a>, Diagnostic>,
     ) -> Result<Pipeline, Error> {
         let files = Arena::new();
-        let (sources, paths, errors) = Default::default();
-        let mut reader = Reader { registry, files: &files, sources, paths, steps_read: 0, errors };
+        let (sources, paths, steps_read, parts, errors) = Default::default();
+        let mut reader =
+            Reader { registry, files: &files, sources, paths, steps_read, parts, errors };
         let file = open(&mut reader).map_err(Error::usage)?;
         let written = file.parse().map_err(|error| Error::usage(error).within(&reader.sources))?;
         let items = reader.items(&written.steps, file);
@@ -135,15 +139,43 @@ impl<'a> Reader<'a> {
         items
     }
 
+    /// The items of `steps`, as a part with the `name` of a file, or else as a `Repeat`.
+    fn part(
+        &mut self,
+        name: Option<&str>,
+        about: String,
+        steps: &[WrittenStep],
+        file: &'a File<'a>,
+    ) -> Vec<Item> {
+        let part = Part { id: self.steps_read, file: name.map(str::to_owned), about };
+        let inner = self.parts.iter().cloned().chain([part]).collect();
+        let outer = std::mem::replace(&mut self.parts, inner);
+        let items = self.items(steps, file);
+        self.parts = outer;
+        items
+    }
+
+    fn included(&mut self, name: &str, file: &'a File<'a>) -> Result<Vec<Item>, Diagnostic> {
+        let written = file.parse()?;
+        Ok(self.part(Some(name), written.about, &written.steps, file))
+    }
+
+    fn placed(&self, step: Step) -> Item {
+        Item::Step(Step { parts: self.parts.clone(), ..step })
+    }
+
     fn item(&mut self, step: &WrittenStep, file: &'a File<'a>) -> Result<Vec<Item>, Diagnostic> {
         let item = match step {
-            WrittenStep::Pass(name) => Item::Step(self.step(name, None, file)?),
-            WrittenStep::With(name, options) => Item::Step(self.step(name, Some(options), file)?),
+            WrittenStep::Pass(name) => self.placed(self.step(name, None, file)?),
+            WrittenStep::With(name, options) => {
+                self.placed(self.step(name, Some(options), file)?)
+            }
             WrittenStep::Include(name) => {
-                let included = self.open(&file.value::<PathBuf>(name)?, file.folder(), Some(file));
+                let path = file.value::<PathBuf>(name)?;
+                let included = self.open(&path, file.folder(), Some(file));
                 let included =
                     included.map_err(|error| error.label(file.span(name), "included here"))?;
-                return Ok(self.items(&included.parse()?.steps, included));
+                return self.included(&path.to_string_lossy(), included);
             }
             WrittenStep::Stop(name) => Item::Stop(file.step_name(name)?),
             WrittenStep::FrontEnds => return self.front_ends(file),
@@ -163,11 +195,11 @@ impl<'a> Reader<'a> {
                 command.folder = file.folder().map(Path::to_owned);
                 command.timeout = timeout.map(|seconds| Duration::from_secs(seconds.into()));
                 let name = name.map_or(Ok(command.name()), |name| file.step_name(name))?;
-                Item::Step(self.outside_step(name, &command, [*input, *output], span, file)?)
+                self.placed(self.outside_step(name, &command, [*input, *output], span, file)?)
             }
             WrittenStep::Repeat { max, steps } => {
                 let max = file.value::<std::num::NonZeroU32>(max)?.get();
-                Item::Repeat { max, items: self.items(steps, file) }
+                Item::Repeat { max, items: self.part(None, String::new(), steps, file) }
             }
         };
         Ok(vec![item])
@@ -177,7 +209,7 @@ impl<'a> Reader<'a> {
         let mut choices = Vec::new();
         for front_end in self.registry.front_ends() {
             let own = self.open(Path::new(front_end.pipeline), None, Some(file))?;
-            let items = self.items(&own.parse()?.steps, own);
+            let items = self.included(front_end.pipeline, own)?;
             choices.push(Item::When { language: front_end.source, items });
         }
         Ok(choices)

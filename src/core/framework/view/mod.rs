@@ -11,4 +11,4 @@ pub use dot::{Graph, dot};
 pub use listing::{Chunk, Line, Listing};
 pub use notes::Notes;
 pub use picture::{Edge, FlowBlock, FrameRegion, Picture, Purpose, Storage, Variable};
-pub use recording::{Record, Recording, Snapshot, StackRow};
+pub use recording::{Cue, Record, Recording, Snapshot, StackRow, Window};

@@ -3,18 +3,44 @@
 use serde::Serialize;
 
 use super::Listing;
-use crate::framework::{Ending, Host};
+use crate::framework::{Ending, Host, Pos, Symbol};
 
-/// Runs a verified program of the language `L`, and keeps every step up to the host's limit.
+/// Runs a verified program of the language `L`, and keeps as many steps as the host's limit allows:
+/// the first ones, or if it can, those of the host's [`Window`].
 pub type Record<L> = fn(&L, &mut Host) -> Recording;
+
+/// Which part of a run a recorder is to keep. By default that is the start.
+#[derive(Default)]
+pub struct Window<'a> {
+    /// Where the recording starts.
+    pub cue: Cue<'a>,
+    /// How many steps may go unrecorded: those before the cue, and those that follow the recording
+    /// on the way to the program's end.
+    pub most_unrecorded: u64,
+    /// How many steps came before the recording. The recorder fills this in.
+    pub skipped: u64,
+}
+
+/// Where a recording starts.
+#[derive(Clone, Copy, Default)]
+pub enum Cue<'a> {
+    /// With the program.
+    #[default]
+    Start,
+    /// After this many steps.
+    Step(u64),
+    /// At the first instruction to run whose function and place in the source pass this test.
+    Code(&'a dyn Fn(Symbol, Pos) -> bool),
+}
 
 /// A run.
 pub struct Recording {
     /// The program's code.
     pub listing: Listing,
-    /// The state at the start, and after each step. There are none if the program cannot start.
+    /// The state at the start, and after each step. There are none if the program cannot start,
+    /// or if it does not reach the [`Cue`].
     pub snapshots: Vec<Snapshot>,
-    /// Why there are no more.
+    /// How the run ended.
     pub ending: Ending,
 }
 

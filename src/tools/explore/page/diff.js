@@ -29,12 +29,7 @@ function bestAlignment(left, right, score) {
 function longestRising(matches) {
   const ends = [];
   for (const match of matches) {
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (ends[middle].match[1] < match[1]) low = middle + 1;
-      else high = middle;
-    }
+    const low = partitionPoint(ends.length, (at) => ends[at].match[1] < match[1]);
     ends[low] = { match, before: ends[low - 1] };
   }
   const chain = [];
@@ -137,7 +132,7 @@ function alignChunks(before, after) {
 }
 
 /** Elements for two versions of a line, with the tokens that differ marked if the two are alike. */
-function markedPair(leftText, rightText) {
+function markedPair(leftText, rightText, columns) {
   const sides = [leftText, rightText].map(tokenise);
   const [left, right] = sides.map((tokens) => tokens.filter((token) => token.text.trim()));
   const isSmall = left.length * right.length <= MOST_CELLS;
@@ -149,6 +144,6 @@ function markedPair(leftText, rightText) {
   return sides.map((tokens) => {
     const isNew = (at) => Boolean(tokens[at]?.text.trim()) && !kept.has(tokens[at]);
     const isBetweenNew = (at) => !tokens[at].text.trim() && isNew(at - 1) && isNew(at + 1);
-    return coloured(tokens, (at) => areAlike && (isNew(at) || isBetweenNew(at)));
+    return coloured(tokens, (at) => areAlike && (isNew(at) || isBetweenNew(at)), columns);
   });
 }

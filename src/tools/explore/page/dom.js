@@ -23,6 +23,10 @@ const div = (className, ...children) => html("div", { class: className }, ...chi
 const button = (label, title, onclick) =>
   html("button", { title, "aria-label": title, onclick }, label);
 
+/** A button that is either on or off. */
+const toggle = (label, title, isOn, onclick) =>
+  html("button", { title, "aria-pressed": String(isOn), onclick }, label);
+
 /** Replaces what is in a node. */
 function fill(node, ...children) {
   node.replaceChildren();
@@ -33,23 +37,58 @@ function fill(node, ...children) {
 const prose = (text) =>
   text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
 
+/** What stands in the place of a view that has nothing to show. */
+const notice = (text, ...more) => div("notice", html("p", { class: "faint" }, prose(text)), more);
+
 const baseName = (path) => path.split("/").at(-1);
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const greatest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), 0);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** The width of a character of code and the height of a line, in pixels. */
+/** The positions of the items that pass a test. */
+const positions = (items, test) => items.flatMap((item, index) => (test(item) ? [index] : []));
+
+/** Cuts a list wherever the key of its items changes. */
+function runsOf(items, keyOf) {
+  const runs = [];
+  items.forEach((item, at) => {
+    if (at > 0 && keyOf(item) === keyOf(items[at - 1])) runs.at(-1).push(item);
+    else runs.push([item]);
+  });
+  return runs;
+}
+
+/** The first number below `count` that fails a test, given that all after it fail too. */
+function partitionPoint(count, test) {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (test(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** What `measureCode` found. It is cleared when the size of the text may have changed. */
+let codeSize = null;
+
+/** In pixels: the width of a character of code, the height of a line, and the width beside its text. */
 function measureCode() {
-  const text = span("", "0".repeat(100));
-  const probe = html(
-    "div",
-    { class: "code line", style: "position: fixed; visibility: hidden" },
-    text,
-  );
+  if (codeSize) return codeSize;
+  const text = span("text", "0".repeat(100));
+  const probe = div("code line probe", span("gutter"), span("sign"), text);
   document.body.append(probe);
-  const size = { character: text.getBoundingClientRect().width / 100, row: probe.offsetHeight };
+  const [whole, { width }] = [probe, text].map((it) => it.getBoundingClientRect());
+  codeSize = { character: width / 100, row: probe.offsetHeight, margins: whole.width - width };
   probe.remove();
-  return size;
+  return codeSize;
+}
+
+/** Calls `redraw` when an element that is in sight gets another width than `drawnWidth()`. */
+function whenWidthChanges(element, drawnWidth, redraw) {
+  const check = () => element.clientWidth && element.clientWidth !== drawnWidth() && redraw();
+  // What is drawn may have observers of its own, which cannot be served in this frame.
+  new ResizeObserver(() => requestAnimationFrame(check)).observe(element);
 }
 
 function showDialog(title, ...body) {

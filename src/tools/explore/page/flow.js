@@ -8,19 +8,9 @@ const ARROW = 8;
 function drawFlow(root, bar, chunk) {
   const { blocks } = chunk.pictures.flow;
   if (blocks.length > MOST_BLOCKS) {
-    root.append(
-      div(
-        "notice faint",
-        html(
-          "p",
-          {},
-          prose(
-            `It has ${blocks.length} blocks, too many to draw here. \`--dump-format dot\` writes any graph.`,
-          ),
-        ),
-      ),
-    );
-    return;
+    const text = `It has ${blocks.length} blocks, too many to draw here.`;
+    root.append(notice(`${text} \`--dump-format dot\` writes any graph.`));
+    return {};
   }
   const { character, row } = measureCode();
   const nodes = blocks.map((block) => {
@@ -69,7 +59,7 @@ function drawFlow(root, bar, chunk) {
       loops > 0 && ` · ${counted(loops, "back edge")}, dashed`,
     ),
   );
-  showCanvas(bar, drawing, { width, height, focusX: nodes[0]?.x });
+  return showCanvas(bar, drawing, { name: chunk.name, width, height, focusX: nodes[0]?.x });
 }
 
 /** Tells the lines that the chosen pass wrote, unless it wrote nearly all of them. */

@@ -4,8 +4,8 @@
 /** With more links than this, some must pass behind nodes. */
 const MOST_LINKS_CLEARED = 70;
 
-/** Gives an `x` and a `y` to nodes with a `width` and a `height`. `aspect` is the shape to aim for. */
-function layOutByForces(nodes, links, aspect) {
+/** Gives an `x` and a `y` to nodes with a `width` and a `height`. They should fit in `room`, which has both too. */
+function layOutByForces(nodes, links, room) {
   const spacing = 1.5 * mean(nodes.map((node) => (node.width + node.height) / 2));
   const radius = spacing * Math.sqrt(nodes.length) * 0.6;
   nodes.forEach((node, at) => {
@@ -17,7 +17,7 @@ function layOutByForces(nodes, links, aspect) {
   const iterations = clamp(Math.floor(8e6 / nodes.length ** 2), 60, 300);
   for (let iteration = 0; iteration < iterations; iteration++)
     relax(nodes, links, spacing, spacing * (1 - iteration / iterations));
-  stretch(nodes, aspect, spacing);
+  stretch(nodes, room, spacing);
   for (let iteration = 0; iteration < 60; iteration++) {
     const isSparse = links.length <= MOST_LINKS_CLEARED && iteration < 40;
     const hasCleared = isSparse && clearLinks(nodes, links);
@@ -54,11 +54,17 @@ function relax(nodes, links, spacing, most) {
   }
 }
 
-/** Scales the graph to the shape of the window, with about the same room for each node. */
-function stretch(nodes, aspect, spacing) {
+/** Scales the graph to the shape of its room, and packs it closer if that makes it fit. */
+function stretch(nodes, room, spacing) {
   const extent = (axis) =>
     Math.max(...nodes.map((it) => it[axis])) - Math.min(...nodes.map((it) => it[axis]));
-  const height = spacing * Math.sqrt((nodes.length * (nodes.length < 20 ? 2.2 : 1.3)) / aspect);
+  const [tightest, loosest] = [0.95, 2.4].map((share) => share * nodes.length * spacing ** 2);
+  // The extents are those of the nodes' middles.
+  const [roomAcross, roomDown] = [room.width, room.height].map((it) => Math.max(it - spacing, 100));
+  const area = clamp(roomAcross * roomDown, tightest, loosest);
+  // A graph that is too large keeps to the width if it can, so that it scrolls in one direction.
+  const aspect = clamp(Math.min(roomAcross / roomDown, roomAcross ** 2 / area), 0.35, 2.4);
+  const height = Math.sqrt(area / aspect);
   const [across, down] = [
     (height * aspect) / Math.max(extent("x"), spacing),
     height / Math.max(extent("y"), spacing),

@@ -4,19 +4,9 @@ const MOST_CARD_LINES = 40;
 
 function historyView(root) {
   if (!state.place) {
-    fill(
-      root,
-      div(
-        "notice faint",
-        html(
-          "p",
-          {},
-          "Click a line of the source, or press ",
-          html("kbd", {}, "j"),
-          "to follow it through every pass.",
-        ),
-      ),
-    );
+    const onclick = () => (stepLine(1), foldPanel("source", false));
+    const text = "Click a line of the source, or press `j`, to follow it through every pass.";
+    fill(root, notice(text, button("Light a line", "", onclick)));
     return {};
   }
   const changes = historyOf(state.place, state.name);
@@ -32,7 +22,8 @@ function historyView(root) {
   list.scrollTop = (cards[changes.indexOf(current)]?.offsetTop ?? 0) - list.clientHeight / 3;
 
   const jump = (direction) => {
-    const next = changes[changes.indexOf(current) + direction];
+    const ahead = changes.filter(({ stage }) => (stage.index - state.stage) * direction > 0);
+    const next = ahead.at(direction > 0 ? 0 : -1);
     if (next) update({ stage: next.stage.index });
   };
   return { jump };
@@ -51,10 +42,10 @@ function historyCard({ stage, lines, earlier }, isCurrent) {
     (pair) => pair[1] !== null,
   );
   const rows = pairs.map(([old, line]) => {
-    const [before, after] = [old ?? line, line].map((it) => texts[it].replace(/^\s+/, " "));
+    const [before, after] = [old ?? line, line].map((it) => squeezed(texts[it]));
     const isNew = stage.index > 0 && (old === null || before !== after);
     const [, content] = markedPair(before, after);
-    return div(isNew ? "line added" : "line", span("sign"), content);
+    return div(isNew ? "line added" : "line", span("sign"), span("text", content));
   });
   const rest = lines.length - shown.length;
   const remark = rest
@@ -63,6 +54,6 @@ function historyCard({ stage, lines, earlier }, isCurrent) {
   return div(
     isCurrent ? "card current" : "card",
     who,
-    div("code", rows, remark && div("line comment", span("sign"), remark)),
+    div("code", rows, remark && div("line comment", span("sign"), span("text", remark))),
   );
 }

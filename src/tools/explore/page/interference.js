@@ -1,9 +1,10 @@
 // Draws the interference graph, coloured by register.
 
 const MOST_NODES = 300;
-const GRAPH_MARGIN = 20;
+const GRAPH_MARGIN = 14;
 
-const storageName = ({ storage }) => (storage === "spilled" ? storage : (storage?.register.name ?? ""));
+const storageName = ({ storage }) =>
+  storage === "spilled" ? storage : (storage?.register.name ?? "");
 
 /** By a register's number. Those that are given out first have the hues that are furthest apart. */
 const REGISTER_HUES = [20, 255, 145, 55, 0, 195, 100, 315, 195, 55, 170, 0, 20, 255, 145, 315];
@@ -33,8 +34,8 @@ function drawInterference(root, bar, chunk) {
     variable,
     neighbours: [],
     move_related: [],
-    width: (Math.max(variable.name.length, storageName(variable).length) + 2.6) * character,
-    height: (variable.storage ? 1.9 : 1.2) * row,
+    width: (Math.max(variable.name.length, storageName(variable).length) + 2.2) * character,
+    height: (variable.storage ? 1.85 : 1.15) * row,
   }));
   const allLinks = all.flatMap((node) =>
     ["neighbours", "move_related"].flatMap((kind) =>
@@ -58,15 +59,26 @@ function drawInterference(root, bar, chunk) {
     (link) => link.ends.every((node) => kept.has(node)) && !isFutile(link),
   );
 
-  const size = placeNodes(nodes, links, root.clientWidth, root.clientHeight - 4.2 * row);
-  const caption = div("caption");
+  const conflicts = allLinks.filter((link) => link.kind === "neighbours").length;
+  const part = nodes.length < all.length && `; the ${nodes.length} with most are drawn`;
+  bar.append(
+    span("faint", `${counted(all.length, "variable")} · ${counted(conflicts, "conflict")}`, part),
+  );
+  const clashes = allLinks.filter(isClash).length;
+  if (clashes) bar.append(span("minus", `${counted(clashes, "conflict")} in one register`));
+  const tip = div("tip");
+  const caption = div("caption", graphLegend(variables), tip);
+  root.append(caption);
+
+  const height = root.clientHeight - bar.offsetHeight - caption.offsetHeight;
+  const size = placeNodes(nodes, links, { width: root.clientWidth - SCROLLBAR_WIDTH, height });
   const drawing = div("drawing");
   const focus = (chosen) => {
     drawing.classList.toggle("focused", Boolean(chosen));
     const near = new Set(chosen ? [chosen, ...chosen.neighbours, ...chosen.move_related] : []);
     for (const node of nodes) node.element.classList.toggle("near", near.has(node));
     for (const link of links) link.element.classList.toggle("near", link.ends.includes(chosen));
-    fill(caption, chosen ? describeNode(chosen) : graphLegend(variables));
+    fill(tip, chosen && describeNode(chosen));
   };
   for (const node of nodes) node.element = drawNode(node, chunk, focus);
   for (const link of links) {
@@ -90,29 +102,24 @@ function drawInterference(root, bar, chunk) {
     nodes.map((node) => node.element),
   );
 
-  const conflicts = allLinks.filter((link) => link.kind === "neighbours").length;
-  const part = nodes.length < all.length && `; the ${nodes.length} with most are drawn`;
-  bar.append(
-    span("faint", `${counted(all.length, "variable")} · ${counted(conflicts, "conflict")}`, part),
-  );
-  const clashes = allLinks.filter(isClash).length;
-  if (clashes) bar.append(span("minus", `${counted(clashes, "conflict")} in one register`));
-  root.append(caption);
-  focus(null);
-  showCanvas(bar, drawing, size);
+  return showCanvas(bar, drawing, { name: chunk.name, ...size });
 }
 
 /** The nodes with no links go in rows below the others. Returns the size of the whole. */
-function placeNodes(nodes, links, roomAcross, roomDown) {
+function placeNodes(nodes, links, room) {
   const isLinked = new Set(links.flatMap((link) => link.ends));
   const linked = nodes.filter((node) => isLinked.has(node));
-  if (linked.length) layOutByForces(linked, links, clamp(roomAcross / roomDown, 1, 2.2) * 1.1);
-  const width = Math.max(greatest(linked.map((node) => node.x + node.width / 2)), roomAcross / 2);
+  const loose = nodes.filter((node) => !isLinked.has(node));
+  const across = room.width - 2 * GRAPH_MARGIN;
+  const looseRows = Math.ceil(loose.reduce((sum, node) => sum + node.width + 8, 0) / across);
+  const down = room.height - 2 * GRAPH_MARGIN - looseRows * (loose[0]?.height + GRAPH_MARGIN || 0);
+  if (linked.length) layOutByForces(linked, links, { width: across, height: down });
+  const width = Math.max(greatest(linked.map((node) => node.x + node.width / 2)), 0.8 * across);
   let [x, y] = [
     0,
     linked.length ? greatest(linked.map((node) => node.y + node.height / 2)) + GRAPH_MARGIN : 0,
   ];
-  for (const node of nodes.filter((node) => !isLinked.has(node))) {
+  for (const node of loose) {
     if (x + node.width > width) [x, y] = [0, y + node.height + 8];
     Object.assign(node, { x: x + node.width / 2, y: y + node.height / 2 });
     x += node.width + 8;
@@ -163,14 +170,15 @@ function describeNode({ variable, neighbours, move_related }) {
 
 function graphLegend(variables) {
   const locations = new Map(
-    variables.toSorted((a, b) => storageOrder(a) - storageOrder(b)).map((it) => [storageName(it), it]),
+    variables
+      .toSorted((a, b) => storageOrder(a) - storageOrder(b))
+      .map((it) => [storageName(it), it]),
   );
   locations.delete("");
   const keys = [...locations].flatMap(([name, variable]) => [
     html("span", storageLooks(variable, "key"), name),
     " ",
   ]);
-  const text =
-    "A line joins two variables that cannot share a register; a dotted one is a move. Point at a variable for more.";
-  return [keys, div("faint", text, !locations.size && " None has a register yet.")].flat();
+  const text = "Lines join variables that cannot share a register. Dotted lines are moves.";
+  return [keys, span("faint", text, !locations.size && " None has a register yet.")];
 }

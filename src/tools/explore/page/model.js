@@ -3,20 +3,32 @@
 // A *line* is a position in `texts` and `places`. A *place* is a line of the source, or 0 for none.
 // A *chunk* is a function, or what stands between two. Stages share lines and chunks.
 
-const data = JSON.parse(byId("data").textContent);
+/** All of these are set by `readModel`. */
+let data = null;
+let texts, places, textIds, chunks, stages, files, functions, recording, faultyStage;
+
+function readModel(exploration) {
+  data = exploration;
+  texts = data.lines.map(([text]) => withoutTabs(text));
+  places = data.lines.map(([, place]) => place);
+  textIds = readTextIds();
+  chunks = data.chunks.map(readChunk);
+  stages = readStages();
+  files = data.files.map(readFile);
+  functions = readFunctions();
+  recording = data.run?.steps.length ? { ...data.run, chunks: chunksOf(data.run.chunks) } : null;
+  faultyStage = stages[data.failure?.stage] ?? null;
+}
 
 /** A browser would count tab stops from the gutter, and not from the start of the text. */
 const withoutTabs = (line) =>
   line.split("\t").reduce((text, part) => text + " ".repeat(4 - (text.length % 4)) + part);
 
-const texts = data.lines.map(([text]) => withoutTabs(text));
-const places = data.lines.map(([, place]) => place);
-
 /** For each line, a number that stands for its text alone. */
-const textIds = (() => {
+function readTextIds() {
   const known = new Map();
   return texts.map((text, line) => known.get(text) ?? (known.set(text, line), line));
-})();
+}
 
 /** Lists are stored as runs: a first number, then a length. */
 function expand(runs) {
@@ -27,16 +39,18 @@ function expand(runs) {
   return numbers;
 }
 
-const chunks = data.chunks.map((chunk) => ({
+const readChunk = (chunk) => ({
   name: chunk.function,
   lines: expand(chunk.lines),
   pictures: Object.fromEntries(
     chunk.pictures.map((id) => [data.pictures[id].kind, data.pictures[id]]),
   ),
-}));
+});
 const chunksOf = (runs) => expand(runs).map((id) => chunks[id]);
 
-const stages = (() => {
+function readStages() {
+  const byFile = Map.groupBy(data.parts, (part) => part.file);
+  const parts = data.parts.map((it) => ({ ...it, isRepeated: byFile.get(it.file).length > 1 }));
   const runs = new Map();
   return data.stages.map((stage, index) => {
     const run = (runs.get(stage.pass) ?? 0) + 1;
@@ -50,23 +64,25 @@ const stages = (() => {
       // As `--dump-after` names it.
       id: run > 1 ? `${stage.pass}:${run}` : stage.pass,
       summary: about.split(/\n\s*\n/)[0].replace(/\s+/g, " "),
+      parts: stage.parts.map((part) => parts[part]),
+      keepsLanguage: stage.language === data.stages[index - 1]?.language,
       hasOutput: stage.chunks !== null,
       chunks: chunksOf(stage.chunks ?? []),
       sketches: chunksOf(stage.sketches),
     };
   });
-})();
+}
 
-const files = data.files.map((file) => ({
+const readFile = (file) => ({
   ...file,
   lines: file.text.replace(/\n$/, "").split("\n").map(withoutTabs),
-}));
+});
 const fileAt = (place) =>
   files.find((file) => place >= file.first && place < file.first + file.lines.length);
 const lineNumber = (place) => place - fileAt(place).first + 1;
 
 /** The places that each function's source takes, by name. Those from system headers are left out. */
-const functions = (() => {
+function readFunctions() {
   const found = new Map();
   for (const { name, lines } of chunks) {
     if (name === null || found.has(name)) continue;
@@ -77,7 +93,7 @@ const functions = (() => {
     found.set(name, { first: head, last: greatest(own) });
   }
   return found;
-})();
+}
 
 const isInside = (place, name) =>
   place > 0 && place >= functions.get(name)?.first && place <= functions.get(name).last;
@@ -124,6 +140,20 @@ function sizeOfChange(stage, name) {
   return { added, removed, isIdle };
 }
 
+/** The names of the functions that a stage's pass changed, added or removed. */
+function changedFunctions(stage) {
+  const earlier = stages[stage.index - 1];
+  if (!earlier || !stage.hasOutput || ![earlier, stage].every(hasFunctions)) return [];
+  const [before, after] = [earlier, stage].map((it) => Map.groupBy(it.chunks, ({ name }) => name));
+  const wording = (list = []) => String(list.flatMap((it) => it.lines).map((it) => textIds[it]));
+  const differs = (name) =>
+    before.get(name)?.[0] !== after.get(name)?.[0] &&
+    wording(before.get(name)) !== wording(after.get(name));
+  return [...new Set([...before.keys(), ...after.keys()])].filter(
+    (name) => functions.has(name) && differs(name),
+  );
+}
+
 /** The stages that changed what a source line has become in a function, each with the lines for it. */
 function historyOf(place, name) {
   const found = new Map(
@@ -141,8 +171,3 @@ function historyOf(place, name) {
   }
   return history;
 }
-
-const recording = data.run?.steps.length
-  ? { ...data.run, chunks: chunksOf(data.run.chunks) }
-  : null;
-const faultyStage = stages[data.failure?.stage] ?? null;

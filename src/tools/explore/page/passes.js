@@ -1,7 +1,15 @@
-// The list of passes, and the heading that describes the chosen one.
+// The list of passes, folded into the groups of phases.js.
 
 /** The size of each stage's change to the chosen function. */
 let sizes = [];
+/** The nodes of the list, and the keys of the groups that are open. */
+let outline = [];
+let openGroups = new Set();
+/** The positions of the stages that changed the lit line. */
+let touching = new Set();
+
+const isIdle = (stage) => sizes[stage.index].isIdle && stage !== faultyStage;
+const holdsChosen = (node) => stagesOf(node).includes(currentStage());
 
 function duration(nanoseconds) {
   if (nanoseconds >= 1e9) return `${(nanoseconds / 1e9).toFixed(1)} s`;
@@ -9,15 +17,15 @@ function duration(nanoseconds) {
   return `${Math.round(nanoseconds / 1e3)} µs`;
 }
 
-const timeOf = (stage) => (stage.index && stage.hasOutput ? duration(stage.nanoseconds) : "");
+const timeOf = (stage) => (stage.nanoseconds ? duration(stage.nanoseconds) : "");
 
-/** The language that a pass reads, if it differs, and the one that it writes. */
-const languagesOf = (stage) => [
-  ...new Set([(stages[stage.index - 1] ?? stage).language, stage.language]),
-];
-
-const knownAs = (stage) =>
-  stage.known_as.length ? `Known as: ${stage.known_as.join(", ")}` : "";
+/** The languages that a node's passes go through, or the first and the last if they are many. */
+function languagesOf(node) {
+  const own = stagesOf(node);
+  const all = [stages[own[0].index - 1] ?? own[0], ...own].map((stage) => stage.language);
+  const path = all.filter((name, at) => name !== all[at - 1]);
+  return path.length > 3 ? [path[0], path.at(-1)] : path;
+}
 
 function sizeLabel(stage) {
   const { added, removed, isIdle } = sizes[stage.index];
@@ -31,134 +39,146 @@ function sizeLabel(stage) {
   ];
 }
 
+/** The classes that say what a node's passes did. */
+function marksOf(node) {
+  const own = stagesOf(node);
+  const marks = [
+    own.every(isIdle) && "idle",
+    own.includes(faultyStage) && "at-fault",
+    own.some((stage) => touching.has(stage.index)) && "touches",
+  ];
+  return marks.filter(Boolean).join(" ");
+}
+
+/** Only the chosen pass is a stop for the tab key: the arrows reach the others. */
 function passRow(stage) {
-  const row = html(
+  const attributes = {
+    class: `pass ${marksOf(stage)}`,
+    "data-key": stage.id,
+    "aria-current": String(holdsChosen(stage)),
+    tabindex: holdsChosen(stage) ? 0 : -1,
+    title: [languagesOf(stage).join(" → "), stage.summary, knownAs(stage)].join("\n").trim(),
+    onclick: () => chooseFromList(stage),
+  };
+  return html(
     "button",
-    {
-      class: "pass",
-      tabindex: -1,
-      title: [stage.summary, knownAs(stage)].join("\n").trim(),
-      onclick: () => update({ stage: stage.index }),
-    },
+    attributes,
     span("name", stage.pass, stage.run > 1 && span("count", `:${stage.run}`)),
     span("size", sizeLabel(stage)),
     span("time", timeOf(stage)),
-    span(
-      "summary",
-      span("languages", languagesOf(stage).join(" → ")),
-      stage.summary.replaceAll("`", ""),
-    ),
   );
-  row.hidden = !isFound(stage);
-  row.classList.toggle("idle", sizes[stage.index].isIdle && stage !== faultyStage);
-  row.classList.toggle("at-fault", stage === faultyStage);
-  return row;
+}
+
+function groupRows(node) {
+  if (node.kind === "iteration") return [div("iteration", node.title), nodeRows(node.children)];
+  const isOpen = openGroups.has(node.key);
+  const busy = node.stages.filter((stage) => !isIdle(stage));
+  const names = new Set((busy.length ? busy : node.stages).map((stage) => stage.pass));
+  const attributes = {
+    class: `group-head ${marksOf(node)} ${holdsChosen(node) ? "holds-chosen" : ""}`,
+    "data-key": node.key,
+    "aria-expanded": String(isOpen),
+    title:
+      `${node.about}\n${busy.length} of its ${node.stages.length} passes changed the code.`.trim(),
+    onclick: () => toggleGroup(node),
+  };
+  const head = html(
+    "button",
+    attributes,
+    span("title", node.title),
+    span("detail", node.kind === "phase" ? languagesOf(node).join(" → ") : [...names].join(", ")),
+    node.kind !== "idle" && span("size", `${busy.length}/${node.stages.length}`),
+  );
+  return div(`group ${node.kind}-group`, head, isOpen && div("members", nodeRows(node.children)));
+}
+
+function nodeRows(nodes) {
+  const isShown = (node) =>
+    !byId("hide").checked || holdsChosen(node) || !stagesOf(node).every(isIdle);
+  return nodes.filter(isShown).map((node) => (isGroup(node) ? groupRows(node) : passRow(node)));
+}
+
+/** Draws the list. The row with the key `anchor` stays where it is on the screen, if it can. */
+function drawPasses(anchor = null) {
+  const list = byId("passes");
+  const rowFor = (key) => list.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const topOf = (key) => (key === null ? 0 : (rowFor(key)?.getBoundingClientRect().top ?? 0));
+  const [top, hadFocus] = [topOf(anchor), list.contains(document.activeElement)];
+  fill(list, wantedName() ? foundRows() : nodeRows(outline));
+  if (anchor !== null) list.scrollTop += topOf(anchor) - top;
+  if (hadFocus) rowFor(anchor ?? currentStage().id)?.focus({ preventScroll: true });
+}
+
+function revealChosenPass() {
+  const list = byId("passes");
+  const row = list.querySelector('.pass[aria-current="true"]');
+  if (!row) return;
+  const margin = Math.min(2.5 * row.offsetHeight, list.clientHeight / 3);
+  const least = row.offsetTop + row.offsetHeight + margin - list.clientHeight;
+  list.scrollTop = clamp(list.scrollTop, least, row.offsetTop - margin);
+}
+
+/** One phase is open at a time. */
+function toggleGroup(node) {
+  const wasOpen = openGroups.delete(node.key);
+  if (node.kind === "phase") outline.forEach((other) => openGroups.delete(other.key));
+  if (!wasOpen) openGroups.add(node.key);
+  drawPasses(node.key);
+  const opened = byId("passes").querySelector(`[data-key="${CSS.escape(node.key)}"]`);
+  opened.parentElement.scrollIntoView({ block: "nearest" });
+}
+
+function chooseFromList(stage) {
+  // Closing the other groups would move the list under the pointer.
+  const [open, { scrollTop }] = [openGroups, byId("passes")];
+  update({ stage: stage.index });
+  if (narrowScreen.matches) return foldPanel("side", true);
+  openGroups = new Set([...openGroups, ...open]);
+  drawPasses();
+  byId("passes").scrollTop = scrollTop;
+}
+
+/** The keys of the groups among `nodes` that hold the chosen pass. */
+function groupsAroundChosen(nodes) {
+  const around = nodes.find(holdsChosen);
+  return isGroup(around) ? [around.key, ...groupsAroundChosen(around.children)] : [];
+}
+
+function outlinePasses() {
+  outline = byId("hide").checked ? phases() : withIdleFolded(phases(), isIdle);
+}
+
+function showChosenPass() {
+  openGroups = new Set(groupsAroundChosen(outline));
+  drawPasses();
+  revealChosenPass();
 }
 
 watch(["name"], () => {
   sizes = stages.map((stage) => sizeOfChange(stage, state.name));
-  fill(byId("passes"), stages.map(passRow));
-  const busy = sizes.slice(1).filter((size) => !size.isIdle).length;
-  fill(byId("pass-count"), `${stages.length - 1}, of which ${stages.length - 1 - busy} idle`);
+  outlinePasses();
+  fill(byId("pass-count"), `${stages.length - 1}, ${stages.filter(isIdle).length} idle`);
 });
 
-watch(["name", "place"], () => {
-  const touching = new Set(
-    state.place ? historyOf(state.place, state.name).map(({ stage }) => stage.index) : [],
-  );
-  [...byId("passes").children].forEach((row, index) =>
-    row.classList.toggle("touches", touching.has(index)),
-  );
+watch(["name", "place"], (changed) => {
+  const history = state.place ? historyOf(state.place, state.name) : [];
+  touching = new Set(history.map(({ stage }) => stage.index));
+  if (!changed.includes("name")) drawPasses();
 });
 
-/** Only the chosen row is a stop for the tab key: the arrows reach the others. */
-function showChosenPass() {
-  const list = byId("passes");
-  const hadFocus = list.contains(document.activeElement);
-  [...list.children].forEach((row, index) => {
-    row.ariaCurrent = String(index === state.stage);
-    row.tabIndex = index === state.stage ? 0 : -1;
-  });
-  const row = list.children[state.stage];
-  const margin = Math.min(1.5 * row.offsetHeight, list.clientHeight / 4);
-  const least = row.offsetTop + row.offsetHeight + margin - list.clientHeight;
-  list.scrollTop = clamp(list.scrollTop, least, row.offsetTop - margin);
-  if (hadFocus) row.focus({ preventScroll: true });
-}
 watch(["name", "stage"], showChosenPass);
 
-byId("hide").addEventListener("change", ({ target }) => {
-  byId("passes").classList.toggle("hiding", target.checked);
+byId("hide").addEventListener("change", () => {
+  if (!data) return;
+  outlinePasses();
   showChosenPass();
 });
 
 /** Goes to the next pass of the list in a direction. `skipsIdle` skips those that changed nothing. */
 function stepPass(direction, skipsIdle) {
   const hidesIdle = skipsIdle || (byId("hide").checked && !wantedName());
-  const skips = (index) =>
-    !isFound(stages[index]) || (hidesIdle && sizes[index].isIdle && stages[index] !== faultyStage);
-  let index = state.stage + direction;
-  while (stages[index] && skips(index)) index += direction;
-  if (stages[index]) update({ stage: index });
-}
-
-/** An example in a description: a fenced block, or indented lines that follow a blank line. */
-const EXAMPLE = /(^```.*\n[^]*?\n```$|(?<=\n\n) {4}.*(?:\n+ {4}.*)*)/m;
-
-function exampleBlock(text) {
-  const isFenced = text.startsWith("```");
-  const lines = text.split("\n");
-  const shown = isFenced ? lines.slice(1, -1) : lines.map((line) => line.slice(4));
-  return html("pre", {}, shown.join("\n"));
-}
-
-/** Joins lines that were wrapped for a terminal. Paragraphs and list items keep their breaks. */
-function paragraphs(text) {
-  const unwrapped = text.trim().replace(/(?<=\S)\n *(?![\s]|- |\d+\. )/g, " ");
-  return unwrapped && html("p", {}, prose(unwrapped));
-}
-
-/** Shows a description. Splitting it leaves the examples at the odd positions. */
-function explain(name, about) {
-  const parts = about.trim().split(EXAMPLE);
-  showDialog(
-    name,
-    parts.map((part, index) => (index % 2 ? exampleBlock(part) : paragraphs(part))),
+  const ahead = foundStages().filter(
+    (stage) => (stage.index - state.stage) * direction > 0 && !(hidesIdle && isIdle(stage)),
   );
-}
-
-function languageChip(name) {
-  const onclick = () => explain(name, data.languages[name]);
-  return html("button", { class: "chip", title: `The rules of ${name}`, onclick }, name);
-}
-
-watch(["name", "stage"], () => {
-  const stage = currentStage();
-  const counts = Object.entries(stage.counts)
-    .filter(([, count]) => count)
-    .map(([name, count]) => `${name}: ${count}`)
-    .join(" · ");
-  const facts = div(
-    "facts",
-    html("h2", {}, stage.id),
-    languagesOf(stage).flatMap((name, index) => [index > 0 && "→", languageChip(name)]),
-    span("", sizes[stage.index].isIdle ? span("faint", "no change") : sizeLabel(stage)),
-    span("faint", timeOf(stage)),
-    html(
-      "span",
-      { class: "faint counts end", title: counts },
-      counts && state.name !== null && "in all: ",
-      counts,
-    ),
-    button("About", "The pass's description and counters (a)", explainPass),
-  );
-  const summary = [prose(stage.summary), " ", span("known-as", knownAs(stage))];
-  fill(byId("heading"), facts, html("p", { class: "summary" }, summary));
-  byId("failure").hidden = !data.failure || (faultyStage !== null && faultyStage !== stage);
-});
-
-function explainPass() {
-  const { pass, about, counts } = currentStage();
-  const items = Object.entries(counts).map(([name, count]) => `- ${name}: ${count}`);
-  explain(pass, [about, knownAs(currentStage()), items.join("\n")].filter(Boolean).join("\n\n"));
+  if (ahead.length) update({ stage: ahead.at(direction > 0 ? 0 : -1).index });
 }

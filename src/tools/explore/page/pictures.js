@@ -1,76 +1,101 @@
 // Chooses what a picture is of, and says where to look if the chosen stage has none.
 
 /** The chunks of a stage that have a picture of some kind. A pass's own sketches come first. */
-function pictured(stage, kind) {
+function pictured(stage, kind, name) {
   const having = (list) =>
-    (state.name === null ? list : named(list, state.name)).filter((it) => it.pictures[kind]);
+    (name === null ? list : named(list, name)).filter((it) => it.pictures[kind]);
   const sketched = having(stage.sketches);
   const names = new Set(sketched.map((chunk) => chunk.name));
   return [...sketched, ...having(stage.chunks).filter((chunk) => !names.has(chunk.name))];
 }
 
-/** The best stage to show a picture: the chosen one, or else one that sketched it, or else the nearest. */
-function stageWithPicture(kind) {
-  const having = stages.filter((stage) => pictured(stage, kind).length);
-  if (having.includes(currentStage())) return currentStage();
+/** The best stage to show a picture: `near` itself, or else one that sketched it, or else the nearest. */
+function stageWithPicture(kind, near, name) {
+  const having = stages.filter((stage) => pictured(stage, kind, name).length);
+  if (having.includes(near)) return near;
   // A frame is of most interest once it is complete.
   if (kind === "frame") return having.at(-1);
-  const distance = (stage) => Math.abs(stage.index - state.stage);
+  const distance = (stage) => Math.abs(stage.index - near.index);
   const sketched = having.find((stage) => stage.sketches.some((it) => it.pictures[kind]));
   return sketched ?? having.sort((a, b) => distance(a) - distance(b))[0];
 }
 
-/** The function that was drawn last. It stays from pass to pass, though another may outgrow it. */
-let lastDrawn = null;
-
 const holdsLit = (chunk) =>
   state.place > 0 && chunk.lines.some((line) => places[line] === state.place);
 
-/** Of several functions: the one that the lit line is in, or else the one with most to show. */
+/**
+ * Of several functions: the one that was drawn last, though another may outgrow it, or else the one
+ * that the lit line is in, or else the one with most to show.
+ */
 function likeliest(candidates, kind) {
   const isHome = (chunk) => isInside(state.place, chunk.name);
   const size = ({ pictures }) => (pictures[kind].blocks ?? pictures[kind].variables ?? []).length;
   const isSketch = (chunk) => currentStage().sketches.includes(chunk);
   const bySize = candidates.toSorted((a, b) => isSketch(b) - isSketch(a) || size(b) - size(a));
   const tests = [
+    (it) => it.name === state.picture,
     (it) => isHome(it) && holdsLit(it),
     holdsLit,
     isHome,
-    (it) => it.name === lastDrawn,
   ];
   return tests.map((test) => bySize.find(test)).find(Boolean) ?? bySize[0];
 }
 
-/** A view of one kind of picture. `draw` gets one chunk, or all of them if it `showsAll`. */
-function pictureView({ kind, noun, draw, showsAll }) {
+// A line that is lit in another function asks for that one's picture. A link says which it means.
+watch(["place"], (changed) => {
+  if (changed.includes("picture")) return;
+  const isInFunction = [...functions.keys()].some((name) => isInside(state.place, name));
+  const isDrawn = (chunk) => chunk.name === state.picture && holdsLit(chunk);
+  const { chunks, sketches } = currentStage();
+  const isInPicture =
+    isInside(state.place, state.picture) || [...chunks, ...sketches].some(isDrawn);
+  if (isInFunction && !isInPicture) state.picture = null;
+});
+
+const goToStage = (stage) => button(`Go to ${stage.id}`, "", () => update({ stage: stage.index }));
+
+/** The name of the function that is drawn, or a menu if there are others. */
+function pictureTitle(chunk, candidates) {
+  if (candidates.length === 1) return html("h3", {}, chunk.name);
+  const onchange = ({ target }) => update({ picture: candidates[target.selectedIndex].name });
+  const option = (it) => html("option", { selected: it === chunk }, it.name);
+  return html(
+    "select",
+    { "aria-label": "The function that is drawn", onchange },
+    candidates.map(option),
+  );
+}
+
+/**
+ * A view of one kind of picture. `draw` gets one chunk if the view `isOfOne`, and else all of them.
+ * It returns what a view does.
+ */
+function pictureView({ kind, noun, draw, isOfOne }) {
   return (root) => {
-    const candidates = pictured(currentStage(), kind);
+    const candidates = pictured(currentStage(), kind, state.name);
     if (!candidates.length) {
-      const stage = stageWithPicture(kind);
+      const stage = stageWithPicture(kind, currentStage(), state.name);
       const subject =
         state.name === null ? "This stage has" : `At this stage \`${state.name}\` has`;
-      const go = stage && button(`Go to ${stage.id}`, "", () => update({ stage: stage.index }));
-      fill(root, div("notice", html("p", { class: "faint" }, prose(`${subject} no ${noun}.`)), go));
+      fill(root, notice(`${subject} no ${noun}.`, stage && goToStage(stage)));
       return {};
     }
-    const chunk = likeliest(candidates, kind);
-    if (!showsAll) lastDrawn = chunk.name;
-    const bar = div(
-      "bar",
-      html("h3", {}, showsAll ? counted(candidates.length, noun) : chunk.name),
-    );
-    if (!showsAll && candidates.length > 1)
-      bar.append(span("faint", `of ${candidates.length} functions ·`));
+    const bar = div("bar");
     fill(root, bar);
-    const drawLit = draw(root, bar, showsAll ? candidates : chunk);
-    const relight = () => {
-      if (!root.querySelector(".scroll")) return;
-      relightIn(root);
-      drawLit?.();
-    };
+    if (!isOfOne) return draw(root, bar, candidates);
+
+    const chunk = likeliest(candidates, kind);
+    const isChoice = state.name === null || candidates.length > 1;
+    state.picture = isChoice ? chunk.name : null;
+    bar.append(pictureTitle(chunk, candidates));
+    const drawn = draw(root, bar, chunk);
+    if (!root.querySelector(".scroll")) return {};
+    const relight = () => (relightIn(root), drawn.relight?.());
     relight();
-    // A click in the picture must not swap it for another.
-    const stays = () => showsAll || holdsLit(chunk) || likeliest(candidates, kind) === chunk;
-    return { relight: () => (stays() ? relight() : announce(["view"])) };
+    return {
+      ...drawn,
+      relight: () => (isChoice && state.picture === null ? announce(["view"]) : relight()),
+      pick: (direction) => pickIn(root, direction),
+    };
   };
 }

@@ -1,4 +1,4 @@
-// What the reader is looking at. The address's fragment holds it, so a link keeps the place.
+// What the reader is looking at, and who must draw again when that changes.
 
 const state = {
   /** The position of the chosen pass in `stages`. */
@@ -6,65 +6,39 @@ const state = {
   view: "changes",
   /** The name of the chosen function, or null for the whole program. */
   name: null,
+  /** The function whose picture was drawn last, if there were several to choose from. */
+  picture: null,
   /** The place of the lit source line, or 0. */
   place: 0,
-  /** How many steps of the recorded run have been taken. */
+  /** The position of the current step in the recording. */
   step: 0,
 };
 
 const listeners = [];
 const currentStage = () => stages[state.stage];
 
-/** Calls `listener` whenever one of those parts of the state changes. */
+/** Calls `listener` whenever one of those parts of the state changes, or "data" is loaded. */
 function watch(parts, listener) {
   listeners.push({ parts, listener });
 }
 
 /** Has those that watch any of `changed` draw themselves again. */
 function announce(changed = Object.keys(state)) {
+  if (!data) return;
   for (const { parts, listener } of listeners) {
     if (parts.some((part) => changed.includes(part))) listener(changed);
   }
 }
 
-let linkTimer = 0;
-
 function update(changes) {
-  const changed = Object.keys(changes).filter((part) => state[part] !== changes[part]);
-  Object.assign(state, changes);
+  // The run is of one stage, so choosing another leaves it.
+  const leavesRun = state.view === "run" && (changes.stage ?? state.stage) !== state.stage;
+  const wanted = leavesRun ? { view: "changes", ...changes } : changes;
+  const changed = Object.keys(wanted).filter((part) => state[part] !== wanted[part]);
+  if (!changed.length) return;
+  Object.assign(state, wanted);
   announce(changed);
-  // Browsers refuse to change the address as often as a held key repeats.
-  clearTimeout(linkTimer);
-  linkTimer = setTimeout(() => history.replaceState(null, "", link()), 100);
-}
-
-function link() {
-  const parts = [["pass", currentStage().id]];
-  if (state.view !== "changes") parts.push(["view", state.view]);
-  if (state.name !== null) parts.push(["function", state.name]);
-  if (state.place) {
-    const file = fileAt(state.place);
-    if (file !== files[0]) parts.push(["file", file.name]);
-    parts.push(["line", lineNumber(state.place)]);
-  }
-  if (state.step) parts.push(["step", state.step]);
-  return `#${new URLSearchParams(parts)}`.replaceAll("%3A", ":");
-}
-
-/** The state that the address asks for, given the views there are. What it gets wrong is ignored. */
-function linkedState(viewIds) {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const number = (key) => Number.parseInt(asked.get(key), 10) || 0;
-  const stage = stages.find((stage) => stage.id === asked.get("pass")?.replace(/:1$/, ""));
-  const name = asked.get("function") ?? (stage ? null : data.failure?.function);
-  const file = files.find((file) => file.name === asked.get("file")) ?? files[0];
-  const view = viewIds.includes(asked.get("view")) ? asked.get("view") : "changes";
-  const line = number("line");
-  return {
-    stage: (stage ?? (view === "run" ? stages[recording.stage] : faultyStage) ?? stages[0]).index,
-    view,
-    name: functions.has(name) ? name : null,
-    place: line > 0 && line <= file?.lines.length ? file.first + line - 1 : 0,
-    step: clamp(number("step"), 0, recording ? recording.steps.length - 1 : 0),
-  };
+  // Back should not have to undo each step of a run.
+  if (changed.some((part) => part !== "step")) visitLink();
+  else saveLink();
 }

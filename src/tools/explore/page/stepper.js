@@ -2,42 +2,112 @@
 
 const PLAY_MILLISECONDS = 350;
 
-const steps = (recording?.steps ?? []).map(([at, changes, stack, remark, printed]) => ({
-  at,
-  changes: recording.changes[changes],
-  stack: recording.stacks[stack],
-  remark,
-  printed,
-}));
-
 const placeOfStep = ({ at }) => (at ? places[recording.chunks[at[0]].lines[at[1]]] : 0);
-const goToStep = (step) => update({ step: clamp(step, 0, steps.length - 1) });
+const goToStep = (step) => update({ step: clamp(step, 0, lastStep()) });
 
 let player = 0;
 
 function setPlaying(plays) {
   clearInterval(player);
-  const tick = () => (state.step < steps.length - 1 ? goToStep(state.step + 1) : setPlaying(false));
+  if (plays && state.step === lastStep()) goToStep(0);
+  const tick = () => (state.step < lastStep() ? goToStep(state.step + 1) : setPlaying(false));
   player = plays ? setInterval(tick, PLAY_MILLISECONDS) : 0;
   if (byId("play")) fill(byId("play"), plays ? "Pause" : "Play");
 }
 
-/** Goes to where the run next enters the lit line, or else any other line. */
-function jumpInRun(direction) {
-  const enters = (index) => {
-    const place = placeOfStep(steps[index]);
-    return (
-      place > 0 &&
-      place !== placeOfStep(steps[index - 1]) &&
-      (!state.place || place === state.place)
-    );
-  };
+/** The next step in a direction that passes a test, or null. */
+function findStep(direction, test) {
   let index = state.step + direction;
-  while (index > 0 && index < steps.length && !enters(index)) index += direction;
-  if (!state.place || (index > 0 && index < steps.length)) goToStep(index);
+  while (index > 0 && index <= lastStep() && !test(index)) index += direction;
+  return index > 0 && index <= lastStep() ? index : null;
 }
 
+/** Goes to where the run next enters the lit line, or else any other line. */
+function jumpInRun(direction) {
+  const found = findStep(direction, (index) => {
+    const place = placeOfStep(stepAt(index));
+    const isWanted = state.place ? place === state.place : place > 0;
+    return isWanted && place !== placeOfStep(stepAt(index - 1));
+  });
+  if (found !== null || !state.place) goToStep(found ?? direction * Infinity);
+}
+
+const goToOutput = () => goToStep(findStep(1, (index) => stepAt(index).printed) ?? Infinity);
+
 function stepperView(root) {
+  const oninput = ({ target }) => goToStep(target.valueAsNumber);
+  const slider = html("input", {
+    type: "range",
+    min: 0,
+    max: lastStep(),
+    "aria-label": "Step",
+    oninput,
+  });
+  const [position, remark] = [span("position"), div("remark")];
+  const [registers, stack] = ["Registers", "Stack"].map((label) =>
+    html("div", { class: "scroll code", tabindex: 0, role: "region", "aria-label": label }),
+  );
+  registers.style.setProperty("--cell", `${registerColumns()}ch`);
+  const output = html("pre", { class: "output scroll", tabindex: 0, "aria-label": "Output" });
+  const onclick = () => setPlaying(!player);
+  const controls = div(
+    "bar stepper",
+    button("Start", "To the start (Home)", () => goToStep(0)),
+    button("← Back", "One step back (←)", () => goToStep(state.step - 1)),
+    button("Step →", "One step forward (→)", () => goToStep(state.step + 1)),
+    button("End", "To the end (End)", () => goToStep(Infinity)),
+    html("button", { id: "play", title: "Play or pause (space)", onclick }, "Play"),
+    span("progress", slider, position),
+  );
+  const pane = (name, className, body, ...more) =>
+    div(`pane ${className}`, div("pane-title", html("h3", {}, name), more), body);
+  const instructions = pane("Instructions", "instructions", remark);
+  const panes = [
+    instructions,
+    pane("Registers", "registers", registers),
+    pane("Stack", "stack", stack),
+    pane("Output", "printed", output, span("end"), [
+      button("Next output", "To the next step that prints (o)", goToOutput),
+      button("Record from…", "Start the recording elsewhere", offerToRecord),
+    ]),
+  ];
+  const missed =
+    recording.missed && `The recording starts with the program, since ${recording.missed}.`;
+  fill(root, controls, missed && div("caption missed", prose(missed)), div("machine", panes));
+
+  const { code, lines, rowOf } = instructionList(instructions.clientWidth);
+  remark.before(code.element);
+  const restep = () => {
+    const step = stepAt(state.step);
+    slider.value = state.step;
+    const [now, last] = [state.step, lastStep()].map((it) => stepNumber(it).toLocaleString("en"));
+    fill(position, `step ${now} of ${last}`);
+    fill(remark, prose(remarkOnStep()));
+    // The next instruction should show too, if it is the one below.
+    const row = rowOf(step.at ? step : stepAt(state.step + 1));
+    code.reveal([row + 1]);
+    code.reveal([row]);
+    code.setCursor(-1);
+    fill(registers, registerCells());
+    fill(stack, stackTable()).scrollTop = stack.scrollHeight;
+    fill(output, outputSoFar()).scrollTop = output.scrollHeight;
+    showRunning(placeOfStep(step));
+  };
+  restep();
+  return {
+    restep,
+    jump: jumpInRun,
+    relight: () => code.redraw(),
+    pick: (direction) => {
+      if (code.cursor < 0) code.cursor = rowOf(stepAt(state.step));
+      code.pick(direction, (row) => lines[row]);
+    },
+    leave: () => (setPlaying(false), showRunning(0)),
+  };
+}
+
+/** The program's code as a list of that width, with the line of each row and the row of each step. */
+function instructionList(width) {
   const lines = [];
   const starts = recording.chunks.map((chunk) => {
     const start = lines.length;
@@ -45,129 +115,49 @@ function stepperView(root) {
     return start;
   });
   const rowOf = (step) => (step?.at ? starts[step.at[0]] + step.at[1] : -1);
-  const code = new Rows("Code", lines.length, widest(lines), (row) => {
+  const columns = wrappingAt(width);
+  const textsOf = (row) => (lines[row] === null ? [] : [squeezed(texts[lines[row]])]);
+  const render = (row) => {
     if (lines[row] === null) return div("line");
     const marks = [
-      row === rowOf(steps[state.step]) && "ran",
-      row === rowOf(steps[state.step + 1]) && "next",
+      row === rowOf(stepAt(state.step)) && "ran",
+      row === rowOf(stepAt(state.step + 1)) && "next",
     ];
-    // Three panes share the width, so there is little room for indentation.
-    const content = coloured(tokenise(texts[lines[row]].replace(/^\s+/, " ")));
-    return numberedLine(lines[row], marks.filter(Boolean).join(" "), content);
-  });
-
-  const oninput = ({ target }) => goToStep(target.valueAsNumber);
-  const slider = html("input", {
-    type: "range",
-    min: 0,
-    max: steps.length - 1,
-    "aria-label": "Step",
-    oninput,
-  });
-  const [position, remark] = [span("position"), span("faint")];
-  const [registers, stack] = ["Registers", "Stack"].map((label) =>
-    html("div", { class: "scroll code", tabindex: 0, role: "region", "aria-label": label }),
-  );
-  const output = html("pre", { class: "output", tabindex: 0, "aria-label": "Output" });
-  const controls = div(
-    "bar stepper",
-    button("Start", "To the start (Home)", () => goToStep(0)),
-    button("← Back", "One step back (←)", () => goToStep(state.step - 1)),
-    button("Step →", "One step forward (→)", () => goToStep(state.step + 1)),
-    button("End", "To the end (End)", () => goToStep(Infinity)),
-    html(
-      "button",
-      { id: "play", title: "Play or pause (space)", onclick: () => setPlaying(!player) },
-      "Play",
-    ),
-    slider,
-    position,
-  );
-  const pane = (name, body, ...more) =>
-    div(`pane ${name.toLowerCase()}`, div("bar", html("h3", {}, name), more), body);
-  const panes = [
-    pane("Instructions", code.element, remark),
-    pane("Registers", registers),
-    pane("Stack", stack),
-  ];
-  fill(root, controls, div("panes", panes), output);
-
-  const restep = () => {
-    const step = steps[state.step];
-    slider.value = state.step;
-    fill(position, `step ${state.step} of ${steps.length - 1}`);
-    fill(remark, step.remark || `after ${stages[recording.stage].id}`);
-    // The next instruction should show too, if it is the one below.
-    const row = rowOf(state.step ? step : steps[1]);
-    code.reveal([row + 1]);
-    code.reveal([row]);
-    code.redraw();
-    fill(registers, registerTable());
-    fill(stack, stackTable()).scrollTop = stack.scrollHeight;
-    const printed = steps
-      .slice(0, state.step + 1)
-      .map((it) => it.printed)
-      .join("");
-    const ending =
-      state.step === steps.length - 1 && div("comment", `The program ${recording.ending}.`);
-    fill(
-      output,
-      printed || (!ending && span("comment", "Nothing has been printed yet.")),
-      ending,
-    ).scrollTop = output.scrollHeight;
-    showRunning(placeOfStep(step));
+    const content = colouredText(textsOf(row)[0], columns);
+    return numberedLine(places[lines[row]], marks.filter(Boolean).join(" "), content);
   };
-  restep();
-  const leave = () => (setPlaying(false), showRunning(0));
-  return { restep, leave, jump: jumpInRun, relight: () => code.redraw() };
+  return {
+    code: new Rows({ label: "Code", count: lines.length, columns, textsOf, render }),
+    lines,
+    rowOf,
+  };
 }
 
-function registerTable() {
-  const values = new Map();
-  for (let index = 0; index <= state.step; index++) {
-    for (const [name, value] of steps[index].changes) values.set(name, value);
-  }
-  const changed = new Set(state.step ? steps[state.step].changes.map(([name]) => name) : []);
-  const rows = [...values].map(([name, value]) => {
-    const isUndefined = value === "?";
-    const cell = html(
-      "td",
-      { class: isUndefined ? "value faint" : "value", title: isUndefined && "Undefined" },
-      value,
-    );
-    return html(
-      "tr",
-      { class: changed.has(name) && !isUndefined && "changed" },
-      html("td", { class: "register" }, name),
-      cell,
-    );
-  });
-  return html("table", { class: "state" }, rows);
+function remarkOnStep() {
+  const { start, skipped } = stretchOf(state.step);
+  if (state.step > start) return stepAt(state.step).remark;
+  if (start > 0)
+    return `Skipped ${counted(skipped - stepNumber(start - 1), "step")}, to near the first output.`;
+  if (recording.from) return `Recorded from ${recording.from}.`;
+  return stages.length > 1 ? `The code after \`${stages[recording.stage].id}\`.` : "";
 }
 
-function stackTable() {
-  const rowsOf = (step) => expand(step.stack).map((id) => recording.rows[id]);
-  const earlier = new Map(
-    rowsOf(steps[Math.max(0, state.step - 1)]).map((row) => [row.address, row.value]),
-  );
-  const names = recording.chunks.map((chunk) => chunk.name);
-  const rows = rowsOf(steps[state.step]).flatMap(({ frame, address, value, label, pointers }) => {
-    const cell = (className, text) => html("td", { class: className }, text);
-    const start = html(
-      "tr",
-      { class: "start hued", style: hueOf(names.indexOf(frame) + 2) },
-      html("th", { colspan: 4 }, frame),
-    );
-    const row = html(
-      "tr",
-      { class: value && earlier.get(address) !== value && "changed" },
-      cell("pointers value", pointers && `${pointers} →`),
-      // The high digits are the same all over the stack.
-      html("td", { class: "faint", title: address }, address && `…${address.slice(-4)}`),
-      cell("value", value),
-      cell(value ? "what" : "what comment", label),
-    );
-    return frame ? [start, row] : [row];
-  });
-  return html("table", { class: "state" }, rows);
+/** Offers to start the recording at the lit line or the chosen function. */
+function offerToRecord() {
+  const file = fileAt(state.place);
+  const line = file && `${file === files[0] ? "" : `${file.name}:`}${lineNumber(state.place)}`;
+  const starts = [
+    line && [line, `line ${lineNumber(state.place)}`],
+    state.name !== null && [state.name, state.name],
+  ].filter(Boolean);
+  const text = "A recording can start where a function or a line first runs.";
+  const hint = !starts.length && " Choose a function, or light a line, and it is offered here.";
+  const recorder = ([from, label]) =>
+    button(`Record from ${label}`, "", () => (byId("dialog").close(), host.record(from)));
+  const quoted = (word) => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const command = ([from]) => `sic explore ${quoted(data.title)} --record-from ${quoted(from)}`;
+  const offer = host.record
+    ? div("chips", [...starts, [null, "the start"]].map(recorder))
+    : html("pre", {}, (starts.length ? starts : [["FUNCTION"], ["LINE"]]).map(command).join("\n"));
+  showDialog("Record from", html("p", {}, text, hint), offer);
 }

@@ -53,7 +53,12 @@ function tokenise(line) {
   for (const match of head.matchAll(token)) {
     const { word, suffix = "" } = match.groups;
     const kind = word
-      ? classify(word, suffix, head.slice(0, match.index), head.slice(match.index + match[0].length))
+      ? classify(
+          word,
+          suffix,
+          head.slice(0, match.index),
+          head.slice(match.index + match[0].length),
+        )
       : Object.keys(match.groups).find((group) => match.groups[group] !== undefined);
     tokens.push({ text: match[0], kind: kind ?? "", suffix });
   }
@@ -81,13 +86,56 @@ function kindOfWord(word, suffix, before, after) {
   return isMnemonic ? "keyword" : "";
 }
 
-/** Elements for tokens. Those for which `isMarked(position)` holds are marked as changed. */
-function coloured(tokens, isMarked = () => false) {
+/** How far the later rows of a wrapped line are indented. */
+const hangingIndent = (text, columns) => Math.min(text.search(/\S|$/) + 2, Math.floor(columns / 3));
+
+/** The offsets at which a line wraps: after a space if it can, or else after a comma or a bracket. */
+function lineBreaks(text, columns) {
+  const breaks = [];
+  for (let start = 0, room = columns; text.length - start > room;) {
+    const head = text.slice(start, start + room + 1);
+    const lengths = [/^.*\S(?= )/s, /^.*[,([.](?=.)/s].map((it) => head.match(it)?.[0].length);
+    start += lengths.find((length) => length > room / 3) ?? room;
+    // Neither a space nor the second half of a character may start a row.
+    while (/[ \udc00-\udfff]/.test(text.charAt(start))) start++;
+    if (start < text.length) breaks.push(start);
+    room = columns - hangingIndent(text, columns);
+  }
+  return breaks;
+}
+
+/**
+ * An element for each token of a line that wraps at `columns`. Those for which `isMarked(position)`
+ * holds are marked as changed.
+ */
+function coloured(tokens, isMarked = () => false, columns = Infinity) {
+  const line = tokens.map((token) => token.text).join("");
+  const breaks = lineBreaks(line, columns).reverse();
+  const indent = `padding-left: ${hangingIndent(line, columns)}ch`;
+  let offset = 0;
+  const next = (length) => {
+    const [parts, end] = [[], offset + length];
+    while (breaks.at(-1) < end) {
+      parts.push(line.slice(offset, breaks.at(-1)), html("br"), html("i", { style: indent }));
+      offset = breaks.pop();
+    }
+    parts.push(line.slice(offset, end));
+    offset = end;
+    return parts;
+  };
   return tokens.map(({ text, kind, suffix }, position) => {
-    const parts = suffix ? [text.slice(0, -suffix.length), span("suffix", suffix)] : [text];
+    const parts = [
+      next(text.length - suffix.length),
+      suffix && span("suffix", next(suffix.length)),
+    ];
     return span(isMarked(position) ? `${kind} marked` : kind, parts);
   });
 }
+
+const colouredText = (text, columns) => coloured(tokenise(text), undefined, columns);
+
+/** Where room is short, one space is indentation enough, and two set off a comment. */
+const squeezed = (text) => text.replace(/^\s+/, " ").replace(/ {3,}(?=; )/, "  ");
 
 /** Neighbouring numbers get unlike hues. */
 const hueOf = (number) => `--hue: ${Math.round(number * 137.5) % 360}`;
@@ -114,7 +162,7 @@ function gutter(place) {
   );
 }
 
-/** A line of a stage, with the number of its source line. */
-function numberedLine(line, className = "", content = coloured(tokenise(texts[line]))) {
-  return codeLine(places[line], className, gutter(places[line]), span("sign"), content);
+/** A line of code after the number of its source line. */
+function numberedLine(place, className, content) {
+  return codeLine(place, className, gutter(place), span("sign"), span("text", content));
 }

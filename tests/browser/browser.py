@@ -1,0 +1,120 @@
+"""What a test can do with a browser's tab, whichever browser it is."""
+
+import json
+import time
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+PATIENCE_SECONDS = 120
+
+
+class Browser(ABC):
+    """One tab. `errors` collects what scripts throw, and `requests` the addresses asked for."""
+
+    def __init__(self) -> None:
+        self.errors: list[str] = []
+        self.requests: list[str] = []
+        self.frame: str | None = None
+        """The selector of a frame of the same origin to work in, or None for the page itself."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def reload(self) -> None: ...
+
+    @abstractmethod
+    def resize(self, width: int, height: int) -> None: ...
+
+    @abstractmethod
+    def prefer(self, scheme: str) -> None:
+        """Makes the system's colours "light" or "dark", for the pages that are opened next."""
+
+    @abstractmethod
+    def screenshot(self) -> bytes:
+        """A PNG of the window."""
+
+    @abstractmethod
+    def _navigate(self, url: str) -> None:
+        """Returns once the page has loaded."""
+
+    @abstractmethod
+    def _run(self, script: str) -> Any:
+        """The value of a script in the page itself, awaited if it is a promise."""
+
+    @abstractmethod
+    def _press(self, key: str, modifiers: list[str]) -> None: ...
+
+    @abstractmethod
+    def _click(self, x: float, y: float) -> None: ...
+
+    def open(self, page: Path | str, fragment: str = "") -> None:
+        """Loads a file or an address afresh, even if only the fragment differs."""
+        self.frame = None
+        self._navigate("about:blank")
+        self._navigate((page.as_uri() if isinstance(page, Path) else page) + fragment)
+        self.settle()
+
+    def back(self, entries: int = 1) -> None:
+        """Goes back in the history of this page, or forward if `entries` is negative."""
+        self._run(f"""new Promise(done => {{
+            addEventListener("popstate", () => setTimeout(done, 50), {{ once: true }});
+            history.go({-entries});
+        }})""")
+        self.settle()
+
+    def evaluate(self, script: str) -> Any:
+        """The value of a script, which must have a JSON form. A promise is awaited."""
+        if self.frame is None:
+            return self._run(script)
+        frame = f"document.querySelector({json.dumps(self.frame)})"
+        return self._run(f"{frame}.contentWindow.eval({json.dumps(script)})")
+
+    def wait_for(self, script: str) -> Any:
+        """The value of a script, once that is true."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (value := self.evaluate(script)):
+            if time.monotonic() > deadline:
+                raise TimeoutError(script)
+            time.sleep(0.03)
+        return value
+
+    def settle(self) -> None:
+        """Waits until the page has been drawn."""
+        self._run("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+    def texts(self, selector: str) -> list[str]:
+        """The text of each element that matches and takes room."""
+        return list(self.evaluate(f"{visible(selector)}.map(e => e.textContent)"))
+
+    def press(self, *keys: str, shift: bool = False, control: bool = False) -> None:
+        """Presses keys, each named as by `KeyboardEvent.key`."""
+        for key in keys:
+            self._press(key, ["Shift"] * shift + ["Control"] * control)
+        self.settle()
+
+    def type(self, text: str) -> None:
+        """Types characters, each of which the page's own key bindings see first."""
+        self.press(*["Enter" if key == "\n" else key for key in text])
+
+    def click(self, selector: str, holding: str = "") -> None:
+        """Clicks with the mouse on the first element that matches and has that text in it."""
+        element = f"{visible(selector)}.find(e => e.textContent.includes({json.dumps(holding)}))"
+        self.evaluate(f"{element}.scrollIntoView({{ block: 'center', inline: 'start' }})")
+        # Scrolling makes a list replace its rows.
+        self.settle()
+        box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
+        x, y = box["left"] + min(box["width"] / 2, 60), box["top"] + box["height"] / 2
+        if self.frame is not None:
+            frame = self._run(f"{visible(self.frame)}[0].getBoundingClientRect().toJSON()")
+            x, y = x + frame["left"], y + frame["top"]
+        self._click(x, y)
+        self.settle()
+
+
+def visible(selector: str) -> str:
+    """A script for the list of elements that match and take room."""
+    return (
+        f"[...document.querySelectorAll({json.dumps(selector)})].filter(e => e.checkVisibility())"
+    )
