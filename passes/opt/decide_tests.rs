@@ -10,21 +10,29 @@
 //! addresses of symbols, of stack objects and of new objects are known not to be null from the
 //! start.
 //!
-//! With `bounds` it also tries to prove each bounds check by induction, which takes longer.
+//! With `ranges` it takes longer, and also does value range propagation (VRP). That follows values
+//! through arithmetic and around loops: `n % 10` is below 10, and a counter that rises from 1 is
+//! safe to divide by. A bounds check, whose limit is a variable, is proved by induction. See
+//! Harrison, "Compiler Analysis of the Value Ranges for Variables", 1977.
 
 mod bounds;
+mod implicit;
 
 use bounds::Prover;
 
 use crate::analysis::Dominators;
 use crate::framework::Context;
-use crate::lang::tac::{Block, ExternAttributes, Facts, Ranges, Ssa, Terminator};
+use crate::lang::tac::{
+    Block, ExternAttributes, Facts, Point, Range, Ranges, Ssa, Terminator, Test,
+};
 
 #[sic::pass(
     by_functions,
     known_as(
         "redundant branch elimination",
         "null-check elimination",
+        "VRP",
+        "value range propagation",
         "BCE",
         "bounds-check elimination",
         "ABCD"
@@ -33,28 +41,33 @@ use crate::lang::tac::{Block, ExternAttributes, Facts, Ranges, Ssa, Terminator};
 pub fn decide_tests(
     Ssa(mut function): Ssa,
     cx: &Context,
-    /// Whether to remove the bounds checks whose index provably lies below the length.
+    /// Whether to use range analysis too, and to prove bounds checks.
     #[default(false)]
-    bounds: bool,
+    ranges: bool,
 ) -> Ssa {
     let has_test = |block: &Block| {
         block.end.targets().nth(1).is_some() || block.insts.iter().any(|it| it.test().is_some())
     };
-    if !function.blocks.iter().any(has_test) {
+    if !ranges && !function.blocks.iter().any(has_test) {
         return Ssa(function);
     }
     let cfg = function.cfg();
     let dominators = Dominators::new(&cfg);
     let facts = Facts::new(&function, &cfg, &dominators, ExternAttributes::of(cx));
-    let has_bounds = bounds && function.insts().any(|inst| bounds::check(inst).is_some());
-    let ranges = has_bounds.then(|| Ranges::new(&function));
-    let prover = ranges.as_ref().map(|it| Prover::new(&function, &cfg, &dominators, &facts, it));
+    let ranges = ranges.then(|| Ranges::from_facts(&function, &cfg, &dominators, &facts));
+    let has_bounds = |_: &&Ranges| function.insts().any(|inst| bounds::check(inst).is_some());
+    let prover = (ranges.as_ref().filter(has_bounds))
+        .map(|ranges| Prover::new(&function, &cfg, &dominators, &facts, ranges));
+    let by_ranges = |test: Test, (id, position): Point| {
+        let [left, right] = ranges.as_ref()?.in_block(function.blocks[id].label)[position];
+        Range::outcome(test.cond, left, right)
+    };
 
     let (mut outcomes, mut edges, mut proved) = (Vec::new(), Vec::new(), 0);
     for (id, block) in cfg.blocks().zip(&function.blocks) {
         for (position, inst) in block.insts.iter().enumerate() {
             let (point, Some(test)) = ((id, position), inst.test()) else { continue };
-            if let Some(holds) = facts.at(point).outcome(test) {
+            if let Some(holds) = facts.at(point).outcome(test).or_else(|| by_ranges(test, point)) {
                 outcomes.push((point, holds));
             } else if prover.as_ref().is_some_and(|prover| prover.proves(point)) {
                 outcomes.push((point, true));
@@ -62,18 +75,23 @@ pub fn decide_tests(
             }
         }
         if cfg.successors(id).len() > 1 {
-            let edge = facts.at((id, block.insts.len())).certain_edge(&block.end, Some);
+            let end = (id, block.insts.len());
+            let edge = (facts.at(end).certain_edge(&block.end, Some))
+                .or_else(|| by_ranges(block.end.test()?, end).map(|holds| usize::from(!holds)));
             edges.extend(edge.map(|edge| (id, edge)));
         }
     }
 
-    for in_block in outcomes.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
-        let ((id, _), _) = in_block[0];
-        let (mut outcomes, mut position) = (in_block.iter().peekable(), 0);
-        function.blocks[id].insts.retain_mut(|inst| {
-            let outcome = outcomes.next_if(|(point, _)| *point == (id, position));
-            position += 1;
-            outcome.is_none_or(|&(_, holds)| inst.decide(holds))
+    let mut outcomes = outcomes.into_iter().peekable();
+    for (id, block) in cfg.blocks().zip(&mut function.blocks) {
+        let (operands, mut next) = (ranges.as_ref().map(|it| it.in_block(block.label)), 0);
+        block.insts.retain_mut(|inst| {
+            let position = next;
+            next += 1;
+            match outcomes.next_if(|&(point, _)| point == (id, position)) {
+                Some((_, holds)) => inst.decide(holds),
+                None => operands.is_none_or(|it| implicit::decide(inst, it[position])),
+            }
         });
     }
     for &(id, edge) in &edges {

@@ -3,9 +3,12 @@
 //!     const table = i32 10, i32 20    =>    const table = i32 10, i32 20
 //!     t = load i32 [&table + 4]             t = 20
 //!
-//! The data must be read-only, or the load marked `fixed`. That gives the length of a string
+//! The data must be read-only, or the load marked `fixed`. A private global that nothing can write
+//! is made read-only first. That gives the value of `static int size = 100;`, the length of a string
 //! literal, the code of a closure that captures nothing, and an entry of a table at a constant
 //! index. A load that spans two items of the data stays.
+
+mod read_only;
 
 use rustc_hash::FxHashMap;
 
@@ -14,11 +17,12 @@ use crate::lang::tac::{
     Alias, Bindings, Datum, Definitions, Expr, Globals, InstKind, Item, MemoryType, Operand, Ssa,
 };
 
-#[sic::pass(known_as("constant load folding"))]
+#[sic::pass(known_as("constant load folding", "read-only global detection"))]
 pub fn fold_constant_loads(
     mut module: Module<Ssa>,
     cx: &mut Context,
 ) -> Result<Module<Ssa>, Error> {
+    read_only::mark(&mut module, cx);
     let data = Data::new(&module.globals);
     if data.items.is_empty() {
         return Ok(module);

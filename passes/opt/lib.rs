@@ -8,13 +8,9 @@ mod lang {
     pub use sic_tac::runtime;
 }
 
-mod allow_wrapping;
-mod carry_stores;
 mod convert_ifs;
 mod decide_tests;
-mod delay_increments;
 mod duplicate_returns;
-mod find_constant_data;
 mod fold_constant_loads;
 mod fold_switch_tables;
 mod hoist_invariants;
@@ -22,9 +18,7 @@ mod inline_calls;
 mod internalise_functions;
 mod loop_tail_calls;
 mod lower_switches;
-mod make_calls_direct;
-mod mark_pure_calls;
-mod mark_rare_calls;
+mod mark_calls;
 mod merge_blocks;
 mod merge_tests;
 mod number_values;
@@ -41,28 +35,19 @@ mod remove_dead_stores;
 mod remove_unused_symbols;
 mod reuse_loads;
 mod rotate_loops;
-mod share_divisions;
 mod simplify_algebra;
 mod sink_addresses;
 mod sink_instructions;
 mod sink_stores;
-mod split_copies;
-mod tabulate_switches;
 mod thread_jumps;
 mod unpack_aggregates;
 mod unroll_loops;
-mod unroll_short_loops;
-mod use_ranges;
 mod vectorise_loops;
 mod widen_counters;
 
-pub use allow_wrapping::AllowWrapping;
-pub use carry_stores::CarryStores;
 pub use convert_ifs::ConvertIfs;
 pub use decide_tests::DecideTests;
-pub use delay_increments::DelayIncrements;
 pub use duplicate_returns::DuplicateReturns;
-pub use find_constant_data::FindConstantData;
 pub use fold_constant_loads::FoldConstantLoads;
 pub use fold_switch_tables::FoldSwitchTables;
 pub use hoist_invariants::HoistInvariants;
@@ -70,9 +55,7 @@ pub use inline_calls::InlineCalls;
 pub use internalise_functions::InternaliseFunctions;
 pub use loop_tail_calls::LoopTailCalls;
 pub use lower_switches::LowerSwitches;
-pub use make_calls_direct::MakeCallsDirect;
-pub use mark_pure_calls::MarkPureCalls;
-pub use mark_rare_calls::MarkRareCalls;
+pub use mark_calls::MarkCalls;
 pub use merge_blocks::MergeBlocks;
 pub use merge_tests::MergeTests;
 pub use number_values::NumberValues;
@@ -89,18 +72,13 @@ pub use remove_dead_stores::RemoveDeadStores;
 pub use remove_unused_symbols::RemoveUnusedSymbols;
 pub use reuse_loads::ReuseLoads;
 pub use rotate_loops::RotateLoops;
-pub use share_divisions::ShareDivisions;
 pub use simplify_algebra::{Refutation, Rule, SimplifyAlgebra};
 pub use sink_addresses::SinkAddresses;
 pub use sink_instructions::SinkInstructions;
 pub use sink_stores::SinkStores;
-pub use split_copies::SplitCopies;
-pub use tabulate_switches::TabulateSwitches;
 pub use thread_jumps::ThreadJumps;
 pub use unpack_aggregates::UnpackAggregates;
 pub use unroll_loops::UnrollLoops;
-pub use unroll_short_loops::UnrollShortLoops;
-pub use use_ranges::UseRanges;
 pub use vectorise_loops::VectoriseLoops;
 pub use widen_counters::WidenCounters;
 
@@ -115,7 +93,6 @@ pub fn register(registry: Registry) -> Registry {
         .with::<SimplifyAlgebra>()
         .with::<NumberValues>()
         .with::<DecideTests>()
-        .with::<UseRanges>()
         .with::<RemoveDeadCode>()
         .with::<ThreadJumps>()
         .with::<MergeBlocks>()
@@ -124,22 +101,17 @@ pub fn register(registry: Registry) -> Registry {
         .with::<InlineCalls>()
         .with::<InternaliseFunctions>()
         .with::<ReduceDivisions>()
-        .with::<ShareDivisions>()
         .with::<ConvertIfs>()
         .with::<HoistInvariants>()
         .with::<FoldConstantLoads>()
         .with::<FoldSwitchTables>()
-        .with::<MakeCallsDirect>()
-        .with::<MarkPureCalls>()
-        .with::<MarkRareCalls>()
+        .with::<MarkCalls>()
         .with::<PeelLoops>()
         .with::<PromoteObjects>()
         .with::<RemoveUnusedSymbols>()
         .with::<SinkAddresses>()
         .with::<SinkInstructions>()
         .with::<UnpackAggregates>()
-        .with::<SplitCopies>()
-        .with::<FindConstantData>()
         .with::<PropagateArguments>()
         .with::<LowerSwitches>()
         .with::<RotateLoops>()
@@ -149,17 +121,24 @@ pub fn register(registry: Registry) -> Registry {
         .with::<SinkStores>()
         .with::<WidenCounters>()
         .with::<RegroupAddresses>()
-        .with::<AllowWrapping>()
         .with::<MergeTests>()
-        .with::<TabulateSwitches>()
-        .with::<UnrollShortLoops>()
         .with::<UnrollLoops>()
         .with::<VectoriseLoops>()
-        .with::<CarryStores>()
-        .with::<DelayIncrements>()
         .with::<ReduceStrength>()
         .with_merged::<DecideTests>("prove-bounds")
         .with_merged::<SimplifyAlgebra>("test-divisibility")
+        .with_merged::<PromoteObjects>("split-copies")
+        .with_merged::<MarkCalls>("mark-pure-calls")
+        .with_merged::<MarkCalls>("mark-rare-calls")
+        .with_merged::<FoldConstantLoads>("find-constant-data")
+        .with_merged::<WidenCounters>("allow-wrapping")
+        .with_merged::<ReduceDivisions>("share-divisions")
+        .with_merged::<DecideTests>("use-ranges")
+        .with_merged::<UnrollLoops>("unroll-short-loops")
+        .with_merged::<LowerSwitches>("tabulate-switches")
+        .with_merged::<SinkInstructions>("delay-increments")
+        .with_merged::<PropagateArguments>("make-calls-direct")
         .with_removed::<Module<Ssa>>("inline-recursion")
+        .with_removed::<Module<Ssa>>("carry-stores")
         .with_removed::<Module<Ssa>>("specialise-calls")
 }

@@ -1,5 +1,4 @@
-//! Switch lowering: turns a switch into a binary search, except for parts that are worth a jump
-//! table.
+//! Switch lowering: turns a switch into a binary search, except for parts that are worth a table.
 //!
 //!     switch (x)               if (x < 500)
 //!         case 1: A                if (x == 1) A
@@ -8,14 +7,17 @@
 //!         case 600: D              if (x == 500) C
 //!                                  else if (x == 600) D
 //!
-//! A dense range of cases stays a switch, for which the back end makes the table. A few cases are
-//! compared one by one, and consecutive cases that lead to the same block share one range test. See
-//! Bernstein, "Producing Good Code for the Case Statement", 1985.
+//! A dense range of cases becomes a load from a table if it only chooses a constant. Otherwise it
+//! stays a switch, for which the back end makes a jump table. A few cases are compared one by one,
+//! and consecutive cases that lead to the same block share one range test. See Bernstein, "Producing
+//! Good Code for the Case Statement", 1985.
+
+mod lookup_tables;
 
 use std::cmp::Reverse;
 use std::mem::take;
 
-use crate::framework::{Pos, Supply};
+use crate::framework::{Context, Module, Pos, Supply};
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
     BinaryOp, Block, Builder, Cond, Function, Inst, Label, Operand, Ssa, Target, Terminator, Test,
@@ -25,14 +27,20 @@ use crate::lang::tac::{
 /// The most comparisons that are made one after another.
 const MAX_CHAIN: usize = 3;
 
-#[sic::pass(by_functions, known_as("switch lowering"))]
-pub fn lower_switches(Ssa(mut function): Ssa) -> Ssa {
+#[sic::pass(known_as("switch lowering", "switch conversion", "switch to lookup table"))]
+pub fn lower_switches(mut module: Module<Ssa>, cx: &mut Context) -> Module<Ssa> {
+    module.functions.iter_mut().for_each(|Ssa(function)| split_into_dense_parts(function));
+    lookup_tables::make(&mut module, cx);
+    module
+}
+
+fn split_into_dense_parts(function: &mut Function) {
     let mut has_lowered = false;
     for mut block in take(&mut function.blocks) {
         let mut new = Vec::new();
         if let Terminator::Switch { value, ty, mut cases, default } = block.end.clone() {
             cases.retain(|(_, target)| *target != default);
-            let Function { vars, labels, .. } = &mut function;
+            let Function { vars, labels, .. } = function;
             let mut search =
                 Search { value, ty, default, pos: block.end_pos, vars, labels, blocks: &mut new };
             let target = search.among(&cases);
@@ -45,7 +53,6 @@ pub fn lower_switches(Ssa(mut function): Ssa) -> Ssa {
     if has_lowered {
         function.remove_unreachable_blocks();
     }
-    Ssa(function)
 }
 
 type Case = (i64, Target);

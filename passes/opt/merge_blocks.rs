@@ -1,19 +1,29 @@
-//! Block merging: joins a block to its only predecessor, if that has no other successor.
+//! Control-flow simplification: bypasses empty blocks, and joins blocks that follow in a straight
+//! line.
 //!
 //!         a = x + 1                 a = x + 1
-//!         goto next(a)    =>        b = a
-//!     next(b):                      return b
+//!         goto empty                b = a
+//!     empty:              =>        return b
+//!         goto next(a)
+//!     next(b):
 //!         return b
 //!
-//! The parameters of the second block become copies. Muchnick, "Advanced Compiler Design and
-//! Implementation", chapter 18, calls this straightening.
+//! A block is joined to its only predecessor if that has no other successor, and its parameters
+//! become copies. A branch to a block that is nothing but `unreachable` is never taken, and becomes
+//! a jump. Most passes leave such blocks behind. This is the algorithm Clean of Cooper and Torczon,
+//! "Engineering a Compiler", chapter 10.
 
 use std::mem::{replace, take};
 
-use crate::lang::tac::{Expr, Inst, Ssa, Terminator};
+use crate::lang::tac::{Block, Expr, Function, Inst, Ssa, Terminator};
 
-#[sic::pass(by_functions, known_as("block merging", "straightening"))]
+#[sic::pass(
+    by_functions,
+    known_as("CFG simplification", "simplifycfg", "block merging", "straightening")
+)]
 pub fn merge_blocks(Ssa(mut function): Ssa) -> Ssa {
+    function.bypass_empty_blocks();
+    remove_impossible_branches(&mut function);
     let mut entries = function.labels.table(0u32);
     for target in function.blocks.iter().flat_map(|block| block.end.targets()) {
         entries[target.label] += 1;
@@ -46,4 +56,22 @@ pub fn merge_blocks(Ssa(mut function): Ssa) -> Ssa {
     }
     function.blocks.retain(|block| !is_merged[block.label]);
     Ssa(function)
+}
+
+fn remove_impossible_branches(function: &mut Function) {
+    let is_impossible =
+        |it: &Block| it.insts.is_empty() && matches!(it.end, Terminator::Unreachable {});
+    if !function.blocks.iter().any(is_impossible) {
+        return;
+    }
+    let mut impossible = function.labels.table(false);
+    function.blocks.iter().for_each(|block| impossible[block.label] = is_impossible(block));
+    for block in &mut function.blocks {
+        if let Terminator::Branch { then, otherwise, .. } = &block.end
+            && (impossible[then.label] || impossible[otherwise.label])
+        {
+            block.end.decide(impossible[otherwise.label]);
+        }
+    }
+    function.remove_unreachable_blocks();
 }

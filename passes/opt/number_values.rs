@@ -11,7 +11,7 @@
 //! checked again.
 //!
 //! A load reuses what was last loaded from its address or stored there, if alias analysis shows
-//! that no write in between clobbers it. A call that `mark-pure-calls` has marked is reused in the
+//! that no write in between clobbers it. A call that `mark-calls` has marked is reused in the
 //! same way, and other calls are left alone. See Briggs, Cooper and Simpson, "Value Numbering",
 //! 1997.
 

@@ -15,10 +15,11 @@
 //! never passed, stored, compared or given to a jump. So of all the objects that one allocation
 //! makes, the function sees only the latest.
 //!
-//! This removes a struct whose copies `split-copies` has taken apart, a variable that an inlined
-//! call pointed to, and a closure whose calls have been inlined. See Muchnick, "Advanced Compiler
-//! Design and Implementation", chapter 12.
+//! A copy of a whole object is first split into a load and a store for each field. So this removes
+//! most small structs, a variable that an inlined call pointed to, and a closure whose calls have
+//! been inlined. See Muchnick, "Advanced Compiler Design and Implementation", chapter 12.
 
+mod copies;
 mod fields;
 
 use std::mem::take;
@@ -40,6 +41,7 @@ const MAX_BYTES: i64 = 256;
     known_as("SROA", "scalar replacement of aggregates", "mem2reg", "escape analysis")
 )]
 pub fn promote_objects(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
+    copies::split(&mut function, cx);
     let externs = ExternAttributes::of(cx);
     let stacked = function.objects.iter().map(|it| (it.name, Operand::Const(it.bytes.into())));
     let allocated = function.insts().filter_map(|inst| externs.allocation(inst));

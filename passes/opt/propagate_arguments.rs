@@ -11,9 +11,13 @@
 //! parameter on unchanged does not count as another value. The calls stay as they are. See
 //! Callahan, Cooper, Kennedy and Torczon, "Interprocedural Constant Propagation", 1986.
 //!
+//! A callee can be a constant too. A call through a known address first becomes a direct one, which
+//! shows the function one more of its callers, and can be inlined.
+//!
 //! If the callers differ, or are not all in sight, a call may get its own copy of the function. That
 //! is done only for a constant divisor, which saves the most.
 
+mod callees;
 mod clones;
 
 use rustc_hash::FxHashMap;
@@ -23,11 +27,17 @@ use crate::lang::tac::{
     Arg, Attribute, Callee, Definitions, Expr, Function, Inst, InstKind, Operand, Ssa,
 };
 
-#[sic::pass(known_as("IPCP", "interprocedural constant propagation"))]
+#[sic::pass(known_as(
+    "IPCP",
+    "interprocedural constant propagation",
+    "devirtualisation",
+    "devirtualization"
+))]
 pub fn propagate_arguments(
     mut module: Module<Ssa>,
     cx: &mut Context,
 ) -> Result<Module<Ssa>, Error> {
+    callees::make_direct(&mut module, cx);
     propagate(&mut module, cx);
     cx.count("functions cloned", clones::for_constant_divisors(&mut module));
     Ok(module)

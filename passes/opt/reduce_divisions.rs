@@ -1,4 +1,4 @@
-//! Division by constants: replaces a division with a multiplication and shifts.
+//! Strength reduction of divisions: replaces a division with a multiplication and shifts.
 //!
 //!     q = n /u 10          wide = zero-extend n
 //!                    =>    product = wide * 3435973837
@@ -9,21 +9,33 @@
 //! dividend that may be negative needs a correction. A remainder is `n - n / d * d`. An unsigned
 //! dividend with its top bit set may need a multiplier with one bit more than a register has.
 //!
+//! A divisor that is not constant has no magic number. But where the quotient is computed anyway, the
+//! remainder still becomes `n - n / d * d`, and `number-values` then leaves one division.
+//! `simplify-algebra` undoes that, so this pass runs once more after it.
+//!
 //! See Granlund and Montgomery, "Division by Invariant Integers using Multiplication", 1994.
 
 use std::mem::take;
 
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{BlockId, Dominators};
 use crate::framework::Context;
 use crate::lang::tac::BinaryOp::{
     Add, And, Div, Mul, MulHigh, Rem, Sar, Shr, Sub, UDiv, UMulHigh, URem,
 };
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
-    BinaryOp, Builder, Cond, Expr, Inst, InstKind, Operand, Range, Ranges, Ssa, Test, Ty, UnaryOp,
+    BinaryOp, Builder, Cond, Expr, Function, Inst, InstKind, Operand, Range, Ranges, Ssa, Test, Ty,
+    UnaryOp,
 };
 
-#[sic::pass(by_functions, known_as("division by constants", "magic-number division"))]
+#[sic::pass(
+    by_functions,
+    known_as("division by constants", "magic-number division", "div-rem pairing")
+)]
 pub fn reduce_divisions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
+    share_quotients(&mut function);
     let count = function.insts().filter_map(by_constant).count();
     if count == 0 {
         return Ssa(function);
@@ -49,6 +61,47 @@ pub fn reduce_divisions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
     }
     cx.count("divisions reduced", count);
     Ssa(function)
+}
+
+/// Computes each remainder by a variable from its quotient, if that is in the same block or in
+/// a dominator.
+fn share_quotients(function: &mut Function) {
+    let by_variable = |inst: &Inst| match inst.kind {
+        InstKind::Assign {
+            value: Expr::Binary { op: op @ (Div | UDiv), left, right: right @ Operand::Var(_) },
+            ..
+        } => Some((op, left, right)),
+        _ => None,
+    };
+    let mut quotients: FxHashMap<_, Vec<BlockId>> = FxHashMap::default();
+    for (id, block) in (0..).map(BlockId).zip(&function.blocks) {
+        for quotient in block.insts.iter().filter_map(by_variable) {
+            quotients.entry(quotient).or_default().push(id);
+        }
+    }
+    if quotients.is_empty() {
+        return;
+    }
+    let cfg = function.cfg();
+    let dominators = Dominators::new(&cfg);
+    let mut out = Builder::new(&mut function.vars);
+    for (id, block) in cfg.blocks().zip(&mut function.blocks) {
+        for mut inst in take(&mut block.insts) {
+            if let InstKind::Assign { ty, value, .. } = &mut inst.kind
+                && let Expr::Binary { op: op @ (Rem | URem), left, right } = *value
+                && let division = if op == Rem { Div } else { UDiv }
+                && let Some(blocks) = quotients.get(&(division, left, right))
+                && blocks.iter().any(|&it| dominators.dominates(it, id))
+            {
+                out.pos = inst.pos;
+                let quotient = out.binary(division, *ty, left, right);
+                let multiple = out.binary(Mul, *ty, quotient, right);
+                *value = Expr::Binary { op: Sub, left, right: multiple };
+            }
+            out.insts.push(inst);
+        }
+        block.insts = take(&mut out.insts);
+    }
 }
 
 /// The operator and operands, if this is a division or remainder by a constant other than zero.

@@ -1,4 +1,4 @@
-//! Code sinking: moves a computation into the one side of a branch that uses its result.
+//! Code sinking: moves a computation down towards the uses of its result.
 //!
 //!         t = a * b                      if (c) goto other
 //!         if (c) goto other      =>      t = a * b
@@ -12,11 +12,19 @@
 //! the loop is entered, as one case of a large switch does. `hoist-invariants` took it from there, and
 //! it goes back.
 //!
+//! The increment of a loop's counter goes further, right down to its first use, if all its uses are
+//! in one block of the same loop. In `next = p + 1; store [p], x`, which is what `*p++ = x` gives,
+//! `p` and `next` are live together. Once the increment is last, they can share a register.
+//!
 //! Value numbering and `sink-addresses` leave many such computations behind, so this pass comes
 //! late. It is a simple form of partial dead code elimination (Knoop, Rüthing and Steffen, "Partial
 //! Dead Code Elimination", 1994).
 
+mod increments;
+
 use std::mem::take;
+
+use increments::Increment;
 
 use crate::analysis::{BlockId, Cfg, Dominators, Loops};
 use crate::framework::{Context, Table};
@@ -25,7 +33,10 @@ use crate::lang::tac::{Inst, InstKind, Operand, Ssa, Var};
 /// How many branches an instruction may move past.
 const MAX_STEPS: usize = 8;
 
-#[sic::pass(by_functions, known_as("code sinking", "partial dead code elimination"))]
+#[sic::pass(
+    by_functions,
+    known_as("code sinking", "increment sinking", "partial dead code elimination")
+)]
 pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
     let cfg = function.cfg();
     if !cfg.blocks().all(|id| cfg.is_reachable(id)) {
@@ -33,16 +44,21 @@ pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
     }
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let frequencies = (!loops.all().is_empty()).then(|| function.frequencies(&cfg, &loops));
+    let has_loops = !loops.all().is_empty();
+    let frequencies = has_loops.then(|| function.frequencies(&cfg, &loops));
     let is_rarer_in_loop = |user: BlockId, id: BlockId| {
         loops.depth(user) > loops.depth(id)
             && frequencies.as_ref().is_some_and(|it| it[user] < it[id] / 2.0)
     };
+    let mut is_param = function.vars.table(false);
+    function.blocks.iter().flat_map(|it| &it.params).for_each(|param| is_param[param.var] = true);
     let has_call: Vec<bool> =
         function.blocks.iter().map(|it| it.insts.iter().any(is_call)).collect();
     let mut uses = Uses { cfg: &cfg, dominators: &dominators, spans: function.vars.table(None) };
     // What moves to the start of each block, last first.
     let mut arrivals: Vec<Vec<Inst>> = vec![Vec::new(); cfg.block_count()];
+    // The increments that move to their first use.
+    let mut waiting = function.vars.table(None);
 
     // In this order every use of a variable has found its place before the definition is reached.
     for &id in dominators.preorder().iter().rev() {
@@ -68,17 +84,36 @@ pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
                     }
                 }
             }
+            if let Some(Increment { dest, counter, .. }) = Increment::of(&inst)
+                && let Some([user, last_user]) = uses.spans[dest]
+                && has_loops
+                && is_param[counter]
+                && user == last_user
+                && loops.innermost(user) == loops.innermost(place)
+            {
+                uses.add(&counter.into(), user);
+                waiting[dest] = Some(inst);
+                continue;
+            }
             inst.operands(|operand| uses.add(operand, place));
             if place == id { kept.push(inst) } else { arrivals[place].push(inst) }
         }
         kept.reverse();
         block.insts = kept;
     }
+    let mut release = |operand: &Operand, out: &mut Vec<Inst>| {
+        out.extend(operand.var().and_then(|var| waiting[var].take()));
+    };
     for (block, arrivals) in function.blocks.iter_mut().zip(arrivals) {
-        if !arrivals.is_empty() {
-            cx.count("instructions sunk", arrivals.len());
-            block.insts.splice(0..0, arrivals.into_iter().rev());
+        cx.count("instructions sunk", arrivals.len());
+        for inst in arrivals.into_iter().rev().chain(take(&mut block.insts)) {
+            inst.operands(|operand| release(operand, &mut block.insts));
+            block.insts.push(inst);
         }
+        block.end.operands(|operand| release(operand, &mut block.insts));
+    }
+    if has_loops {
+        increments::read_new_values(&mut function, &cfg);
     }
     Ssa(function)
 }

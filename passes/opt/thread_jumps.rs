@@ -19,7 +19,6 @@
 //! that state's case, and not to the switch. See Mueller and Whalley, "Avoiding Conditional Branches
 //! by Code Replication", 1995.
 
-mod empty_blocks;
 mod paths;
 
 use paths::{Exit, Search, Step};
@@ -36,14 +35,14 @@ const FREE_GROWTH: usize = 200;
 pub fn thread_jumps(
     Ssa(mut function): Ssa,
     cx: &Context,
-    /// The most instructions that are copied for one jump. With 0, only empty blocks are bypassed.
-    #[default(0)]
+    /// The most instructions that are copied for one jump.
+    #[default(8)]
     size: usize,
     /// Whether the shape of loops may change, which should wait until they have been optimised.
     #[default(false)]
     loops: bool,
 ) -> Ssa {
-    empty_blocks::bypass(&mut function);
+    function.bypass_empty_blocks();
     if size == 0 || function.blocks.len() < 3 {
         return Ssa(function);
     }

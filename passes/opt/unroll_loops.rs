@@ -1,141 +1,84 @@
-//! Loop unrolling: runs several iterations of a small counted loop for each test.
+//! Loop unrolling: writes out several iterations of a small loop, so that fewer tests run.
 //!
-//!     do                       while (i < n - 3)
-//!         s += a[i++]              s += a[i++]; s += a[i++]
-//!     while (i < n)      =>        s += a[i++]; s += a[i++]
-//!                              while (i < n)
-//!                                  s += a[i++]
+//!     for (i = 0; i < 2; i++)          i = 0
+//!         s += a[i]              =>    if (i >= 2) goto end; s += a[i]; i++
+//!                                      if (i >= 2) goto end; s += a[i]; i++
+//!                                      if (i >= 2) goto end; ...
 //!
-//! The loop must be one block that ends by comparing its counter with a limit, as `rotate-loops`
-//! leaves it. The unrolled loop goes before it, and runs for as long as the counter is so far from
-//! the limit that the tests between the copies would all pass. The old loop stays as the remainder
-//! loop. See Appel, "Modern Compiler Implementation", chapter 18.
+//! If the number of iterations, the *trip count*, is a small constant, the loop is unrolled *fully*:
+//! that many iterations are peeled, with their tests. `propagate-constants` then knows the counter
+//! in each copy, decides the tests, and finds the loop itself unreachable. An array that the counter
+//! indexed now has constant indices, so `promote-objects` may remove it.
 //!
-//! This makes the loop five times as large, so it is done only where the loop outweighs the code
-//! around it.
+//! Any other loop can be unrolled *partially*, so that it runs several iterations for each test. That
+//! makes it five times as large and hides its form from other passes, so it is done late, and only
+//! where the loop outweighs the code around it. See Appel, "Modern Compiler Implementation",
+//! chapter 18.
 
-use std::cell::OnceCell;
+mod partial;
 
-use crate::analysis::BlockId;
+use crate::analysis::{Dominators, Loops};
 use crate::framework::Context;
-use crate::lang::tac::{
-    BinaryOp, Block, Builder, Cond, CountedExit, Definitions, Function, Inst, InstKind, Label,
-    LoopForest, LoopWeights, MemoryType, ScalarEvolution, Ssa, Target, Terminator, Test,
-};
+use crate::lang::tac::{Definitions, InstKind, LoopForest, LoopWeights, ScalarEvolution, Ssa};
 
-/// The greatest stride. A few of them must not add up to more than any type holds.
-const MAX_STRIDE: u64 = 1 << 16;
+/// The greatest trip count of a loop that is unrolled fully.
+const MAX_TRIP_COUNT: usize = 16;
 
-#[sic::pass(by_functions, known_as("loop unrolling", "partial unrolling"))]
+#[sic::pass(by_functions, known_as("loop unrolling", "full unrolling", "partial unrolling"))]
 pub fn unroll_loops(
     Ssa(mut function): Ssa,
     cx: &Context,
-    /// The most instructions in a loop that is unrolled.
+    /// The most instructions and blocks in all the iterations of a loop that is unrolled fully, once
+    /// constants are folded.
+    #[default(200)]
+    full_size: usize,
+    /// The most instructions in a loop that is unrolled partially.
     #[default(20)]
     size: usize,
-    /// The unroll factor: how many iterations become one.
+    /// The unroll factor: how many iterations then become one. With 1, loops are only unrolled fully.
     #[default(4)]
     rounds: u8,
 ) -> Ssa {
-    let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
+    let cfg = function.cfg();
+    if Loops::new(&cfg, &Dominators::new(&cfg)).all().is_empty() {
+        return Ssa(function);
+    }
+    // New preheaders alone would count as a change, and keep a `Repeat` around this pass going.
+    let original = function.clone();
+    let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(original) };
     let definitions = Definitions::new(&function);
-    let weights = OnceCell::new();
-    let choose = |header: BlockId| {
-        let insts = &function.blocks[header].insts;
-        let is_one_block = forest.only_latch(header) == Some(header);
-        if rounds < 2 || !is_one_block || insts.len() > size || insts.iter().any(is_slow) {
-            return None;
+    let weights = LoopWeights::new(&function, &forest);
+    let mut copies = vec![Vec::new(); forest.cfg.block_count()];
+    for body in forest.small_bodies(&function, full_size.max(size.saturating_add(1))) {
+        let header = body[0];
+        let mut insts = body.iter().flat_map(|&id| &function.blocks[id].insts);
+        // Beside a call or an inner loop, the test of this loop costs nothing.
+        if insts.any(|inst| matches!(inst.kind, InstKind::Call { .. }))
+            || !forest.is_innermost(&body)
+            || weights.is_cold(header)
+        {
+            continue;
         }
-        let evolution = ScalarEvolution::new(&function, &forest, &definitions, &[header]);
-        let exit = evolution.counted_exit(&function, header)?;
-        let before_limit =
-            exit.before_limit().filter(|_| exit.stride.unsigned_abs() < MAX_STRIDE)?;
-        let weights = weights.get_or_init(|| LoopWeights::new(&function, &forest));
-        // A loop that works on vectors was found to be worth it when it was vectorised.
-        let pays = insts.iter().any(accesses_vector)
-            || weights.is_worth_growing(&function, &[header], exit.trip_count);
-        pays.then(|| Loop {
-            header,
-            preheader: forest.preheader(header),
-            evolution,
-            exit,
-            before_limit,
-        })
-    };
-    let chosen: Vec<Loop> = forest.headers().filter_map(choose).collect();
-    if !chosen.is_empty() {
-        cx.count("loops unrolled", chosen.len());
-        let mut new = vec![Vec::new(); forest.cfg.block_count()];
-        for each in chosen {
-            new[each.header] = each.unroll(&mut function, rounds.into());
+        let evolution = ScalarEvolution::new(&function, &forest, &definitions, &body);
+        // If the test is at the top, the last iteration is nothing but that test.
+        if let Some(count) =
+            evolution.evaluated_trip_count(&function, &body, MAX_TRIP_COUNT + 1, full_size)
+        {
+            copies[header] = function.peel_iterations(&body, forest.preheader(header), count);
+            cx.count("loops written out", 1);
+        } else if rounds > 1
+            && body.len() == 1
+            && function.blocks[header].insts.len() <= size
+            && let Some(chosen) = partial::Loop::at(header, &function, &forest, evolution, &weights)
+        {
+            copies[header] = chosen.unroll(&mut function, rounds.into());
+            cx.count("loops unrolled", 1);
         }
-        function.insert_blocks(new);
-        function.construct_ssa();
     }
+    if copies.iter().all(Vec::is_empty) {
+        return Ssa(original);
+    }
+    function.insert_blocks(copies);
+    function.construct_ssa();
     Ssa(function)
-}
-
-/// Whether it takes so long that the loop's own test does not matter.
-fn is_slow(inst: &Inst) -> bool {
-    match inst.kind {
-        InstKind::Assign { .. } => !inst.is_cheap(),
-        _ => matches!(inst.kind, InstKind::Call { .. }),
-    }
-}
-
-fn accesses_vector(inst: &Inst) -> bool {
-    inst.access().is_some_and(|access| access.cell == MemoryType::V128)
-}
-
-struct Loop<'a> {
-    header: BlockId,
-    preheader: BlockId,
-    evolution: ScalarEvolution<'a>,
-    exit: CountedExit,
-    before_limit: Cond,
-}
-
-impl Loop<'_> {
-    /// Makes the blocks that go between the preheader and the loop.
-    fn unroll(&self, function: &mut Function, iterations: usize) -> Vec<Block> {
-        let CountedExit { test, stride, stay: ref back, .. } = self.exit;
-        let entry = function.blocks[self.preheader].end.targets().next().cloned();
-        let entry = entry.expect("a preheader jumps");
-        let mut blocks = function.peel_iterations(&[self.header], self.preheader, iterations);
-        let to = |label: Label, jump: &Target| Target { label, args: jump.args.clone() };
-        let [enough, rest] = ["enough", "rest"].map(|text| function.labels.fresh(text.into()));
-        let (first, pos) = (blocks[0].label, blocks[0].end_pos);
-
-        // The new loop's limit is nearer. If working that out wraps, the old loop does everything.
-        let mut out = Builder::new(&mut function.vars);
-        let [tested, limit] =
-            [test.left, test.right].map(|it| self.evolution.after(0, it, &mut out));
-        let skipped = (iterations as i64 - 1) * stride;
-        let near = out.binary(BinaryOp::Sub, test.ty, limit, skipped.into());
-        // This is the value that an iteration before the first would have tested.
-        let start = out.binary(BinaryOp::Sub, test.ty, tested, stride.into());
-        let preheader = &mut function.blocks[self.preheader];
-        preheader.insts.append(&mut out.insts);
-        preheader.end = Terminator::Branch {
-            test: Test::new(self.before_limit, test.ty, near, limit),
-            then: enough.into(),
-            otherwise: entry.clone(),
-        };
-        let guard = Terminator::Branch {
-            test: Test { left: start, right: near, ..test },
-            then: to(first, &entry),
-            otherwise: entry,
-        };
-
-        for iteration in 1..iterations {
-            blocks[iteration - 1].end =
-                Terminator::Jump { target: to(blocks[iteration].label, back) };
-        }
-        let test = Test { right: near, ..test };
-        let again = Terminator::Branch { test, then: to(first, back), otherwise: rest.into() };
-        let old_end = std::mem::replace(&mut blocks[iterations - 1].end, again);
-        blocks.insert(0, Block::empty(enough, guard, pos));
-        blocks.push(Block::empty(rest, old_end, pos));
-        blocks
-    }
 }

@@ -13,14 +13,17 @@
 //! loop's test stops the counter in time. In that way an unsigned counter is widened too.
 //!
 //! An extension moves only where that does not make two extensions in the same loop.
+//!
+//! This pass is the last to profit from a promise not to wrap (LLVM's `nsw`), so it turns every `+!`
+//! into `+`. Later passes then need look for only one form of each operator.
 
 use std::mem::take;
 
 use crate::analysis::BlockId;
 use crate::framework::{Context, Pos, Table};
 use crate::lang::tac::{
-    Block, Cond, Definitions, Expr, Function, Inst, InstKind, LoopForest, Operand, Param,
-    ScalarEvolution, Ssa, Terminator, Test, Ty, UnaryOp, Var,
+    Block, Cond, Definitions, Expr, ExternAttributes, Facts, Function, Inst, InstKind, LoopForest,
+    Operand, Param, ScalarEvolution, Ssa, Terminator, Test, Ty, UnaryOp, Var,
 };
 
 #[sic::pass(by_functions, known_as("induction variable widening"))]
@@ -28,10 +31,12 @@ pub fn widen_counters(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
     for extension in [UnaryOp::SignExtend, UnaryOp::ZeroExtend] {
         if function.insts().any(|inst| extended(inst, extension).is_some()) {
             let Some(forest) = LoopForest::with_preheaders(&mut function) else { break };
-            let widening = Widening::new(&function, forest, extension);
+            let widening = Widening::new(&function, forest, extension, cx);
             widen(&mut function, widening, cx);
         }
     }
+    let insts = function.blocks.iter_mut().flat_map(|block| &mut block.insts);
+    insts.for_each(Inst::allow_wrapping);
     Ssa(function)
 }
 
@@ -94,9 +99,10 @@ struct Widening {
 }
 
 impl Widening {
-    fn new(function: &Function, forest: LoopForest, extension: UnaryOp) -> Widening {
+    fn new(function: &Function, forest: LoopForest, extension: UnaryOp, cx: &Context) -> Widening {
         let is_signed = extension == UnaryOp::SignExtend;
         let definitions = Definitions::new(function);
+        let facts = Facts::new(function, &forest.cfg, &forest.dominators, ExternAttributes::of(cx));
         let (mut methods, mut sources) =
             (function.vars.table(Method::Extend), function.vars.table([None; 2]));
         for &id in forest.cfg.reverse_postorder() {
@@ -108,7 +114,7 @@ impl Widening {
             if id == header {
                 let evolution = ScalarEvolution::new(function, &forest, &definitions, &[header]);
                 for counter in evolution.counters().iter().filter(|it| it.param.ty == Ty::I32) {
-                    if evolution.never_wraps(function, counter, is_signed) {
+                    if evolution.never_wraps(function, &facts, counter, is_signed) {
                         let (var, next) = (counter.param.var, counter.next);
                         let start = forest.entry_args(function, header)[counter.position];
                         (methods[var], sources[var]) = (Method::Replace, [start.var(), Some(next)]);

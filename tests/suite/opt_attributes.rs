@@ -57,7 +57,7 @@ fn a_load_is_reused_across_an_extern_that_promises_not_to_change_it() {
     let source = "struct Pair { value: int }
         fn f(b: Pair): int { out(b.value); return b.value; }
         fn main(): int { return 0; }";
-    let steps = r#"Pass("enter-ssa"), Pass("mark-pure-calls"), Include("simplify.ron")"#;
+    let steps = r#"Pass("enter-ssa"), Pass("mark-calls"), Include("simplify.ron")"#;
     let on_the_runtime = tac_of(source);
     assert_eq!(count_after(steps, &on_the_runtime, "= load"), 1);
 

@@ -3,18 +3,10 @@
 
 use proptest::prelude::{ProptestConfig, Strategy, prop, proptest};
 use proptest::test_runner::RngSeed;
-use sic::testing::filetest;
 
-const THREAD: &str = "thread-jumps(size: 8); propagate-copies; remove-dead-code";
+use crate::opt_support::optimised;
 
-/// The text of `function` after `passes`, in a program that prints what it gives for `arguments`.
-fn optimised(passes: &str, function: &str, arguments: &[&str]) -> String {
-    let call = |(n, args)| format!("r{n} = call f({args})\ncall sic_out_int(r{n})\n");
-    let calls: String = arguments.iter().enumerate().map(call).collect();
-    let text = format!("{function}\nexport fn si_main(): i32 {{\n{calls}return 0\n}}");
-    let output = filetest(passes, &text);
-    output.split("\n\n").find(|part| part.starts_with("fn f(")).expect("`f` is kept").to_owned()
-}
+const THREAD: &str = "thread-jumps; propagate-copies; remove-dead-code";
 
 #[track_caller]
 fn assert_branches(output: &str, count: usize) {
@@ -105,7 +97,7 @@ const MACHINE: &str = "fn f(n: i32): i32 {
 
 #[test]
 fn the_cases_of_a_state_machine_jump_to_each_other() {
-    let output = optimised("thread-jumps(size: 8, loops: true)", MACHINE, &["0", "1", "9"]);
+    let output = optimised("thread-jumps(loops: true)", MACHINE, &["0", "1", "9"]);
     assert!(!output.contains("switch"), "{output}");
 }
 
@@ -130,7 +122,7 @@ fn a_fact_about_one_iteration_says_nothing_of_the_next() {
     done:
         return state
     }";
-    let output = optimised("thread-jumps(size: 8, loops: true)", function, &["1", "2", "3"]);
+    let output = optimised("thread-jumps(loops: true)", function, &["1", "2", "3"]);
     assert!(output.contains("switch"), "{output}");
 }
 
@@ -235,7 +227,7 @@ proptest! {
                 return result
             }}"
         );
-        for passes in ["merge-tests", "thread-jumps(size: 8); decide-tests"] {
+        for passes in ["merge-tests", "thread-jumps; decide-tests"] {
             optimised(passes, &function, &EDGES);
         }
     }

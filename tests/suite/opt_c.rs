@@ -10,7 +10,8 @@ use crate::opt_support::REGISTRY;
 use crate::support::{Folder, repository};
 use crate::x86_native::generate::Random;
 
-const TIDY: &str = "simplify-algebra; number-values; propagate-copies; remove-dead-code; thread-jumps; merge-blocks";
+const TIDY: &str =
+    "simplify-algebra; number-values; propagate-copies; remove-dead-code; merge-blocks";
 
 fn after(passes: &str, source: &str) -> String {
     Tester::default().file("a.c").after(format!("{TIDY}; {passes}").trim_end_matches("; "), source)
@@ -35,13 +36,13 @@ macro_rules! shows {
 }
 
 shows! {
-    a_copy_is_split_at_its_fields: "split-copies",
+    a_copy_is_split_at_its_fields: "promote-objects",
         "struct s { int a; double b; }; double f(struct s *p) { struct s t = *p; return t.a + t.b; }";
-    a_struct_on_the_stack_becomes_values: "split-copies; promote-objects",
+    a_struct_on_the_stack_becomes_values: "promote-objects",
         "struct s { char a; float b; }; float f(int n) { struct s t = {n}; return t.a + t.b; }";
     inlining_copies_aggregates: "inline-calls",
         "struct s { int a; }; struct s g(struct s x) { return x; } int f(struct s y) { return g(y).a; }";
-    data_that_nothing_writes_is_constant: "find-constant-data",
+    data_that_nothing_writes_is_constant: "fold-constant-loads",
         "static int a = 1, b = 2, c = 3; int *f(void) { b = a; return &c; }";
     an_argument_that_is_always_the_same_is_constant: "propagate-arguments",
         "static int g(int a, int m) { return a % m; } int f(void) { return g(1, 7) + g(2, 7); }";
@@ -50,7 +51,7 @@ shows! {
     a_sparse_switch_becomes_a_search: "lower-switches",
         "int f(int n) { switch (n) { case 1: return 5; case 2: return 7; case 3: return 1; case 5: return 0;
          case 900: case 901: return 4; } return n; }";
-    a_switch_that_chooses_constants_becomes_a_table: "propagate-constants; thread-jumps; tabulate-switches",
+    a_switch_that_chooses_constants_becomes_a_table: "propagate-constants; merge-blocks; lower-switches",
         "int f(int n) { int r = 0; switch (n) { case 1: r = 5; break; case 2: r = 7; break;
          case 3: r = 1; break; case 5: r = 2; } return r; }";
     two_bounds_become_one_test: "merge-tests",
@@ -59,20 +60,18 @@ shows! {
         "void g(int); void f(int n) { for (int i = 0; i < n; i++) g(i); }";
     an_index_counts_in_64_bits: "widen-counters",
         "void f(char *a, int n) { for (int i = 0; i <= n; i++) a[i] = i; }";
-    promises_not_to_wrap_are_dropped: "allow-wrapping", "int f(int a, int b) { return a * b + 1; }";
+    promises_not_to_wrap_are_dropped: "widen-counters", "int f(int a, int b) { return a * b + 1; }";
     an_address_is_added_up_from_its_slowest_part: "regroup-addresses",
         "void f(int *a, long row, unsigned long n) { for (unsigned long i = 0; i < n; i++) a[i + row + 1] = 0; }";
     a_total_in_memory_is_carried: "hoist-invariants; reuse-loads",
         "long total; void f(int *p) { do total += *p; while (*++p); }";
-    a_store_is_carried_to_the_next_iteration: "carry-stores",
-        "void f(int *p, int *end) { do p[1] += *p; while (++p < end); }";
     a_multiple_gets_its_own_counter: "reduce-strength",
         "void g(unsigned); void f(unsigned k) { for (unsigned i = 0; i < 99; i++) g(i * k + 1); }";
-    a_short_loop_is_written_out: "unroll-short-loops",
+    a_short_loop_is_written_out: "unroll-loops(rounds: 1)",
         "int f(int *a) { int s = 0, i = 0; do s ^= a[i]; while (++i < 2); return s; }";
     a_tight_loop_is_unrolled: "unroll-loops(rounds: 2)",
         "void f(char *p, char *end) { do *p = 0; while (++p < end); }";
-    an_increment_waits_for_the_last_use: "delay-increments",
+    an_increment_waits_for_the_last_use: "sink-instructions",
         "void f(char *p, char *q) { while (*q) *p++ = *q++; }";
     an_unsigned_division_becomes_a_multiplication: "reduce-divisions",
         "unsigned long f(unsigned long n) { return n / 7; }";
@@ -149,7 +148,7 @@ fn a_call_that_only_reads_is_repeated_only_after_a_write() {
              int polls(char *s) {{ return v; }} int writes(char *s) {{ return ++*s; }}
              int f(char *s, char *t) {{ int n = {callee}(s); {between} return n - {callee}(s); }}"
         );
-        let text = after("mark-pure-calls; number-values", &source);
+        let text = after("mark-calls; number-values", &source);
         text.matches(&format!("call {callee}(")).count()
     };
     for reader in ["strlen", "first"] {

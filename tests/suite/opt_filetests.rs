@@ -6,14 +6,7 @@ use sic::framework::{Context, FunctionPass};
 use sic::lang::tac::{Operand, Ssa};
 use sic::testing::{Tester, filetest};
 
-/// The text of `function` after `passes`, in a program that prints what it gives for `arguments`.
-fn optimised(passes: &str, function: &str, arguments: &[&str]) -> String {
-    let call = |(n, args)| format!("r{n} = call f({args})\ncall sic_out_int(r{n})\n");
-    let calls: String = arguments.iter().enumerate().map(call).collect();
-    let text = format!("{function}\nexport fn si_main(): i32 {{\n{calls}return 0\n}}");
-    let output = filetest(passes, &text);
-    output.split("\n\n").find(|part| part.starts_with("fn f(")).expect("`f` is kept").to_owned()
-}
+use crate::opt_support::optimised;
 
 #[test]
 fn a_product_is_hoisted_but_a_division_that_may_trap_is_not() {

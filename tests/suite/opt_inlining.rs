@@ -5,7 +5,7 @@ use sic::testing::Tester;
 use crate::support::{Folder, ran};
 
 fn after(passes: &str, source: &str) -> String {
-    let passes = format!("propagate-copies; merge-blocks; mark-rare-calls; {passes}");
+    let passes = format!("propagate-copies; merge-blocks; mark-calls; {passes}");
     Tester::default().file("a.c").after(passes.trim_end_matches("; "), source)
 }
 

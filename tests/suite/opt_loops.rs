@@ -1,15 +1,6 @@
 //! Tests of the optimisations that use scalar evolution and the weights of loops.
 
-use sic::testing::filetest;
-
-/// The text of `function` after `passes`, in a program that prints what it gives for `arguments`.
-fn optimised(passes: &str, function: &str, arguments: &[&str]) -> String {
-    let call = |(n, args)| format!("r{n} = call f({args})\ncall sic_out_int(r{n})\n");
-    let calls: String = arguments.iter().enumerate().map(call).collect();
-    let text = format!("{function}\nexport fn si_main(): i32 {{\n{calls}return 0\n}}");
-    let output = filetest(passes, &text);
-    output.split("\n\n").find(|part| part.starts_with("fn f(")).expect("`f` is kept").to_owned()
-}
+use crate::opt_support::optimised;
 
 /// Whether the counter is widened in a loop that sums the upper bits of its `extension`. The loop
 /// is entered if `guard` holds, and goes on while `test` does, but for at most 5 iterations.
@@ -97,7 +88,7 @@ fn the_trip_count_follows_from_the_comparison() {
         [("double < 7", 4), ("double <= 8", 5), ("double != 6", 3), ("next > 5", 1)]
     {
         let function = sum_of_squares("", "loop", test);
-        assert_eq!(squares("unroll-short-loops", &function), count + 1, "{test}");
+        assert_eq!(squares("unroll-loops(rounds: 1)", &function), count + 1, "{test}");
     }
 }
 
@@ -128,7 +119,7 @@ fn code_after_an_increment_reads_the_new_value() {
         both = later * next
         return both
     }";
-    let text = optimised("delay-increments", function, &["0", "5"]);
+    let text = optimised("sink-instructions", function, &["0", "5"]);
     assert!(text.contains("+ 2") && !text.contains("+ 3"), "{text}");
 }
 
@@ -149,7 +140,7 @@ fn a_short_loop_is_written_out_even_if_its_counter_doubles() {
             }}"
         )
     };
-    let passes = "unroll-short-loops; propagate-constants";
+    let passes = "unroll-loops(rounds: 1); propagate-constants";
     let divisions = |limit| optimised(passes, &function(limit), &["999"]).matches(" / ").count();
     assert_eq!([64, 1 << 20].map(divisions), [6, 1]);
 }

@@ -11,7 +11,7 @@ use crate::opt_support::{assert_same_call, seeded, tac_of, through};
 use crate::support::Folder;
 
 const TIDY: &str = "propagate-copies; simplify-algebra; propagate-copies; remove-dead-code; \
-    thread-jumps; merge-blocks";
+    merge-blocks";
 const SHARE: &str = "number-values; decide-tests; propagate-copies";
 const MAIN: &str = "fn main(): int { return 0; }";
 const POINT: &str = "struct Point { x: int, y: int, next: Point }";
@@ -90,7 +90,7 @@ fn a_loop_is_not_peeled_for_what_changes_or_what_only_some_iterations_do() {
 
 fn bounds_checks(body: &str) -> usize {
     let source = format!("fn f(a: [int], b: [int], n: int) {{ {body} }}");
-    after(&format!("{SHARE}; decide-tests(bounds: true)"), &source)
+    after(&format!("{SHARE}; decide-tests(ranges: true)"), &source)
         .matches("index out of bounds")
         .count()
 }
@@ -129,7 +129,7 @@ fn an_index_that_may_leave_the_array_is_checked() {
 #[test]
 fn a_closure_that_captures_nothing_is_called_by_name() {
     let source = "fn f(): int { let g = fn(): int { return 1; }; return g(); }";
-    let passes = format!("{SHARE}; fold-constant-loads; make-calls-direct; remove-dead-code");
+    let passes = format!("{SHARE}; fold-constant-loads; propagate-arguments; remove-dead-code");
     assert_snapshot!(after(&passes, source));
 }
 

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use sic::testing;
 
-const TIDY: &str = "propagate-copies; remove-dead-code; thread-jumps; merge-blocks";
+const TIDY: &str = "propagate-copies; remove-dead-code; merge-blocks";
 
 /// The program after `passes`. It is tidied first, so that the front end's temporaries do not show.
 fn after(passes: &str, functions: &str) -> String {
@@ -116,13 +116,13 @@ fn a_branch_decides_nothing_once_its_arms_have_met() {
 #[test]
 fn a_counter_that_starts_at_zero_needs_no_check() {
     let source = "fn f(n: int) { let i: int = 0; while (i < n) { i = i + 1; out(n / i); } }";
-    assert_snapshot!(shown("use-ranges", source));
+    assert_snapshot!(shown("decide-tests(ranges: true)", source));
 }
 
 #[test]
 fn a_counter_that_may_wrap_keeps_its_check() {
     let source = "fn f(n: int) { let i: int = 0; while (i <= n) { i = i + 1; out(n / i); } }";
-    assert_leaves_alone("use-ranges", source);
+    assert_leaves_alone("decide-tests(ranges: true)", source);
 }
 
 #[test]
@@ -143,13 +143,14 @@ fn a_jump_with_a_known_flag_skips_the_test_of_it() {
         if (found) { return 1; }
         return 0;
     }";
-    assert_snapshot!(testing::changes("propagate-copies; thread-jumps", source));
+    assert_snapshot!(testing::changes("propagate-copies; merge-blocks", source));
 }
 
 #[test]
 fn no_jump_is_threaded_into_the_middle_of_a_loop() {
     let source = "fn f() { let i: int = 0; while (i < 3) { i = i + 1; } while (true) {} }";
     assert_leaves_alone("thread-jumps", source);
+    assert_leaves_alone("merge-blocks", source);
 }
 
 #[test]
@@ -225,14 +226,14 @@ fn a_call_is_marked_with_the_most_that_it_leads_to() {
         fn below(n: int): int { return limit - twice(n); }
         fn noisy(n: int): int { out(n); return below(n); }
         fn all(n: int): int { return noisy(n); }";
-    assert_snapshot!(shown("mark-pure-calls", source));
+    assert_snapshot!(shown("mark-calls", source));
 }
 
 #[test]
 fn only_a_recursion_whose_calls_overlap_goes_without_an_accumulator() {
     let is_gathered = |body: &str| {
         let source = format!("fn f(n: int): int {{ if (n < 2) {{ return n; }} {body} }}");
-        after("simplify-algebra; mark-pure-calls; loop-tail-calls", &source).contains("gathered")
+        after("simplify-algebra; mark-calls; loop-tail-calls", &source).contains("gathered")
     };
     assert!(!is_gathered("return f(n - 1) + f(n - 2);"));
     assert!(is_gathered("out(n); return f(n - 1) + f(n - 2);"));
@@ -247,7 +248,7 @@ fn a_recursion_shares_its_repeated_calls_only_if_it_is_pure() {
             "let count = 0; fn f(n: int): int {{
                 if (n < 2) {{ {effect} return n; }} return f(n - 1) * 3 - f(n - 2); }}"
         );
-        let passes = "simplify-algebra; mark-pure-calls; inline-calls(levels: 1); \
+        let passes = "simplify-algebra; mark-calls; inline-calls(levels: 1); \
             merge-blocks; propagate-copies; simplify-algebra";
         let calls = |passes: &str| after(passes, &source).matches("call si_f").count();
         calls(passes) - calls(&format!("{passes}; number-values"))
@@ -271,13 +272,13 @@ fn a_small_if_becomes_a_select() {
 #[test]
 fn a_division_that_its_branch_makes_safe_is_not_computed_early() {
     let source = "fn f(n: int) { if (n > 0) { n = 100 / n; } out(n); }";
-    assert_leaves_alone("use-ranges; convert-ifs", source);
+    assert_leaves_alone("decide-tests(ranges: true); convert-ifs", source);
 }
 
 #[test]
 fn an_invariant_leaves_the_loop_but_a_guarded_division_stays() {
     let source = "fn f(a: int, b: int) { while (true) { if (b > 0) { out(a * a / b); } } }";
-    assert_snapshot!(shown("use-ranges; hoist-invariants", source));
+    assert_snapshot!(shown("decide-tests(ranges: true); hoist-invariants", source));
 }
 
 #[test]
@@ -291,6 +292,6 @@ fn inlining_a_long_chain_of_calls_grows_it_by_a_constant_factor() {
 #[test]
 fn a_quotient_and_its_remainder_take_one_division() {
     let source = "fn f(a: int, b: int) { out(a - a / b * b); out(a / b); out(b - b / a * a); }";
-    let passes = "simplify-algebra; remove-dead-code; share-divisions; number-values";
+    let passes = "simplify-algebra; remove-dead-code; reduce-divisions; number-values";
     assert_snapshot!(after(passes, source));
 }

@@ -12,6 +12,7 @@ use sic::lang::tac::{
     Arg, BinaryOp, Block, Builder, Callee, Expr, Extern, Function, Globals, Inst, InstKind,
     Operand, Param, Tac, Terminator, Ty, UnaryOp,
 };
+use sic::testing::filetest;
 
 pub const PRINT: &str = "sic_out_int";
 
@@ -20,6 +21,15 @@ pub static REGISTRY: LazyLock<Registry> = LazyLock::new(sic::registry);
 /// The settings of a property test that tries the same `cases` inputs each time.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// The text of `function` after `passes`, in a program that prints what it gives for `arguments`.
+pub fn optimised(passes: &str, function: &str, arguments: &[&str]) -> String {
+    let call = |(n, args)| format!("r{n} = call f({args})\ncall sic_out_int(r{n})\n");
+    let calls: String = arguments.iter().enumerate().map(call).collect();
+    let text = format!("{function}\nexport fn si_main(): i32 {{\n{calls}return 0\n}}");
+    let output = filetest(passes, &text);
+    output.split("\n\n").find(|part| part.starts_with("fn f(")).expect("`f` is kept").to_owned()
 }
 
 /// A function with no blocks yet.

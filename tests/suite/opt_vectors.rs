@@ -8,8 +8,8 @@ use crate::support::Folder;
 use crate::x86_native::generate::Random;
 
 /// The fewest passes that give a loop the shape that is wanted, and then the pass.
-const PASSES: &str = "propagate-copies; number-values; remove-dead-code; thread-jumps; \
-    convert-ifs; merge-blocks; rotate-loops; propagate-copies; thread-jumps; merge-blocks; \
+const PASSES: &str = "propagate-copies; number-values; remove-dead-code; merge-blocks; \
+    convert-ifs; merge-blocks; rotate-loops; propagate-copies; merge-blocks; \
     remove-dead-code; vectorise-loops";
 
 /// Each type of element, and the one that it is compared as.

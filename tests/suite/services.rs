@@ -171,7 +171,7 @@ impl Pass for ServeFirst {
 #[test]
 fn a_pass_may_call_a_service_that_the_optimiser_has_already_changed() {
     let pipeline = r#"Pipeline(steps: [
-        Include("si.ron"), Pass("enter-ssa"), Pass("propagate-arguments"), Pass("find-constant-data"),
+        Include("si.ron"), Pass("enter-ssa"), Pass("propagate-arguments"), Pass("fold-constant-loads"),
         Pass("serve-first"), Pass("leave-ssa"),
         Pass("lower-checks"), Include("x86-naive.ron"), Include("link.ron"),
     ])"#;

@@ -4,7 +4,7 @@
 //!         check i <u n           =>        s = s + a[i]
 //!         s = s + a[i]
 //!
-//! `use-ranges` knows only constant bounds, and here the bound is a variable. The proof works back
+//! Range analysis knows only constant bounds, and here the bound is a variable. The proof works back
 //! from the check: through comparisons that hold there, through arithmetic that cannot make a value
 //! larger, and by induction through a loop's parameters (after Bodík, Gupta and Sarkar, "ABCD:
 //! Eliminating Array Bounds Checks on Demand", 2000). It gives up after a fixed number of steps.

@@ -27,7 +27,7 @@ const MAX_DEPTH: u32 = 3;
 /// What the branches, switches and checks of a function in SSA form say of its variables.
 pub struct Facts<'a> {
     dominators: &'a Dominators,
-    definitions: Definitions,
+    pub(crate) definitions: Definitions,
     /// Sorted by variable, and then by where they begin to hold.
     facts: Vec<Fact>,
     /// Where each variable's facts start. They end where the next variable's start.

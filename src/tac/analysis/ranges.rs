@@ -1,18 +1,18 @@
 //! Range analysis: between which bounds the operands of each instruction lie, in SSA form.
 //!
-//! A walk down the dominator tree computes each result's range from its operands', and narrows a
-//! variable's range below each branch or check that tests it (after Harrison, "Compiler Analysis
-//! of the Value Ranges for Variables", 1977).
+//! A walk down the dominator tree computes each result's range from its operands'. Wherever a
+//! variable is read, the branch facts that hold there narrow its range (after Harrison, "Compiler
+//! Analysis of the Value Ranges for Variables", 1977).
 //!
 //! A loop's parameter is needed before the back edge to it has been seen. If it starts at zero or
 //! above, the walk guesses that it stays so. A jump that breaks a guess costs another walk. A
 //! counter that only rises, and never turns negative, also stays at its start or above.
 
 use crate::{
-    BinaryOp, Block, Cond, Definitions, Expr, Function, Inst, InstKind, Label, Operand, Param,
-    Range, Terminator, Test, Ty, Var,
+    BinaryOp, Block, Expr, ExternAttributes, Facts, Function, Inst, InstKind, Known, Label,
+    Operand, Param, Range, Test, Ty, Var,
 };
-use sic_core::analysis::{BlockId, Cfg, Dominators, UndoLog};
+use sic_core::analysis::{BlockId, Cfg, Dominators};
 use sic_core::framework::Table;
 
 /// How many walks may guess. The one after them does not, and so cannot be wrong.
@@ -29,24 +29,32 @@ impl Ranges {
     pub fn new(function: &Function) -> Ranges {
         let cfg = function.cfg();
         let dominators = Dominators::new(&cfg);
+        let facts = Facts::new(function, &cfg, &dominators, &ExternAttributes::default());
+        Ranges::from_facts(function, &cfg, &dominators, &facts)
+    }
+
+    /// The same, for a caller that has the branch facts already.
+    pub fn from_facts(
+        function: &Function,
+        cfg: &Cfg,
+        dominators: &Dominators,
+        facts: &Facts,
+    ) -> Ranges {
         let ids = function.block_ids();
-        let definitions = Definitions::new(function);
         let mut is_refuted = function.vars.table(false);
         let mut attempts = (0..).map(|earlier| {
             let walk = Walk {
                 function,
-                cfg: &cfg,
+                cfg,
                 ids: &ids,
-                definitions: &definitions,
-                known: function.vars.table(None),
-                masks: function.vars.table(None),
-                log: UndoLog::default(),
+                facts,
+                defined: function.vars.table(None),
                 is_entered: vec![false; cfg.block_count()],
                 may_guess: earlier < GUESSING_WALKS,
                 is_refuted: &mut is_refuted,
                 has_guessed_wrong: false,
             };
-            walk.run(&dominators)
+            walk.run(dominators)
         });
         attempts.find_map(|ranges| ranges).expect("a walk that does not guess is right")
     }
@@ -62,12 +70,10 @@ struct Walk<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
     ids: &'a Table<Label, BlockId>,
-    definitions: &'a Definitions,
-    /// Each variable's range here. For a block still to come, what its parameters got so far.
-    known: Table<Var, Option<Range>>,
-    /// The variables that are `x & mask`.
-    masks: Table<Var, Option<(Operand, i64)>>,
-    log: UndoLog<(Var, Option<Range>)>,
+    facts: &'a Facts<'a>,
+    /// Each variable's range where it is defined. For a block still to come, what its parameters
+    /// got so far.
+    defined: Table<Var, Option<Range>>,
     is_entered: Vec<bool>,
     may_guess: bool,
     /// The parameters for which the guess has proved wrong.
@@ -80,35 +86,44 @@ impl Walk<'_> {
         let mut operands = Vec::with_capacity(self.function.size());
         let mut blocks = self.function.labels.table(0..0);
         for &id in dominators.preorder() {
-            self.log.enter(id, dominators, |(var, earlier)| self.known[var] = earlier);
-            self.enter(id, dominators);
+            self.enter(id);
             let (block, start) = (&self.function.blocks[id], operands.len());
-            operands.extend(block.insts.iter().map(|inst| self.inst(inst, id)));
-            operands.push(self.leave(&block.end));
+            for (position, inst) in block.insts.iter().enumerate() {
+                operands.push(self.inst(inst, self.facts.at((id, position))));
+            }
+            operands.push(self.tested(block.end.test(), self.facts.at((id, block.insts.len()))));
+            self.leave(id);
             blocks[block.label] = start..operands.len();
         }
         (!self.has_guessed_wrong).then_some(Ranges { operands, blocks })
     }
 
-    fn range(&self, ty: Ty, operand: Operand) -> Range {
-        operand.var().and_then(|var| self.known[var]).unwrap_or(Range::of(ty, operand))
+    fn defined_range(&self, ty: Ty, operand: Operand) -> Range {
+        operand.var().and_then(|var| self.defined[var]).unwrap_or(Range::of(ty, operand))
     }
 
-    fn enter(&mut self, id: BlockId, dominators: &Dominators) {
+    /// The range of `operand` where these facts are `known`. What it is compared with is narrowed
+    /// too, so `i < n` and `n < 10` together give `i < 9`.
+    fn range(&self, ty: Ty, operand: Operand, known: Known) -> Range {
+        let narrowed = |it: Operand, range_of: &dyn Fn(Operand) -> Range| {
+            let range = self.defined_range(ty, it);
+            it.var().map_or(range, |var| known.narrowed(var, ty, range, range_of))
+        };
+        narrowed(operand, &|other| narrowed(other, &|third| self.defined_range(ty, third)))
+    }
+
+    fn enter(&mut self, id: BlockId) {
         if self.cfg.predecessors(id).iter().any(|&from| !self.is_entered[from]) {
             for (position, &Param { var, ty }) in self.function.blocks[id].params.iter().enumerate()
             {
-                let start = self.range(ty, var.into()).min;
+                let start = self.defined_range(ty, var.into()).min;
                 let guess = self.may_guess && !self.is_refuted[var] && start >= 0;
                 self.is_refuted[var] |= !guess;
                 let min = if start > 0 && self.only_rises(id, position) { start } else { 0 };
-                self.known[var] = guess.then_some(Range { min, ..Range::full(ty) });
+                self.defined[var] = guess.then_some(Range { min, ..Range::full(ty) });
             }
         }
         self.is_entered[id] = true;
-        if let Some(test) = self.function.test_on_entry(id, self.cfg, dominators) {
-            self.assume(test, id);
-        }
     }
 
     /// Whether each jump that is still to come gives a parameter its own value or more, if it does
@@ -118,111 +133,79 @@ impl Walk<'_> {
         let later = self.cfg.distinct_predecessors(id).filter(|&from| !self.is_entered[from]);
         let jumps = later.flat_map(|from| self.function.blocks[from].end.targets());
         jumps.filter(|jump| jump.label == label).all(|jump| {
-            let (base, step) = self.definitions.base_and_offset(jump.args[position]);
+            let (base, step) = self.facts.definitions.base_and_offset(jump.args[position]);
             base == params[position].var.into() && step >= 0
         })
     }
 
-    /// The range of `operand` where `test` holds. If it never can, any range will do.
-    fn range_if(&self, test: Option<Test>, ty: Ty, operand: Operand) -> Range {
-        let range = self.range(ty, operand);
-        let sides = test.into_iter().flat_map(|test| [test, test.swapped()]);
-        let mut about_it = sides.filter(|test| test.left == operand && test.ty == ty);
-        about_it
-            .find_map(|test| range.narrowed(test.cond, self.range(ty, test.right)))
-            .unwrap_or(range)
-    }
-
-    fn assume(&mut self, test: Test, id: BlockId) {
-        for operand in [test.left, test.right] {
-            self.narrow(operand, self.range_if(Some(test), test.ty, operand), id);
-        }
-        if let (Cond::Eq, Operand::Var(var), Operand::Const(0)) = (test.cond, test.left, test.right)
-            && let Some((masked, mask)) = self.masks[var]
-        {
-            let range = Range { low_zeros: mask.trailing_ones(), ..self.range(test.ty, masked) };
-            self.narrow(masked, range, id);
-        }
-    }
-
-    fn narrow(&mut self, operand: Operand, range: Range, id: BlockId) {
-        if let Operand::Var(var) = operand {
-            self.log.push(id, (var, self.known[var].replace(range)));
-        }
-    }
-
-    fn inst(&mut self, inst: &Inst, id: BlockId) -> [Range; 2] {
+    fn inst(&mut self, inst: &Inst, known: Known) -> [Range; 2] {
+        let range = |ty, operand| self.range(ty, operand, known);
         let operands = match inst.kind {
             InstKind::Assign { ty, value: Expr::Binary { op, left, right }, .. } => {
-                [self.range(ty, left), self.range(op.right_ty(ty), right)]
+                [range(ty, left), range(op.right_ty(ty), right)]
             }
             InstKind::Assign { ty, value: Expr::Unary { op, operand }, .. } => {
-                [self.range(op.operand_ty(ty).unwrap_or(ty), operand); 2]
+                [range(op.operand_ty(ty).unwrap_or(ty), operand); 2]
+            }
+            InstKind::Assign { ty, value: Expr::Copy { operand }, .. } => [range(ty, operand); 2],
+            InstKind::Assign { ty, value: Expr::Select { then, otherwise, .. }, .. } => {
+                [range(ty, then), range(ty, otherwise)]
             }
             InstKind::CheckDivision { ty, dividend, divisor } => {
-                [self.range(ty, dividend), self.range(ty, divisor)]
+                [range(ty, dividend), range(ty, divisor)]
             }
-            _ => self.tested(inst.test()),
+            _ => self.tested(inst.test(), known),
         };
         match inst.kind {
             InstKind::Assign { dest, ty, value } => {
-                self.known[dest] = Some(self.result(ty, value, operands));
-                if let Expr::Binary { op: BinaryOp::And, left, right: Operand::Const(mask) } = value
-                {
-                    self.masks[dest] = Some((left, mask));
-                }
+                self.defined[dest] = Some(result(ty, value, operands));
             }
             InstKind::Load { dest, cell, .. } => {
-                self.known[dest] = Some(Range::of_memory_type(cell))
+                self.defined[dest] = Some(Range::of_memory_type(cell));
             }
-            InstKind::Check { test, .. } => self.assume(test, id),
             _ => {}
         }
         operands
     }
 
-    fn tested(&self, test: Option<Test>) -> [Range; 2] {
+    fn tested(&self, test: Option<Test>, known: Known) -> [Range; 2] {
         match test {
-            Some(Test { ty, left, right, .. }) => [self.range(ty, left), self.range(ty, right)],
+            Some(Test { ty, left, right, .. }) => [left, right].map(|it| self.range(ty, it, known)),
             None => [Range::full(Ty::I64); 2],
         }
     }
 
-    fn result(&self, ty: Ty, value: Expr, [left, right]: [Range; 2]) -> Range {
-        match value {
-            Expr::Copy { operand } => self.range(ty, operand),
-            Expr::Unary { op, .. } => Range::unary(op, ty, left),
-            Expr::Binary { op, left: a, right: b } if a == b && op.wrapping() == BinaryOp::Mul => {
-                left.squared(op, ty)
-            }
-            Expr::Binary { op, .. } => Range::binary(op, ty, left, right),
-            Expr::Compare { .. } => Range::new(0, 1),
-            Expr::Select { then, otherwise, .. } => {
-                self.range(ty, then).union(self.range(ty, otherwise))
-            }
-            Expr::Packed { .. }
-            | Expr::Address { .. }
-            | Expr::Outside { .. }
-            | Expr::Object { .. } => Range::full(ty),
-        }
-    }
-
-    fn leave(&mut self, end: &Terminator) -> [Range; 2] {
-        for (side, target) in end.targets().enumerate() {
-            let test = end.test().map(|test| if side == 0 { test } else { test.negated() });
-            let next = self.ids[target.label];
-            for (&Param { var, ty }, &arg) in
-                self.function.blocks[next].params.iter().zip(&target.args)
+    /// Passes the ranges of the arguments on to the parameters of each successor.
+    fn leave(&mut self, id: BlockId) {
+        let function = self.function;
+        for (edge, target) in function.blocks[id].end.targets().enumerate() {
+            let (next, known) = (self.ids[target.label], self.facts.on_edge(function, id, edge));
+            for (&Param { var, ty }, &arg) in function.blocks[next].params.iter().zip(&target.args)
             {
-                let range = self.range_if(test, ty, arg);
+                let range = self.range(ty, arg, known);
                 if !self.is_entered[next] {
-                    self.known[var] =
-                        Some(self.known[var].map_or(range, |known| known.union(range)));
+                    self.defined[var] = Some(self.defined[var].map_or(range, |it| it.union(range)));
                 } else if range.min < 0 && !self.is_refuted[var] {
                     (self.is_refuted[var], self.has_guessed_wrong) = (true, true);
                 }
             }
         }
-        self.tested(end.test())
+    }
+}
+
+/// The range of `value`, given those of its operands.
+fn result(ty: Ty, value: Expr, [left, right]: [Range; 2]) -> Range {
+    match value {
+        Expr::Copy { .. } => left,
+        Expr::Unary { op, .. } => Range::unary(op, ty, left),
+        Expr::Binary { op, left: a, right: b } if a == b && op.wrapping() == BinaryOp::Mul => {
+            left.squared(op, ty)
+        }
+        Expr::Binary { op, .. } => Range::binary(op, ty, left, right),
+        Expr::Compare { .. } => Range::new(0, 1),
+        Expr::Select { .. } => left.union(right),
+        Expr::Packed { .. } | Expr::Address { .. } | Expr::Outside { .. } | Expr::Object { .. } => {
+            Range::full(ty)
+        }
     }
 }

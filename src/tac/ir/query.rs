@@ -4,7 +4,7 @@ use super::{
     BinaryOp, Callee, Expr, Function, Inst, InstKind, Intrinsic, LaneOp, Operand, PackedOp,
     Terminator, Test, Ty, UnaryOp, Var,
 };
-use sic_core::analysis::{BlockId, Cfg, Dominators};
+use sic_core::analysis::BlockId;
 use sic_core::framework::{Numbered, Symbol, Table};
 
 impl Operand {
@@ -179,20 +179,5 @@ impl Function {
     /// How many instructions and blocks it has.
     pub fn size(&self) -> usize {
         self.blocks.iter().map(|block| block.insts.len() + 1).sum()
-    }
-
-    /// In SSA form, the test that holds as `block` starts, if its only entry is one side of a
-    /// branch. A loop may lead back to the block, since it cannot change the test's operands.
-    pub fn test_on_entry(
-        &self,
-        block: BlockId,
-        cfg: &Cfg,
-        dominators: &Dominators,
-    ) -> Option<Test> {
-        let from_outside = |&&from: &&BlockId| !dominators.dominates(block, from);
-        let mut entries = cfg.predecessors(block).iter().filter(from_outside);
-        let (Some(&from), None) = (entries.next(), entries.next()) else { return None };
-        let test = self.blocks[from].end.test()?;
-        Some(if cfg.successors(from)[0] == block { test } else { test.negated() })
     }
 }

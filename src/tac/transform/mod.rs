@@ -1,6 +1,7 @@
 //! Changes to functions and modules that several passes make.
 
 pub(crate) mod edit;
+mod empty_blocks;
 pub(crate) mod inline;
 pub(crate) mod join;
 pub(crate) mod peel;

@@ -7,7 +7,7 @@ use sic::lang::tac::{
     BinaryOp, Block, Callee, Effect, Expr, Function, Inst, InstKind, Operand, Ssa, Test,
 };
 use sic::passes::opt::{
-    HoistInvariants, InlineCalls, LoopTailCalls, MarkPureCalls, MergeBlocks, NumberValues,
+    HoistInvariants, InlineCalls, LoopTailCalls, MarkCalls, MergeBlocks, NumberValues,
     PropagateConstants, RemoveDeadCode, SimplifyAlgebra,
 };
 use sic::passes::tac::{EnterSsa, LeaveSsa, LowerChecks};
@@ -51,7 +51,7 @@ super::bugs! {
         Some("main"),
         "fn main(): int { out(1); out(1); return 0; }";
 
-    globals_taken_to_be_constant: MarkPureCalls, "default.ron",
+    globals_taken_to_be_constant: MarkCalls, "default.ron",
         after |module| each_block(module, |block| for inst in &mut block.insts {
             if let InstKind::Call { effect: effect @ Effect::ReadOnly, .. } = &mut inst.kind {
                 *effect = Effect::Pure;

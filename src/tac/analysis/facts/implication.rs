@@ -7,7 +7,7 @@
 //! - **Contradiction.** If `x & 15 == 3` holds, `x` is not 4, since 4 would fail that test.
 
 use super::Known;
-use crate::{Cond, Expr, Operand, Range, Terminator, Test, Ty, Var};
+use crate::{BinaryOp, Cond, Expr, Operand, Range, Terminator, Test, Ty, Var};
 
 impl Known<'_> {
     /// Whether `test` holds, if that is certain.
@@ -68,11 +68,34 @@ impl Known<'_> {
 
     fn range(self, var: Var, ty: Ty) -> Range {
         let definition = self.definition(var.into());
-        if let Some(value) = definition.and_then(|it| it.evaluate(ty, |it| self.constant(it))) {
-            return Range::new(value, value);
+        match definition.and_then(|it| it.evaluate(ty, |it| self.constant(it))) {
+            Some(value) => Range::new(value, value),
+            None => self.narrowed(var, ty, Range::full(ty), |other| Range::of(ty, other)),
         }
-        self.tests_of(var).fold(Range::full(ty), |range, fact| {
-            range.narrowed(fact.cond, Range::of(ty, fact.right)).unwrap_or(range)
+    }
+
+    /// The part of `range` in which `var` passes the tests that hold. `range_of` gives the range of
+    /// what it is compared with.
+    pub(crate) fn narrowed(
+        self,
+        var: Var,
+        ty: Ty,
+        range: Range,
+        range_of: impl Fn(Operand) -> Range,
+    ) -> Range {
+        // The tests come nearest first, and are applied in the order in which the program made them.
+        // If one cannot hold, the code never runs, and any range will do.
+        let tests: Vec<Test> = self.related_tests(var).filter(|test| test.ty == ty).collect();
+        tests.into_iter().rfold(range, |range, Test { cond, left, right, .. }| {
+            match (self.definition(left), cond, right) {
+                _ if left == var.into() => range.narrowed(cond, range_of(right)).unwrap_or(range),
+                (
+                    Some(Expr::Binary { op: BinaryOp::And, right: Operand::Const(mask), .. }),
+                    Cond::Eq,
+                    Operand::Const(0),
+                ) => Range { low_zeros: mask.trailing_ones(), ..range },
+                _ => range,
+            }
         })
     }
 

@@ -5,11 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::ScalarEvolution;
 use crate::Cond::{Above, AboveEq, Below, BelowEq, Ge, Gt, Le, Lt};
-use crate::{Cond, Counter, Function, InstKind, Operand, Target, Terminator, Test, Var};
+use crate::{Cond, Counter, Facts, Function, InstKind, Operand, Target, Terminator, Test, Var};
 use sic_core::analysis::BlockId;
-
-/// How many dominators of a loop are searched for a test of a counter's start.
-const MAX_GUARD_DISTANCE: usize = 8;
 
 /// A branch that every iteration reaches, and that leaves the loop when an affine value passes a
 /// limit.
@@ -135,7 +132,13 @@ impl ScalarEvolution<'_> {
     /// A step of 1 wraps only from the greatest value, and a step of -1 only from the least. The
     /// counter never has that value if it does not start with it, and if a test of the next value,
     /// such as `next < n`, ends the loop first.
-    pub fn never_wraps(&self, function: &Function, counter: &Counter, is_signed: bool) -> bool {
+    pub fn never_wraps(
+        &self,
+        function: &Function,
+        facts: &Facts,
+        counter: &Counter,
+        is_signed: bool,
+    ) -> bool {
         let Counter { param, position, op, next, .. } = *counter;
         if is_signed && op != op.wrapping() {
             return true;
@@ -158,15 +161,13 @@ impl ScalarEvolution<'_> {
 
         let (forest, start) =
             (self.forest, self.forest.entry_args(function, self.header)[position]);
-        let dominators = |from| std::iter::successors(from, |&it| forest.dominators.parent(it));
-        let mut guards = dominators(Some(forest.preheader(self.header)))
-            .take(MAX_GUARD_DISTANCE)
-            .filter_map(|it| function.test_on_entry(it, &forest.cfg, &forest.dominators));
+        let before_loop = facts.on_edge(function, forest.preheader(self.header), 0);
         let starts_well = match start {
             Operand::Const(start) => start != extreme,
-            Operand::Var(_) => guards.any(|test| rules_out(test, start)),
+            Operand::Var(var) => before_loop.tests_of(var).any(|test| rules_out(test, start)),
         };
-        let mut exits = dominators(forest.latches(self.header).next())
+        let latch = forest.latches(self.header).next();
+        let mut exits = std::iter::successors(latch, |&it| forest.dominators.parent(it))
             .take_while(|&it| it != forest.preheader(self.header))
             .filter_map(|it| self.exit(function, it));
         starts_well && exits.any(|(test, ..)| rules_out(test, next.into()))

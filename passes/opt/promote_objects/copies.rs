@@ -1,19 +1,16 @@
-//! Splits a copy of a small stack object into a load and a store for each field: the first half of
-//! SROA.
+//! Splits a copy of a small stack object into a load and a store for each field.
 //!
 //!     copy 8 bytes [p], [q]          x = load i32 [q]
 //!                              =>    store i32 [p], x
 //!                                    y = load f32 [q + 4]
 //!                                    store f32 [p + 4], y
 //!
-//! `promote-objects`, the second half of scalar replacement of aggregates, can then turn the fields
-//! into variables. An instruction that clears an object is split in the same way.
+//! An instruction that clears an object is split in the same way.
 //!
 //! `tac` does not say what an object's fields are, so they are inferred from its loads and stores.
 //! The two objects of a copy are taken to have the same fields, and where fields overlap, the widest
 //! counts. What is left, such as padding, is copied as integers, together with any field in the same
 //! word: a later load of the whole word would otherwise have to wait for several stores.
-//! See Muchnick, "Advanced Compiler Design and Implementation", chapter 12.
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -24,21 +21,17 @@ use crate::framework::Context;
 use crate::lang::tac::Operand::Const;
 use crate::lang::tac::{
     Access, Alias, BinaryOp, Builder, ExternAttributes, Function, Inst, InstKind, MemoryType,
-    Operand, PointsTo, Ssa, Ty, Var,
+    Operand, PointsTo, Ty, Var,
 };
 
-#[sic::pass(by_functions, known_as("SROA", "aggregate splitting"))]
-pub fn split_copies(
-    Ssa(mut function): Ssa,
-    cx: &Context,
-    /// The most bytes in an object whose copies are split.
-    #[default(96)]
-    bytes: u32,
-) -> Ssa {
+/// The most bytes in an object whose copies are split.
+const MAX_BYTES: u32 = 96;
+
+pub fn split(function: &mut Function, cx: &Context) {
     if function.objects.is_empty() || !function.insts().any(|inst| whole(inst).is_some()) {
-        return Ssa(function);
+        return;
     }
-    let fields = Fields::new(&function, bytes, ExternAttributes::of(cx));
+    let fields = Fields::new(function, ExternAttributes::of(cx));
     let mut out = Builder::new(&mut function.vars);
     for block in &mut function.blocks {
         for inst in take(&mut block.insts) {
@@ -53,7 +46,6 @@ pub fn split_copies(
         }
         block.insts = take(&mut out.insts);
     }
-    Ssa(function)
 }
 
 /// The address that `inst` copies to or clears, and the one that it copies from.
@@ -81,8 +73,8 @@ struct Fields {
 }
 
 impl Fields {
-    fn new(function: &Function, most_bytes: u32, externs: &ExternAttributes) -> Fields {
-        let small = function.objects.iter().filter(|object| object.bytes <= most_bytes);
+    fn new(function: &Function, externs: &ExternAttributes) -> Fields {
+        let small = function.objects.iter().filter(|object| object.bytes <= MAX_BYTES);
         let objects = small.map(|object| (object.name, (object.bytes, BTreeMap::new()))).collect();
         let mut fields =
             Fields { points_to: PointsTo::new(function, &function.cfg(), externs), objects };

@@ -3,8 +3,7 @@
 //!     data size = i32 100    =>    const size = i32 100
 //!
 //! This is an escape analysis of globals. Nothing can write one if no function stores through its
-//! address or lets the address escape, and no other datum holds the address. `fold-constant-loads`
-//! can then turn a use of `static int size = 100;` into a constant.
+//! address or lets the address escape, and no other datum holds the address.
 
 use rustc_hash::FxHashSet;
 
@@ -12,8 +11,7 @@ use crate::framework::{Context, Module};
 use crate::lang::runtime;
 use crate::lang::tac::{Attribute, Datum, Expr, Inst, InstKind, Item, PointsTo, Root, Ssa, Usage};
 
-#[sic::pass(known_as("read-only global detection"))]
-pub fn find_constant_data(mut module: Module<Ssa>, cx: &mut Context) -> Module<Ssa> {
+pub fn mark(module: &mut Module<Ssa>, cx: &Context) {
     // Zeros take no room in the file for as long as they are writable.
     let is_filled = |datum: &Datum| datum.items.iter().any(|it| !matches!(it, Item::Zeros { .. }));
     let candidates =
@@ -37,7 +35,6 @@ pub fn find_constant_data(mut module: Module<Ssa>, cx: &mut Context) -> Module<S
     for datum in &mut module.globals.data {
         datum.writable &= !unwritten.contains(&Root::Symbol(datum.symbol));
     }
-    module
 }
 
 /// The object that `inst` writes, or whose address it takes for a use that cannot be followed.

@@ -13,8 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::framework::{Context, Module, Symbol};
 use crate::lang::tac::{Callee, Definitions, InstKind, Passing, Ssa};
 
-#[sic::pass(known_as("devirtualisation", "devirtualization"))]
-pub fn make_calls_direct(mut module: Module<Ssa>, cx: &mut Context) -> Module<Ssa> {
+pub fn make_direct(module: &mut Module<Ssa>, cx: &Context) {
     let signatures: FxHashMap<Symbol, _> =
         module.functions.iter().map(|function| (function.symbol, function.signature())).collect();
     for Ssa(function) in &mut module.functions {
@@ -31,5 +30,4 @@ pub fn make_calls_direct(mut module: Module<Ssa>, cx: &mut Context) -> Module<Ss
             }
         }
     }
-    module
 }

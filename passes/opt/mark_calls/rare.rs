@@ -9,23 +9,23 @@
 //!
 //! A function with no `return` never returns, so a call of it ends its block. Then no value is live
 //! across the call, `good` knows that `p` is not 0, and branch prediction expects the branch to go
-//! there. Callees are visited first, so a function that ends in such a call is found too. A branch
-//! to a block that is nothing but `unreachable` is never taken, and becomes a jump.
+//! there. Callees are visited first, so a function that ends in such a call is found too.
 //!
 //! A block that calls a function with the attribute `Cold` gets the label `unlikely`, and so does
 //! that function's entry. GCC calls these noreturn discovery and the cold-function heuristic.
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::Component;
 use crate::framework::{Module, Symbol};
-use crate::lang::tac::{Attribute, Block, Function, Inst, Label, Ssa, Terminator, call_graph};
+use crate::lang::tac::{Attribute, Block, Function, Inst, Label, Ssa, Terminator};
 
-#[sic::pass(known_as("noreturn discovery", "cold call prediction"))]
-pub fn mark_rare_calls(mut module: Module<Ssa>) -> Module<Ssa> {
+/// Visits the `components` of the call graph, which are in bottom-up order.
+pub fn mark(module: &mut Module<Ssa>, components: &[Component]) {
     let opaque = module.globals.symbols_with(Attribute::NoIpa);
     let cold = module.globals.symbols_with(Attribute::Cold);
     let mut never_return = FxHashSet::default();
-    for node in call_graph(&module.functions).components().into_iter().flat_map(|it| it.nodes) {
+    for &node in components.iter().flat_map(|it| &it.nodes) {
         let Ssa(function) = &mut module.functions[node];
         end_blocks_at(&never_return, function);
         if !cold.is_empty() {
@@ -36,38 +36,25 @@ pub fn mark_rare_calls(mut module: Module<Ssa>) -> Module<Ssa> {
             never_return.insert(function.symbol);
         }
     }
-    module
 }
 
 fn calls_one_of(callees: &FxHashSet<Symbol>, inst: &Inst) -> bool {
     inst.callee().is_some_and(|callee| callees.contains(&callee))
 }
 
-/// Removes what follows a call of one of `never_return`, and the branches that are never taken.
+/// Removes what follows a call of one of `never_return`.
 fn end_blocks_at(never_return: &FxHashSet<Symbol>, function: &mut Function) {
-    let mut is_impossible = function.labels.table(false);
     let mut has_dead_ends = false;
     for block in &mut function.blocks {
         let is_last = |inst: &Inst| calls_one_of(never_return, inst) && !inst.is_tail_call();
         if let Some(position) = block.insts.iter().position(is_last) {
             block.insts.truncate(position + 1);
-            block.end = Terminator::Unreachable {};
-        }
-        if matches!(block.end, Terminator::Unreachable {}) {
-            (is_impossible[block.label], has_dead_ends) = (block.insts.is_empty(), true);
+            (block.end, has_dead_ends) = (Terminator::Unreachable {}, true);
         }
     }
-    if !has_dead_ends {
-        return;
+    if has_dead_ends {
+        function.remove_unreachable_blocks();
     }
-    for block in &mut function.blocks {
-        if let Terminator::Branch { then, otherwise, .. } = &block.end
-            && (is_impossible[then.label] || is_impossible[otherwise.label])
-        {
-            block.end.decide(is_impossible[otherwise.label]);
-        }
-    }
-    function.remove_unreachable_blocks();
 }
 
 fn label_cold_blocks(cold: &FxHashSet<Symbol>, function: &mut Function) {

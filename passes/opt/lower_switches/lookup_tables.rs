@@ -7,7 +7,7 @@
 //!         case 3: n = 30
 //!
 //! A jump through a table is hard to predict, and a load from one needs no prediction. The cases
-//! must all jump to one block, as they do once `thread-jumps` has bypassed the empty blocks
+//! must all jump to one block, as they do once `merge-blocks` has bypassed the empty blocks
 //! between.
 
 use rustc_hash::FxHashSet;
@@ -19,8 +19,7 @@ use crate::lang::tac::{
     Target, Terminator, Test, Ty, UnaryOp, is_dense,
 };
 
-#[sic::pass(known_as("switch conversion", "switch to lookup table"))]
-pub fn tabulate_switches(mut module: Module<Ssa>, cx: &mut Context) -> Module<Ssa> {
+pub fn make(module: &mut Module<Ssa>, cx: &Context) {
     let functions = module.functions.iter().map(|function| function.symbol);
     let taken: FxHashSet<Symbol> = functions.chain(module.globals.symbols()).collect();
     let mut names = (1..)
@@ -41,7 +40,6 @@ pub fn tabulate_switches(mut module: Module<Ssa>, cx: &mut Context) -> Module<Ss
             cx.count("switches tabulated", 1);
         }
     }
-    module
 }
 
 /// A switch whose cases differ in one constant argument.

@@ -3,45 +3,48 @@
 //!
 //! A loop's header is never bypassed, and nor is a block whose parameters are read in other blocks.
 
-use crate::analysis::Cfg;
-use crate::framework::Table;
-use crate::lang::tac::{Block, Function, Label, Operand, Target, Terminator, Var};
+use crate::{Block, Function, Label, Operand, Target, Terminator, Var};
+use sic_core::analysis::Cfg;
+use sic_core::framework::Table;
 
 /// The most blocks that one jump bypasses in one run.
 const MAX_STEPS: usize = 8;
 /// The most arguments that a jump gains by one step. Many jumps may be gaining the same ones.
 const MAX_NEW_ARGS: usize = 16;
 
-pub fn bypass(function: &mut Function) {
-    if !function.blocks.iter().any(may_be_needless) {
-        return;
-    }
-    let (cfg, ids) = (function.cfg(), function.block_ids());
-    let params = locate_params(function);
-    let can_bypass = bypassable_blocks(function, &cfg, &params);
-    let mut changed = false;
+impl Function {
+    /// In SSA form, sends each jump past the empty blocks whose way on is certain.
+    pub fn bypass_empty_blocks(&mut self) {
+        if !self.blocks.iter().any(may_be_needless) {
+            return;
+        }
+        let (cfg, ids) = (self.cfg(), self.block_ids());
+        let params = locate_params(self);
+        let can_bypass = bypassable_blocks(self, &cfg, &params);
+        let mut changed = false;
 
-    // Later blocks go first, so that one step bypasses a whole chain of jumps.
-    for &id in cfg.reverse_postorder().iter().rev() {
-        let mut end = std::mem::replace(&mut function.blocks[id].end, Terminator::Unreachable {});
-        for target in end.targets_mut() {
-            for _ in 0..MAX_STEPS {
-                if !can_bypass[target.label] {
-                    break;
-                }
-                match onward(&function.blocks[ids[target.label]], &target.args, &params) {
-                    Some(next) => (*target, changed) = (next, true),
-                    None => break,
+        // Later blocks go first, so that one step bypasses a whole chain of jumps.
+        for &id in cfg.reverse_postorder().iter().rev() {
+            let mut end = std::mem::replace(&mut self.blocks[id].end, Terminator::Unreachable {});
+            for target in end.targets_mut() {
+                for _ in 0..MAX_STEPS {
+                    if !can_bypass[target.label] {
+                        break;
+                    }
+                    match onward(&self.blocks[ids[target.label]], &target.args, &params) {
+                        Some(next) => (*target, changed) = (next, true),
+                        None => break,
+                    }
                 }
             }
+            if matches!(&end, Terminator::Branch { then, otherwise, .. } if then == otherwise) {
+                end.decide(true);
+            }
+            self.blocks[id].end = end;
         }
-        if matches!(&end, Terminator::Branch { then, otherwise, .. } if then == otherwise) {
-            end.decide(true);
+        if changed {
+            self.remove_unreachable_blocks();
         }
-        function.blocks[id].end = end;
-    }
-    if changed {
-        function.remove_unreachable_blocks();
     }
 }
 
