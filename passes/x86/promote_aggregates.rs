@@ -122,7 +122,7 @@ fn shrink(
         frame.locals = objects[0].offset;
     }
     let (mut moved, mut offsets) = (FxHashMap::default(), FxHashMap::default());
-    for &FrameObject { name, offset } in objects {
+    for &FrameObject { name, offset, .. } in objects {
         let address = (!replaced.contains_key(&name)).then(|| match is_on_top {
             true => frame.add_object(BY_VALUE_BYTES, 8),
             false => Address::in_frame(Area::Local, offset),

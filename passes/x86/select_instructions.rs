@@ -69,10 +69,11 @@ impl FunctionPass for SelectInstructions {
         let leas: Vec<_> =
             by_value.iter().map(|&(_, var)| frame.add_by_value(var).at(function.pos)).collect();
         if cx.settings.debug_folder.is_some() || cx.notes.are_on() {
-            let place = |name| FrameObject { name, offset: objects[&name].offset as u32 };
-            frame.objects = function.objects.iter().map(|object| place(object.name)).collect();
-            let named = by_value.iter().zip(&frame.by_value);
-            frame.objects.extend(named.map(|((it, _), &at)| FrameObject { name: it.name, ..at }));
+            let placed = function.objects.iter().map(|it| (it, objects[&it.name].offset as u32));
+            let passed = by_value.iter().zip(&frame.by_value).map(|((it, _), at)| (it, at.offset));
+            frame.objects = (placed.chain(passed))
+                .map(|(it, offset)| FrameObject { name: it.name, offset, bytes: Some(it.bytes) })
+                .collect();
         }
 
         let abi = Abi::from(cx.settings.target);

@@ -62,6 +62,9 @@ pub struct Frame {
 pub struct FrameObject {
     pub name: Var,
     pub offset: u32,
+    /// Its size, if that is known. Only pictures use this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u32>,
 }
 
 /// A part of the stack that holds slots.
@@ -102,7 +105,8 @@ impl Frame {
     /// Adds an object to [`Frame::by_value`], and returns the `lea` that makes `pointer` its address.
     pub fn add_by_value(&mut self, pointer: Var) -> InstKind {
         let address = self.add_object(BY_VALUE_BYTES, 8);
-        self.by_value.push(FrameObject { name: pointer, offset: address.offset as u32 });
+        let offset = address.offset as u32;
+        self.by_value.push(FrameObject { name: pointer, offset, bytes: None });
         InstKind::lea(pointer, address)
     }
 

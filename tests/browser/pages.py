@@ -76,12 +76,13 @@ class PageTest(BrowserTest):
 
     def assert_whole(self, selector: str) -> None:
         """Some elements match, and nothing of them lies past the side of what they scroll in."""
-        overflows = """e => {
+        cut_text = """e => {
             const box = e.parentElement.closest(".scroll, .panel"), own = e.getBoundingClientRect();
             const { left } = box.getBoundingClientRect();
             const isCut = own.left < left - 1 || own.right > left + box.clientWidth + 2;
-            return (isCut || e.scrollWidth > e.clientWidth + 1) && e.textContent + ".";
+            const overflows = e.clientWidth > 0 && e.scrollWidth > e.clientWidth + 1;
+            return (isCut || overflows) && e.textContent + ".";
         }"""
-        cut = self.each(selector, overflows)
+        cut = self.each(selector, cut_text)
         self.assertTrue(cut, selector)
         self.assertEqual([text for text in cut if text], [], selector)

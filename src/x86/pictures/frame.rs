@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Area, Frame, Function, Operand, Reg, Slot};
+use crate::{Area, Frame, FrameObject, Function, Operand, Reg, Slot};
 use sic_core::framework::view::{FrameRegion, Picture, Purpose};
 
 /// What the code uses a part of an area for.
 #[derive(Default)]
 struct Use {
-    /// An object does not tell its size, so it is taken to reach up to what comes next.
+    /// An object of unknown size is taken to reach up to what comes next.
     bytes: Option<u32>,
     names: Vec<String>,
 }
@@ -72,7 +72,7 @@ fn area(function: &Function, area: Area, size: u32) -> Vec<FrameRegion> {
     let has_objects = area != Area::Local && uses.values().any(|used| used.bytes.is_none());
     let mut top = size;
     for (&offset, Use { bytes, names }) in uses.range(..size).rev() {
-        let end = bytes.map_or(top, |bytes| top.min(offset + bytes));
+        let end = bytes.map_or(top, |bytes| top.min(offset.saturating_add(bytes)));
         add(end, top - end, "unused".to_owned(), Purpose::Padding);
         let label = if names.is_empty() { unnamed.to_owned() } else { names.join(", ") };
         add(offset, end - offset, label, purpose);
@@ -113,12 +113,21 @@ fn uses(function: &Function, area: Area) -> BTreeMap<u32, Use> {
 fn with_whole_objects(uses: BTreeMap<u32, Use>, frame: &Frame) -> BTreeMap<u32, Use> {
     let (parts, mut whole): (BTreeMap<_, _>, BTreeMap<_, _>) =
         uses.into_iter().partition(|(_, used)| used.names.is_empty());
-    for object in &frame.objects {
-        whole.entry(object.offset).or_default().names.push(object.name.to_string());
+    let mut objects = frame.objects.clone();
+    objects.sort_by_key(|object| object.offset);
+    for FrameObject { name, offset, bytes } in objects {
+        // Objects whose lifetimes are disjoint may share bytes, and are then drawn as one.
+        let below = whole.range(..=offset).next_back();
+        let shared =
+            below.filter(|&(start, used)| used.bytes.is_some_and(|it| offset - start < it));
+        let start = shared.map_or(offset, |(&start, _)| start);
+        let used = whole.entry(start).or_default();
+        used.bytes = used.bytes.max(bytes.map(|bytes| bytes.saturating_add(offset - start)));
+        used.names.push(name.to_string());
     }
     for offset in parts.into_keys() {
         let start = match whole.range(..=offset).next_back() {
-            Some((&below, used)) => used.bytes.map(|bytes| below + bytes),
+            Some((&below, used)) => used.bytes.map(|bytes| below.saturating_add(bytes)),
             None => Some(0),
         };
         if let Some(start) = start.filter(|&start| start <= offset) {

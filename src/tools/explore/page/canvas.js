@@ -106,7 +106,7 @@ function relightIn(root) {
 
 /** Moves the cursor among the lines of a picture, and lights the source of the one that it reaches. */
 function pickIn(root, direction) {
-  const lines = [...root.querySelectorAll(".line, .node")];
+  const lines = [...root.querySelectorAll("[data-place]")];
   const seen = lines.filter((line) => isInView(line, root));
   const here = [".picked", ".lit"].map((mark) => seen.find((it) => it.matches(mark))).find(Boolean);
   const next = here ? lines[lines.indexOf(here) + direction] : seen[0];

@@ -32,6 +32,8 @@ function changesView(root) {
   // Where hardly a line survives, marks say nothing. Colours then tell which lines belong together.
   const isTranslation = isComparison && !stage.keepsLanguage && survival(pairs) < 0.5;
 
+  /** The place that was lit when the view last followed it. */
+  let litPlace = state.place;
   const ruler = div("ruler");
   const shownSides = isOneColumn ? [1] : positions(sides, Boolean);
   const columns = wrappingAt((root.clientWidth - 16) / shownSides.length);
@@ -40,7 +42,7 @@ function changesView(root) {
     const label = isOneColumn ? "Changes" : ["Before", sides[0] ? "After" : "Input"][side];
     const render = (index) => {
       const { pair, side: own = side } = rows[index];
-      return changeLine(pair, own, { columns, isTinted, isChanged: differs(pair) });
+      return changeLine(pair, own, { columns, isTranslation, isTinted, isChanged: differs(pair) });
     };
     const textsOf = (index) => linesOf(rows[index]).map((line) => texts[line]);
     const list = new Rows({ label, count: rows.length, columns, textsOf, render });
@@ -101,7 +103,6 @@ function changesView(root) {
     bar,
   );
 
-  let litPlace = state.place;
   const subject = JSON.stringify([stage.id, state.name, isOneColumn]);
   if (leftChanges?.subject === subject && leftChanges.litPlace === litPlace) {
     relight();
@@ -136,11 +137,11 @@ function inOneColumn(pairs, differs) {
 }
 
 /** The element for one side of a pair. */
-function changeLine(pair, side, { columns, isTinted, isChanged }) {
+function changeLine(pair, side, { columns, isTranslation, isTinted, isChanged }) {
   const line = pair[side];
   if (line === null) return div(pair[1 - side] === null ? "line" : "line absent");
   const place = places[line];
-  const isMarked = isChanged && !isTinted && !pair.includes(null);
+  const isMarked = isChanged && !isTranslation && !pair.includes(null);
   const content = isMarked
     ? markedPair(texts[pair[0]], texts[pair[1]], columns)[side]
     : colouredText(texts[line], columns);

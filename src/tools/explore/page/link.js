@@ -11,7 +11,8 @@ function placeParts() {
   const parts = [["pass", currentStage().id]];
   if (state.view !== defaultView()) parts.push(["view", state.view]);
   if (state.name !== null) parts.push(["function", state.name]);
-  if (state.picture !== null && currentView().isOfOne) parts.push(["picture", state.picture]);
+  const isChosenPicture = state.picture !== null && state.picture !== state.name;
+  if (isChosenPicture && currentView().isOfOne) parts.push(["picture", state.picture]);
   if (state.place) {
     const file = fileAt(state.place);
     if (file !== files[0]) parts.push(["file", file.name]);

@@ -19,7 +19,7 @@ function foldPanel(id, folds = !isFolded(id)) {
   setFolded(id, folds);
   // What is out of sight cannot be scrolled.
   if (id === "side" && data) revealChosenPass();
-  if (id === "source" && data) showFile(source.file);
+  if (id === "source" && data) showFile(source.file, false);
 }
 
 function arrangePanels() {

@@ -86,7 +86,7 @@ function pictureView({ kind, noun, draw, isOfOne }) {
 
     const chunk = likeliest(candidates, kind);
     const isChoice = state.name === null || candidates.length > 1;
-    state.picture = isChoice ? chunk.name : null;
+    state.picture = chunk.name;
     bar.append(pictureTitle(chunk, candidates));
     const drawn = draw(root, bar, chunk);
     if (!root.querySelector(".scroll")) return {};

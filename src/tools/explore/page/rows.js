@@ -138,10 +138,10 @@ class Rows {
     return this.isVisible(this.cursor) ? this.cursor : this.visible()[0] - 0.5;
   }
 
-  /** Moves the cursor to the next row in a direction that has a line, and lights that line's source. */
+  /** Moves the cursor to the next row in a direction that has a source line, and lights that. */
   pick(direction, lineOf) {
     let row = direction > 0 ? Math.floor(this.position()) + 1 : Math.ceil(this.position()) - 1;
-    while (row >= 0 && row < this.count && lineOf(row) === null) row += direction;
+    while (row >= 0 && row < this.count && !fileAt(places[lineOf(row)])) row += direction;
     if (row < 0 || row >= this.count) return;
     this.setCursor(row);
     this.reveal([row]);

@@ -9,10 +9,9 @@ const source = {
   running: 0,
 };
 
-/** Draws a file. If it is the one that was there, the same line stays at the top. */
-function showFile(file) {
-  const isSame = file?.name === source.file?.name && source.rows?.element.clientHeight > 0;
-  const top = isSame ? source.rows.visible()[0] : null;
+/** Draws a file. If it `wasInSight` already, the same line stays at the top. */
+function showFile(file, wasInSight = file?.name === source.file?.name) {
+  const top = wasInSight && source.rows ? source.rows.visible()[0] : null;
   source.rows?.element.remove();
   Object.assign(source, { file, rows: null, width: byId("source").clientWidth });
   if (!file) return;
@@ -78,7 +77,7 @@ function light(place) {
 }
 
 /** Lights the source of a line in a view. The view goes on showing the same function. */
-const lightFromCode = (place) => update({ place: fileAt(place) ? place : 0 });
+const lightFromCode = (place) => update({ place });
 
 watch(["data"], () => {
   const option = (file) => html("option", { title: file.name }, baseName(file.name));

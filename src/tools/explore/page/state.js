@@ -6,7 +6,7 @@ const state = {
   view: "changes",
   /** The name of the chosen function, or null for the whole program. */
   name: null,
-  /** The function whose picture was drawn last, if there were several to choose from. */
+  /** The function whose picture was drawn last. */
   picture: null,
   /** The place of the lit source line, or 0. */
   place: 0,

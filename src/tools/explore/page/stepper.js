@@ -97,7 +97,10 @@ function stepperView(root) {
   return {
     restep,
     jump: jumpInRun,
-    relight: () => code.redraw(),
+    relight: () => {
+      code.reveal(positions(lines, (line) => state.place > 0 && places[line] === state.place));
+      code.redraw();
+    },
     pick: (direction) => {
       if (code.cursor < 0) code.cursor = rowOf(stepAt(state.step));
       code.pick(direction, (row) => lines[row]);
