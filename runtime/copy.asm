@@ -11,7 +11,7 @@ sic_copy:
     cmp rdx, COPY_MANY
     jae short .many
     cmp edx, 8
-    jb short .next_byte
+    jb short .few
     mov rcx, [rsi]                  ; The loop leaves out up to 8 bytes at the start.
     mov [rdi], rcx
 .word:
@@ -20,6 +20,15 @@ sic_copy:
     sub edx, 8
     cmp edx, 8
     ja short .word
+    ret
+
+.few:
+    cmp edx, 4
+    jb short .next_byte
+    mov ecx, [rsi]                  ; Two moves that overlap copy 4 to 7 bytes.
+    mov [rdi], ecx
+    mov ecx, [rsi + rdx - 4]
+    mov [rax - 4], ecx
     ret
 
 .byte:

@@ -20,6 +20,21 @@ sic_print_byte:
 ; sic_print_bytes(rdi: bytes, rsi: count)
 global sic_print_bytes:function (sic_print_bytes.end - sic_print_bytes)
 sic_print_bytes:
+    ; Nearly always the bytes fit, and nothing is to be sent yet.
+    mov rcx, [sic_out_length]
+    lea rax, [rcx + rsi]
+    cmp rax, OUT_CAPACITY - OUT_LINE_ROOM
+    ja short .in_pieces
+    cmp byte [sic_out_by_line], 0
+    jne short .in_pieces
+    mov [sic_out_length], rax
+    mov rdx, rsi
+    mov rsi, rdi
+    lea rdi, [sic_out_buffer]
+    add rdi, rcx
+    jmp strict near sic_copy
+
+.in_pieces:
     push rbx
     push r12
     mov rbx, rdi                    ; the next byte
