@@ -15,6 +15,7 @@ mod machine;
 mod plot;
 mod programs;
 mod scaling;
+mod selfhost;
 mod table;
 mod timing;
 mod usage;
@@ -31,6 +32,7 @@ const SECTIONS: &[fn(&Bench) -> Result<()>] = &[
     compile_time::measure,
     scaling::measure,
     growth::measure,
+    selfhost::measure,
     class::measure,
     allocators::measure,
     without::measure,

@@ -77,6 +77,7 @@ mod programs;
 mod readers;
 mod reference;
 mod runtime;
+mod selfhost;
 mod services;
 mod settings;
 mod several_files;
