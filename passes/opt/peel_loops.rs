@@ -15,14 +15,21 @@
 //! marked calls as redundant (Ardö, Bolz and Fijałkowski, "Loop-Aware Optimizations in PyPy's
 //! Tracing JIT", 2012).
 //!
+//! A loop is also peeled if each iteration loads what the one before has stored. From the second on,
+//! a variable then carries that value.
+//!
 //! Only small loops are peeled, and of nested loops only one in a run, so no block is copied twice.
 
+mod carried;
+
+use carried::Loop;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::BlockId;
 use crate::framework::Context;
 use crate::lang::tac::{
-    AliasAnalysis, ExternAttributes, Function, Inst, InstKind, LoopForest, Operand, Ssa, Var,
+    AliasAnalysis, Definitions, ExternAttributes, Function, Inst, InstKind, LoopForest, Operand,
+    Ssa, Var,
 };
 
 #[sic::pass(by_functions, known_as("loop peeling"))]
@@ -39,15 +46,24 @@ pub fn peel_loops(
     let Some(forest) = LoopForest::with_preheaders(&mut function) else { return Ssa(function) };
     let aliases =
         AliasAnalysis::new(&function, &forest.cfg, &forest.dominators, ExternAttributes::of(cx));
+    let definitions = Definitions::new(&function);
     let mut is_chosen = vec![false; forest.cfg.block_count()];
     let mut copies = vec![Vec::new(); forest.cfg.block_count()];
     for body in forest.small_bodies(&function, size) {
-        if !body.iter().any(|&id| is_chosen[id])
-            && repeats_itself(&function, &body, &forest, &aliases)
-        {
+        if body.iter().any(|&id| is_chosen[id]) {
+            continue;
+        }
+        let (definitions, aliases) = (&definitions, &aliases);
+        let carried =
+            Loop { function: &function, body: &body, forest: &forest, definitions, aliases }
+                .carried_loads();
+        if !carried.is_empty() || repeats_itself(&function, &body, &forest, aliases) {
             is_chosen[body[0]] = true;
+            let held: Vec<_> = carried.iter().map(|it| it.hold(&mut function, &body)).collect();
             copies[body[0]] = function.peel_iterations(&body, forest.preheader(body[0]), 1);
+            carried.iter().zip(held).for_each(|(it, held)| it.forward(held, &mut function, &body));
             cx.count("loops peeled", 1);
+            cx.count("stores carried", carried.len());
         }
     }
     if is_chosen.contains(&true) {

@@ -255,3 +255,39 @@ fn arrays_that_swap_places_need_no_checks_if_they_have_one_length() {
     assert_eq!(checks("n + 1", "new [int](i)"), [false, true]);
     assert_eq!(checks("n + 1", "null"), [true, true]);
 }
+
+#[test]
+fn a_store_is_carried_only_if_each_iteration_makes_it_after_the_load() {
+    let is_carried = |even: &str, odd: &str| {
+        let function = format!(
+            "if n == 0 goto done
+            goto loop(0)
+        loop(i: i32):
+            next = i + 1
+            here: i64 = zero-extend i
+            there: i64 = zero-extend next
+            from = p + here
+            to = p + there
+            bit = i & 1
+            if bit == 0 goto even else odd
+        even:
+            {even}
+            goto latch
+        odd:
+            {odd}
+            goto latch
+        latch:
+            if next < n goto loop(next)
+        done:
+            return 0"
+        );
+        let text = optimised("peel-loops", &function);
+        text.contains("held")
+    };
+    let (load, store) = ("x = load i8 [from]\ny = x >> 1\n", "store u8 [to], 200\n");
+    let step = format!("{load}store u8 [to], y\n");
+    assert!(is_carried(store, &step));
+    assert!(!is_carried("", &step));
+    assert!(!is_carried(store, &format!("{store}{step}")));
+    assert!(!is_carried(&format!("{store}store u8 [q], 1"), &step));
+}

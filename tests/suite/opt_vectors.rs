@@ -384,3 +384,21 @@ fn interleaved_sums_each_go_to_their_own_element() {
     let loops = [(2, 0), (2, 3), (3, 0), (3, 3), (4, 1), (5, 3)].map(loop_over);
     assert_as_gcc(&loops, "--pipeline direct.ron", loops.len());
 }
+
+#[test]
+fn a_fill_or_a_copy_moves_whole_vectors_and_calls_no_library() {
+    let sources = [
+        ("a.c", "void f(char *d, int n) { while (n-- > 0) *d++ = ' '; }"),
+        ("a.c", "void f(int *d, int *s, long n) { for (long i = 0; i < n; i++) d[i] = s[i]; }"),
+        ("a.c", "void f(int *a, int n) { for (int i = n; i > 0; i--) a[i] = a[i - 1]; }"),
+        (
+            "a.si",
+            "fn f(a: [int]) { for (i in 0..len(a)) { a[i] = 7; } } fn main(): int { return 0; }",
+        ),
+    ];
+    for (name, source) in sources {
+        let line = format!("{name} -S --dump-after leave-ssa --dump-function f");
+        let text = Folder::with(name, source).sic_line(&line).ok();
+        assert!(text.contains("store v128") && !text.contains("call"), "{text}");
+    }
+}
