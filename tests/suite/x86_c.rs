@@ -113,3 +113,11 @@ fn the_header_s_bsearch_is_inlined_unless_the_program_has_its_own() {
     let folder = Folder::with("find.c", start);
     assert!(!folder.sic_line("find.c -S -o -").ok().contains("call bsearch"));
 }
+
+#[test]
+fn a_byte_is_extended_as_it_is_loaded_whatever_its_type_in_memory() {
+    let source = "int f(char *p, unsigned char *q, int *r) {
+        return (unsigned char)*p + (signed char)*q + (*r & 0xFFFF);
+    }";
+    assert_snapshot!(after("select-instructions", source));
+}

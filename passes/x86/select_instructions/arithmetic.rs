@@ -47,7 +47,8 @@ impl Selector<'_> {
             }
             tac::UnaryOp::SignExtend8 | tac::UnaryOp::SignExtend16 => {
                 let from = if op == tac::UnaryOp::SignExtend8 { Size::Byte } else { Size::Word };
-                let src = low_bytes(src, from);
+                let narrow = self.history.extension(tac::Expr::Unary { op, operand });
+                let src = narrow.map_or(low_bytes(src, from), |narrow| narrow.src);
                 self.emit(InstKind::Extend { signed: true, from, size, dest, src });
             }
             tac::UnaryOp::SwapBytes => {
@@ -87,7 +88,7 @@ impl Selector<'_> {
             return self.emit(InstKind::Lea { size, dest: dest.into(), src: address.into() });
         }
         if let Some(Narrow { signed, from, src }) =
-            Narrow::of(tac::Expr::Binary { op, left, right })
+            self.history.extension(tac::Expr::Binary { op, left, right })
             && self.history.folds
         {
             return self.emit(InstKind::Extend { signed, from, size, dest: dest.into(), src });

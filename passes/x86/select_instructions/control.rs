@@ -25,6 +25,12 @@ impl Selector<'_> {
         if left.var().is_none() {
             (cond, left, right) = (cond.swapped(), right, left);
         }
+        // These need only the zero flag, which earlier arithmetic may have set.
+        match (Cond::from(cond), right) {
+            (Cond::Above, Const(0)) => cond = tac::Cond::Ne,
+            (Cond::BelowEq, Const(0)) => cond = tac::Cond::Eq,
+            _ => {}
+        }
         if let (tac::Cond::Eq | tac::Cond::Ne, Const(0)) = (cond, right)
             && let Some((size, bits, position)) = self.history.single_bit(size, left)
         {

@@ -40,7 +40,19 @@ impl History<'_> {
                 (matches!(cell, MemoryType::I8 | MemoryType::I16), self.address(address)?.into());
             return Some(Narrow { signed, from: cell.into(), src });
         }
-        Narrow::of(self.expr(operand).filter(|_| self.is_single_use(operand))?)
+        self.extension(self.expr(operand).filter(|_| self.is_single_use(operand))?)
+    }
+
+    /// The bytes that `expr` extends, in memory if they are loaded for this use alone. The low bytes
+    /// of a wider value come first there.
+    pub fn extension(&self, expr: Expr) -> Option<Narrow> {
+        let narrow = Narrow::of(expr)?;
+        let Operand::Var(var) = narrow.src else { return Some(narrow) };
+        let load = self.sole_load(Var(var)).filter(|&(cell, _)| Size::from(cell) >= narrow.from);
+        match load.and_then(|(_, address)| self.address(address)) {
+            Some(address) => Some(Narrow { src: address.into(), ..narrow }),
+            None => Some(narrow),
+        }
     }
 
     /// A value with the same low `size` bytes, before any extension from those.
