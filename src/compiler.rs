@@ -1,12 +1,12 @@
 //! Puts the built-in passes, the built-in pipelines and the command line together.
 
+use crate::allocator::Allocator;
 use crate::framework::{Registry, address_limit};
 use crate::{passes, pipelines};
 
-/// Passes make and drop small nodes by the million, which this allocator does faster than the C
-/// library's. It is set here, and not in `main`, so that a compiler built on this crate has it too.
+/// It is set here, and not in `main`, so that a compiler built on this crate has it too.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Allocator = Allocator;
 
 /// Runs the whole command line with the passes, languages and pipelines of `registry`.
 ///
@@ -38,7 +38,7 @@ pub fn back_end() -> Registry {
 }
 
 fn empty() -> Registry {
-    // This is the first code to allocate, at which mimalloc would set aside 1 GiB of addresses.
+    // mimalloc has had no request yet. At its first, it would set aside 1 GiB of addresses.
     if address_limit().is_some() {
         mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 64 << 10);
     }

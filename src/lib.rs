@@ -5,6 +5,8 @@
 //! to that, and `lang-si`, `lang-x86` and their kin give one family of languages alone.
 
 #[cfg(feature = "compiler")]
+mod allocator;
+#[cfg(feature = "compiler")]
 mod compiler;
 #[cfg(feature = "compiler")]
 mod pipelines;

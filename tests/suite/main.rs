@@ -2,6 +2,7 @@
 
 mod abi;
 mod abi_c;
+mod allocator;
 mod arguments_and_files;
 mod bit_operators;
 mod book;
