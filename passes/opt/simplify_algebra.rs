@@ -186,14 +186,19 @@ impl Simplifier<'_> {
 
     /// What the first rule that applies to `value` makes of it.
     fn by_rule(&mut self, ty: Ty, value: Expr) -> Option<Expr> {
-        let heads = self.values.heads(ty, value).filter(|_| self.rewrites_left > 0)?;
-        let mut candidates = self.tables.into_iter().flat_map(|table| table.candidates(heads));
-        candidates.find_map(|(rule, reading)| {
-            let bindings = Bindings::find(rule, ty, reading.of(value), &mut self.values)?;
-            self.rewrites_left = self.rewrites_left.checked_sub(1)?;
-            let result = self.build(&bindings, rule.result)?;
-            Some(if reading.is_negated { self.negated(result) } else { result })
-        })
+        let outline = self.values.outline(ty, value).filter(|_| self.rewrites_left > 0)?;
+        for table in self.tables {
+            let simpler = table.candidates(outline).find_map(|(rule, reading)| {
+                let bindings = Bindings::find(rule, ty, reading.of(value), &mut self.values)?;
+                self.rewrites_left = self.rewrites_left.checked_sub(1)?;
+                let result = self.build(&bindings, rule.result)?;
+                Some(if reading.is_negated { self.negated(result) } else { result })
+            });
+            if simpler.is_some() {
+                return simpler;
+            }
+        }
+        None
     }
 
     /// A term of a rule's result. Its operands are simplified and emitted.

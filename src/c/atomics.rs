@@ -4,6 +4,9 @@
 //! it to the [type](AtomicBuiltin::signature) that suits each call, and `lower-atomics` replaces
 //! the call. The few that need no such help are macros.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use super::{Arity, BinaryOp, Ident, Integer, Signature, Type};
 
 /// One of those functions.
@@ -84,11 +87,13 @@ impl AtomicBuiltin {
 
     /// The one with this name.
     pub fn named(name: Ident) -> Option<AtomicBuiltin> {
+        static BY_NAME: LazyLock<BTreeMap<String, AtomicBuiltin>> =
+            LazyLock::new(|| AtomicBuiltin::all().into_iter().collect());
         let name = name.has_linkage().then(|| name.text().as_str())?;
         if !name.starts_with("__atomic_") && !name.starts_with("__sync_") {
             return None;
         }
-        AtomicBuiltin::all().into_iter().find(|(own, _)| own == name).map(|(_, builtin)| builtin)
+        BY_NAME.get(name).copied()
     }
 
     /// Its type, where it works on an `object`.

@@ -14,6 +14,9 @@ use sic_object::{Executable, Nasm, Object};
 /// With one of these, a command line needs no file.
 const INSTEAD_OF_FILES: [&str; 4] = ["query", "verbose", "for-linker", "libraries"];
 
+/// About 3,000 lines.
+const SMALL_BUILD_BYTES: u64 = 100_000;
+
 #[derive(clap::Args)]
 #[group(id = "build")]
 #[command(mut_arg("files", |it| it.required(false).required_unless_present_any(INSTEAD_OF_FILES)))]
@@ -46,6 +49,12 @@ impl Args {
     /// The files of the command line.
     pub fn files(&self) -> &[PathBuf] {
         &self.compile.files.paths
+    }
+
+    /// Whether the build is likely to be over before more threads would help.
+    pub fn is_small(&self) -> bool {
+        let sizes = self.files().iter().filter_map(|file| Some(file.metadata().ok()?.len()));
+        !self.compile.check && sizes.sum::<u64>() <= SMALL_BUILD_BYTES
     }
 }
 

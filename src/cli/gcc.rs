@@ -11,6 +11,7 @@ mod response_files;
 mod table;
 
 use std::ffi::{OsStr, OsString};
+use std::sync::LazyLock;
 
 use sic_core::framework::{Diagnostic, Error, command_name};
 use table::{OPTIONS, Treatment};
@@ -69,13 +70,21 @@ fn look_up(word: &str) -> Option<(Treatment, bool)> {
     if !word.starts_with('-') {
         return None;
     }
+    static PATTERNS: LazyLock<Vec<(&Treatment, &str)>> = LazyLock::new(|| {
+        let each = |(treatment, patterns): &'static (Treatment, &str)| {
+            patterns.split_ascii_whitespace().map(move |pattern| (treatment, pattern))
+        };
+        OPTIONS.iter().flat_map(each).collect()
+    });
     let opposite = opposite(word);
-    OPTIONS.iter().find_map(|&(treatment, patterns)| {
-        let has_opposites = matches!(treatment, Treatment::Harmless);
-        let spellings = || [word].into_iter().chain(opposite.as_deref().filter(|_| has_opposites));
-        let mut patterns = patterns.split_ascii_whitespace();
-        let takes_next = patterns.find_map(|it| spellings().find_map(|word| fit(it, word)))?;
-        Some((treatment, takes_next))
+    // Most patterns are ruled out by the letter after the dash, which an opposite shares.
+    let letter = word.as_bytes().get(1);
+    PATTERNS.iter().find_map(|&(&treatment, pattern)| {
+        if pattern.len() > 2 && pattern.as_bytes().get(1) != letter {
+            return None;
+        }
+        let opposite = opposite.as_deref().filter(|_| matches!(treatment, Treatment::Harmless));
+        Some((treatment, fit(pattern, word).or_else(|| fit(pattern, opposite?))?))
     })
 }
 

@@ -30,17 +30,22 @@ mod stdin;
 mod stops;
 mod verdict;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args as _, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use sic_core::framework::{
-    Diagnostic, Error, HostMachine, Registry, cannot, cleanup, command_name, nearest,
-    on_large_stacks, set_command_name,
+    Diagnostic, Error, HostMachine, Registry, alone_at_first, cannot, cleanup, command_name,
+    nearest, set_command_name,
 };
 
 /// Each idle thread polls all the others for work, so with many more the build would not get going.
 const MOST_THREADS: i64 = 512;
+
+/// How long a build of small files runs on one thread. They may yet include large ones.
+const SMALL_BUILD_TIME: Duration = Duration::from_millis(100);
 
 /// A nanopass compiler: small passes, chained by a pipeline file, from source to x86-64.
 #[derive(Parser)]
@@ -49,6 +54,14 @@ const MOST_THREADS: i64 = 512;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+// All that a command line with no subcommand can have.
+#[derive(clap::Args)]
+#[group(skip)]
+struct Options {
     #[command(flatten)]
     build: build::Args,
     /// How many threads to use [default: one for each core]
@@ -102,17 +115,15 @@ enum Command {
 pub fn main(registry: Registry) -> ! {
     set_command_name(help::name(&registry));
     let words = gcc::respelt(std::env::args_os()).unwrap_or_else(|error| exit(Err(error)));
-    // Fitting the help takes a tenth of a small build's time, so it waits until there is any to show.
-    let matches = Cli::command().try_get_matches_from(&words);
-    let matches = matches.or_else(|_| help::command(&registry).try_get_matches_from(&words));
-    let cli = matches.and_then(|matches| Cli::from_arg_matches(&matches));
-    let mut cli = cli.unwrap_or_else(|error| error.exit());
-    if cli.simulate {
+    let Cli { mut command, options: Options { mut build, jobs, simulate } } =
+        parse(&words, &registry);
+    if simulate {
         HostMachine::ask_to_simulate();
     }
-    let run = || match &mut cli.command {
-        None => refuse_misplaced_command(&cli.build, &registry)
-            .and_then(|()| build::main(&mut cli.build, &registry)),
+    let is_small = command.is_none() && jobs.is_none() && build.is_small();
+    let mut run = || match &mut command {
+        None => refuse_misplaced_command(&build, &registry)
+            .and_then(|()| build::main(&mut build, &registry)),
         Some(Command::Run(args)) => run::main(args, &registry),
         Some(Command::Interp(args)) => interp::main(args, &registry),
         Some(Command::Explore(args)) => explore::main(args, &registry),
@@ -126,8 +137,25 @@ pub fn main(registry: Registry) -> ! {
         Some(Command::Assignment(command)) => assignment::main(command, &registry),
         Some(Command::Completions(args)) => completions::main(args, &registry),
     };
-    let threads = cli.jobs.map(usize::from);
-    exit(watch_for_signals().and_then(|()| on_large_stacks(threads, run)?))
+    let delay = if is_small { SMALL_BUILD_TIME } else { Duration::ZERO };
+    let threads = jobs.map(usize::from);
+    // Ending the process at once spares the threads their own endings.
+    exit(
+        watch_for_signals().and_then(|()| alone_at_first(delay, threads, || -> u8 { exit(run()) })),
+    )
+}
+
+/// Describing the subcommands to clap, and fitting the help, take a fifth of a small build's time.
+/// So each is done only for a command line that needs it.
+fn parse(words: &[OsString], registry: &Registry) -> Cli {
+    let may_be_command = |word: &str| word == "help" || Command::has_subcommand(word);
+    let command = match words.iter().filter_map(|word| word.to_str()).any(may_be_command) {
+        true => Cli::command(),
+        false => Options::augment_args(clap::Command::new("sic")).args_override_self(true),
+    };
+    let matches = command.try_get_matches_from(words);
+    let matches = matches.or_else(|_| help::command(registry).try_get_matches_from(words));
+    matches.and_then(|matches| Cli::from_arg_matches(&matches)).unwrap_or_else(|error| error.exit())
 }
 
 fn exit(result: Result<u8, Error>) -> ! {

@@ -145,16 +145,19 @@ impl Arg {
 
 impl InstKind {
     /// Visits each operand with its role and size, in the order that assembly writes them.
+    #[inline]
     pub fn operands<'a>(&'a self, mut visit: impl FnMut(&'a Operand, Role, Size)) {
         each_operand!(self, visit, &)
     }
 
     /// Visits each operand, for replacing.
+    #[inline]
     pub fn operands_mut(&mut self, mut visit: impl FnMut(&mut Operand, Role, Size)) {
         each_operand!(self, visit, &mut)
     }
 
     /// Visits each place that its operands name.
+    #[inline]
     pub fn places(&self, mut visit: impl FnMut(Place)) {
         self.operands(|operand, _, _| operand.visit_places(&mut visit));
     }
@@ -168,6 +171,7 @@ impl InstKind {
     ///
     /// What it does to other memory is told by its [operands](InstKind::operands). The moves of
     /// `rsp` by pushes, pops, calls and returns are left out.
+    #[inline]
     pub fn effects(&self, convention: &Convention, mut visit: impl FnMut(Effect)) {
         let (reads, writes) = self.implied_registers(convention);
         let mut written = None;

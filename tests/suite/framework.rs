@@ -1,10 +1,12 @@
 //! The framework as a library, with a language and passes that it has never heard of.
 
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use sic::framework::{
-    Blame, Context, Dump, DumpFormat, Error, Event, Flow, FunctionPass, Input, Language, Pass,
-    Pipeline, Printer, Program, Registry, Verdict, Verify, Watcher, on_large_stacks,
+    Blame, Context, Dump, DumpFormat, Error, Event, Flow, FunctionPass, Input, Language, Module,
+    Pass, Pipeline, Printer, Program, Registry, Verdict, Verify, Watcher, alone_at_first,
+    on_large_stacks,
 };
 use sic::lang::tac::{Operand, Ssa, Terminator};
 use sic::schemars::JsonSchema;
@@ -185,6 +187,63 @@ fn a_fused_repeat_ends_for_each_function_on_its_own() {
     let program = on_ssa(sic::registry().with::<CountDown>(), steps, source).unwrap();
     assert_eq!(program.text().matches("return 0").count(), 2);
     assert_eq!(COUNT_DOWN_RUNS.load(Ordering::Relaxed), 1 + 11);
+}
+
+static LOOKS: AtomicU32 = AtomicU32::new(0);
+
+/// Changes nothing.
+#[sic::pass]
+struct Look;
+
+impl FunctionPass for Look {
+    const NAME: &str = "look";
+    type Input = Ssa;
+    type Output = Ssa;
+
+    fn run(&self, function: Ssa, _: &Context) -> Ssa {
+        LOOKS.fetch_add(1, Ordering::Relaxed);
+        function
+    }
+}
+
+/// Takes one from each positive constant that is returned, in the whole module at once.
+#[sic::pass]
+struct CountAllDown;
+
+impl Pass for CountAllDown {
+    const NAME: &str = "count-all-down";
+    type Input = Module<Ssa>;
+    type Output = Module<Ssa>;
+
+    fn run(&self, mut module: Module<Ssa>, _: &mut Context) -> Result<Module<Ssa>, Error> {
+        for function in &mut module.functions {
+            if let Terminator::Return { value: Some(Operand::Const(value @ 1..)) } =
+                &mut function.blocks[0].end
+            {
+                *value -= 1;
+            }
+        }
+        Ok(module)
+    }
+}
+
+#[test]
+fn a_repeat_of_the_whole_module_skips_the_functions_that_have_settled() {
+    let source = "fn main(): int { return 0; } fn slow(): int { return 10; }";
+    let steps = r#"Repeat(max: 99, steps: [Pass("look"), Pass("count-all-down")])"#;
+    let registry = sic::registry().with::<Look>().with::<CountAllDown>();
+    assert_eq!(on_ssa(registry, steps, source).unwrap().text().matches("return 0").count(), 2);
+    assert_eq!(LOOKS.load(Ordering::Relaxed), 1 + 11);
+}
+
+#[test]
+fn further_threads_start_once_the_work_has_outlasted_the_delay() {
+    let here = rayon::current_thread_index;
+    let short = alone_at_first(Duration::from_secs(3600), Some(2), || rayon::join(here, here));
+    assert_eq!(short.unwrap(), (Some(0), Some(0)));
+    // A broadcast ends only when every thread has taken part.
+    let long = alone_at_first(Duration::from_millis(1), Some(2), || rayon::broadcast(|_| here()));
+    assert_eq!(long.unwrap(), [Some(0), Some(1)]);
 }
 
 /// Moves the first instruction of a function to its last block.

@@ -138,23 +138,30 @@ impl<'a> Bindings<'a> {
     /// The value of a constant term. It has none if it divides by zero, for example.
     pub fn evaluate(&self, term: TermId, values: &mut Values) -> Option<i64> {
         let ty = self.ty(term);
-        Some(
-            ty.wrap(match self.rule.terms[term].form {
-                Form::Name(_) => self.operand(term)?.constant()?,
-                Form::Number(number) => number,
-                Form::Bits => self.ty(self.rule.measured()).bits().into(),
-                Form::Min => ty.min(),
-                Form::Call(Query::Min, of) => values.known(ty, self.operand(of)?).min,
-                Form::Call(Query::Max, of) => values.known(ty, self.operand(of)?).max,
-                Form::Call(Query::Possible, of) => values.known(ty, self.operand(of)?).possible,
-                Form::Call(Query::Certain, of) => values.known(ty, self.operand(of)?).certain,
-                Form::Call(Query::Inverse, of) => inverse(self.evaluate(of, values)?)?,
-                Form::Call(Query::Resize, of) => self.evaluate(of, values)?,
-                _ => self
-                    .expr(term, |it| self.evaluate(it, values).map(Const))?
-                    .evaluate(ty, Operand::constant)?,
-            }),
-        )
+        Some(ty.wrap(match self.rule.terms[term].form {
+            Form::Name(_) => self.operand(term)?.constant()?,
+            Form::Number(number) => number,
+            Form::Bits => self.ty(self.rule.measured()).bits().into(),
+            Form::Min => ty.min(),
+            Form::Call(Query::Min, of) => values.known(ty, self.operand(of)?).min,
+            Form::Call(Query::Max, of) => values.known(ty, self.operand(of)?).max,
+            Form::Call(Query::Possible, of) => values.known(ty, self.operand(of)?).possible,
+            Form::Call(Query::Certain, of) => values.known(ty, self.operand(of)?).certain,
+            Form::Call(Query::Inverse, of) => inverse(self.evaluate(of, values)?)?,
+            Form::Call(Query::Resize, of) => self.evaluate(of, values)?,
+            Form::Unary(op, a) => op.apply(ty, self.evaluate(a, values)?)?,
+            Form::Binary(op, a, b) => {
+                op.apply(ty, self.evaluate(a, values)?, self.evaluate(b, values)?)?
+            }
+            Form::Compare(cond, a, b) => {
+                let (left, right) = (self.evaluate(a, values)?, self.evaluate(b, values)?);
+                cond.holds(self.ty(a), left, right).into()
+            }
+            Form::Select(a, b, c) => {
+                let [a, b, c] = [a, b, c].map(|it| self.evaluate(it, values));
+                b.zip(c).zip(a).map(|((b, c), a)| if a != 0 { b } else { c })?
+            }
+        }))
     }
 }
 

@@ -1,7 +1,7 @@
 //! An index of rules by their operators, so that an expression meets only the few that may match it.
 
 use super::rule::{Form, Rule, TermId};
-use crate::lang::tac::{BinaryOp, Cond, Expr, UnaryOp};
+use crate::lang::tac::{BinaryOp, Cond, Expr, Operand, UnaryOp};
 
 /// The outermost operator of an expression, as a small number.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,8 +58,48 @@ pub struct RuleTable {
 struct Entry {
     /// The heads that the first two operands must have, if any.
     operands: [Option<Head>; 2],
+    second: Second,
     rule: usize,
     reading: Reading,
+}
+
+/// What else a pattern says of the second operand. Most attempts at `x + 0` or `x - x` end here.
+#[derive(Clone, Copy)]
+enum Second {
+    Any,
+    SameAsFirst,
+    /// A constant with these low bits, which are the same in either type of integer.
+    Number(i32),
+}
+
+impl Second {
+    fn of(rule: &Rule) -> Second {
+        let mut operands = rule.terms[rule.pattern].form.operands();
+        let (Some(first), Some(second)) = (operands.next(), operands.next()) else {
+            return Second::Any;
+        };
+        match rule.terms[second].form {
+            _ if first == second => Second::SameAsFirst,
+            Form::Number(number) => Second::Number(number as i32),
+            _ => Second::Any,
+        }
+    }
+
+    fn allows(self, [first, second]: [Operand; 2]) -> bool {
+        match self {
+            Second::Any => true,
+            Second::SameAsFirst => first == second,
+            Second::Number(low) => second.constant().is_some_and(|it| it as i32 == low),
+        }
+    }
+}
+
+/// The outside of an expression: its head, and its first two operands with their heads.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub head: Head,
+    pub operands: [Operand; 2],
+    pub heads: [Head; 2],
 }
 
 impl RuleTable {
@@ -86,20 +126,21 @@ impl RuleTable {
                 }
                 by_head.resize_with(by_head.len().max(usize::from(head) + 1), Vec::new);
                 let reading = Reading { is_swapped, is_negated };
-                by_head[usize::from(head)].push(Entry { operands, rule: position, reading });
+                let entry = Entry { operands, second: Second::of(rule), rule: position, reading };
+                by_head[usize::from(head)].push(entry);
             }
         }
         RuleTable { rules, by_head }
     }
 
-    /// The rules that may match an expression, given its head and those of its first two operands.
-    pub fn candidates(
-        &self,
-        [Head(head), left, right]: [Head; 3],
-    ) -> impl Iterator<Item = (&Rule, Reading)> {
+    /// The rules that may match an expression with this outline.
+    pub fn candidates(&self, outline: Outline) -> impl Iterator<Item = (&Rule, Reading)> {
+        let Outline { head: Head(head), operands, heads: [left, right] } = outline;
         let entries = self.by_head.get(usize::from(head)).map_or(&[][..], Vec::as_slice);
-        let fits = move |Entry { operands: [first, second], .. }: &&Entry| {
-            first.is_none_or(|it| it == left) && second.is_none_or(|it| it == right)
+        let fits = move |entry: &&Entry| {
+            entry.operands[0].is_none_or(|it| it == left)
+                && entry.operands[1].is_none_or(|it| it == right)
+                && entry.second.allows(operands)
         };
         entries.iter().filter(fits).map(|entry| (&self.rules[entry.rule], entry.reading))
     }

@@ -2,7 +2,7 @@
 //! what is known of its bits.
 
 use super::known::Known;
-use super::table::Head;
+use super::table::{Head, Outline};
 use crate::framework::Table;
 use crate::lang::tac::{Expr, Function, InstKind, MemoryType, Operand, Range, Ty, Var};
 
@@ -95,8 +95,8 @@ impl Values {
         operand.var().is_some_and(|var| self.vars[var].reads <= 1)
     }
 
-    /// The heads of an expression on integers and of its first two operands.
-    pub fn heads(&self, ty: Ty, value: Expr) -> Option<[Head; 3]> {
+    /// The outline of an expression on integers.
+    pub fn outline(&self, ty: Ty, value: Expr) -> Option<Outline> {
         let (head, left, right) = match value {
             _ if !matches!(ty, Ty::I32 | Ty::I64) => return None,
             Expr::Unary { op, operand } => (Head::unary(op), operand, operand),
@@ -105,7 +105,7 @@ impl Values {
             Expr::Select { condition, then, .. } => (Head::SELECT, condition, then),
             _ => return None,
         };
-        Some([head, self.head(left), self.head(right)])
+        Some(Outline { head, operands: [left, right], heads: [self.head(left), self.head(right)] })
     }
 
     fn head(&self, operand: Operand) -> Head {

@@ -1,13 +1,21 @@
 //! The control-flow graph (CFG): which block can follow which.
 //!
-//! Nearly every pass asks for the graph, and few change it. So the latest one is kept, and is given
-//! out again when the edges are the same. No pass has to say which analyses it preserves.
+//! Nearly every pass asks for the graph, and few change it. So recent graphs are kept, and one is
+//! given out again when the edges are the same. No pass has to say which analyses it preserves.
 
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 use std::sync::{Arc, OnceLock};
 
-use super::Dominators;
+use rustc_hash::FxBuildHasher;
+
+use super::{Dominators, Loops};
+
+/// How many graphs a thread keeps.
+const CACHE_SLOTS: usize = 512;
+/// Of the graphs with more edges than this, only the latest is kept.
+const MAX_SMALL_EDGES: usize = 1000;
 
 /// A block's position in its function. It indexes the list of blocks, and any list beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,11 +53,11 @@ impl<T: Copy> Lists<T> {
         pairs: impl DoubleEndedIterator<Item = (BlockId, T)> + Clone,
     ) -> Self {
         let mut starts = vec![0; blocks + 1];
-        let mut items = Vec::with_capacity(pairs.size_hint().0);
-        for (block, item) in pairs.clone() {
+        let mut items = Vec::with_capacity(pairs.size_hint().1.unwrap_or(0));
+        items.extend(pairs.clone().map(|(block, item)| {
             starts[block] += 1;
-            items.push(item);
-        }
+            item
+        }));
         for block in 0..blocks {
             starts[block + 1] += starts[block];
         }
@@ -61,6 +69,7 @@ impl<T: Copy> Lists<T> {
         Lists { starts, items }
     }
 
+    #[inline]
     pub(super) fn of(&self, block: BlockId) -> &[T] {
         let block = block.0 as usize;
         &self.items[self.starts[block] as usize..self.starts[block + 1] as usize]
@@ -78,10 +87,13 @@ struct Graph {
     reverse_postorder: Vec<BlockId>,
     reachable: Vec<bool>,
     dominators: OnceLock<Dominators>,
+    loops: OnceLock<Loops>,
 }
 
 thread_local! {
-    static LATEST: RefCell<Option<Cfg>> = const { RefCell::new(None) };
+    /// Recent graphs, each in the slot that the hash of its edges chooses.
+    static CACHE: RefCell<[Option<Cfg>; CACHE_SLOTS]> =
+        const { RefCell::new([const { None }; CACHE_SLOTS]) };
 }
 
 impl Graph {
@@ -108,18 +120,26 @@ impl Graph {
             }
         }
         order.reverse();
-        let (edges, dominators) = (edges.to_vec(), OnceLock::new());
-        Graph { edges, successors, predecessors, reverse_postorder: order, reachable, dominators }
+        let (edges, (dominators, loops)) = (edges.to_vec(), Default::default());
+        let reverse_postorder = order;
+        Graph { edges, successors, predecessors, reverse_postorder, reachable, dominators, loops }
     }
 }
 
 impl Cfg {
     /// The graph of `blocks` blocks, at least one, with these edges.
     pub fn new(blocks: usize, edges: &[(BlockId, BlockId)]) -> Cfg {
-        LATEST.with_borrow_mut(|latest| {
-            latest.take_if(|cfg| cfg.block_count() != blocks || cfg.0.edges != edges);
-            latest.get_or_insert_with(|| Cfg(Arc::new(Graph::new(blocks, edges)))).clone()
+        let hash = if edges.len() > MAX_SMALL_EDGES { 0 } else { FxBuildHasher.hash_one(edges) };
+        CACHE.with_borrow_mut(|cache| {
+            let slot = &mut cache[hash as usize % CACHE_SLOTS];
+            slot.take_if(|cfg| cfg.block_count() != blocks || cfg.0.edges != edges);
+            slot.get_or_insert_with(|| Cfg(Arc::new(Graph::new(blocks, edges)))).clone()
         })
+    }
+
+    /// Where the graph keeps its loops, once they have been found.
+    pub(super) fn loops(&self) -> &OnceLock<Loops> {
+        &self.0.loops
     }
 
     /// Where the graph keeps its dominators, once they have been found.
@@ -185,5 +205,13 @@ mod tests {
         assert_eq!(graph(4, [(0, 1), (1, 2)]).block_count(), 4);
         assert_eq!(parent_of_2(&graph(4, [(0, 1), (0, 2)])), Some(BlockId(0)));
         assert_eq!(parent_of_2(&chain), Some(BlockId(1)));
+    }
+
+    #[test]
+    fn graphs_that_compete_for_the_cache_keep_their_own_edges() {
+        for last in (1..600).chain(1..600) {
+            let cfg = Cfg::new(600, &[(BlockId::ENTRY, BlockId(last))]);
+            assert_eq!(cfg.successors(BlockId::ENTRY), [BlockId(last)]);
+        }
     }
 }

@@ -29,7 +29,8 @@ impl Tree {
 
         let mut preorder = Vec::with_capacity(cfg.block_count());
         let mut subtrees = vec![0..0; cfg.block_count()];
-        let mut pending = vec![BlockId::ENTRY];
+        let mut pending = Vec::with_capacity(cfg.block_count());
+        pending.push(BlockId::ENTRY);
         while let Some(block) = pending.pop() {
             subtrees[block] = preorder.len() as u32..preorder.len() as u32 + 1;
             preorder.push(block);
@@ -97,7 +98,8 @@ struct Node {
 fn immediate_dominators(cfg: &Cfg) -> Vec<Option<BlockId>> {
     let mut numbers = vec![None; cfg.block_count()];
     let mut nodes: Vec<Node> = Vec::with_capacity(cfg.block_count());
-    let mut pending = vec![(BlockId::ENTRY, 0)];
+    let mut pending = Vec::with_capacity(cfg.block_count());
+    pending.push((BlockId::ENTRY, 0));
     while let Some((block, parent)) = pending.pop() {
         if numbers[block].is_none() {
             let own = nodes.len();

@@ -36,8 +36,8 @@ impl Accesses {
         let mut accesses = Accesses {
             block: BlockId::ENTRY,
             last_written_in: vec![None; variables],
-            reads: Vec::new(),
-            writes: Vec::new(),
+            reads: Vec::with_capacity(variables),
+            writes: Vec::with_capacity(variables),
         };
         for &block in cfg.reverse_postorder() {
             accesses.block = block;
@@ -54,9 +54,15 @@ impl Accesses {
         mut at_start: impl FnMut(BlockId, u32) -> bool,
         mut at_end: impl FnMut(BlockId, u32),
     ) {
-        let Accesses { mut reads, mut writes, .. } = self;
-        reads.sort_unstable();
-        writes.sort_unstable();
+        let Accesses { mut reads, mut writes, last_written_in, .. } = self;
+        // Most variables never leave their block, and their writes need not be sorted.
+        let mut is_exposed = vec![false; last_written_in.len()];
+        reads.iter().for_each(|&(variable, _)| is_exposed[variable as usize] = true);
+        writes.retain(|&(variable, _)| is_exposed[variable as usize]);
+        reads.sort_unstable_by_key(|&(variable, block)| {
+            u64::from(variable) << 32 | u64::from(block.0)
+        });
+        writes.sort_unstable_by_key(|&(variable, _)| variable);
 
         // A mark holds the variable that set it last, so none is ever cleared.
         let unmarked = vec![u32::MAX; cfg.block_count()];

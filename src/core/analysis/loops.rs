@@ -4,6 +4,8 @@
 //! header, and all that reach the edge without passing the header. A cycle with two entries is
 //! irreducible, and is not a loop here. See Appel, "Modern Compiler Implementation", chapter 18.
 
+use std::sync::Arc;
+
 use super::{BlockId, Cfg, Dominators};
 
 /// A loop's position in [`Loops::all`].
@@ -22,23 +24,25 @@ pub struct Loop {
 }
 
 /// The loops of a function.
-pub struct Loops {
+#[derive(Clone)]
+pub struct Loops(Arc<Forest>);
+
+struct Forest {
     loops: Vec<Loop>,
     innermost: Vec<Option<LoopId>>,
 }
 
-impl Loops {
-    /// Finds the loops of a graph.
-    pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
+impl Forest {
+    fn new(cfg: &Cfg, dominators: &Dominators) -> Forest {
         let mut loops: Vec<Loop> = Vec::new();
         let mut innermost: Vec<Option<LoopId>> = vec![None; cfg.block_count()];
+        let mut pending = Vec::new();
         // For each loop, a union-find link to one around it, or to itself while none is known.
         let mut outer: Vec<LoopId> = Vec::new();
 
         for &header in dominators.preorder().iter().rev() {
             let closes_loop = |&from: &BlockId| dominators.dominates(header, from);
-            let mut pending: Vec<_> =
-                cfg.predecessors(header).iter().copied().filter(closes_loop).collect();
+            pending.extend(cfg.predecessors(header).iter().copied().filter(closes_loop));
             if pending.is_empty() {
                 continue;
             }
@@ -71,18 +75,25 @@ impl Loops {
                 loops[inner].depth = loops[parent.0 as usize].depth + 1;
             }
         }
-        Loops { loops, innermost }
+        Forest { loops, innermost }
+    }
+}
+
+impl Loops {
+    /// Finds the loops of a graph. They are computed once for each graph.
+    pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
+        cfg.loops().get_or_init(|| Loops(Arc::new(Forest::new(cfg, dominators)))).clone()
     }
 
     /// Every loop, inner ones before those around them.
     pub fn all(&self) -> &[Loop] {
-        &self.loops
+        &self.0.loops
     }
 
     /// The smallest loop that holds `block`.
     #[inline]
     pub fn innermost(&self, block: BlockId) -> Option<LoopId> {
-        self.innermost[block]
+        self.0.innermost[block]
     }
 
     /// How many loops hold `block`.
@@ -96,7 +107,7 @@ impl std::ops::Index<LoopId> for Loops {
     type Output = Loop;
 
     fn index(&self, id: LoopId) -> &Loop {
-        &self.loops[id.0 as usize]
+        &self.0.loops[id.0 as usize]
     }
 }
 

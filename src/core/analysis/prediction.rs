@@ -50,13 +50,16 @@ pub(super) fn predict(cfg: &Cfg, loops: &Loops, clues: &[Clues]) -> Vec<(BlockId
     let clues = |id: BlockId| clues[id.0 as usize];
     // A successor's innermost loop is the block's own, one around it, or one that starts there.
     let left_loops = |from: BlockId, to: BlockId| {
-        let enters = loops.innermost(to).is_some_and(|id| loops[id].header == to);
-        let is_back_edge = enters && loops_around(loops, from).any(|id| loops[id].header == to);
-        let shared_depth = loops.depth(to) - u32::from(enters && !is_back_edge);
+        let mut shared_depth = loops.depth(to);
+        if loops.innermost(to) != loops.innermost(from) {
+            let enters = loops.innermost(to).is_some_and(|id| loops[id].header == to);
+            let is_back_edge = || loops_around(loops, from).any(|id| loops[id].header == to);
+            shared_depth -= u32::from(enters && !is_back_edge());
+        }
         loops_around(loops, from).take_while(move |&id| loops[id].depth > shared_depth)
     };
     let mut usual_exits = vec![0; loops.all().len()];
-    for &from in cfg.reverse_postorder() {
+    for &from in cfg.reverse_postorder().iter().filter(|&&id| loops.innermost(id).is_some()) {
         for &to in cfg.successors(from) {
             if !is_doomed[to] && !clues(to).is_unlikely {
                 left_loops(from, to).for_each(|id| usual_exits[id.0 as usize] += 1);
@@ -68,7 +71,7 @@ pub(super) fn predict(cfg: &Cfg, loops: &Loops, clues: &[Clues]) -> Vec<(BlockId
         let exits = left_loops(from, to).next().map(|id| usual_exits[id.0 as usize]);
         let is_arm = cfg.successors(from).len() == 2 && cfg.predecessors(to).len() == 1;
         let leaves = |&next: &BlockId| left_loops(from, next).next().is_some();
-        let is_exiting = cfg.successors(from).iter().take(2).any(leaves);
+        let is_exiting = || cfg.successors(from).iter().take(2).any(leaves);
         let weak_clues = [
             is_arm && clues(to).calls,
             is_arm && clues(to).returns,
@@ -81,7 +84,7 @@ pub(super) fn predict(cfg: &Cfg, loops: &Loops, clues: &[Clues]) -> Vec<(BlockId
             _ if clues(to).is_unlikely => (HINT / exits.map_or(1.0, |_| MAX_SHARERS as f32), true),
             Some(exits) => (LOOP_EXIT / exits.clamp(1, MAX_SHARERS) as f32, false),
             // The weak heuristics do not apply to a loop's test.
-            None if is_exiting => (1.0, false),
+            None if is_exiting() => (1.0, false),
             None => (weak_clues.iter().filter(|&&it| it).map(|_| WEAK_CLUE).product(), false),
         };
         Edge { to, probability, is_rare }

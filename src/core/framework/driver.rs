@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::erased::Stage;
-use super::fused::{is_function_level, run_fused};
+use super::fused::{FixedPoints, is_function_level, run_fused};
 use super::pieces::{run_by_pieces, works_by_pieces};
 use super::pipeline::Node;
 use super::units::Units;
@@ -25,6 +25,7 @@ impl Plan {
             watchers,
             runs: FxHashMap::default(),
             iterations: Vec::new(),
+            fixed_points: FxHashMap::default(),
             stopped: false,
             is_in_unit: false,
         };
@@ -75,6 +76,8 @@ struct Driver<'a, 'w> {
     runs: FxHashMap<&'static str, u32>,
     /// The iteration of each `Repeat` that is under way.
     iterations: Vec<u32>,
+    /// Those of each sequence of function passes within a `Repeat`, by the sequence's address.
+    fixed_points: FxHashMap<*const [Node], FixedPoints>,
     stopped: bool,
     /// Whether the program is one of several files that are still to be joined.
     is_in_unit: bool,
@@ -106,7 +109,7 @@ impl Driver<'_, '_> {
             let by_function = self.count_fusable(nodes, is_function_level);
             let by_pieces = self.count_fusable(nodes, works_by_pieces);
             program = match node {
-                _ if by_function > 0 => run_fused(&nodes[..by_function], program, self.cx)?,
+                _ if by_function > 0 => self.by_function(&nodes[..by_function], program)?,
                 _ if by_pieces > 0 => {
                     run_by_pieces(&nodes[..by_pieces], &self.plan.shortcuts, program, self.cx)?
                 }
@@ -122,6 +125,13 @@ impl Driver<'_, '_> {
             nodes = &nodes[by_function.max(by_pieces).max(1)..];
         }
         Ok(program)
+    }
+
+    fn by_function(&mut self, nodes: &[Node], program: Box<dyn Program>) -> Outcome {
+        // A pass that is skipped could leave no notes for a viewer.
+        let may_skip = !self.iterations.is_empty() && !self.cx.notes.are_on();
+        let fixed_points = may_skip.then(|| self.fixed_points.entry(nodes).or_default());
+        run_fused(nodes, fixed_points, program, self.cx)
     }
 
     /// How many of the first nodes are of one kind, and can be fused because no watcher looks in between.
@@ -190,7 +200,7 @@ impl Driver<'_, '_> {
     /// Runs one step, fused with no other.
     fn alone(&mut self, node: &Node, program: Box<dyn Program>) -> Outcome {
         if is_function_level(node) {
-            run_fused(std::slice::from_ref(node), program, self.cx)
+            self.by_function(std::slice::from_ref(node), program)
         } else if works_by_pieces(node) {
             run_by_pieces(std::slice::from_ref(node), &[], program, self.cx)
         } else {

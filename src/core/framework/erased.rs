@@ -209,6 +209,8 @@ pub trait FunctionStage: Sync {
     fn run(&self, function: Part, cx: &Context) -> Part;
     /// A number that changes when a function in the input language does.
     fn fingerprint(&self, function: &Part) -> u64;
+    /// A number that changes when the globals do.
+    fn fingerprint_of_globals(&self, globals: &Part) -> u64;
     /// Puts a module in the output language together.
     fn join(&self, globals: Part, functions: Vec<Part>) -> Box<dyn Program>;
 }
@@ -230,6 +232,10 @@ impl<P: FunctionPass> FunctionStage for P {
 
     fn fingerprint(&self, function: &Part) -> u64 {
         fingerprint(function.downcast_ref::<P::Input>().expect(TYPE_CHECKED))
+    }
+
+    fn fingerprint_of_globals(&self, globals: &Part) -> u64 {
+        fingerprint(globals.downcast_ref::<GlobalsOf<P::Input>>().expect(TYPE_CHECKED))
     }
 
     fn join(&self, globals: Part, functions: Vec<Part>) -> Box<dyn Program> {

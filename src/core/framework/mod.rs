@@ -106,7 +106,7 @@ pub use source::{Location, MAX_SOURCE_BYTES, Pos, SourceFile, SourceText, Source
 pub use stray::stray_output;
 pub use symbol::Symbol;
 pub use target::{Architecture, HostMachine, Os, System, Target};
-pub use threads::{address_limit, on_large_stacks};
+pub use threads::{address_limit, alone_at_first, on_large_stacks};
 pub use trace::{Trace, TraceEvent, TraceSite};
 pub use units::Join;
 pub use validator::{Proof, Refutation, Validator};

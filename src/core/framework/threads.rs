@@ -4,6 +4,11 @@
 //! `ulimit -d`. Under such a limit there are fewer threads, which never changes the output.
 
 use std::cell::Cell;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{io, thread};
+
+use rayon::{ThreadBuilder, ThreadPoolBuilder};
 
 use super::{Diagnostic, Error};
 
@@ -31,23 +36,55 @@ pub fn on_large_stacks<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> T + Send,
 ) -> Result<T, Error> {
+    alone_at_first(Duration::ZERO, threads, work)
+}
+
+/// The same, but all threads except one start only if `work` outlasts `delay`. Sharing out a small
+/// job costs more processor time than it saves waiting.
+pub fn alone_at_first<T: Send>(
+    delay: Duration,
+    threads: Option<usize>,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Error> {
     let (mut threads, mut stack_bytes) = (threads.unwrap_or(0), STACK_BYTES);
     if let Some(free) = free_addresses() {
         // The program being compiled needs room too, and gets about half.
         stack_bytes = stack_bytes.min(free / 5 * 3);
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = || thread::available_parallelism().map_or(1, usize::from);
         let wanted = if threads == 0 { cores() } else { threads };
         threads = (free / 2 / (stack_bytes + THREAD_HEAP_BYTES)).clamp(1, wanted);
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(stack_bytes);
-    let note_floor = move |_| STACK_FLOOR.set(stack_address().saturating_sub(stack_bytes / 2));
-    match pool.start_handler(note_floor).build() {
-        Ok(pool) => Ok(pool.install(work)),
-        Err(error) => {
-            let diagnostic = Diagnostic::error(format!("cannot start a thread: {error}"));
-            Err(Error::tool(diagnostic.help("raise `ulimit -u`, or ask for fewer with `-j`")))
+    let start = |worker: ThreadBuilder| -> io::Result<()> {
+        let run = move || {
+            STACK_FLOOR.set(stack_address().saturating_sub(stack_bytes / 2));
+            worker.run();
+        };
+        thread::Builder::new().stack_size(stack_bytes).spawn(run).map(drop)
+    };
+    let mut waiting = Vec::new();
+    let start_or_keep = |worker: ThreadBuilder| {
+        if worker.index() == 0 || delay.is_zero() {
+            return start(worker);
         }
-    }
+        waiting.push(worker);
+        Ok(())
+    };
+    let pool = ThreadPoolBuilder::new().num_threads(threads).spawn_handler(start_or_keep).build();
+    let pool = pool.map_err(|error| {
+        let diagnostic = Diagnostic::error(format!("cannot start a thread: {error}"));
+        Error::tool(diagnostic.help("raise `ulimit -u`, or ask for fewer with `-j`"))
+    })?;
+    let (sender, receiver) = mpsc::channel();
+    let early = pool.in_place_scope(|scope| {
+        scope.spawn(move |_| _ = sender.send(work()));
+        let early = receiver.recv_timeout(delay);
+        if matches!(early, Err(RecvTimeoutError::Timeout)) {
+            // The work gets done even if these cannot be started.
+            _ = waiting.into_iter().try_for_each(start);
+        }
+        early
+    });
+    Ok(early.or_else(|_| receiver.recv()).expect("the scope passes on a panic of the work"))
 }
 
 /// The most bytes that this process may map, if there is a limit.

@@ -116,7 +116,7 @@ impl<'a> AliasAnalysis<'a> {
         externs: &'a ExternAttributes,
     ) -> Self {
         let (points_to, definitions) =
-            (PointsTo::new(function, cfg, externs), Definitions::new(function));
+            (PointsTo::for_locals(function, cfg, externs), Definitions::new(function));
         let objects = function.objects.iter();
         let lifetimes = objects.map(|it| (Root::Local(it.name), it.lifetime)).collect();
         let memory = MemorySsa::empty(cfg);

@@ -11,8 +11,9 @@ impl Function {
     pub fn needed_vars(&self, stays: impl Fn(&Inst) -> bool) -> Table<Var, bool> {
         // The search follows these alone. In a huge function they fit the cache, and the code does
         // not.
-        let mut inputs = Inputs { latest: vec![NONE; self.vars.bound()], links: Vec::new() };
-        let mut pending: Vec<Var> = Vec::new();
+        let (latest, size) = (vec![NONE; self.vars.bound()], self.size());
+        let mut inputs = Inputs { latest, links: Vec::with_capacity(size) };
+        let mut pending: Vec<Var> = Vec::with_capacity(size);
         let ids = self.block_ids();
         for block in &self.blocks {
             for inst in &block.insts {
@@ -56,6 +57,7 @@ struct Inputs {
 }
 
 impl Inputs {
+    #[inline]
     fn add(&mut self, var: Var, input: Operand) {
         if let Operand::Var(input) = input {
             let next = std::mem::replace(&mut self.latest[var.index()], self.links.len() as u32);

@@ -57,28 +57,53 @@ pub enum Usage {
 pub struct PointsTo {
     pointers: Table<Var, Option<Pointer>>,
     usages: FxHashMap<Root, Usage>,
+    /// The usage of an object that has none in `usages`.
+    default_usage: Usage,
+    /// Whether any address has a [local](Root::Local) root.
+    has_locals: bool,
 }
 
 impl PointsTo {
     /// Analyses a function in SSA form.
     pub fn new(function: &Function, cfg: &Cfg, externs: &ExternAttributes) -> PointsTo {
-        let mut points_to =
-            PointsTo { pointers: function.vars.table(None), usages: FxHashMap::default() };
+        let mut points_to = PointsTo::without_usages(function, cfg, externs);
+        points_to.note_usages(function);
+        points_to
+    }
+
+    /// The same, for a caller that wants the [usage](PointsTo::usage) of local objects alone. Most
+    /// functions have none, which spares half the work. A symbol may then be said to escape.
+    pub fn for_locals(function: &Function, cfg: &Cfg, externs: &ExternAttributes) -> PointsTo {
+        let mut points_to = PointsTo::without_usages(function, cfg, externs);
+        if points_to.has_locals {
+            points_to.note_usages(function);
+        }
+        points_to
+    }
+
+    fn without_usages(function: &Function, cfg: &Cfg, externs: &ExternAttributes) -> PointsTo {
+        let mut points_to = PointsTo {
+            pointers: function.vars.table(None),
+            usages: FxHashMap::default(),
+            default_usage: Usage::Escapes,
+            has_locals: !function.objects.is_empty(),
+        };
         let mut is_refuted = function.vars.table(false);
         let mut walks = 0;
         while !points_to.follow(function, cfg, externs, walks < GUESSING_WALKS, &mut is_refuted) {
             walks += 1;
         }
-        points_to.note_usages(function);
         points_to
     }
 
     /// What is known of the address `operand`.
+    #[inline]
     pub fn pointer(&self, operand: Operand) -> Option<Pointer> {
         *self.pointers.get(operand.var()?)?
     }
 
     /// The object that `operand` points into.
+    #[inline]
     pub fn root(&self, operand: Operand) -> Option<Root> {
         self.pointer(operand).map(|pointer| pointer.root)
     }
@@ -97,7 +122,7 @@ impl PointsTo {
 
     /// What this function does with an object's address.
     pub fn usage(&self, root: Root) -> Usage {
-        self.usages.get(&root).copied().unwrap_or(Usage::Fields)
+        self.usages.get(&root).copied().unwrap_or(self.default_usage)
     }
 
     /// Walks the function once, and says whether its guesses were right.
@@ -124,6 +149,7 @@ impl PointsTo {
                 if let InstKind::Assign { dest, ty: Ty::I64, value } = inst.kind {
                     self.pointers[dest] = self.computed(value);
                 } else if let Some((dest, _)) = externs.allocation(inst) {
+                    self.has_locals = true;
                     self.pointers[dest] =
                         Some(Pointer { root: Root::Local(dest), offset: Some(0) });
                 } else if externs.callee_has(inst, Attribute::FreshResult)
@@ -181,6 +207,7 @@ impl PointsTo {
         }
     }
 
+    #[inline]
     fn note(&mut self, operand: Operand, usage: Usage) {
         if let Some(root) = self.root(operand) {
             let known = self.usages.entry(root).or_insert(usage);
@@ -189,6 +216,7 @@ impl PointsTo {
     }
 
     fn note_usages(&mut self, function: &Function) {
+        self.default_usage = Usage::Fields;
         let ids = function.block_ids();
         for block in &function.blocks {
             block.insts.iter().for_each(|inst| self.note_inst(inst));

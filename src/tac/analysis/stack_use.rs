@@ -4,11 +4,10 @@
 //! frame throughout, even on paths that never reach it, and a recursion multiplies that by its
 //! depth.
 
-use rustc_hash::FxHashSet;
-
 use crate::{
-    ExternAttributes, Function, Inst, InstKind, Passing, PointsTo, Root, Terminator, Usage,
+    ExternAttributes, Function, Inst, InstKind, Operand, Passing, PointsTo, Root, Terminator, Usage,
 };
+use sic_core::analysis::BlockId;
 use sic_core::framework::Numbered;
 
 /// How many bytes of objects a recursive function may come to have by inlining.
@@ -60,18 +59,25 @@ impl Function {
     fn spills(&self) -> usize {
         let cfg = self.cfg();
         let (liveness, mut most) = (self.liveness(&cfg), 0);
+        // For each variable, the block in which the backward walk has it as live.
+        let mut live_in = vec![None; self.vars.bound()];
         for id in cfg.blocks() {
-            let mut live: FxHashSet<usize> =
-                liveness.live_out(id).iter().map(|&index| index as usize).collect();
-            self.blocks[id].end.operands(|it| live.extend(it.var().map(Numbered::index)));
+            let mut live = liveness.live_out(id).len();
+            liveness.live_out(id).iter().for_each(|&index| live_in[index as usize] = Some(id));
+            let read = |operand: &Operand, live_in: &mut [Option<BlockId>]| {
+                usize::from(
+                    operand.var().is_some_and(|it| live_in[it.index()].replace(id) != Some(id)),
+                )
+            };
+            self.blocks[id].end.operands(|it| live += read(it, &mut live_in));
             for inst in self.blocks[id].insts.iter().rev() {
                 if let Some((dest, _)) = inst.result() {
-                    live.remove(&dest.index());
+                    live -= usize::from(live_in[dest.index()].take() == Some(id));
                 }
                 let is_call = matches!(inst.kind, InstKind::Call { .. });
                 let registers = if is_call { CALLEE_SAVED_REGISTERS } else { REGISTERS };
-                most = most.max(live.len().saturating_sub(registers));
-                inst.operands(|it| live.extend(it.var().map(Numbered::index)));
+                most = most.max(live.saturating_sub(registers));
+                inst.operands(|it| live += read(it, &mut live_in));
             }
         }
         most

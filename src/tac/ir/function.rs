@@ -1,5 +1,7 @@
 //! Functions, their blocks, and the jumps between them.
 
+use std::iter::from_fn;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -123,7 +125,7 @@ impl Terminator {
     /// Where it can lead, in the order of [`Cfg::successors`].
     #[inline]
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        let (cases, [first, second]): (&[(i64, Target)], _) = match self {
+        let (cases, [mut first, mut second]): (&[(i64, Target)], _) = match self {
             Terminator::Jump { target } => (Default::default(), [Some(target), None]),
             Terminator::Branch { then, otherwise, .. } => {
                 (Default::default(), [Some(then), Some(otherwise)])
@@ -131,13 +133,15 @@ impl Terminator {
             Terminator::Switch { cases, default, .. } => (cases, [Some(default), None]),
             Terminator::Return { .. } | Terminator::Unreachable {} => Default::default(),
         };
-        cases.iter().map(|(_, target)| target).chain(first).chain(second)
+        // Every pass walks these, and a `chain` is much slower.
+        let mut cases = cases.iter().map(|(_, target)| target);
+        from_fn(move || cases.next().or_else(|| first.take()).or_else(|| second.take()))
     }
 
     /// Where it can lead, for changing.
     #[inline]
     pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
-        let (cases, [first, second]): (&mut [(i64, Target)], _) = match self {
+        let (cases, [mut first, mut second]): (&mut [(i64, Target)], _) = match self {
             Terminator::Jump { target } => (Default::default(), [Some(target), None]),
             Terminator::Branch { then, otherwise, .. } => {
                 (Default::default(), [Some(then), Some(otherwise)])
@@ -145,10 +149,12 @@ impl Terminator {
             Terminator::Switch { cases, default, .. } => (cases, [Some(default), None]),
             Terminator::Return { .. } | Terminator::Unreachable {} => Default::default(),
         };
-        cases.iter_mut().map(|(_, target)| target).chain(first).chain(second)
+        let mut cases = cases.iter_mut().map(|(_, target)| target);
+        from_fn(move || cases.next().or_else(|| first.take()).or_else(|| second.take()))
     }
 
     /// Visits each operand that it reads, its targets' arguments too.
+    #[inline]
     pub fn operands(&self, mut visit: impl FnMut(&Operand)) {
         match self {
             Terminator::Branch { test, .. } => {
@@ -162,6 +168,7 @@ impl Terminator {
     }
 
     /// Visits each operand that it reads, for replacing.
+    #[inline]
     pub fn operands_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         match self {
             Terminator::Branch { test, .. } => {
@@ -177,12 +184,14 @@ impl Terminator {
 
 impl Block {
     /// Visits each operand that the block reads.
+    #[inline]
     pub fn operands(&self, mut visit: impl FnMut(&Operand)) {
         self.insts.iter().for_each(|inst| inst.operands(&mut visit));
         self.end.operands(visit);
     }
 
     /// Visits each operand that the block reads, for replacing.
+    #[inline]
     pub fn operands_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         self.insts.iter_mut().for_each(|inst| inst.operands_mut(&mut visit));
         self.end.operands_mut(visit);

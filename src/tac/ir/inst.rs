@@ -422,11 +422,13 @@ impl Inst {
     }
 
     /// Visits each operand that it reads.
+    #[inline]
     pub fn operands(&self, mut visit: impl FnMut(&Operand)) {
         each_inst_operand!(&self.kind, visit)
     }
 
     /// Visits each operand that it reads, for replacing.
+    #[inline]
     pub fn operands_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         each_inst_operand!(&mut self.kind, visit)
     }

@@ -6,7 +6,9 @@
 //! write any memory. So a new intrinsic needs no change to any optimisation. It needs a name and a
 //! signature here, a meaning in the interpreter, and instructions in `select-instructions`.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -66,7 +68,9 @@ impl Intrinsic {
 
     /// The one that is written with this name.
     pub fn from_text(text: &str) -> Option<Intrinsic> {
-        Intrinsic::all().into_iter().find(|intrinsic| intrinsic.to_string() == text)
+        static BY_TEXT: LazyLock<BTreeMap<String, Intrinsic>> =
+            LazyLock::new(|| Intrinsic::all().into_iter().map(|it| (it.to_string(), it)).collect());
+        BY_TEXT.get(text).copied()
     }
 
     /// A name under which a front end may treat it as an outside function until it writes `tac`.

@@ -1,5 +1,6 @@
 //! The syntax of one pipeline file, and the places of its parts.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use ron::error::{Position, SpannedError};
@@ -80,6 +81,15 @@ impl File<'_> {
             return Err(Diagnostic::error(rule).label(self.span(raw), ""));
         }
         Ok(Symbol::new(&name).as_str())
+    }
+
+    /// The same as the [value](File::value) of a string, but quick if that has no escapes.
+    pub(super) fn string<'r>(&self, raw: &'r RawValue) -> Result<Cow<'r, str>, Diagnostic> {
+        let inside = raw.get_ron().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+        match inside.filter(|it| !it.bytes().any(|byte| matches!(byte, b'"' | b'\\'))) {
+            Some(plain) => Ok(plain.into()),
+            None => self.value::<String>(raw).map(Cow::Owned),
+        }
     }
 
     pub(super) fn value<T: DeserializeOwned>(&self, raw: &RawValue) -> Result<T, Diagnostic> {

@@ -257,7 +257,7 @@ impl<'a> Reader<'a> {
         file: &File,
     ) -> Result<Step, Diagnostic> {
         let span = file.span(name);
-        let name: String = file.value(name)?;
+        let name = file.string(name)?;
         if let Some(retired) = self.registry.retired_pass(&name) {
             return Ok(Step { span, ..Step::retired(retired, self.registry) });
         }
