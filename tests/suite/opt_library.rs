@@ -62,6 +62,14 @@ fn a_function_that_writes_only_its_own_array_is_pure() {
     assert_like_gcc(&source(""));
 }
 
+#[test]
+fn a_function_is_found_to_be_pure_once_its_callees_are_inlined() {
+    let source = "static void swap(int *p, int *q) { int kept = *p; *p = *q; *q = kept; }
+        __attribute__((noinline)) int g(int n) { int a[40] = {1}; swap(a, a + n); return a[n / 2]; }
+        int f(int n) { return g(n) + g(n); }";
+    assert_eq!(optimised(source, "").matches("call g(").count(), 1);
+}
+
 const STRINGS: &str = "typedef unsigned long size_t; size_t strlen(const char *);
     int strcmp(const char *, const char *), strncmp(const char *, const char *, size_t),
         memcmp(const void *, const void *, size_t), printf(const char *, ...);";
