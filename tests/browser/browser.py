@@ -15,8 +15,6 @@ class Browser(ABC):
     def __init__(self) -> None:
         self.errors: list[str] = []
         self.requests: list[str] = []
-        self.frame: str | None = None
-        """The selector of a frame of the same origin to work in, or None for the page itself."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -40,8 +38,8 @@ class Browser(ABC):
         """Returns once the page has loaded."""
 
     @abstractmethod
-    def _run(self, script: str) -> Any:
-        """The value of a script in the page itself, awaited if it is a promise."""
+    def evaluate(self, script: str) -> Any:
+        """The value of a script, which must have a JSON form. A promise is awaited."""
 
     @abstractmethod
     def _press(self, key: str, modifiers: list[str]) -> None: ...
@@ -51,25 +49,17 @@ class Browser(ABC):
 
     def open(self, page: Path | str, fragment: str = "") -> None:
         """Loads a file or an address afresh, even if only the fragment differs."""
-        self.frame = None
         self._navigate("about:blank")
         self._navigate((page.as_uri() if isinstance(page, Path) else page) + fragment)
         self.settle()
 
     def back(self, entries: int = 1) -> None:
         """Goes back in the history of this page, or forward if `entries` is negative."""
-        self._run(f"""new Promise(done => {{
+        self.evaluate(f"""new Promise(done => {{
             addEventListener("popstate", () => setTimeout(done, 50), {{ once: true }});
             history.go({-entries});
         }})""")
         self.settle()
-
-    def evaluate(self, script: str) -> Any:
-        """The value of a script, which must have a JSON form. A promise is awaited."""
-        if self.frame is None:
-            return self._run(script)
-        frame = f"document.querySelector({json.dumps(self.frame)})"
-        return self._run(f"{frame}.contentWindow.eval({json.dumps(script)})")
 
     def wait_for(self, script: str) -> Any:
         """The value of a script, once that is true."""
@@ -82,7 +72,7 @@ class Browser(ABC):
 
     def settle(self) -> None:
         """Waits until the page has been drawn."""
-        self._run("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
     def texts(self, selector: str) -> list[str]:
         """The text of each element that matches and takes room."""
@@ -101,14 +91,12 @@ class Browser(ABC):
     def click(self, selector: str, holding: str = "") -> None:
         """Clicks with the mouse on the first element that matches and has that text in it."""
         element = f"{visible(selector)}.find(e => e.textContent.includes({json.dumps(holding)}))"
+        self.wait_for(f"Boolean({element})")
         self.evaluate(f"{element}.scrollIntoView({{ block: 'center', inline: 'start' }})")
         # Scrolling makes a list replace its rows.
         self.settle()
         box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
         x, y = box["left"] + min(box["width"] / 2, 60), box["top"] + box["height"] / 2
-        if self.frame is not None:
-            frame = self._run(f"{visible(self.frame)}[0].getBoundingClientRect().toJSON()")
-            x, y = x + frame["left"], y + frame["top"]
         self._click(x, y)
         self.settle()
 

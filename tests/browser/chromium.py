@@ -122,7 +122,7 @@ class Chromium(Browser):
         self._load("Page.reload")
         self.settle()
 
-    def _run(self, script: str) -> Any:
+    def evaluate(self, script: str) -> Any:
         answer = self.send(
             "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
         )

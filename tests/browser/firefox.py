@@ -130,7 +130,7 @@ class Firefox(Browser):
         self.send("browsingContext.reload", context=self._tab, wait="complete")
         self.settle()
 
-    def _run(self, script: str) -> Any:
+    def evaluate(self, script: str) -> Any:
         options = {"target": {"context": self._tab}, "awaitPromise": True}
         answer = self.send("script.evaluate", expression=script, **options)
         if "exceptionDetails" in answer:

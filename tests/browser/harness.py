@@ -38,7 +38,6 @@ class BrowserTest(unittest.TestCase):
         self.browser.resize(*DESKTOP)
 
     def tearDown(self) -> None:
-        self.browser.frame = None
         self.browser.evaluate("try { localStorage.clear(); } catch {}")
         self.assertEqual(self.browser.errors, [])
         hosts = {urlsplit(url).hostname for url in self.browser.requests}

@@ -94,4 +94,7 @@ function whenWidthChanges(element, drawnWidth, redraw) {
 function showDialog(title, ...body) {
   fill(byId("dialog-body"), html("h2", {}, title), ...body);
   byId("dialog").showModal();
+  // The focus would go to the button at the end, and scroll a long text there.
+  byId("dialog-body").focus({ preventScroll: true });
+  byId("dialog").scrollTop = 0;
 }

@@ -179,6 +179,7 @@ function graphLegend(variables) {
     html("span", storageLooks(variable, "key"), name),
     " ",
   ]);
-  const text = "Lines join variables that cannot share a register. Dotted lines are moves.";
+  const text =
+    "Lines join variables that cannot share a register. Dotted lines are moves. Point at a variable for more.";
   return [keys, span("faint", text, !locations.size && " None has a register yet.")];
 }
