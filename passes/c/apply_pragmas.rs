@@ -6,7 +6,7 @@
 //! A pragma is honoured, or refused by name, or cannot change what a program does:
 //!
 //! - `pack`, `weak`, `STDC FENV_ACCESS`, `GCC optimize`, `GCC diagnostic` and `GCC visibility` are
-//!   honoured here. `cpp` has acted on `once`, `push_macro`, `pop_macro`, `GCC poison`, `GCC error`
+//!   honoured here. `preprocess` has acted on `once`, `push_macro`, `pop_macro`, `GCC poison`, `GCC error`
 //!   and `GCC system_header`.
 //! - Those that gcc or clang would act on in a way that sic cannot are refused.
 //! - `STDC FP_CONTRACT`, `STDC CX_LIMITED_RANGE` and `GCC target` allow what sic never does.

@@ -88,22 +88,40 @@ fn token(class: Class, text: &str) -> Result<TokenKind, String> {
     }
 }
 
-/// Assembly cannot hold a letter beyond ASCII. gcc's `cpp` writes `é` as `\U000000e9` and clang's
-/// leaves it, and both become `_$U000000e9`. Nor can a symbol start with `$`.
+/// Assembly cannot hold a letter beyond ASCII, so `é`, `\u00e9` and `\U000000E9` all become
+/// `_$U000000e9`. Nor can a symbol start with `$`.
 fn name(text: &str) -> Result<TokenKind, String> {
-    let respell = |c: char| match c {
-        '\\' => "_$".to_owned(),
-        _ if c.is_ascii() => c.to_string(),
-        _ => format!("_$U{:08x}", u32::from(c)),
-    };
     if let Some(rest) = text.strip_prefix('$') {
         return name(&format!("\\U00000024{rest}"));
     }
     let is_plain = text.bytes().all(|byte| byte.is_ascii() && byte != b'\\');
-    let respelt: Option<String> = (!is_plain).then(|| text.chars().map(respell).collect());
+    let respelt: Option<String> = (!is_plain).then(|| respell(text)).transpose()?;
     let text = respelt.as_deref().unwrap_or(text);
     if text.len() > MAX_NAME_LENGTH {
         return Err(format!("a name has at most {MAX_NAME_LENGTH} characters"));
     }
     Ok(TokenKind::Name { text: Symbol::new(text) })
+}
+
+fn respell(name: &str) -> Result<String, String> {
+    let (mut respelt, mut characters) = (String::new(), name.chars());
+    while let Some(character) = characters.next() {
+        let code = match character {
+            '\\' => {
+                let length = if characters.next() == Some('u') { 4 } else { 8 };
+                let digits: String = characters.by_ref().take(length).collect();
+                let code = u32::from_str_radix(&digits, 16).ok().filter(|_| digits.len() == length);
+                let is_letter = |it: char| it == '$' || (!it.is_ascii() && scan::is_letter(it));
+                code.filter(|&code| char::from_u32(code).is_some_and(is_letter))
+                    .ok_or_else(|| format!("`{name}` has an escape that is not that of a letter"))?
+            }
+            _ if character.is_ascii() => {
+                respelt.push(character);
+                continue;
+            }
+            _ => character.into(),
+        };
+        respelt += &format!("_$U{code:08x}");
+    }
+    Ok(respelt)
 }

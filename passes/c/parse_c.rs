@@ -27,6 +27,7 @@ mod primary;
 mod special;
 mod specifiers;
 mod statement;
+mod unused_prototypes;
 
 use parser::{Parser, is_between_statements};
 
@@ -35,7 +36,8 @@ use crate::lang::c::surface::Program;
 use crate::lang::c::tokens::PlainTokens;
 
 #[sic::pass(known_as("parsing", "syntax analysis", "recursive descent", "lexer hack"))]
-pub fn parse_c(PlainTokens(input): PlainTokens, cx: &mut Context) -> Result<Program, Error> {
+pub fn parse_c(PlainTokens(mut input): PlainTokens, cx: &mut Context) -> Result<Program, Error> {
+    unused_prototypes::remove(&mut input.tokens);
     let mut parser = Parser::new(&input.tokens, cx);
     let items = parser.until_end(Parser::external_declaration, is_between_statements);
     Ok(Program { items: parser.finish(items)?.into_iter().flatten().collect() })

@@ -150,7 +150,7 @@ fn build(args: &Args, registry: &Registry, files: &[PathBuf]) -> Result<u8, Erro
     let (mut build, mut inputs) = args.compile.prepare(registry, files)?;
     inputs.extend(args.files().iter().map(PathBuf::as_path));
     let stop = args.stops.name();
-    // A makefile may ask for a precompiled header. Any file will do, as `cpp` reads the header itself.
+    // A makefile may ask for a precompiled header. Any file will do, as the header itself is read.
     let is_header = |file: &PathBuf| args.compile.files.kind(registry, file) == Kind::Header;
     let is_precompiled = !files.is_empty() && files.iter().all(is_header);
     let object = args.object || is_precompiled;

@@ -1,8 +1,6 @@
 //! What the headers of glibc, Linux, gcc and clang are made of. The headers here stand in for theirs.
 
-use std::os::unix::fs::PermissionsExt;
-
-use crate::support::{Folder, Ran};
+use crate::support::Folder;
 
 /// A folder with a system header, and a program that includes it.
 fn with_header(header: &str, program: &str) -> Folder {
@@ -132,20 +130,13 @@ fn tgmath_chooses_a_function_by_the_types_of_its_arguments() {
 }
 
 #[test]
-fn cpp_may_be_clangs() {
-    // It knows none of gcc's own options, and leaves letters beyond ASCII as they are.
-    let script = r#"#!/bin/sh
-        for word; do
-            case $word in -ftrack-macro-expansion*|-fno-diagnostics-show-caret)
-                echo "clang: error: unknown argument: '$word'" >&2; exit 1;;
-            esac
-        done
-        cat "$word""#;
-    let folder = Folder::with("bin/cpp", script);
-    std::fs::set_permissions(folder.path("bin/cpp"), PermissionsExt::from_mode(0o755)).unwrap();
-    folder.write("a.c", "extern int été; int main(void) { return été; }");
-    folder.write("b.c", "int été = 7;");
-    let path = format!("{}:{}", folder.path("bin").display(), std::env::var("PATH").unwrap());
-    Ran::of(folder.command(env!("CARGO_BIN_EXE_sic")).args(["-c", "a.c"]).env("PATH", path)).ok();
-    assert_eq!(folder.sic_line("run b.c a.o").status, Some(7));
+fn only_the_prototypes_that_matter_are_parsed() {
+    let header = "extern int spare(int) __attribute__((const)); extern int abs(int);
+        extern struct tag *tagged(void); extern int takes(struct tag *);
+        extern int first(void), second(void); extern int renamed asm(\"other\");";
+    let program = "int f(struct tag *p) { return abs(takes(p)) + second() + renamed; }";
+    let tree = with_header(header, program).sic_line("a.c --validate --dump-after parse-c").ok();
+    assert!(tree.contains("abs") && !tree.contains("spare"), "{tree}");
+    let error = with_header(header, "int f(void) { return spar(1); }").sic_line("-c a.c").fails(1);
+    assert!(error.contains("`spare`"), "{error}");
 }

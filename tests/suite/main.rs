@@ -19,6 +19,7 @@ mod c_long_double;
 mod c_options;
 mod c_passes;
 mod c_pragmas;
+mod c_preprocessor;
 mod c_programs;
 mod c_rules;
 mod c_stack;

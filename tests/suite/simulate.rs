@@ -25,7 +25,7 @@ const BEYOND_THE_MACHINE: [(&str, &str); 5] = [
     ("hidden.c", "lacks: the C library's"),
 ];
 
-/// The programs in C that cannot be built with no tool but `cpp`, and what the error names.
+/// The programs in C that cannot be built with no tool, and what the error names.
 const BEYOND_THE_BUILD: [(&str, &str); 4] = [
     ("assembly.c", "cpuid.h"),
     ("atomics.c", "`pthread_create`"),
@@ -44,11 +44,8 @@ fn simulate(folder: &Folder, line: &str) -> Ran {
     Ran::of(&mut sic(folder, line))
 }
 
-/// The same, with `cpp` as its only tool, and with headers.
-fn with_cpp(folder: &Folder, line: &str) -> Ran {
-    let path = std::env::var("PATH").unwrap();
-    folder.write("tools/cpp", format!("#!/bin/sh\nPATH='{path}' exec cpp \"$@\"\n"));
-    folder.shell("chmod +x tools/cpp").ok();
+/// The same, with headers.
+fn with_headers(folder: &Folder, line: &str) -> Ran {
     Ran::of(sic(folder, line).env("SIC_C_HEADERS", HEADERS))
 }
 
@@ -218,9 +215,9 @@ fn c_runs_on_the_machine_and_its_executable_runs_on_linux() {
         let expected = fs::read_to_string(path.with_extension("out")).unwrap();
         let folder = Folder::with("a.c", fs::read(path).unwrap());
         if let Some((_, lacked)) = BEYOND_THE_BUILD.iter().find(|(name, _)| path.ends_with(name)) {
-            return assert!(with_cpp(&folder, "a.c").fails(1).contains(lacked), "{path:?}");
+            return assert!(with_headers(&folder, "a.c").fails(1).contains(lacked), "{path:?}");
         }
-        with_cpp(&folder, "-c a.c").ok();
+        with_headers(&folder, "-c a.c").ok();
         simulate(&folder, "a.o -lm").ok();
         assert_eq!(folder.run("a").ok(), expected, "{path:?}, on Linux");
         let simulated = simulate(&folder, "run a.o -lm");
@@ -250,7 +247,7 @@ fn the_hosts_headers_and_macros_are_not_used() {
         #if defined __k8__ || defined __GXX_ABI_VERSION || !defined __x86_64__\n#error leak\n#endif
         int main(void) { return sizeof(size_t) + CHAR_BIT; }";
     let folder = Folder::with("a.c", source);
-    assert_eq!(with_cpp(&folder, "run a.c"), ran(16, "", ""));
+    assert_eq!(with_headers(&folder, "run a.c"), ran(16, "", ""));
     folder.write("b.c", "#include <stdio.h>\nint main(void) {}");
     let error = Ran::of(sic(&folder, "run b.c").env("SIC_C_HEADERS", "nowhere")).fails(1);
     assert!(error.contains("libc6-dev-amd64-cross") && error.contains("macOS"), "{error}");

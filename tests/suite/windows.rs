@@ -1,7 +1,5 @@
 //! The Windows target, as far as it can be tested with neither MinGW nor wine. See also `wine`.
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::abi_c::{Program, seeds};
 use crate::programs::Case;
 use crate::support::{Folder, PIPELINES, Ran};
@@ -36,14 +34,9 @@ pub const DEMANDING: &str = r#"int printf(const char *, ...);
     }"#;
 pub const DEMANDING_OUTPUT: &str = "abb3 20 44.55 0 7 -1\n";
 
-/// Runs sic for Windows. The host's preprocessor stands in for MinGW's, so a program may include
-/// only the compiler's own headers.
+/// Runs sic for Windows. MinGW may be missing, so a program may include only sic's own headers.
 pub fn sic(folder: &Folder, line: &str) -> Ran {
-    let stand_in = "tools/x86_64-w64-mingw32-cpp";
-    folder.write(stand_in, "#!/bin/sh\nexec cpp \"$@\"\n");
-    std::fs::set_permissions(folder.path(stand_in), PermissionsExt::from_mode(0o755)).unwrap();
-    let (tools, sic) = (folder.path("tools"), env!("CARGO_BIN_EXE_sic"));
-    folder.shell(&format!("PATH='{}':\"$PATH\" '{sic}' {line} {TARGET}", tools.display()))
+    folder.shell(&format!("'{}' {line} {TARGET}", env!("CARGO_BIN_EXE_sic")))
 }
 
 #[test]
@@ -138,12 +131,16 @@ fn what_cannot_serve_windows_says_so() {
     }
 
     sic(&folder, "-c a.si").ok();
-    folder.write("b.c", "int main(void) {}");
-    for (file, tool) in [("a.obj", "ld"), ("b.c", "cpp")] {
+    folder.write("b.c", "#include <stdio.h>");
+    let cases = [
+        ("a.obj", 4, "cannot find `x86_64-w64-mingw32-ld`"),
+        ("b.c --sysroot=nowhere", 1, "MinGW's headers were not found"),
+    ];
+    for (line, status, words) in cases {
         let mut command = folder.command(env!("CARGO_BIN_EXE_sic"));
-        command.env("PATH", folder.path("nowhere")).arg(file).args(TARGET.split(' '));
-        let error = Ran::of(&mut command).fails(4);
-        assert!(error.contains(&format!("cannot find `x86_64-w64-mingw32-{tool}`")), "{error}");
+        command.env("PATH", folder.path("nowhere")).args(line.split(' ')).args(TARGET.split(' '));
+        let error = Ran::of(&mut command).fails(status);
+        assert!(error.contains(words), "{error}");
         assert!(error.contains("install gcc-mingw-w64-x86-64-win32"), "{error}");
     }
 }

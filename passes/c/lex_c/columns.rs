@@ -1,4 +1,4 @@
-//! Finds the columns that `cpp` does not report, by matching a line with the one it comes from.
+//! Finds the columns that `preprocess` does not record, by matching a line with the one it comes from.
 
 use std::ops::Range;
 

@@ -45,7 +45,7 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] | [b'\\', b'u' | b'U', ..] => {
             (Class::Word, word(text))
         }
-        _ if text.starts_with(char::is_alphabetic) => (Class::Word, word(text)),
+        [0x80..=0xff, ..] if text.starts_with(is_letter) => (Class::Word, word(text)),
         [b'(' | b')' | b',' | b';', ..] => (Class::Mark, 1),
         [0..0x80, next, ..] if !next.is_ascii_punctuation() => (Class::Mark, 1),
         _ => {
@@ -56,12 +56,19 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
     })
 }
 
+/// Whether a character beyond ASCII may be part of a name. See the C17 standard, annex D.
+pub fn is_letter(character: char) -> bool {
+    character.is_alphanumeric()
+        || matches!(u32::from(character), 0xb7 | 0x100..0x2000 | 0x203f | 0x2040)
+        || matches!(u32::from(character), 0x2070..0x2190 | 0x3031..0xd800 | 0x10000..0xefffe)
+}
+
 fn word(text: &str) -> usize {
     let bytes = text.as_bytes();
     let goes_on = |at: usize| match bytes[at] {
         b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => true,
         b'\\' => matches!(bytes.get(at + 1), Some(b'u' | b'U')),
-        0x80.. => text.get(at..).is_none_or(|rest| rest.starts_with(char::is_alphanumeric)),
+        0x80.. => text.get(at..).is_none_or(|rest| rest.starts_with(is_letter)),
         _ => false,
     };
     (1..bytes.len()).find(|&at| !goes_on(at)).unwrap_or(bytes.len())

@@ -7,6 +7,7 @@
 mod library;
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
@@ -20,18 +21,20 @@ const DECLARATIONS: &str = include_str!("builtins.c");
 /// Those that the parser knows as keywords.
 const KEYWORDS: [&str; 5] = ["va_start", "va_arg", "nan", "expect", "constant_p"];
 
-/// The name of every built-in.
-pub fn builtin_names() -> Vec<String> {
-    let library = library::names().map(|name| format!("{PREFIX}{name}"));
-    announced_names().into_iter().chain(library).collect()
+/// The name of the file that defines those that are macros.
+pub const FILE_NAME: &str = "<built-in functions>";
+
+/// Whether there is a built-in of this name, as `__has_builtin` asks.
+pub fn exists(name: &str) -> bool {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(builtin_names);
+    NAMES.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
 }
 
-/// The names for which `__has_builtin` is true. Every name slows `cpp` a little, so of the several
-/// hundred that stand for functions of the library, only those on memory are among them.
-pub fn announced_names() -> Vec<String> {
+/// The name of every built-in, in alphabetical order.
+pub fn builtin_names() -> Vec<String> {
     let macros = MACROS.lines().filter_map(|line| line.strip_prefix("#define ")?.split('(').next());
     let written = DECLARATIONS.split("\n\n").filter_map(|it| builtins_in(it).next());
-    let names = written.chain(KEYWORDS).chain(["memcmp", "memcpy", "memmove", "memset", "strlen"]);
+    let names = written.chain(KEYWORDS).map(str::to_owned).chain(library::names());
     let mut names: Vec<String> = names.map(|name| format!("{PREFIX}{name}")).collect();
     names.extend(AtomicBuiltin::all().into_iter().map(|(name, _)| name));
     names.extend(macros.map(str::to_owned));
@@ -51,13 +54,9 @@ fn overrides(target: Target) -> (&'static str, &'static str) {
     }
 }
 
-/// The options that make `cpp` define those that are macros.
-pub fn macro_options(target: Target) -> impl Iterator<Item = String> {
-    let definitions = MACROS
-        .lines()
-        .chain([overrides(target).0])
-        .filter_map(|line| line.strip_prefix("#define "));
-    definitions.map(|definition| format!("-D{}", definition.replacen(") ", ")=", 1)))
+/// The definitions of those that are macros.
+pub fn macros(target: Target) -> String {
+    [MACROS, overrides(target).0].concat()
 }
 
 /// Declares those of the others that `program` mentions, at its start.

@@ -1,4 +1,4 @@
-// On another host, <stdatomic.h> is sic's own.
+// <stdatomic.h> is sic's own.
 #include <stdatomic.h>
 #include <stdio.h>
 

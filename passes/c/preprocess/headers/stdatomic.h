@@ -22,11 +22,29 @@ typedef _Atomic long long atomic_llong;
 typedef _Atomic unsigned long long atomic_ullong;
 typedef _Atomic __CHAR16_TYPE__ atomic_char16_t;
 typedef _Atomic __CHAR32_TYPE__ atomic_char32_t;
-#define __sic_atomic(type) typedef _Atomic type atomic_##type;
-#define __sic_atomics(stem) __sic_atomic(int##stem##_t) __sic_atomic(uint##stem##_t)
-__sic_atomic(wchar_t) __sic_atomic(size_t) __sic_atomic(ptrdiff_t) __sic_atomics(ptr) __sic_atomics(max)
-__sic_atomics(_least8) __sic_atomics(_least16) __sic_atomics(_least32) __sic_atomics(_least64)
-__sic_atomics(_fast8) __sic_atomics(_fast16) __sic_atomics(_fast32) __sic_atomics(_fast64)
+typedef _Atomic __WCHAR_TYPE__ atomic_wchar_t;
+typedef _Atomic __SIZE_TYPE__ atomic_size_t;
+typedef _Atomic __PTRDIFF_TYPE__ atomic_ptrdiff_t;
+typedef _Atomic __INTPTR_TYPE__ atomic_intptr_t;
+typedef _Atomic __UINTPTR_TYPE__ atomic_uintptr_t;
+typedef _Atomic __INTMAX_TYPE__ atomic_intmax_t;
+typedef _Atomic __UINTMAX_TYPE__ atomic_uintmax_t;
+typedef _Atomic __INT_LEAST8_TYPE__ atomic_int_least8_t;
+typedef _Atomic __UINT_LEAST8_TYPE__ atomic_uint_least8_t;
+typedef _Atomic __INT_LEAST16_TYPE__ atomic_int_least16_t;
+typedef _Atomic __UINT_LEAST16_TYPE__ atomic_uint_least16_t;
+typedef _Atomic __INT_LEAST32_TYPE__ atomic_int_least32_t;
+typedef _Atomic __UINT_LEAST32_TYPE__ atomic_uint_least32_t;
+typedef _Atomic __INT_LEAST64_TYPE__ atomic_int_least64_t;
+typedef _Atomic __UINT_LEAST64_TYPE__ atomic_uint_least64_t;
+typedef _Atomic __INT_FAST8_TYPE__ atomic_int_fast8_t;
+typedef _Atomic __UINT_FAST8_TYPE__ atomic_uint_fast8_t;
+typedef _Atomic __INT_FAST16_TYPE__ atomic_int_fast16_t;
+typedef _Atomic __UINT_FAST16_TYPE__ atomic_uint_fast16_t;
+typedef _Atomic __INT_FAST32_TYPE__ atomic_int_fast32_t;
+typedef _Atomic __UINT_FAST32_TYPE__ atomic_uint_fast32_t;
+typedef _Atomic __INT_FAST64_TYPE__ atomic_int_fast64_t;
+typedef _Atomic __UINT_FAST64_TYPE__ atomic_uint_fast64_t;
 typedef struct { _Atomic _Bool __is_set; } atomic_flag;
 
 #define ATOMIC_BOOL_LOCK_FREE 2
@@ -49,12 +67,14 @@ typedef struct { _Atomic _Bool __is_set; } atomic_flag;
 #define atomic_thread_fence(order) __atomic_thread_fence(order)
 #define atomic_signal_fence(order) __atomic_signal_fence(order)
 
-#define atomic_load_explicit(object, order) ((void)(order), *(object))
-#define atomic_store_explicit(object, value, order) ((void)(order), (void)(*(object) = (value)))
+#define atomic_load_explicit(object, order) __extension__({ \
+    __sic_value_of(object) __sic_old; __atomic_load(object, &__sic_old, order); __sic_old; })
+#define atomic_store_explicit(object, value, order) __extension__({ \
+    __sic_value_of(object) __sic_new = (value); __atomic_store(object, &__sic_new, order); })
 #define atomic_exchange_explicit(object, value, order) __extension__({ \
-    __sic_value_of(object) __new = (value), __old; __atomic_exchange(object, &__new, &__old, order); __old; })
+    __sic_value_of(object) __sic_new = (value), __sic_old; __atomic_exchange(object, &__sic_new, &__sic_old, order); __sic_old; })
 #define atomic_compare_exchange_strong_explicit(object, expected, value, success, failure) __extension__({ \
-    __sic_value_of(object) __new = (value); __atomic_compare_exchange(object, expected, &__new, 0, success, failure); })
+    __sic_value_of(object) __sic_new = (value); __atomic_compare_exchange(object, expected, &__sic_new, 0, success, failure); })
 #define atomic_compare_exchange_weak_explicit atomic_compare_exchange_strong_explicit
 #define atomic_flag_test_and_set_explicit(flag, order) __atomic_test_and_set(flag, order)
 #define atomic_flag_clear_explicit(flag, order) __atomic_clear(flag, order)

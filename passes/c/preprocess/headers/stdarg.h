@@ -1,3 +1,9 @@
+#ifdef __MINGW32__
+#if __has_include_next(<stdarg.h>)
+#include_next <stdarg.h>
+#endif
+#endif
+
 /* glibc asks for `__gnuc_va_list` alone, with `__need___va_list`. */
 #ifndef __GNUC_VA_LIST
 #define __GNUC_VA_LIST
@@ -6,10 +12,17 @@ typedef __builtin_va_list __gnuc_va_list;
 
 #ifdef __need___va_list
 #undef __need___va_list
-#elif !defined va_start
+#else
+#define _STDARG_H
+#ifndef _VA_LIST_DEFINED
+#define _VA_LIST_DEFINED
 typedef __gnuc_va_list va_list;
+#endif
 #define va_start(list, ...) __builtin_va_start(list, 0)
 #define va_arg(list, type) __builtin_va_arg(list, type)
-#define va_copy(to, from) __builtin_va_copy(to, from)
 #define va_end(list) __builtin_va_end(list)
+#define __va_copy(to, from) __builtin_va_copy(to, from)
+#if __STDC_VERSION__ >= 199901L || !defined __STRICT_ANSI__
+#define va_copy(to, from) __builtin_va_copy(to, from)
+#endif
 #endif

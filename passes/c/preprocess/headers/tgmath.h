@@ -1,5 +1,4 @@
 /* sic's <tgmath.h>, for real types. The system's needs built-ins of gcc, or clang's overloading. */
-#line 1 "<tgmath.h>"
 #ifndef __SIC_TGMATH_H
 #define __SIC_TGMATH_H
 #include <math.h>

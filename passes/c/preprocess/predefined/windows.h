@@ -1,0 +1,40 @@
+/* What MinGW's headers expect. */
+#define _WIN32 1
+#define _WIN64 1
+#define __WIN32 1
+#define __WIN32__ 1
+#define __WIN64 1
+#define __WIN64__ 1
+#define __WINNT 1
+#define __WINNT__ 1
+#ifndef __STRICT_ANSI__
+#define WIN32 1
+#define WIN64 1
+#define WINNT 1
+#define _cdecl __attribute__((__cdecl__))
+#define _stdcall __attribute__((__stdcall__))
+#define _fastcall __attribute__((__fastcall__))
+#define _thiscall __attribute__((__thiscall__))
+#endif
+#define __MINGW32__ 1
+#define __MINGW64__ 1
+#define __MSVCRT__ 1
+#define __SEH__ 1
+#define __PIC__ 1
+#define __pic__ 1
+#define __STDC_NO_VLA__ 1
+#define _INTEGRAL_MAX_BITS 64
+#define __SIZEOF_LONG__ 4
+#define __LONG_WIDTH__ 32
+#define __LONG_MAX__ 0x7fffffffL
+#define __SIZEOF_WCHAR_T__ 2
+#define __SIZEOF_WINT_T__ 2
+#define __WCHAR_MIN__ 0
+#define __WINT_MIN__ 0
+#define __GNUC_WIDE_EXECUTION_CHARSET_NAME "UTF-16LE"
+#define __declspec(x) __attribute__((x))
+#define __cdecl __attribute__((__cdecl__))
+#define __stdcall __attribute__((__stdcall__))
+#define __fastcall __attribute__((__fastcall__))
+#define __thiscall __attribute__((__thiscall__))
+#define __NO_INLINE__ 1
