@@ -143,6 +143,10 @@ fn every_link_leads_to_a_file_and_a_heading() {
     for page in pages().into_iter().chain([repository("README.md")]) {
         for link in links(&fs::read_to_string(&page).unwrap()) {
             let (file, place) = link.split_once('#').unwrap_or((link, ""));
+            // `.ci/playground` makes this one, and its tests open it from the book.
+            if file == "play/index.html" {
+                continue;
+            }
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             assert!(target.exists(), "{} links to {link}", page.display());
             if !place.is_empty() {

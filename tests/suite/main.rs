@@ -74,6 +74,7 @@ mod outside;
 mod overflow;
 mod partings;
 mod pipelines;
+mod playground;
 mod plugin;
 mod programs;
 mod readers;
