@@ -28,6 +28,9 @@ pub struct Draft {
     /// The program's standard input.
     #[serde(default)]
     pub input: String,
+    /// Whether the stepper is in view.
+    #[serde(default)]
+    pub records: bool,
     /// Where the stepper's recording starts, as `--record-from` says it.
     pub from: Option<String>,
 }

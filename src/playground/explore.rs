@@ -42,7 +42,9 @@ pub fn explore_with(
             explored.messages.add(&Error::new(Blame::Input, warnings.to_vec()).within(&sources));
         }
         let from = draft.from.as_ref().and_then(|from| from.parse().ok());
-        explorer.finish(error.as_ref(), Excerpt { steps: STEPS, from }, &mut draft.standard_input())
+        // A recording can take longer than the build. One step is enough for the page to offer it.
+        let steps = if draft.records { STEPS } else { 1 };
+        explorer.finish(error.as_ref(), Excerpt { steps, from }, &mut draft.standard_input())
     });
     match exploration {
         Ok(mut exploration) => {

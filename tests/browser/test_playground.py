@@ -47,7 +47,7 @@ class Playground(PlaygroundTest):
         self.wait()
         self.assertEqual(self.text("#output"), "9\n")
 
-        self.browser.wait_for("location.hash.includes('typed=')")
+        self.browser.wait_for("location.hash.includes('typed=') && location.hash === link()")
         address = self.browser.evaluate(
             "localStorage.clear(), sessionStorage.clear(), location.href"
         )
@@ -95,6 +95,8 @@ class Playground(PlaygroundTest):
         self.browser.click("#desk button", "Input")
         self.paste("zebra zebra")
         self.assertIn("zebra", self.text("#output"))
+        self.browser.click("#tabs button", "Run")
+        self.browser.wait_for("recording.steps.length > 100")
 
         self.browser.click("#desk button", "Program")
         self.choose("#examples", "factorial.s")

@@ -138,7 +138,7 @@ fn switching_a_pass_off_costs_instructions_and_keeps_the_output() {
 
 #[test]
 fn assembly_is_recorded_line_by_line() {
-    let explored = ask(json!({ "explore": example("factorial.s") }));
+    let explored = ask(json!({ "explore": with(example("factorial.s"), "records", true) }));
     let steps = &explored["exploration"]["run"]["steps"];
     // Lines count from 0 here: `movq $3, %rdi`, the call, and the callee's first.
     assert_eq!([&steps[1][0][1], &steps[2][0][1], &steps[3][0][1]], [4, 5, 9]);

@@ -109,7 +109,11 @@ export class Desk {
   }
 
   #arrange() {
-    const showsImport = this.#tab === "program" && Boolean(source.file) && source.file !== files[0];
+    // The stepper may come to another file, but must not take the editor away from who types in it.
+    const isTyping = document.activeElement === this.editors.program.area;
+    const isElsewhere = Boolean(source.file) && source.file !== files[0];
+    const showsImport = this.#tab === "program" && isElsewhere && !isTyping;
+    if (isTyping) byId("file").selectedIndex = 0;
     const wasHidden = !byId("source").classList.contains("imported");
     byId("source").classList.toggle("imported", showsImport);
     byId("source").dataset.tab = this.#tab;

@@ -52,15 +52,14 @@ async function pack(value) {
 async function unpack(text) {
   const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
   const bytes = Uint8Array.from(binary, (character) => character.charCodeAt(0));
-  let length = 0;
-  const bounded = new TransformStream({
-    transform(chunk, output) {
-      if ((length += chunk.length) > MOST_UNPACKED_BYTES) throw new Error("it is too long");
-      output.enqueue(chunk);
-    },
-  });
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream.pipeThrough(bounded)).json();
+  const [reader, chunks] = [stream.getReader(), []];
+  for (let length = 0; length <= MOST_UNPACKED_BYTES; length += chunks.at(-1).length) {
+    const { done, value } = await reader.read();
+    if (done) return JSON.parse(await new Blob(chunks).text());
+    chunks.push(value);
+  }
+  throw new Error("it is too long");
 }
 
 /** The names and values by which an address holds a draft. */

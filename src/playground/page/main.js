@@ -24,6 +24,8 @@ let optional = [];
 let linkProblem = null;
 /** The parameters of an address that was pasted, until its program is there to find its place in. */
 let linkedPlace = null;
+/** Whether the latest build was asked to record a run, which only the view Run needs. */
+let records = false;
 let compileTimer = 0;
 
 const isBuilt = () => Boolean(built) && !built.failure && !built.is_refused;
@@ -48,7 +50,9 @@ function change(parts, isTyped = false) {
 }
 
 async function compile() {
-  const answer = await builder.ask({ explore: draft });
+  const asked = linkedPlace ?? (data ? null : addressParameters());
+  records = draft.language === "asm" || (asked ? asked.get("view") : state.view) === "run";
+  const answer = await builder.ask({ explore: { ...draft, records } });
   if (!answer) return;
   built = answer;
   if (built.optional?.length || isBuilt()) optional = built.optional;
@@ -58,6 +62,10 @@ async function compile() {
   askForRuns();
   showResults();
 }
+
+watch(["view"], () => {
+  if (state.view === "run" && !records && built) compile();
+});
 
 function show(exploration) {
   if (!data) openAtTheEnd(exploration);
