@@ -5,6 +5,8 @@ const INDENT = "    ";
 /** How many lines are drawn beyond those in view, so that scrolling shows no gap. */
 const SPARE_LINES = 60;
 
+const isSame = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+
 export class Editor {
   #lines = [""];
   #marks = [];
@@ -63,12 +65,14 @@ export class Editor {
 
   /** See `Mark` in messages.rs. */
   set marks(marks) {
+    if (isSame(marks, this.#marks)) return;
     this.#marks = marks;
     this.draw();
   }
 
   /** Gives some lines a class, as in `[[3, "lit"]]`. */
   set highlights(pairs) {
+    if (isSame([...new Map(pairs)], [...this.#classes])) return;
     this.#classes = new Map(pairs);
     this.draw();
   }
