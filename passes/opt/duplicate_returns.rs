@@ -10,7 +10,7 @@
 
 use crate::lang::tac::{Operand, Ssa, Terminator};
 
-#[sic::pass(by_functions, known_as("return duplication", "tail duplication"))]
+#[sic::pass(by_functions, known_as("return duplication"))]
 pub fn duplicate_returns(Ssa(mut function): Ssa) -> Ssa {
     let (cfg, ids) = (function.cfg(), function.block_ids());
     let mut changed = false;

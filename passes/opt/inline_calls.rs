@@ -153,9 +153,9 @@ impl Pass for InlineCalls {
                 let Some(callee) = &callees[site.callee] else { continue };
                 let body = &functions[site.callee].0;
                 if !callee.is_forced {
-                    if !is_done[site.callee]
-                        && sites[site.callee].iter().any(|it| is_done[it.callee])
-                    {
+                    let closes_cycle = !is_done[site.callee];
+                    // Its body would bring calls that are inlined only when its own turn comes.
+                    if closes_cycle && sites[site.callee].iter().any(|it| is_done[it.callee]) {
                         continue;
                     }
                     let size = self.accepted_size(site, callee, body, ratio);

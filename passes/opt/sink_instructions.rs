@@ -26,7 +26,7 @@ use std::mem::take;
 
 use increments::Increment;
 
-use crate::analysis::{BlockId, Cfg, Dominators, Loops};
+use crate::analysis::{BlockId, Cfg, Dominators, Frequencies, Loops};
 use crate::framework::{Context, Table};
 use crate::lang::tac::{Inst, InstKind, Operand, Ssa, Var};
 
@@ -45,16 +45,16 @@ pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
     let has_loops = !loops.all().is_empty();
-    let frequencies = has_loops.then(|| function.frequencies(&cfg, &loops));
-    let is_rarer_in_loop = |user: BlockId, id: BlockId| {
-        loops.depth(user) > loops.depth(id)
-            && frequencies.as_ref().is_some_and(|it| it[user] < it[id] / 2.0)
-    };
     let mut is_param = function.vars.table(false);
     function.blocks.iter().flat_map(|it| &it.params).for_each(|param| is_param[param.var] = true);
-    let has_call: Vec<bool> =
-        function.blocks.iter().map(|it| it.insts.iter().any(is_call)).collect();
-    let mut uses = Uses { cfg: &cfg, dominators: &dominators, spans: function.vars.table(None) };
+    let mut uses = Uses {
+        cfg: &cfg,
+        dominators: &dominators,
+        loops: &loops,
+        frequencies: has_loops.then(|| function.frequencies(&cfg, &loops)),
+        has_call: function.blocks.iter().map(|it| it.insts.iter().any(is_call)).collect(),
+        spans: function.vars.table(None),
+    };
     // What moves to the start of each block, last first.
     let mut arrivals: Vec<Vec<Inst>> = vec![Vec::new(); cfg.block_count()];
     // The increments that move to their first use.
@@ -67,28 +67,18 @@ pub fn sink_instructions(Ssa(mut function): Ssa, cx: &Context) -> Ssa {
         let (mut kept, mut precedes_call) = (Vec::with_capacity(block.insts.len()), false);
         for inst in take(&mut block.insts).into_iter().rev() {
             precedes_call |= is_call(&inst);
-            let mut place = id;
-            if let InstKind::Assign { dest, .. } = inst.kind
-                && let Some([user, last]) = uses.spans[dest]
-                && user == last
-                && is_rarer_in_loop(user, id)
-                && reads_one_variable_at_most(&inst)
-            {
-                place = user;
-            } else if let (InstKind::Assign { dest, .. }, false) = (&inst.kind, precedes_call) {
-                for _ in 0..MAX_STEPS {
-                    let Some(next) = uses.sole_successor(*dest, place) else { break };
-                    place = next;
-                    if has_call[place] {
-                        break;
-                    }
-                }
-            }
-            if let Some(Increment { dest, counter, .. }) = Increment::of(&inst)
-                && let Some([user, last_user]) = uses.spans[dest]
-                && has_loops
+            let place = match inst.kind {
+                InstKind::Assign { dest, .. } => match uses.rare_user(dest, id) {
+                    Some(user) if reads_one_variable_at_most(&inst) => user,
+                    _ if precedes_call => id,
+                    _ => uses.past_branches(dest, id),
+                },
+                _ => id,
+            };
+            if has_loops
+                && let Some(Increment { dest, counter, .. }) = Increment::of(&inst)
                 && is_param[counter]
-                && user == last_user
+                && let Some(user) = uses.sole_user(dest)
                 && loops.innermost(user) == loops.innermost(place)
             {
                 uses.add(&counter.into(), user);
@@ -129,10 +119,14 @@ fn reads_one_variable_at_most(inst: &Inst) -> bool {
     count <= 1
 }
 
-/// Where each variable is used.
+/// Where each variable is used, and so where its definition may go.
 struct Uses<'a> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,
+    loops: &'a Loops,
+    /// How often each block runs. They are estimated only if there is a loop.
+    frequencies: Option<Frequencies>,
+    has_call: Vec<bool>,
     /// The first and the last block with a use, in a preorder of the dominator tree. A block that
     /// dominates these two dominates all the uses.
     spans: Table<Var, Option<[BlockId; 2]>>,
@@ -147,6 +141,32 @@ impl Uses<'_> {
             std::cmp::min_by_key(first, block, rank),
             std::cmp::max_by_key(last, block, rank),
         ]);
+    }
+
+    /// The block that has all the uses of `var`, if one has.
+    fn sole_user(&self, var: Var) -> Option<BlockId> {
+        self.spans[var].and_then(|[first, last]| (first == last).then_some(first))
+    }
+
+    /// That block, if it lies in a deeper loop than `block` and yet runs much less often.
+    fn rare_user(&self, var: Var, block: BlockId) -> Option<BlockId> {
+        let frequencies = self.frequencies.as_ref()?;
+        self.sole_user(var).filter(|&user| {
+            self.loops.depth(user) > self.loops.depth(block)
+                && frequencies[user] < frequencies[block] / 2.0
+        })
+    }
+
+    /// The furthest block that the definition of `var` can reach from `block` through branches.
+    fn past_branches(&self, var: Var, mut block: BlockId) -> BlockId {
+        for _ in 0..MAX_STEPS {
+            let Some(next) = self.sole_successor(var, block) else { break };
+            block = next;
+            if self.has_call[block] {
+                break;
+            }
+        }
+        block
     }
 
     /// The successor of `block` that has no other predecessor, and dominates all uses of `var`.

@@ -65,7 +65,7 @@ pub fn unroll_loops(
             evolution.evaluated_trip_count(&function, &body, MAX_TRIP_COUNT + 1, full_size)
         {
             copies[header] = function.peel_iterations(&body, forest.preheader(header), count);
-            cx.count("loops written out", 1);
+            cx.count("loops fully unrolled", 1);
         } else if rounds > 1
             && body.len() == 1
             && function.blocks[header].insts.len() <= size

@@ -1,4 +1,5 @@
-//! Local register allocation: gives a spilled variable a register for a stretch of one block, if one is free there.
+//! Local register allocation: gives a spilled variable a register for an interval of one block, if
+//! one is free there.
 //!
 //!                                   mov rdx, p
 //!     mov rax, [p]                  mov rax, [rdx]
@@ -8,9 +9,8 @@
 //!
 //! An allocator spills a variable everywhere, so on the left each use of `p` goes to memory. But most
 //! variables are spilled for the sake of a call or a loop elsewhere, and most blocks have registers
-//! to spare. The variable is loaded before its first use in the stretch, and stored after its last
-//! write. See Cooper and Torczon, Engineering a Compiler,
-//! chapter 13.
+//! to spare. The variable is loaded before its first use in the interval, and stored after its last
+//! write. See Cooper and Torczon, Engineering a Compiler, chapter 13.
 
 use std::mem::take;
 
@@ -21,7 +21,7 @@ use crate::lang::x86::{
     Var,
 };
 
-/// The most instructions between two accesses of one stretch.
+/// The most instructions between two accesses of one interval.
 const MAX_GAP: usize = 32;
 
 /// What one instruction does with a spilled variable.
@@ -64,15 +64,16 @@ pub fn allocate_locally(Lowered(mut function): Lowered) -> Lowered {
             let var = rest[0].var;
             let Some(size) = sizes[var] else { continue };
             while !rest.is_empty() {
-                let (count, free) = longest_stretch(rest, &busy, usable & size.class().registers());
-                let stretch;
-                (stretch, rest) = rest.split_at(count);
-                let (first, last) = (stretch[0].position, stretch[count - 1].position);
-                let loads = stretch.iter().any(|it| it.position == first && it.reads);
-                let last_write = stretch.iter().rfind(|it| it.writes.is_some());
+                let (count, free) =
+                    longest_interval(rest, &busy, usable & size.class().registers());
+                let interval;
+                (interval, rest) = rest.split_at(count);
+                let (first, last) = (interval[0].position, interval[count - 1].position);
+                let loads = interval.iter().any(|it| it.position == first && it.reads);
+                let last_write = interval.iter().rfind(|it| it.writes.is_some());
                 let added = f32::from(loads) + f32::from(last_write.is_some());
                 let Some(reg) = free.iter().next() else { continue };
-                if stretch.iter().map(|it| it.cost).sum::<f32>() <= added + 1.0
+                if interval.iter().map(|it| it.cost).sum::<f32>() <= added + 1.0
                     || last_write.is_some_and(|it| it.writes != Some(size))
                 {
                     continue;
@@ -140,7 +141,7 @@ fn busy_registers(block: &Block, mut live: RegSet, convention: &Convention) -> V
 }
 
 /// How many of the first accesses can share a register, and the registers that are free for them.
-fn longest_stretch(accesses: &[Access], busy: &[RegSet], usable: RegSet) -> (usize, RegSet) {
+fn longest_interval(accesses: &[Access], busy: &[RegSet], usable: RegSet) -> (usize, RegSet) {
     let mut free = usable - busy[accesses[0].position];
     for (count, pair) in (1..).zip(accesses.windows(2)) {
         let (from, to) = (pair[0].position, pair[1].position);

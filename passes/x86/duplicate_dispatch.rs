@@ -38,7 +38,7 @@ const RARITY: f32 = 16.0;
 /// Each copy adds a control-flow edge for each entry of the jump table. This limits their total.
 const MAX_EDGES: usize = 1 << 17;
 
-#[sic::pass(by_functions, known_as("tail duplication", "threaded code"))]
+#[sic::pass(by_functions, known_as("threaded code"))]
 pub fn duplicate_dispatch(Patched(mut function): Patched, cx: &Context) -> Patched {
     let is_table = |block: &Block| matches!(block.last(), Some(InstKind::JumpTable { .. }));
     if !function.blocks.iter().any(is_table) {

@@ -27,6 +27,24 @@ fn the_back_end_takes_little_memory_for_a_deep_nest_of_loops() {
 }
 
 #[test]
+fn threading_a_long_chain_of_tests_makes_few_variables() {
+    let highest = |count: usize| {
+        let test = |n| {
+            format!("if (a[{n}]) f = 1; else f = 0; if (a[{n} + 1] > x) g(1); if (f) g({n});\n")
+        };
+        let tests: String = (0..count).map(test).collect();
+        let source = format!("int g(int); int h(int *a, int x) {{ int f; {tests} return f; }}");
+        let line = "a.c -c --dump-after thread-jumps:1 --stop-after thread-jumps";
+        let dump = Folder::with("a.c", source).sic_line(line).ok();
+        // A variable's number follows its dot, and also counts the variables that were pruned.
+        let numbers = dump.split(|it: char| !it.is_alphanumeric() && it != '.');
+        numbers.filter_map(|word| word.split_once('.')?.1.parse::<usize>().ok()).max().unwrap()
+    };
+    let (short, long) = (highest(100), highest(400));
+    assert!(long < short * 5, "{short} variables grew to {long}");
+}
+
+#[test]
 fn the_code_that_clears_references_in_a_deep_nest_grows_with_the_depth() {
     let bytes = |depth: usize| {
         let head = |n| format!("let a{n} = new [int](1); for (i in 0..1) {{ sum += len(a{n});\n");

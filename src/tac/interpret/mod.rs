@@ -235,7 +235,9 @@ impl<'a, 'h> Machine<'a, 'h> {
         Ok(())
     }
 
-    /// Only a C program can break the promise of a class. Those past the last number go unchecked.
+    /// The number of an alias class, such as `int@8`: its low byte stands for `int`, and its high byte
+    /// for the subclass, or is 0 if there is none. Those past the last number go unchecked.
+    /// Only a C program can break the promise of a class.
     fn class(&mut self, alias: Alias) -> Class {
         let (Alias::Class { name }, true) = (alias, self.globals.on_c_library) else { return 0 };
         if let Some(&known) = self.classes.get(&name) {

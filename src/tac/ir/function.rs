@@ -266,21 +266,27 @@ impl Function {
 
     /// Tells liveness what a block reads and writes.
     pub fn accesses(&self) -> impl Fn(BlockId, &mut Accesses) {
-        |id, accesses| {
+        self.accesses_of(|_| true)
+    }
+
+    /// The same, but only the variables that are `wanted` will be found live.
+    pub fn accesses_of(&self, wanted: impl Fn(Var) -> bool) -> impl Fn(BlockId, &mut Accesses) {
+        move |id, accesses| {
+            let read = |operand: &Operand, accesses: &mut Accesses| {
+                if let Some(var) = operand.var().filter(|&var| wanted(var)) {
+                    accesses.read(var.index());
+                }
+            };
             let block = &self.blocks[id];
             let params = if id == BlockId::ENTRY { &self.params } else { &block.params };
             params.iter().for_each(|param| accesses.write(param.var.index()));
             for inst in &block.insts {
-                inst.operands(|operand| {
-                    operand.var().into_iter().for_each(|var| accesses.read(var.index()))
-                });
+                inst.operands(|operand| read(operand, accesses));
                 if let Some((dest, _)) = inst.result() {
                     accesses.write(dest.index());
                 }
             }
-            block.end.operands(|operand| {
-                operand.var().into_iter().for_each(|var| accesses.read(var.index()))
-            });
+            block.end.operands(|operand| read(operand, accesses));
         }
     }
 
