@@ -333,3 +333,77 @@ fn what_has_no_end_is_refused() {
         assert!(error.contains(words), "{words}: {error:.300}");
     }
 }
+
+#[test]
+fn tokens_that_macros_make_do_not_merge() {
+    let source = "#define C(a, b) a##b\n#define I(x) x\nC(a,b)C(c,d) I(__LINE__)I(__LINE__)";
+    assert_expands(source, "ab cd 3 3");
+}
+
+#[test]
+fn a_line_number_in_an_argument_is_the_arguments_own() {
+    let source = "#define F(x) __LINE__ x\n#define L __LINE__\nF(\n__LINE__\nL\nF(\nL)\n)";
+    assert_expands(source, "3 4 5 6 7");
+}
+
+#[test]
+fn rules_for_make_spell_names_as_gcc_does() {
+    let folder = Folder::with("a.c", "#include <b.h>\n#include \"c $#\\ d.h\"");
+    folder.write("b.h", "int b = missing;");
+    folder.write("c $#\\ d.h", "");
+    let headers = r"b.h c\ $$\#\\\ d.h";
+    assert_eq!(folder.sic_line("-MM -I.// .//a.c").ok(), format!("a.o: a.c {headers}\n"));
+    let piped = shell(&folder, "SIC -MM -I. -Wp,-pedantic -xc - <a.c").ok();
+    assert_eq!(piped, format!("-: {headers}\n"));
+    assert!(folder.sic_line("-c -I.// a.c").fails(1).contains("--> b.h:1:9"));
+}
+
+#[test]
+fn line_markers_name_only_files_and_what_gcc_names() {
+    let folder = Folder::with("a.c", "#include <stddef.h>\n#include <stdarg.h>");
+    let text = folder.sic_line("-E a.c").ok();
+    for name in text.lines().filter_map(|line| line.strip_prefix("# ")?.split('"').nth(1)) {
+        assert!(name == "<built-in>" || folder.path(name).exists(), "{name}");
+    }
+    assert!(text.contains("# 1 \"a.c\""), "{text}");
+}
+
+#[test]
+fn sics_own_headers_leave_room_for_what_gccs_do() {
+    let source = "#include <stdarg.h>\n#include <stdatomic.h>\n#include <stddef.h>
+        #include <limits.h>
+        #define offsetof(TYPE, MEMBER) __builtin_offsetof (TYPE, MEMBER)
+        #define va_copy(d,s) __builtin_va_copy(d,s)
+        typedef long long int64_t;
+        void (*fence)(memory_order) = atomic_thread_fence;
+        char path[PATH_MAX];";
+    let folder = Folder::with("a.c", source);
+    for options in ["", "-I$(gcc -print-file-name=include)"] {
+        shell(&folder, &format!("SIC -fsyntax-only -Werror a.c {options}")).ok();
+    }
+}
+
+#[test]
+fn erasing_attributes_does_not_define_the_librarys_functions() {
+    for erased in ["__attribute__(x)", "__inline"] {
+        let source =
+            format!("#define {erased}\n#include <stdio.h>\nint putchar(int c) {{ return c; }}");
+        Folder::with("a.c", source).sic_line("-fsyntax-only a.c").ok();
+    }
+}
+
+#[test]
+fn an_alias_in_a_header_of_the_system_is_kept() {
+    let folder = Folder::with("a.c", "#include <b.h>\nint g(void) { return 7; }");
+    folder.write("system/b.h", "extern int f(void) __attribute__((alias(\"g\")));");
+    folder.write("main.c", "int f(void);\nint main(void) { return f(); }");
+    folder.sic_line("-O0 -isystem system a.c main.c -o program").ok();
+    assert_eq!(folder.run("program").status, Some(7));
+}
+
+#[test]
+fn a_mistake_in_a_generated_file_names_the_line_that_it_comes_from() {
+    let folder = Folder::with("a.c", "#line 50 \"grammar.y\"\n\n#include \"missing.h\"");
+    let error = folder.sic_line("-E a.c").fails(1);
+    assert!(error.contains("a.c:3:1") && error.contains("comes from grammar.y:51"), "{error}");
+}

@@ -66,6 +66,14 @@ fn prototype(tokens: &[Token]) -> Option<(Symbol, usize)> {
     if name == symbol!("asm") || tokens[..open].iter().any(|it| is_tag(it) || it.is(Fixed::Comma)) {
         return None;
     }
+    // With this attribute it is a definition, which other files may use.
+    let is_alias = |token: &Token| match token.kind {
+        TokenKind::Name { text } => text == symbol!("alias") || text == symbol!("__alias__"),
+        _ => false,
+    };
+    if tokens.iter().any(is_alias) {
+        return None;
+    }
     // Outside all parentheses, only attributes and a name for the linker may follow.
     let mut depth = 0;
     for token in &tokens[open..] {

@@ -6,10 +6,12 @@
 
 use std::path::Path;
 
+use super::files::without_leading_dot;
 use crate::framework::{Error, cannot};
 
 /// A line is continued on the next before it passes this column.
 const WIDTH: usize = 72;
+const STANDARD_INPUT: &str = "<stdin>";
 
 /// What the options say about the rule.
 #[derive(Default)]
@@ -36,7 +38,7 @@ impl Rule {
             return Ok(None);
         }
         let stem = Path::new(main).file_stem().unwrap_or_default().to_string_lossy();
-        let stem = if main == "<stdin>" { "-" } else { &stem };
+        let stem = if main == STANDARD_INPUT { "-" } else { &stem };
         let text = self.text(stem, main, headers);
         let file = match self.file.as_deref() {
             None | Some("-") if self.is_the_output => return Ok(Some(text)),
@@ -49,23 +51,21 @@ impl Rule {
     }
 
     fn text(&self, stem: &str, main: &str, headers: &[&str]) -> String {
-        let name = |path: &&str| escape(path.trim_start_matches("./"));
-        let headers: Vec<String> = headers.iter().map(name).collect();
-        let mut words = self.targets.clone();
-        words.extend(words.is_empty().then(|| escape(&format!("{stem}.o"))));
-        let last_target = words.len() - 1;
-        words.extend((main != "<stdin>").then(|| name(&main)));
+        let name = |path: &str| escape(without_leading_dot(path));
+        let headers: Vec<String> = headers.iter().copied().map(name).collect();
+        let source = (main != STANDARD_INPUT).then(|| name(main));
+        let mut targets = self.targets.clone();
+        if targets.is_empty() {
+            targets.push(if source.is_some() { escape(&format!("{stem}.o")) } else { "-".into() });
+        }
 
-        let (mut text, mut column) = (String::new(), 0);
-        for (index, word) in words.iter().chain(&headers).enumerate() {
-            if index > 0 && column + word.len() > WIDTH {
-                text += " \\\n";
-                column = 0;
-            }
-            let start = text.len();
-            text.extend([if index > 0 { " " } else { "" }, word]);
-            text.extend((index == last_target).then_some(':'));
-            column += text.len() - start;
+        let mut text = String::new();
+        for target in &targets {
+            add_word(&mut text, target);
+        }
+        text.push(':');
+        for prerequisite in source.iter().chain(&headers) {
+            add_word(&mut text, prerequisite);
         }
         text.push('\n');
         if self.has_phony_targets {
@@ -75,7 +75,29 @@ impl Rule {
     }
 }
 
+fn add_word(text: &mut String, word: &str) {
+    if !text.is_empty() {
+        let column = text.rsplit('\n').next().map_or(0, str::len);
+        *text += if column + word.len() > WIDTH { " \\\n " } else { " " };
+    }
+    *text += word;
+}
+
 /// The name of a file as make reads it.
 pub fn escape(name: &str) -> String {
-    name.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ").replace('\t', "\\\t")
+    let mut escaped = String::new();
+    for character in name.chars() {
+        match character {
+            '$' => escaped.push('$'),
+            '#' => escaped.push('\\'),
+            ' ' | '\t' => {
+                // Backslashes are special only before a blank, so only there are they doubled.
+                let backslashes = escaped.len() - escaped.trim_end_matches('\\').len();
+                escaped += &"\\".repeat(backslashes + 1);
+            }
+            _ => {}
+        }
+        escaped.push(character);
+    }
+    escaped
 }

@@ -115,7 +115,7 @@ impl File {
     /// Makes it one of the sources of the build, and gives the place of its first byte.
     pub fn register(&self, sources: &mut Sources) -> Pos {
         *self.start.get_or_init(|| {
-            let name = self.name.strip_prefix("./").unwrap_or(&self.name);
+            let name = without_leading_dot(&self.name);
             sources.add(name, self.written.as_bytes()).map_or(Pos::NONE, |source| source.start)
         })
     }
@@ -126,6 +126,14 @@ impl File {
         std::ptr::eq(self, other)
             || (self.written == other.written && real_path(self) == real_path(other))
     }
+}
+
+/// `a.h` for `./a.h`, and for `.//a.h`, which a makefile gets by adding `/a.h` to `./`.
+pub fn without_leading_dot(mut path: &str) -> &str {
+    while let Some(rest) = path.strip_prefix("./") {
+        path = rest.trim_start_matches('/');
+    }
+    path
 }
 
 /// The character that the trigraph at the start of `text` stands for.

@@ -50,6 +50,11 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Whether a `#line` has given the current lines another name or other numbers.
+    pub fn is_renumbered(&self) -> bool {
+        self.line_shift != 0 || self.name != self.file.name
+    }
+
     /// The number of the line that holds an offset. Lines are counted only when this is asked.
     pub fn line_number(&mut self, offset: u32) -> i64 {
         let (to, (from, line)) = (self.file.written_offset(offset), self.counted);

@@ -145,6 +145,10 @@ impl<'a> Preprocessor<'a> {
         if name.text == "defined" {
             return Err(self.mistake(name, "`defined` cannot be the name of a macro"));
         }
+        // Without these keywords, the bodies that glibc offers would be definitions in every file.
+        if matches!(name.text, "__attribute__" | "__inline") {
+            self.macros.remove("__USE_EXTERN_INLINES");
+        }
         let mut new = Macro::new(name.text, None, (self.input.file, name.offset));
         if self.input.file.text()[self.input.scanner.at..].starts_with('(') {
             self.read_parameters(&mut new)?;

@@ -17,7 +17,7 @@ impl Preprocessor<'_> {
     #[cold]
     pub(super) fn mistake(&mut self, token: Token, message: impl Into<String>) -> Box<Diagnostic> {
         let span = self.span_of(token);
-        self.with_includers(Diagnostic::error(message).label(span, "")).into()
+        self.with_context(token.offset, Diagnostic::error(message).label(span, "")).into()
     }
 
     /// A mistake in the latest directive as a whole, or before the first one, in an option.
@@ -27,13 +27,13 @@ impl Preprocessor<'_> {
             return Diagnostic::error(message).into();
         }
         let span = self.span_of_line(self.input.directive);
-        self.with_includers(Diagnostic::error(message).label(span, "")).into()
+        self.with_context(self.input.directive, Diagnostic::error(message).label(span, "")).into()
     }
 
     /// Notes a mistake that does not keep the rest of the file from being read.
     pub(super) fn report_line(&mut self, message: &str, offset: u32) -> Outcome {
         let span = self.span_of_line(offset);
-        let mistake = self.with_includers(Diagnostic::error(message).label(span, ""));
+        let mistake = self.with_context(offset, Diagnostic::error(message).label(span, ""));
         if self.mistakes.len() + 1 == MOST_MISTAKES {
             return Err(mistake.into());
         }
@@ -51,7 +51,7 @@ impl Preprocessor<'_> {
     /// Gives a warning that a directive asks for, as even a header of the system may.
     pub(super) fn warn_of_line(&mut self, kind: Warning, message: &str, offset: u32) {
         let span = self.span_of_line(offset);
-        let warning = self.with_includers(Diagnostic::warning(message).label(span, ""));
+        let warning = self.with_context(offset, Diagnostic::warning(message).label(span, ""));
         self.warner.report(kind, warning);
     }
 
@@ -70,7 +70,12 @@ impl Preprocessor<'_> {
         file.span(file.line_around(file.written_offset(offset)), self.sources)
     }
 
-    fn with_includers(&mut self, mut diagnostic: Diagnostic) -> Diagnostic {
+    /// Adds what a `#line` calls the place at `offset`, and the files that lead to the current one.
+    fn with_context(&mut self, offset: u32, mut diagnostic: Diagnostic) -> Diagnostic {
+        if self.input.is_renumbered() {
+            let (name, line) = (self.input.name, self.input.line_number(offset));
+            diagnostic = diagnostic.note(format!("this line comes from {name}:{line}"));
+        }
         // The main file has not been started while those of the options are read.
         let includers = self.includers.iter_mut().rev().filter(|input| input.scanner.at > 0);
         for includer in includers.take(MOST_INCLUDERS) {

@@ -156,7 +156,7 @@ impl Options {
             "-v" => self.is_verbose = true,
             // A text whose macros are expanded all the same means the same program.
             "-fdirectives-only" | "-fdollars-in-identifiers" | "-w" => {}
-            _ if word.starts_with("-W") => {}
+            _ if word.starts_with("-W") || word.starts_with("-pedantic") => {}
             _ => return Err(format!("the preprocessor has no option `{word}`")),
         }
         Ok(())

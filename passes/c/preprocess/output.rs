@@ -141,7 +141,7 @@ impl<'a> Preprocessor<'a> {
         self.output.line_end = offset + (line.end - written).saturating_sub(backslash) as u32;
         match self.output.style {
             Style::ForCompiler => {
-                let span = if self.input.line_shift == 0 && self.input.name == file.name {
+                let span = if !self.input.is_renumbered() {
                     file.span(line, self.sources)
                 } else {
                     let (name, number) = (self.input.name, self.input.line_number(offset));
@@ -191,8 +191,10 @@ impl<'a> Preprocessor<'a> {
     fn write_marker(&mut self, number: i64, how: Option<Move>) {
         let how = how.map_or(String::new(), |how| format!(" {}", how as u8));
         let system = if self.input.is_system { " 3 4" } else { "" };
-        self.output.expanded.text +=
-            &format!("# {number} {}{how}{system}\n", quote(self.input.name));
+        // Scripts that find dependencies in the markers take every name for a file, but for gcc's two.
+        let is_own_header = self.input.name.starts_with('<') && self.input.name.ends_with(".h>");
+        let name = quote(if is_own_header { "<built-in>" } else { self.input.name });
+        self.output.expanded.text += &format!("# {number} {name}{how}{system}\n");
         self.output.number = number;
     }
 

@@ -32,8 +32,8 @@ pub struct Call<'m, 'a> {
 
 impl<'m, 'a> Call<'m, 'a> {
     pub fn new(used: &'m Macro<'a>, name: Token<'a>) -> Self {
-        let (tokens, expanded, arguments, omits_variable_arguments) = Default::default();
-        Call { used, name, tokens, expanded, arguments, omits_variable_arguments }
+        let (tokens, expanded, arguments) = (Vec::new(), Vec::new(), Vec::new());
+        Call { used, name, tokens, expanded, arguments, omits_variable_arguments: false }
     }
 
     fn parameter_count(&self) -> usize {
@@ -140,9 +140,11 @@ impl<'a> Preprocessor<'a> {
             }
             out[start].has_space = piece.has_space;
             if piece.is_pasted {
-                match self.paste(out[start - 1], out[start], call.name)? {
-                    Some(pasted) => drop(out.splice(start - 1..=start, [pasted])),
-                    None => out[start].has_space = false,
+                if let Some(pasted) = self.paste(out[start - 1], out[start], call.name)? {
+                    out[start - 1] = pasted;
+                    out.remove(start);
+                } else {
+                    out[start].has_space = false;
                 }
             }
         }
@@ -197,7 +199,10 @@ impl<'a> Preprocessor<'a> {
     /// Stores the text of a new token.
     pub(super) fn keep(&mut self, text: &str, offset: u32) -> Outcome<&'a str> {
         self.spend(text.len(), offset)?;
-        Ok(self.texts.alloc_str(text))
+        let kept = self.texts.alloc_str(text);
+        // The output takes two tokens that touch in memory to have been written side by side.
+        self.texts.alloc(b' ');
+        Ok(kept)
     }
 }
 

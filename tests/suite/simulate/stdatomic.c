@@ -1,5 +1,6 @@
 // <stdatomic.h> is sic's own.
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
 
 int main(void) {

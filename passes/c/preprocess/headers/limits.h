@@ -1,7 +1,13 @@
 /* The limits of integers. The C library adds those of POSIX, and this macro tells it that it need
    not look for the compiler's own file. */
-#ifndef _GCC_LIMITS_H_
+#ifdef _GCC_LIMITS_H_
+/* If gcc's folder is on the search path, its own file has come first and now wants the library's. */
+#if !defined __SIC_LIMITS_H && __has_include_next(<limits.h>)
+#include_next <limits.h>
+#endif
+#else
 #define _GCC_LIMITS_H_
+#define __SIC_LIMITS_H
 #if __has_include_next(<limits.h>)
 #include_next <limits.h>
 #endif

@@ -19,10 +19,11 @@ typedef __builtin_va_list __gnuc_va_list;
 typedef __gnuc_va_list va_list;
 #endif
 #define va_start(list, ...) __builtin_va_start(list, 0)
-#define va_arg(list, type) __builtin_va_arg(list, type)
-#define va_end(list) __builtin_va_end(list)
-#define __va_copy(to, from) __builtin_va_copy(to, from)
+/* A program may repeat a definition only if it is spelt alike, so these are spelt as in gcc. */
+#define va_arg(v,l) __builtin_va_arg(v,l)
+#define va_end(v) __builtin_va_end(v)
+#define __va_copy(d,s) __builtin_va_copy(d,s)
 #if __STDC_VERSION__ >= 199901L || !defined __STRICT_ANSI__
-#define va_copy(to, from) __builtin_va_copy(to, from)
+#define va_copy(d,s) __builtin_va_copy(d,s)
 #endif
 #endif

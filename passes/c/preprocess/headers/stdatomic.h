@@ -1,7 +1,5 @@
 #ifndef _STDATOMIC_H
 #define _STDATOMIC_H
-#include <stddef.h>
-#include <stdint.h>
 
 typedef enum {
     memory_order_relaxed, memory_order_consume, memory_order_acquire,
@@ -46,6 +44,14 @@ typedef _Atomic __UINT_FAST32_TYPE__ atomic_uint_fast32_t;
 typedef _Atomic __INT_FAST64_TYPE__ atomic_int_fast64_t;
 typedef _Atomic __UINT_FAST64_TYPE__ atomic_uint_fast64_t;
 typedef struct { _Atomic _Bool __is_set; } atomic_flag;
+
+/* These are functions too, which a program gets by writing `(atomic_thread_fence)`. */
+extern void atomic_thread_fence(memory_order);
+extern void atomic_signal_fence(memory_order);
+extern _Bool atomic_flag_test_and_set(volatile atomic_flag *);
+extern _Bool atomic_flag_test_and_set_explicit(volatile atomic_flag *, memory_order);
+extern void atomic_flag_clear(volatile atomic_flag *);
+extern void atomic_flag_clear_explicit(volatile atomic_flag *, memory_order);
 
 #define ATOMIC_BOOL_LOCK_FREE 2
 #define ATOMIC_CHAR_LOCK_FREE 2

@@ -17,7 +17,8 @@
 #define __need_NULL
 #ifndef _STDDEF_H
 #define _STDDEF_H
-#define offsetof(type, member) __builtin_offsetof(type, member)
+/* A program may repeat a definition only if it is spelt alike, so this is spelt as in gcc. */
+#define offsetof(TYPE, MEMBER) __builtin_offsetof (TYPE, MEMBER)
 #if __STDC_VERSION__ >= 201112L
 typedef struct { long long __integer; long double __real; } max_align_t;
 #endif
