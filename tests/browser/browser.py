@@ -15,15 +15,16 @@ class Browser(ABC):
     def __init__(self) -> None:
         self.errors: list[str] = []
         self.requests: list[str] = []
+        self._size: tuple[int, int] | None = None
 
     @abstractmethod
     def close(self) -> None: ...
 
     @abstractmethod
-    def reload(self) -> None: ...
+    def _reload(self) -> None: ...
 
     @abstractmethod
-    def resize(self, width: int, height: int) -> None: ...
+    def _resize(self, width: int, height: int) -> None: ...
 
     @abstractmethod
     def prefer(self, scheme: str) -> None:
@@ -51,12 +52,28 @@ class Browser(ABC):
         """Loads a file or an address afresh, even if only the fragment differs."""
         self._navigate("about:blank")
         self._navigate((page.as_uri() if isinstance(page, Path) else page) + fragment)
+        self._wait_for_window()
+
+    def reload(self) -> None:
+        self._reload()
+        self._wait_for_window()
+
+    def resize(self, width: int, height: int) -> None:
+        self._size = (width, height)
+        self._resize(width, height)
+        self._wait_for_window()
+
+    def _wait_for_window(self) -> None:
+        """A page may learn the size of its window late, and then draws itself again."""
+        self.wait_for("document.readyState === 'complete'")
+        if self._size:
+            self.wait_for(f"innerWidth === {self._size[0]} && innerHeight === {self._size[1]}")
         self.settle()
 
     def back(self, entries: int = 1) -> None:
         """Goes back in the history of this page, or forward if `entries` is negative."""
         self.evaluate(f"""new Promise(done => {{
-            addEventListener("popstate", () => setTimeout(done, 50), {{ once: true }});
+            addEventListener("popstate", () => done(), {{ once: true }});
             history.go({-entries});
         }})""")
         self.settle()
@@ -71,8 +88,15 @@ class Browser(ABC):
         return value
 
     def settle(self) -> None:
-        """Waits until the page has been drawn."""
-        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        """Waits until the page has been drawn.
+
+        That takes up to three frames, however slow the machine is: the page sees a new width in
+        one, makes its lists again in the next, and fits them to their height in the third.
+        """
+        self.evaluate("""(async () => {
+            for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+            await new Promise(done => setTimeout(done));
+        })()""")
 
     def texts(self, selector: str) -> list[str]:
         """The text of each element that matches and takes room."""
@@ -91,12 +115,18 @@ class Browser(ABC):
     def click(self, selector: str, holding: str = "") -> None:
         """Clicks with the mouse on the first element that matches and has that text in it."""
         element = f"{visible(selector)}.find(e => e.textContent.includes({json.dumps(holding)}))"
-        self.wait_for(f"Boolean({element})")
-        self.evaluate(f"{element}.scrollIntoView({{ block: 'center', inline: 'start' }})")
-        # Scrolling makes a list replace its rows.
-        self.settle()
-        box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
-        x, y = box["left"] + min(box["width"] / 2, 60), box["top"] + box["height"] / 2
+        # Scrolling makes a list replace its rows, so the element is looked for again, and counts
+        # only if it has stayed in its place for a frame.
+        x, y = self.wait_for(f"""(async () => {{
+            const boxAfterFrame = async () => {{
+                await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+                return {element}?.getBoundingClientRect();
+            }};
+            {element}?.scrollIntoView({{ block: "center", inline: "start" }});
+            const [earlier, box] = [await boxAfterFrame(), await boxAfterFrame()];
+            if (!box || JSON.stringify(box) !== JSON.stringify(earlier)) return null;
+            return [box.left + Math.min(box.width / 2, 60), box.top + box.height / 2];
+        }})()""")
         self._click(x, y)
         self.settle()
 

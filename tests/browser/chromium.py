@@ -118,9 +118,8 @@ class Chromium(Browser):
     def _navigate(self, url: str) -> None:
         self._load("Page.navigate", url=url)
 
-    def reload(self) -> None:
+    def _reload(self) -> None:
         self._load("Page.reload")
-        self.settle()
 
     def evaluate(self, script: str) -> Any:
         answer = self.send(
@@ -146,7 +145,7 @@ class Chromium(Browser):
         for kind in ["mousePressed", "mouseReleased"]:
             self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
-    def resize(self, width: int, height: int) -> None:
+    def _resize(self, width: int, height: int) -> None:
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **metrics)
 

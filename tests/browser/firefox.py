@@ -126,9 +126,8 @@ class Firefox(Browser):
     def _navigate(self, url: str) -> None:
         self.send("browsingContext.navigate", context=self._tab, url=url, wait="complete")
 
-    def reload(self) -> None:
+    def _reload(self) -> None:
         self.send("browsingContext.reload", context=self._tab, wait="complete")
-        self.settle()
 
     def evaluate(self, script: str) -> Any:
         options = {"target": {"context": self._tab}, "awaitPromise": True}
@@ -150,16 +149,17 @@ class Firefox(Browser):
         press = [{"type": kind, "button": 0} for kind in ["pointerDown", "pointerUp"]]
         self._perform("pointer", [{"type": "pointerMove", "x": int(x), "y": int(y)}, *press])
 
-    def resize(self, width: int, height: int) -> None:
-        self._viewport = {"width": width, "height": height}
-        self.send("browsingContext.setViewport", context=self._tab, viewport=self._viewport)
+    def _resize(self, width: int, height: int) -> None:
+        viewport = {"width": width, "height": height}
+        self.send("browsingContext.setViewport", context=self._tab, viewport=viewport)
 
     def prefer(self, scheme: str) -> None:
         # The protocol cannot change it, so it takes a new start.
         if scheme != self._scheme:
             self.close()
             self._start(scheme)
-            self.resize(**self._viewport)
+            if self._size:
+                self.resize(*self._size)
 
     def screenshot(self) -> bytes:
         answer = self.send("browsingContext.captureScreenshot", context=self._tab)

@@ -62,7 +62,7 @@ class PageTest(BrowserTest):
 
     def address(self) -> str:
         """The fragment, once the page has written it."""
-        return str(self.browser.wait_for("location.hash === link() && location.hash"))
+        return str(self.browser.wait_for("!pending && location.hash === link() && location.hash"))
 
     def place(self) -> dict[str, str]:
         return dict(parse_qsl(self.address()[1:]))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+from browser import PATIENCE_SECONDS
 from harness import BrowserTest
 
 BOOK = Path(__file__).parents[2] / "book"
@@ -30,6 +31,12 @@ def book_address() -> str:
 class PlaygroundTest(BrowserTest):
     def open(self, **parts: str) -> None:
         self.browser.open(f"{book_address()}/play/index.html", f"#{urlencode(parts)}")
+        # The page gives up on a compiler that takes 20 seconds, which a busy machine may need.
+        self.browser.evaluate(f"""{{
+            const usual = setTimeout, patience = {1000 * PATIENCE_SECONDS};
+            window.setTimeout = (act, delay) => usual(act, delay >= 20_000 ? patience : delay);
+            null
+        }}""")
         self.wait()
 
     def wait(self) -> None:

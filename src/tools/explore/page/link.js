@@ -66,6 +66,8 @@ function dropPending() {
 /** Rewrites the current entry soon: browsers refuse to do that as often as a held key repeats. */
 function saveLink() {
   dropPending();
+  // A needless write could fall on the entry that a second Back is just going to.
+  if (history.state === OWN_ENTRY && link() === location.hash) return;
   pending = { address: link(), timer: setTimeout(writePending, 100) };
 }
 
