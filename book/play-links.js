@@ -7,8 +7,9 @@ function playgroundLink(parameters, ...content) {
   return link;
 }
 
-// A program that is shown whole travels in its link.
-for (const code of document.querySelectorAll("pre > code.language-si")) {
+// A program that is shown whole travels in its link. One that needs other files, or a plugin, is
+// marked `noplayground`.
+for (const code of document.querySelectorAll("pre > code.language-si:not(.noplayground)")) {
   const paragraph = document.createElement("p");
   paragraph.style = "margin-top: -0.8em; text-align: right; font-size: 0.85em";
   paragraph.append(playgroundLink({ program: code.textContent }, "Open in the playground"));

@@ -1,6 +1,7 @@
 """Tests the playground in real browsers. `.ci/playground --test` builds the site and runs this."""
 
 import re
+from urllib.parse import parse_qsl
 
 from harness import DESKTOP, PHONE, PROJECTOR, main
 
@@ -108,6 +109,44 @@ class Playground(PlaygroundTest):
         self.choose("#examples", "own")
         self.assertIn("zebra", self.text("#output"))
 
+    def test_a_recording_starts_at_a_chosen_function_or_line(self) -> None:
+        self.open(example="collatz.si", pipeline="naive.ron", view="run", function="fib", line="19")
+        for start in ["fib", "line 19"]:
+            self.browser.click(".stepper button", "Step")
+            self.browser.click("button", "Record from…")
+            self.browser.click("dialog button", f"Record from {start}")
+            self.wait()
+            self.assertEqual(self.text(".remark"), f"Recorded from {start}.")
+            self.assertEqual(self.browser.texts(".stack th"), ["main", "fib"])
+
+    def test_tab_indents_the_selected_lines_and_a_closing_brace_returns(self) -> None:
+        self.open(program=SMALL, pipeline="naive.ron")
+        self.select("2);\n    ret")
+        self.browser.press("Tab")
+        self.assertEqual(self.editor_text(), SMALL.replace("    ", " " * 8))
+        self.browser.press("Tab", shift=True)
+        self.assertEqual(self.editor_text(), SMALL)
+        self.select("return 0;")
+        self.browser.type("if (true) {\n")
+        self.browser.press("}", shift=True)
+        self.assertIn("    if (true) {\n    }\n", self.editor_text())
+        self.browser.press("Escape", "Tab")
+        self.assertFalse(self.browser.evaluate(f"document.activeElement === {AREA}"))
+        self.wait()
+
+    def test_a_program_in_c_is_told_that_c_is_left_out(self) -> None:
+        self.open(program="#include <stdio.h>\nint main(void) {}")
+        self.assertIn("looks like C", self.text("#messages"))
+
+    def test_the_steppers_panes_do_not_overlap_on_a_phone(self) -> None:
+        self.browser.resize(*PHONE)
+        self.open(example="factorial.s")
+        self.assertTrue(
+            self.browser.evaluate("""[...document.querySelectorAll(".machine .pane")]
+                .map(pane => pane.getBoundingClientRect())
+                .every((box, at, all) => !at || box.top >= all[at - 1].bottom)""")
+        )
+
     def test_work_without_end_gives_a_message_and_the_page_goes_on(self) -> None:
         self.open(program=SMALL, pipeline="naive.ron")
         nest = "(" * 9000 + "1" + ")" * 9000
@@ -142,16 +181,22 @@ class Playground(PlaygroundTest):
                     self.assertLessEqual(box["right"], width)
                     self.assertLessEqual(box["bottom"], height)
 
-    def test_the_books_programs_open_in_it(self) -> None:
+    def test_every_program_that_the_book_links_to_runs(self) -> None:
         self.assertTrue((BOOK / "html/index.html").exists(), "run .ci/book first")
-        links = "[...document.querySelectorAll('main a[href*=\"play/\"]')].map(a => a.href)"
-        self.browser.open(f"{book_address()}/programs.html")
-        self.assertEqual(len(self.browser.evaluate(links)), 4)
-        self.browser.open(f"{book_address()}/getting-started.html")
-        self.browser.open(next(it for it in self.browser.evaluate(links) if "#program=" in it))
-        self.wait()
-        self.assertEqual(self.editor_text().strip(), (BOOK / "examples/add.si").read_text().strip())
-        self.assertEqual(self.text("#output"), "42\n")
+        script = "[...document.querySelectorAll('main a[href*=\"play/\"]')].map(a => a.hash)"
+        links: list[dict[str, str]] = []
+        for page in sorted((BOOK / "src").glob("*.md")):
+            if "```si" in page.read_text() or page.stem == "programs":
+                self.browser.open(f"{book_address()}/{page.stem}.html")
+                links += [dict(parse_qsl(it[1:])) for it in self.browser.evaluate(script)]
+        self.assertEqual(sum("example" in parts for parts in links), 4)
+        programs = [parts.get("program", "").strip() for parts in links]
+        self.assertIn((BOOK / "examples/add.si").read_text().strip(), programs)
+        for parts in links:
+            with self.subTest(**parts):
+                self.open(**parts)
+                self.assertIn("exits with status", self.text("#status"))
+                self.assertEqual(self.text("#messages"), "")
 
 
 if __name__ == "__main__":

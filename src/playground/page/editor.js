@@ -170,19 +170,35 @@ export class Editor {
     );
   }
 
+  /** Indents the lines that the selection touches, or takes one level of indentation away. */
+  #shiftLines(outdents) {
+    const { value, selectionStart, selectionEnd } = this.area;
+    const start = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
+    const end = `${value}\n`.indexOf("\n", Math.max(selectionStart, selectionEnd - 1));
+    const old = value.slice(start, end);
+    const text = outdents ? old.replace(/^( {1,4}|\t)/gm, "") : old.replace(/^(?=.)/gm, INDENT);
+    if (text === old) return;
+    this.area.setSelectionRange(start, end);
+    document.execCommand("insertText", false, text);
+    if (selectionStart !== selectionEnd) this.area.setSelectionRange(start, start + text.length);
+  }
+
   /** Tab indents, and Enter keeps the indentation. After Escape, Tab leaves the editor as usual. */
   #press(event) {
     const { key, shiftKey, ctrlKey, altKey, metaKey, isComposing } = event;
     const leaves = this.#leavesOnTab;
-    this.#leavesOnTab = key === "Escape";
-    if (this.isPlain || shiftKey || ctrlKey || altKey || metaKey || isComposing) return;
+    if (key !== "Shift") this.#leavesOnTab = key === "Escape";
+    if (this.isPlain || ctrlKey || altKey || metaKey || isComposing) return;
     const { value, selectionStart, selectionEnd } = this.area;
+    if (key === "Tab" && !leaves && (shiftKey || selectionStart !== selectionEnd)) {
+      event.preventDefault();
+      return this.#shiftLines(shiftKey);
+    }
     const before = value.slice(0, selectionStart).split("\n").at(-1);
     let inserted;
     if (key === "Enter") {
       inserted = `\n${before.match(/^\s*/)[0]}${/[{[(:]\s*$/.test(before) ? INDENT : ""}`;
     } else if (key === "Tab" && !leaves) {
-      if (selectionStart !== selectionEnd) return;
       inserted = INDENT.slice(before.length % INDENT.length);
     } else if (key === "}" && !before.trim() && before.endsWith(INDENT)) {
       this.area.selectionStart -= INDENT.length;

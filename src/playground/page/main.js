@@ -39,6 +39,8 @@ function change(parts, isTyped = false) {
   draft = { ...draft, ...parts };
   keep(draft, isTyped);
   desk.show(draft);
+  // A recording that starts elsewhere is shown from its first step.
+  if (data && "from" in parts) update({ step: 0 });
   updateLink();
   if (Object.keys(parts).some((part) => part !== "skip" && part !== "from")) runs.forget();
   builder.cancel();
@@ -67,9 +69,19 @@ watch(["view"], () => {
   if (state.view === "run" && !records && built) compile();
 });
 
+// A phone has no room for both the editor and a picture, so opening a picture folds the editor.
+let lastView = null;
+watch(["view"], () => {
+  const opensPicture = state.view !== lastView && currentView().kind;
+  const isTyping = document.activeElement.matches("textarea");
+  if (opensPicture && narrowScreen.matches && !isTyping) foldPanel("source", true);
+  lastView = state.view;
+});
+
 function show(exploration) {
   if (!data) openAtTheEnd(exploration);
   document.body.classList.remove("stale");
+  document.body.classList.toggle("assembly", draft.language === "asm");
   loadExploration(exploration);
   if (linkedPlace) update(linkedState(linkedPlace));
   linkedPlace = null;
@@ -114,6 +126,19 @@ function statusText() {
   return `${count ? `${counted(count, "instruction")}. ` : ""}The program ${ran.ending}.`;
 }
 
+/** Why a program that looks like C is refused. Its first error would not say. */
+function hintAboutC() {
+  const looksLikeC = /^\s*(#\s*include\b|int\s+main\s*\()/m.test(draft.program);
+  const hint = "This looks like C, which the playground leaves out. Write Si, or install sic.";
+  return built.is_refused && looksLikeC && hint;
+}
+
+/** A line of a message. Sentences wrap, but quoted code must stay above its underlines. */
+function messageLine(text) {
+  const kind = /^[\d ]* \|/.test(text) ? "quoted" : text.match(/^(error|warning)\b/)?.[1];
+  return span(kind ?? "", text);
+}
+
 function showResults() {
   // What is there stays until its successor is, so that typing makes nothing flicker.
   if (!built) return;
@@ -126,11 +151,13 @@ function showResults() {
 
   const texts = [
     linkProblem,
+    hintAboutC(),
     built.failure,
     ran?.failure,
     ...currentMessages().map((it) => it.text),
   ];
-  fill(byId("messages"), [...new Set(texts)].filter(Boolean).join("\n\n"));
+  const joined = [...new Set(texts)].filter(Boolean).join("\n\n");
+  fill(byId("messages"), joined.match(/[^\n]*\n|[^\n]+/g)?.map(messageLine));
   desk.mark(currentMessages().flatMap((it) => it.marks));
 
   const verdict = fill(byId("check-verdict"), checked && prose(checked.summary));

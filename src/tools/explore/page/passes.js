@@ -167,6 +167,7 @@ watch(["name", "place"], (changed) => {
 });
 
 watch(["name", "stage"], showChosenPass);
+new ResizeObserver(revealChosenPass).observe(byId("passes"), { box: "border-box" });
 
 byId("hide").addEventListener("change", () => {
   if (!data) return;
