@@ -44,7 +44,7 @@ fn compile_and_run(draft: &Draft) -> Result<Ran, Error> {
     let Build { program, plan, mut cx } = draft.build()?;
     let program = plan.run(program, &mut cx, &mut [])?;
     let mut runner = Runner { registry: &REGISTRY, input: draft.standard_input(), native: false };
-    let behaviour = runner.run(&*program, &cx, limits(STEPS))?;
+    let behaviour = runner.run_with_errors(&*program, &cx, limits(STEPS))?;
 
     let mut messages = Messages::default();
     if let Ending::RuntimeError(message) = &behaviour.ending
@@ -80,6 +80,7 @@ fn simulate(draft: &Draft, rules: Rules) -> Result<Ran, Error> {
         let (mut input, mut output) = (draft.standard_input(), Vec::new());
         let mut host = Host::new(limits(STEPS), &cx.sources, &mut input, &mut output);
         host.target = assembly.target();
+        host.merges_errors = true;
         let (stop, rax) = match Machine::new(&program, memory, &mut host) {
             Ok(mut machine) => (machine.run(), machine.register(Reg::Rax) as i64),
             Err(stop) => (*stop, 0),

@@ -94,6 +94,12 @@ fn a_runtime_error_is_marked_where_it_happens() {
 }
 
 #[test]
+fn standard_error_is_shown_among_the_output() {
+    let program = r#"fn main(): int { print("a"); print_error("b"); print("c"); return 0; }"#;
+    assert_eq!(ask(json!({ "run": draft("si", program) }))["output"], "abc");
+}
+
+#[test]
 fn a_library_is_compiled_but_not_run() {
     let library = draft("si", "export fn seven(): int { return 7; }");
     assert_eq!(ask(json!({ "explore": library }))["is_refused"], false);
@@ -165,6 +171,7 @@ fn text_memory_and_output_are_bounded() {
     for (body, ending) in [
         ("let a = new [long](100_000_000); return len(a);", "runs out of memory"),
         ("while (true) { print(\"0123456789abcdef\"); }", "printed 64 KiB"),
+        ("for (i in 0..5000) { print_error(\"0123456789abcdef\"); } return 0;", "printed 64 KiB"),
     ] {
         let ran = ask(json!({ "run": draft("si", &format!("fn main(): int {{ {body} }}")) }));
         assert_says(&ran["ending"], ending);

@@ -169,6 +169,8 @@ pub struct Host<'a> {
     pub shows_errors: bool,
     /// Where it is kept instead, if anywhere.
     pub errors: Option<&'a mut Vec<u8>>,
+    /// Whether it is part of the output instead, as on a terminal.
+    pub merges_errors: bool,
     /// The machine that the program was compiled for.
     pub target: Target,
     /// What plugins have added to the compiler. Their code is not yet in a program's early stages.
@@ -202,6 +204,7 @@ impl<'a> Host<'a> {
             varies_addresses: false,
             shows_errors: false,
             errors: None,
+            merges_errors: false,
             target: Target::default(),
             extensions: Extensions::default(),
             sources,
@@ -287,7 +290,12 @@ impl<'a> Host<'a> {
 
     /// Prints on the program's standard error, which checks do not compare.
     pub fn write_error(&mut self, bytes: &[u8]) {
-        if let Some(errors) = &mut self.errors {
+        if self.merges_errors {
+            // Nothing is kept past the limit, and the run's owner can see that it was reached.
+            if self.bytes_written <= self.limits.output {
+                let _ = self.write(bytes);
+            }
+        } else if let Some(errors) = &mut self.errors {
             errors.extend_from_slice(bytes);
         } else if self.shows_errors {
             // There is nowhere to report a failure.

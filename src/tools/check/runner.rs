@@ -5,7 +5,7 @@ use std::io::Write;
 use super::Behaviour;
 use sic_core::framework::{
     Context, Ending, Error, Host, HostMachine, Language, LanguageInfo, Limits, Module, Plan,
-    Program, Registry, Replay, Step, Target, Trace,
+    Program, Registry, Replay, Resource, Step, Target, Trace,
 };
 use sic_object::{Executable, Nasm};
 use sic_tac::runtime;
@@ -73,7 +73,22 @@ impl Runner<'_> {
         self.run_keeping(program, cx, limits, |_| {})
     }
 
-    /// The same, with [other addresses](Host::varies_addresses) for everything.
+    /// The same, with the program's standard error among its output.
+    pub fn run_with_errors(
+        &mut self,
+        program: &dyn Program,
+        cx: &Context,
+        limits: Limits,
+    ) -> Result<Behaviour, Error> {
+        let mut behaviour =
+            self.run_keeping(program, cx, limits, |host| host.merges_errors = true)?;
+        if behaviour.output.len() > limits.output {
+            behaviour.ending = Ending::Exhausted(Resource::Output);
+        }
+        Ok(behaviour)
+    }
+
+    /// A run with [other addresses](Host::varies_addresses) for everything.
     pub(super) fn run_at_other_addresses(
         &mut self,
         program: &dyn Program,
