@@ -100,6 +100,7 @@ fn conditions_compute_in_64_bits() {
         r"'a' == 97 && '\377' < 0 && L'\0' - 1 < 0 && 0b11 == 03 && 1'000 == 1000",
         "!unknown && !true && defined ONE && defined(ONE) && !defined TWO && HAS_ONE",
         "__has_include(<stddef.h>) && __has_include(SELF) && !__has_include(\"no.h\")",
+        "__has_include(<cpuid.h>) && !__has_include(<immintrin.h>)",
         "__has_builtin(__builtin_strchr) && __has_attribute(gnu::packed) && defined __has_include",
         "__has_c_attribute(nodiscard) > 201900 && !__has_c_attribute(packed)",
     ];

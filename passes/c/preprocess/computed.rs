@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::includes::Header;
+use super::includes::{Header, Input};
 use super::scanner::{Kind, Token, quote};
 use super::{Macro, Outcome, Preprocessor, builtins, predefined};
 
@@ -87,7 +87,10 @@ impl<'a> Preprocessor<'a> {
             }
             Computed::HasInclude { is_next } => {
                 let header = Header::new(self.operand(name, Self::header_from_tokens)?, is_next);
-                u8::from(self.find(&header, self.own_folder())?.is_some()).to_string()
+                let found = self.find(&header, self.own_folder())?;
+                // sic cannot compile the system's intrinsics, such as those of `immintrin.h`.
+                let is_usable = |it: &Input| !(it.is_system && header.name.ends_with("intrin.h"));
+                u8::from(found.as_ref().is_some_and(is_usable)).to_string()
             }
             Computed::HasBuiltin => {
                 let (_, builtin) = self.operand(name, Self::scoped_name)?;
