@@ -36,6 +36,14 @@ fn warnings_come_once_each_in_source_order_and_not_from_a_side_build() {
 }
 
 #[test]
+fn only_so_many_warnings_are_shown() {
+    let source = format!("void f(char *p) {{\n{}}}", "p = (const char *)p;\n".repeat(510));
+    let ran = Folder::with("a.c", source).sic_line("a.c -fsyntax-only");
+    assert_eq!(ran.stderr.matches("warning:").count(), 500);
+    assert!(ran.stderr.contains("Only the first 500 of 510 warnings are shown."));
+}
+
+#[test]
 fn a_warning_is_shown_once_whether_the_build_is_checked_or_fails() {
     let source = "int main(void) { const int n = 3; int *p = &n; return *p - 3; }\n";
     let folder = Folder::with("a.c", source);

@@ -8,6 +8,9 @@ use rustc_hash::FxHashSet;
 use super::render::render;
 use super::{Diagnostic, Severity, Sources};
 
+/// How many warnings are shown at once. Each takes time for the whole of its line, however long.
+const MOST_SHOWN: usize = 500;
+
 /// The warnings of one build. A clone shares them, so any thread or helper of a pass can add one.
 #[derive(Clone, Debug, Default)]
 pub struct Warnings(Arc<Mutex<Lists>>);
@@ -37,7 +40,15 @@ impl Warnings {
     /// Takes them out as text, with the colour codes of a terminal.
     pub fn take_coloured(&self, sources: &Sources) -> String {
         let text = |warning| render(warning, sources, &Renderer::styled()) + "\n\n";
-        self.take().iter().map(text).collect()
+        let warnings = self.take();
+        let mut shown: String = warnings.iter().take(MOST_SHOWN).map(text).collect();
+        if warnings.len() > MOST_SHOWN {
+            shown += &format!(
+                "Only the first {MOST_SHOWN} of {} warnings are shown.\n\n",
+                warnings.len()
+            );
+        }
+        shown
     }
 
     pub(super) fn take_errors(&self) -> Vec<Diagnostic> {
